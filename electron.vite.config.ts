@@ -1,0 +1,33 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+const commonJs = {
+  format: 'cjs',
+  entryFileNames: '[name].cjs',
+  chunkFileNames: '[name]-[hash].cjs',
+} as const;
+
+// Production dependencies (native addons and programs) stay in node_modules; all else is bundled.
+export default defineConfig({
+  main: {
+    build: {
+      target: 'es2022',
+      rollupOptions: {
+        input: {
+          reins: 'main/cli/launcher.ts',
+          desktop: 'main/desktop/app.ts',
+          'audit-worker': 'main/audit/worker.ts',
+        },
+        output: commonJs,
+      },
+    },
+  },
+  preload: {
+    build: { target: 'es2022', rollupOptions: { input: { bridge: 'preload/bridge.ts' }, output: commonJs } },
+  },
+  renderer: {
+    root: 'renderer',
+    plugins: [react()],
+    build: { target: 'es2022', minify: true, rollupOptions: { input: 'renderer/index.html' } },
+  },
+});

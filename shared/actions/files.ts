@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+import { type ActionSpec, path, text } from './spec';
+
+const encoding = z.enum(['utf8', 'base64']).optional().describe('Use base64 for binary files. Default utf8');
+
+export const FILE_ACTIONS = {
+  'tool/file/read': {
+    tool: 'read_file',
+    effect: 'read',
+    description: 'Read a file in the workspace.',
+    params: z.strictObject({
+      path,
+      offset: z.int().min(0).optional().describe('First line to read, counting from 1'),
+      limit: z.int().min(1).optional().describe('Most lines to read'),
+      encoding,
+    }),
+    where: ['path'],
+  },
+  'tool/file/list': {
+    tool: 'list_files',
+    effect: 'read',
+    description: 'List one folder of the workspace.',
+    params: z.strictObject({ path: path.optional() }),
+    where: ['path'],
+  },
+  'tool/file/write': {
+    tool: 'write_file',
+    effect: 'write',
+    description: 'Create a file, with any missing folders, or replace its content.',
+    params: z.strictObject({ path, content: text(LIMITS.messageBytes), encoding }),
+    where: ['path'],
+  },
+  'tool/file/patch': {
+    tool: 'patch_file',
+    effect: 'write',
+    description: 'Replace exact text in a file. old_text must occur once, unless replace_all is set.',
+    params: z.strictObject({
+      path,
+      old_text: text(LIMITS.fileBytes),
+      new_text: text(LIMITS.fileBytes),
+      replace_all: z.boolean().optional(),
+    }),
+    where: ['path'],
+  },
+} as const satisfies Record<string, ActionSpec>;

@@ -1,0 +1,19 @@
+import type { z } from 'zod';
+import { FILE_ACTIONS } from './files';
+import { SHELL_ACTIONS } from './shell';
+import type { ActionSpec } from './spec';
+
+const DEFINED = { ...FILE_ACTIONS, ...SHELL_ACTIONS };
+
+/** An action is named by its URI's authority and path: `tool/file/read`. */
+export type ActionName = keyof typeof DEFINED;
+export type Params<A extends ActionName> = z.output<(typeof DEFINED)[A]['params']>;
+
+/** What each action takes and does. `main/executors/catalog.ts` joins each to its executor. */
+export const ACTIONS: Readonly<Record<ActionName, ActionSpec>> = DEFINED;
+
+export function isActionName(name: string): name is ActionName {
+  return Object.hasOwn(ACTIONS, name);
+}
+
+export const ACTION_NAMES = Object.keys(ACTIONS).filter(isActionName);

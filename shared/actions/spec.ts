@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+
+export type Effect = 'read' | 'write' | 'destructive';
+
+export interface ActionSpec {
+  effect: Effect;
+  description: string;
+  params: z.ZodObject;
+  /** The fields that a rule's `where` can match. */
+  where: readonly string[];
+  /** The MCP tool that offers the action, if it has one of its own. */
+  tool?: string;
+  /** Tool arguments whose names differ from the URI's parameters: argument → parameter. */
+  renamed?: Readonly<Record<string, string>>;
+}
+
+/** A lone surrogate has no UTF-8 form, so it could be neither shown nor written as it was sent. */
+export const text = (max: number) =>
+  z
+    .string()
+    .max(max)
+    .refine((value) => value.isWellFormed(), 'is not well-formed Unicode');
+
+/** Text that is handed to the operating system, where NUL would end it early. */
+export const osText = (max: number) =>
+  text(max)
+    .min(1)
+    .refine((value) => !value.includes('\0'), 'contains a NUL character');
+
+export const path = osText(LIMITS.pathLength).describe('Relative to the workspace, or absolute inside it');

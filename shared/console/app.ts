@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import type { Mode } from '../modes';
+import { type Settings, settingsSchema } from '../settings';
+import { takes } from './method';
+
+export interface Status {
+  version: string;
+  channel: 'desktop' | 'browser';
+  paused: boolean;
+  dataDir: string;
+  mcpUrl: string;
+  /** Where the signing key is kept: the OS keychain or, with none, an owner-only file. */
+  keyStorage: 'keychain' | 'file';
+  /** The modes that a session can be given in this run. */
+  modes: Mode[];
+  /** Whatever needs a person's attention now, each with its cause and its fix. */
+  alerts: { id: string; message: string }[];
+  settings: Settings;
+}
+
+export const appMethods = {
+  status: takes({}).gives<Status>(),
+  setPaused: takes({ paused: z.boolean() }).gives(),
+  updateSettings: takes(settingsSchema.partial().shape).gives(),
+  /** Starts the demo agent in a temporary workspace. Its first request arrives as an approval. */
+  startDemo: takes({}).gives(),
+};

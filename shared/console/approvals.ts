@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import type { Block } from '../preview';
+import { id, takes } from './method';
+
+/** A request that is waiting for a person. */
+export interface Card {
+  id: string;
+  agent: string;
+  /** Absent when the request is the agent's own admission. */
+  session?: string;
+  scope: string;
+  /** Follows "<agent> wants to". */
+  summary: string;
+  /** Why it asks. */
+  reason: string;
+  intent?: string;
+  /** Unix milliseconds. */
+  requestedAt: number;
+  expiresAt: number;
+  /** What was previewed has changed since, so approving will end in a refusal. */
+  stale: boolean;
+}
+
+export const approvalMethods = {
+  /** Oldest first. */
+  approvals: takes({}).gives<Card[]>(),
+  approvalPreview: takes({ id }).gives<Block[]>(),
+  /** `decided` is false when the request had already ended, as on a second click. */
+  decide: takes({
+    id,
+    outcome: z.enum(['approved', 'denied']),
+    comment: z.string().trim().max(2000).optional(),
+  }).gives<{ decided: boolean }>(),
+};

@@ -1,0 +1,56 @@
+import type { z } from 'zod';
+import type { ErrorCode } from '../errors';
+import { appMethods } from './app';
+import { approvalMethods } from './approvals';
+import { ruleMethods } from './rules';
+import { sessionMethods } from './sessions';
+import { traceMethods } from './traces';
+
+/** Everything that the interface can ask for. The bridge, IPC and the browser transport derive from it. */
+export const CONTRACT = {
+  ...appMethods,
+  ...approvalMethods,
+  ...ruleMethods,
+  ...sessionMethods,
+  ...traceMethods,
+};
+
+export type MethodName = keyof typeof CONTRACT;
+export type Input<M extends MethodName> = z.input<(typeof CONTRACT)[M]['input']>;
+export type ParsedInput<M extends MethodName> = z.output<(typeof CONTRACT)[M]['input']>;
+export type Output<M extends MethodName> = Exclude<(typeof CONTRACT)[M]['output'], undefined>;
+
+export function isMethodName(name: string): name is MethodName {
+  return Object.hasOwn(CONTRACT, name);
+}
+
+export const METHOD_NAMES = Object.keys(CONTRACT).filter(isMethodName);
+
+/** Errors travel as values, since IPC would strip them of their code. */
+export type Reply<T = unknown> = { ok: true; value: T } | { ok: false; code: ErrorCode; message: string };
+
+/** Names data that has changed and is worth fetching again. */
+export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces';
+
+export type ConsoleEvent =
+  | { type: 'changed'; topic: Topic }
+  /** The person asked for this screen from outside the window: the tray or a notification. */
+  | { type: 'show'; screen: 'approvals' };
+
+/** What the preload script exposes as `window.reins`, and what the browser transport imitates. */
+export type Bridge = { [M in MethodName]: (input: Input<M>) => Promise<Reply<Output<M>>> } & {
+  subscribe(listener: (event: ConsoleEvent) => void): () => void;
+};
+
+export const ipcChannel = (name: MethodName | 'event') => `reins:${name}`;
+
+/**
+ * The browser transport. `login` trades `{ secret }` from the link's fragment for `Reply<{ credential }>`.
+ * The others take that credential as a bearer token: a method is a POST that answers with a `Reply`, and
+ * `events` is a GET that streams one JSON `ConsoleEvent` a line.
+ */
+export const CONSOLE_ROUTES = {
+  login: '/console/login',
+  events: '/console/events',
+  method: (name: string) => `/console/api/${name}`,
+};

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { type Mode, MODES } from '../modes';
+import { folder, id, takes } from './method';
+
+export const agentName = z
+  .string()
+  .trim()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u, 'use up to 64 letters, digits, spaces, dots and dashes');
+
+export interface WorkspaceView {
+  id: string;
+  root: string;
+}
+
+export interface SessionView {
+  id: string;
+  name: string;
+  via: 'http' | 'stdio' | 'hook' | 'rest';
+  mode: Mode;
+  /** Unix milliseconds. */
+  startedAt: number;
+  lastActiveAt: number;
+}
+
+export interface AgentView {
+  id: string;
+  name: string;
+  workspace?: WorkspaceView;
+  /** The mode in which its new sessions start. */
+  mode: Mode;
+  admittedAt: number;
+  /** When its newest token expires. Absent for an agent that has none. */
+  tokenExpiresAt?: number;
+  sessions: SessionView[];
+}
+
+export const sessionMethods = {
+  agents: takes({}).gives<AgentView[]>(),
+  workspaces: takes({}).gives<WorkspaceView[]>(),
+  trustWorkspace: takes({ root: folder }).gives<WorkspaceView>(),
+  /** Also revokes the workspace's agents. */
+  forgetWorkspace: takes({ id }).gives(),
+  /** The OS's folder picker, where `status.channel` is `desktop`. Null when it is cancelled. */
+  pickFolder: takes({}).gives<string | null>(),
+  /** The command with which a client starts `reins mcp` for this workspace. */
+  stdioCommand: takes({ workspaceId: id }).gives<{
+    command: string;
+    args: string[];
+    env?: Record<string, string>;
+  }>(),
+  /** Admits an agent that connects over HTTP. The token is given once and must not be kept. */
+  createToken: takes({ name: agentName, workspaceId: id }).gives<{ token: string; expiresAt: number }>(),
+  revokeAgent: takes({ id }).gives(),
+  /** Sets the agent's remembered default, and the mode of its open sessions. */
+  setAgentMode: takes({ id, mode: z.enum(MODES) }).gives(),
+  setSessionMode: takes({ id, mode: z.enum(MODES) }).gives(),
+  endSession: takes({ id }).gives(),
+};

@@ -1,0 +1,42 @@
+import type { z } from 'zod';
+import { type ActionName, ACTIONS, type Params } from './actions';
+import { ReinsError } from './errors';
+import { LIMITS } from './limits';
+
+/** One thing that an agent wants done, with parameters that have passed the action's schema. */
+export interface Intent<A extends ActionName = ActionName> {
+  readonly action: A;
+  readonly params: Params<A>;
+  /** Makes an otherwise identical intent distinct. It has no other effect. */
+  readonly nonce?: string;
+}
+
+export function createIntent<A extends ActionName>(action: A, params: unknown, nonce?: string): Intent<A> {
+  // The schema is the one that `Params<A>` is inferred from; the table's common type hides that.
+  return { action, params: validate(ACTIONS[action].params, params, action) as Params<A>, nonce };
+}
+
+/** Parses input at an edge. The error names every field that is wrong. */
+export function validate<S extends z.ZodType>(schema: S, input: unknown, subject: string): z.output<S> {
+  if (nestsDeeperThan(LIMITS.jsonDepth, input)) {
+    throw new ReinsError(
+      'LIMIT_EXCEEDED',
+      `The input of ${subject} nests deeper than ${LIMITS.jsonDepth} levels.`,
+    );
+  }
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const { issues } = parsed.error;
+  const faults = issues
+    .slice(0, 10)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  throw new ReinsError(
+    issues.some(({ code }) => code === 'too_big') ? 'LIMIT_EXCEEDED' : 'INVALID_PARAMS',
+    `Invalid input for ${subject}. ${faults.join('; ')}`,
+  );
+}
+
+function nestsDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((child) => nestsDeeperThan(depth - 1, child));
+}

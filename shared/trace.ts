@@ -1,0 +1,107 @@
+import type { ErrorCode } from './errors';
+import type { Block } from './preview';
+
+export const TRACE_STATUSES = [
+  'pending_approval',
+  'running',
+  'ok',
+  'denied',
+  'error',
+  'partial_success',
+  /** Reins stopped while the action may have been running. */
+  'interrupted',
+  /** It was handed to a page or a client that never reported back. */
+  'unknown',
+] as const;
+export type TraceStatus = (typeof TRACE_STATUSES)[number];
+
+export const VERDICTS = ['allow', 'ask', 'deny'] as const;
+
+export interface Verdict {
+  effect: (typeof VERDICTS)[number];
+  /** What gave it. A `guard` is built in: a hard refusal or an always-ask. */
+  by: 'guard' | 'mode' | 'rule' | 'grant';
+  reason: string;
+  /** The deciding rule or grant. */
+  rule?: string;
+}
+
+export type Channel = 'desktop' | 'browser' | 'page';
+
+export interface Person {
+  reviewer: string;
+  os_account: string;
+  channel: Channel;
+}
+
+export interface Decision extends Person {
+  outcome: 'approved' | 'denied';
+  comment?: string;
+}
+
+export interface FileChange {
+  path: string;
+  change: 'created' | 'modified' | 'deleted';
+}
+
+/** What was seen to change. With `complete: false`, more may have changed, and `note` says why. */
+export interface Effects {
+  files: FileChange[];
+  complete: boolean;
+  note?: string;
+}
+
+export interface Step {
+  name: string;
+  /** Milliseconds after the trace started. */
+  at_ms: number;
+  detail?: string;
+}
+
+export interface Trace {
+  /** Unique to this intent. It is also its W3C span id and its `approval_id`. */
+  id: string;
+  /** The W3C trace id, shared with any parent and children. */
+  trace_id: string;
+  parent_id?: string;
+  /** UTC, in ISO 8601. */
+  started_at: string;
+  action: string;
+  /** The canonical URI, redacted, with a digest in place of each large value. */
+  intent: string;
+  /** What it does, as a phrase that follows "wants to": `edit src/a.ts`. */
+  summary: string;
+  /** The workspace's folder or the page's origin. */
+  scope: string;
+  agent: string;
+  agent_id: string;
+  session: string;
+  runner: 'reins' | 'client';
+  status: TraceStatus;
+  code?: ErrorCode;
+  message?: string;
+  exit_code: number | null;
+  /** From request to outcome, less the wait for a person. */
+  duration_ms: number;
+  waited_ms: number;
+  verdict?: Verdict;
+  decision?: Decision;
+  effects?: Effects;
+  steps: Step[];
+}
+
+/** The bulky part of a trace, which the audit chain binds by digest. */
+export interface TraceContent {
+  preview?: Block[];
+  output?: Block[];
+}
+
+/** What an agent is told. An action's own data (`content`, `stdout`) stands beside these fields. */
+export interface Result {
+  status: 'ok' | 'pending_approval' | 'running' | 'denied' | 'error' | 'partial_success';
+  trace_id: string;
+  approval_id?: string;
+  code?: ErrorCode;
+  message?: string;
+  [data: string]: unknown;
+}
