@@ -1,0 +1,83 @@
+import { Check, X } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { Decision } from '../../shared/trace';
+import { call } from '../console/transport';
+import { useAction } from '../console/use-action';
+import { Button } from '../ui/button';
+import { Failure } from '../ui/notice';
+import { MODIFIER, useKeys } from '../ui/use-keys';
+
+/** Longer than a double click, whose second half would otherwise land on the next card. */
+const SETTLE_MS = 500;
+
+/** True once `shown` has been true for a moment. */
+function useSettled(shown: boolean): boolean {
+  const [settled, setSettled] = useState(false);
+  useEffect(() => {
+    if (!shown) return;
+    const timer = setTimeout(() => setSettled(true), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return settled;
+}
+
+export function DecisionBar({ id, previewed }: { id: string; previewed: boolean }) {
+  const [comment, setComment] = useState('');
+  const decide = useAction((outcome: Decision['outcome']) =>
+    call('decide', { id, outcome, comment: comment.trim() || undefined }),
+  );
+  const canDeny = useSettled(true) && !decide.busy;
+  const canApprove = useSettled(previewed) && !decide.busy;
+
+  useKeys({
+    // After typing an objection, this chord is more likely meant as "send" than as "yes".
+    'Mod+Enter': () => canApprove && comment === '' && decide.run('approved'),
+    'Mod+.': () => canDeny && decide.run('denied'),
+  });
+
+  return (
+    <footer className="decision-bar">
+      <Failure of={decide} />
+      <div className="cluster end">
+        <input
+          aria-label="Comment"
+          placeholder="If you deny it, tell the agent why"
+          maxLength={2000}
+          value={comment}
+          onChange={({ target }) => setComment(target.value)}
+        />
+        <Button
+          variant="danger"
+          icon={X}
+          disabled={!canDeny}
+          aria-keyshortcuts={`${MODIFIER.key}+.`}
+          onClick={() => decide.run('denied')}
+        >
+          Deny
+        </Button>
+        <Button
+          variant="primary"
+          icon={Check}
+          disabled={!canApprove}
+          aria-keyshortcuts={`${MODIFIER.key}+Enter`}
+          // Enter is the key most often meant for another window. Space still presses the button.
+          onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+          onClick={() => decide.run('approved')}
+        >
+          Approve
+        </Button>
+      </div>
+      <p className="shortcuts muted" aria-hidden>
+        <span>
+          <kbd>J</kbd> <kbd>K</kbd> next, previous
+        </span>
+        <span>
+          <kbd>{MODIFIER.label}</kbd> <kbd>.</kbd> denies
+        </span>
+        <span>
+          <kbd>{MODIFIER.label}</kbd> <kbd>Enter</kbd> approves
+        </span>
+      </p>
+    </footer>
+  );
+}

@@ -1,0 +1,87 @@
+import { create } from 'zustand';
+import type { Status } from '../../shared/console/app';
+import type { Card } from '../../shared/console/approvals';
+import type { Input, MethodName, Output, Reply, Topic } from '../../shared/console/contract';
+import { type Connection, transport } from './transport';
+
+export type ScreenName = 'approvals' | 'traces' | 'sessions' | 'rules' | 'settings';
+
+/** What more than one screen needs. It never holds a token (G7). */
+interface ConsoleState {
+  connection: Connection;
+  screen: ScreenName;
+  /** "Connect an agent" is open. It outlives the screen that opened it, since it may be showing a token. */
+  connectingAgent: boolean;
+  /** How many times each topic has changed. */
+  revisions: Partial<Record<Topic, number>>;
+  status?: Status;
+  cards?: Card[];
+  /** Why `status` could not be fetched. */
+  failure?: string;
+}
+
+export const useConsole = create<ConsoleState>(() => ({
+  connection: 'connecting',
+  screen: 'approvals',
+  connectingAgent: false,
+  revisions: {},
+}));
+
+export const showScreen = (screen: ScreenName) => useConsole.setState({ screen });
+export const setConnectingAgent = (connectingAgent: boolean) => useConsole.setState({ connectingAgent });
+
+export function connect(): void {
+  const set = useConsole.setState;
+  watch('status', {}, 'status', (reply) =>
+    set(reply.ok ? { status: reply.value } : { failure: reply.message }),
+  );
+  watch('approvals', {}, 'approvals', (reply) => reply.ok && set({ cards: reply.value }));
+  transport.listen(
+    (event) => {
+      if (event.type === 'show') return showScreen(event.screen);
+      set(({ revisions }) => ({
+        revisions: { ...revisions, [event.topic]: (revisions[event.topic] ?? 0) + 1 },
+      }));
+    },
+    (connection) => set({ connection }),
+  );
+}
+
+/** A busy agent changes a topic far more often than anyone can read. */
+const REFETCH_GAP_MS = 100;
+
+/** Fetches now, whenever the topic changes, and after a reconnection. Replies arrive in order. */
+export function watch<M extends MethodName>(
+  method: M,
+  input: Input<M>,
+  topic: Topic | undefined,
+  onReply: (reply: Reply<Output<M>>) => void,
+): () => void {
+  const stopped = new AbortController();
+  let outdated = false;
+  let fetching = false;
+
+  async function refresh() {
+    outdated = true;
+    if (fetching) return;
+    fetching = true;
+    while (outdated && useConsole.getState().connection === 'open') {
+      outdated = false;
+      const reply = await transport.call(method, input);
+      if (stopped.signal.aborted) return;
+      onReply(reply);
+      await new Promise((resolve) => setTimeout(resolve, REFETCH_GAP_MS));
+    }
+    fetching = false;
+  }
+
+  const unsubscribe = useConsole.subscribe((now, before) => {
+    const changed = topic && now.revisions[topic] !== before.revisions[topic];
+    if (changed || now.connection !== before.connection) void refresh();
+  });
+  void refresh();
+  return () => {
+    stopped.abort();
+    unsubscribe();
+  };
+}

@@ -1,0 +1,37 @@
+import type { Bridge, ConsoleEvent, Input, MethodName, Output, Reply } from '../../shared/console/contract';
+import { browserTransport } from './browser-transport';
+
+declare global {
+  interface Window {
+    reins?: Bridge;
+  }
+}
+
+export type Connection = 'connecting' | 'open' | 'lost' | 'link-used' | 'signed-out';
+
+export interface Transport {
+  call<M extends MethodName>(method: M, input: Input<M>): Promise<Reply<Output<M>>>;
+  listen(onEvent: (event: ConsoleEvent) => void, onConnection: (connection: Connection) => void): void;
+}
+
+type Methods = { [M in MethodName]: (input: Input<M>) => Promise<Reply<Output<M>>> };
+
+function desktopTransport(bridge: Bridge): Transport {
+  const methods: Methods = bridge;
+  return {
+    call: (method, input) => methods[method](input),
+    listen(onEvent, onConnection) {
+      bridge.subscribe(onEvent);
+      onConnection('open');
+    },
+  };
+}
+
+export const transport = window.reins ? desktopTransport(window.reins) : browserTransport();
+
+/** Asks the control plane, and throws its message when it refuses. */
+export async function call<M extends MethodName>(method: M, input: Input<M>): Promise<Output<M>> {
+  const reply = await transport.call(method, input);
+  if (!reply.ok) throw new Error(reply.message);
+  return reply.value;
+}

@@ -1,0 +1,16 @@
+import './ui/theme.css';
+import './ui/kit.css';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { connect } from './console/store';
+import { App } from './shell/app';
+
+connect();
+
+const root = document.getElementById('root');
+if (root)
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );

@@ -1,0 +1,98 @@
+import { Bot } from 'lucide-react';
+import type { AgentView, SessionView } from '../../shared/console/sessions';
+import { type Mode, MODE_DESCRIPTIONS } from '../../shared/modes';
+import { call } from '../console/transport';
+import { useAction } from '../console/use-action';
+import { Badge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { ConfirmButton } from '../ui/confirm-button';
+import { Select } from '../ui/field';
+import { Failure } from '../ui/notice';
+import { SafeText } from '../ui/safe-text';
+import { Time } from '../ui/time';
+
+export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }) {
+  const { id, name } = agent;
+  const setMode = useAction((mode: Mode) => call('setAgentMode', { id, mode }));
+  return (
+    <div className="panel" role="group" aria-label={name}>
+      <div className="panel-row">
+        <span className="tile">
+          <Bot />
+        </span>
+        <div className="grow">
+          <h3>
+            <SafeText text={name} />
+          </h3>
+          <p className="muted">
+            <SafeText text={agent.workspace?.root ?? 'No workspace'} /> · admitted{' '}
+            <Time at={agent.admittedAt} />
+            {agent.tokenExpiresAt && (
+              <>
+                {' '}
+                · token expiry <Time at={agent.tokenExpiresAt} />
+              </>
+            )}
+          </p>
+        </div>
+        <ModeSelect label={`Mode of ${name}`} mode={agent.mode} modes={modes} onChange={setMode.run} />
+        <ConfirmButton
+          label="Revoke"
+          question="Revoke this agent?"
+          onConfirm={() => call('revokeAgent', { id })}
+        >
+          <SafeText text={name} /> loses its access, and its waiting requests are refused. Its traces stay.
+        </ConfirmButton>
+      </div>
+      <Failure of={setMode} />
+      {agent.sessions.map((session) => (
+        <SessionRow key={session.id} session={session} modes={modes} />
+      ))}
+      {agent.sessions.length === 0 && <p className="panel-row session-row muted">Not connected now.</p>}
+    </div>
+  );
+}
+
+function SessionRow({ session, modes }: { session: SessionView; modes: Mode[] }) {
+  const { id, name } = session;
+  const setMode = useAction((mode: Mode) => call('setSessionMode', { id, mode }));
+  const end = useAction(() => call('endSession', { id }));
+  return (
+    <>
+      <div className="panel-row session-row">
+        <div className="grow">
+          <div className="cluster">
+            <SafeText text={name} />
+            <Badge>{session.via}</Badge>
+          </div>
+          <p className="muted">
+            Active <Time at={session.lastActiveAt} /> · {MODE_DESCRIPTIONS[session.mode]}
+          </p>
+        </div>
+        <ModeSelect
+          label={`Mode of session ${name}`}
+          mode={session.mode}
+          modes={modes}
+          onChange={setMode.run}
+        />
+        <Button busy={end.busy} onClick={() => end.run()}>
+          End session
+        </Button>
+      </div>
+      <Failure of={setMode} />
+      <Failure of={end} />
+    </>
+  );
+}
+
+interface ModeSelectProps {
+  label: string;
+  mode: Mode;
+  modes: Mode[];
+  onChange: (mode: Mode) => void;
+}
+
+function ModeSelect({ mode, modes, ...rest }: ModeSelectProps) {
+  const options = [...new Set([...modes, mode])].map((value) => ({ value, label: value }));
+  return <Select value={mode} options={options} title={MODE_DESCRIPTIONS[mode]} {...rest} />;
+}

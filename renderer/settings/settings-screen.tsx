@@ -1,0 +1,16 @@
+import './settings.css';
+import type { Status } from '../../shared/console/app';
+import { Screen } from '../ui/screen';
+import { Installation } from './installation';
+import { Preferences } from './preferences';
+import { Workspaces } from './workspaces';
+
+export function SettingsScreen({ status }: { status: Status }) {
+  return (
+    <Screen title="Settings">
+      <Preferences settings={status.settings} />
+      <Workspaces />
+      <Installation status={status} />
+    </Screen>
+  );
+}

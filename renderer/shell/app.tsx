@@ -1,0 +1,32 @@
+import './shell.css';
+import { useEffect } from 'react';
+import { useConsole } from '../console/store';
+import { ConnectDialog } from '../sessions/connect-dialog';
+import { Banners } from './banners';
+import { Disconnected } from './disconnected';
+import { SCREENS } from './screens';
+import { Sidebar } from './sidebar';
+
+export function App() {
+  const status = useConsole((state) => state.status);
+  const screen = useConsole((state) => state.screen);
+  const connection = useConsole((state) => state.connection);
+  const connectingAgent = useConsole((state) => state.connectingAgent);
+  const pending = useConsole((state) => state.cards?.length ?? 0);
+
+  useEffect(() => {
+    document.title = pending > 0 ? `(${pending}) Reins` : 'Reins';
+  }, [pending]);
+
+  if (!status || connection === 'link-used' || connection === 'signed-out') return <Disconnected />;
+  return (
+    <div className="shell">
+      <Sidebar paused={status.paused} pending={pending} />
+      <main>
+        <Banners status={status} />
+        {SCREENS.map(({ name, View }) => name === screen && <View key={name} status={status} />)}
+      </main>
+      {connectingAgent && <ConnectDialog status={status} />}
+    </div>
+  );
+}

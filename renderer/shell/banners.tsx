@@ -1,0 +1,23 @@
+import type { Status } from '../../shared/console/app';
+import { useConsole } from '../console/store';
+import { Notice } from '../ui/notice';
+import { SafeText } from '../ui/safe-text';
+
+export function Banners({ status }: { status: Status }) {
+  const lost = useConsole((state) => state.connection === 'lost');
+  return (
+    <div className="banners">
+      {lost && (
+        <Notice tone="bad">The connection to Reins is lost, so this may be out of date. Trying again…</Notice>
+      )}
+      {status.paused && (
+        <Notice tone="warn">All agents are paused. Nothing runs until you resume them.</Notice>
+      )}
+      {status.alerts.map(({ id, message }) => (
+        <Notice key={id} tone="bad">
+          <SafeText text={message} multiline />
+        </Notice>
+      ))}
+    </div>
+  );
+}

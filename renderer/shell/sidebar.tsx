@@ -1,0 +1,47 @@
+import { Pause, Play } from 'lucide-react';
+import { showScreen, useConsole } from '../console/store';
+import { call } from '../console/transport';
+import { useAction } from '../console/use-action';
+import { Button } from '../ui/button';
+import { Failure } from '../ui/notice';
+import logo from './logo.svg?no-inline';
+import { SCREENS } from './screens';
+
+export function Sidebar({ paused, pending }: { paused: boolean; pending: number }) {
+  const screen = useConsole((state) => state.screen);
+  const toggle = useAction(() => call('setPaused', { paused: !paused }));
+  return (
+    <header className="sidebar">
+      <div className="brand">
+        <img src={logo} alt="" width={22} height={22} />
+        Reins
+      </div>
+      <nav aria-label="Screens">
+        {SCREENS.map(({ name, label, icon: Icon }) => (
+          <button
+            key={name}
+            type="button"
+            aria-current={name === screen ? 'page' : undefined}
+            onClick={() => showScreen(name)}
+          >
+            <Icon />
+            <span className="sidebar-label grow">{label}</span>
+            {name === 'approvals' && pending > 0 && <span className="pending-count">{pending}</span>}
+          </button>
+        ))}
+      </nav>
+      <span className="visually-hidden" role="status">
+        {pending > 0 && `${pending} waiting for a decision`}
+      </span>
+      <Failure of={toggle} />
+      <Button
+        variant={paused ? 'primary' : 'plain'}
+        icon={paused ? Play : Pause}
+        busy={toggle.busy}
+        onClick={() => toggle.run()}
+      >
+        <span className="sidebar-label">{paused ? 'Resume all agents' : 'Pause all agents'}</span>
+      </Button>
+    </header>
+  );
+}

@@ -1,0 +1,168 @@
+import type { Block } from '../../shared/preview';
+import type { Effects, Step, Trace } from '../../shared/trace';
+import { useQuery } from '../console/use-query';
+import { Blocks } from '../ui/blocks';
+import { ChangeBadge } from '../ui/diff';
+import { Fact, Facts } from '../ui/facts';
+import { FoldedText } from '../ui/folded';
+import { formatDuration } from '../ui/format';
+import { Failure, Notice } from '../ui/notice';
+import { SafeText } from '../ui/safe-text';
+import { Scroller, Section } from '../ui/screen';
+import { VerdictBadge } from '../ui/verdict-badge';
+import { StatusBadge } from './status-badge';
+
+export function TraceDetail({ id }: { id: string }) {
+  const detail = useQuery('trace', { id }, 'traces');
+  const { trace, content } = detail.data ?? {};
+  return (
+    <article className="split-detail" aria-label="Trace">
+      <Scroller label="Details of the trace">
+        <div className="detail-body">
+          <Failure of={detail} />
+          {detail.data === null && <Notice tone="neutral">This trace is no longer stored.</Notice>}
+          {trace && (
+            <>
+              <Outcome trace={trace} />
+              <Authority trace={trace} />
+              <Content title="Preview" blocks={content?.preview} />
+              <Content title="Output" blocks={content?.output} />
+              {trace.effects && <ObservedEffects effects={trace.effects} />}
+              <Steps steps={trace.steps} />
+              <Identity trace={trace} />
+            </>
+          )}
+        </div>
+      </Scroller>
+    </article>
+  );
+}
+
+function Outcome({ trace }: { trace: Trace }) {
+  return (
+    <header className="stack">
+      <div className="line">
+        <h2 className="detail-title grow">
+          <strong>
+            <SafeText text={trace.agent} />
+          </strong>{' '}
+          asked to <SafeText text={trace.summary} />
+        </h2>
+        <StatusBadge status={trace.status} />
+      </div>
+      {trace.message && (
+        <Notice tone={trace.status === 'error' ? 'bad' : 'neutral'}>
+          {trace.code && <code>{trace.code}</code>}
+          <FoldedText text={trace.message} />
+        </Notice>
+      )}
+    </header>
+  );
+}
+
+function Authority({ trace: { verdict, decision, ...trace } }: { trace: Trace }) {
+  return (
+    <Facts>
+      {verdict && (
+        <Fact label="Verdict">
+          <VerdictBadge effect={verdict.effect} /> <SafeText text={verdict.reason} />
+        </Fact>
+      )}
+      {decision && (
+        <Fact label="Decision">
+          {decision.outcome === 'approved' ? 'Approved' : 'Denied'} by <SafeText text={decision.reviewer} />{' '}
+          <span className="muted">
+            ({decision.channel}, account <SafeText text={decision.os_account} />)
+          </span>
+        </Fact>
+      )}
+      {decision?.comment && (
+        <Fact label="Comment">
+          <SafeText text={decision.comment} multiline />
+        </Fact>
+      )}
+      <Fact label="Time">
+        {new Date(trace.started_at).toLocaleString()}
+        <span className="muted">
+          {' '}
+          · took {formatDuration(trace.duration_ms)}
+          {trace.waited_ms > 0 && ` · waited ${formatDuration(trace.waited_ms)}`}
+        </span>
+      </Fact>
+      {trace.exit_code !== null && <Fact label="Exit code">{trace.exit_code}</Fact>}
+    </Facts>
+  );
+}
+
+function Content({ title, blocks = [] }: { title: string; blocks?: Block[] }) {
+  return (
+    blocks.length > 0 && (
+      <Section title={title}>
+        <Blocks blocks={blocks} />
+      </Section>
+    )
+  );
+}
+
+function ObservedEffects({ effects: { files, complete, note } }: { effects: Effects }) {
+  return (
+    <Section title="Effects" description={files.length === 0 && 'No file was seen to change.'}>
+      {files.map(({ path, change }) => (
+        <div key={path} className="line">
+          <ChangeBadge change={change} />
+          <code>
+            <SafeText text={path} />
+          </code>
+        </div>
+      ))}
+      {!complete && <Notice tone="neutral">More may have changed. {note && <SafeText text={note} />}</Notice>}
+    </Section>
+  );
+}
+
+function Steps({ steps }: { steps: Step[] }) {
+  return (
+    <Section title="Steps">
+      <ol className="steps">
+        {steps.map(({ name, detail, at_ms }, index) => (
+          <li key={index}>
+            <span className="grow">
+              {name}{' '}
+              {detail && (
+                <span className="muted">
+                  <SafeText text={detail} />
+                </span>
+              )}
+            </span>
+            <span className="muted">+{formatDuration(at_ms)}</span>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+function Identity({ trace }: { trace: Trace }) {
+  return (
+    <Section title="Record">
+      <Facts>
+        <Fact label="Scope">
+          <SafeText text={trace.scope} />
+        </Fact>
+        <Fact label="Session">
+          <SafeText text={trace.session} />
+        </Fact>
+        <Fact label="Intent">
+          <code>
+            <FoldedText text={trace.intent} />
+          </code>
+        </Fact>
+        <Fact label="Trace id">
+          <code>
+            <SafeText text={trace.trace_id} />
+          </code>
+        </Fact>
+      </Facts>
+    </Section>
+  );
+}

@@ -1,0 +1,49 @@
+import { type ComponentProps, useId } from 'react';
+
+export function Field({ label, hint, ...input }: { label: string; hint?: string } & ComponentProps<'input'>) {
+  const id = useId();
+  return (
+    <div className={input.type === 'checkbox' ? 'field checkbox' : 'field'}>
+      <label htmlFor={id}>{label}</label>
+      <input
+        id={id}
+        aria-describedby={hint && `${id}-hint`}
+        autoComplete="off"
+        spellCheck={false}
+        {...input}
+      />
+      {hint && (
+        <p id={`${id}-hint`} className="muted">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface SelectProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: readonly { value: Value; label: string }[];
+  onChange: (value: Value) => void;
+  title?: string;
+}
+
+export function Select<Value extends string>({ label, options, onChange, ...rest }: SelectProps<Value>) {
+  return (
+    <select
+      aria-label={label}
+      onChange={({ target }) => {
+        const chosen = options[target.selectedIndex];
+        if (chosen) onChange(chosen.value);
+      }}
+      {...rest}
+    >
+      {options.map((option) => (
+        <option key={option.value} value={option.value}>
+          {option.label}
+        </option>
+      ))}
+    </select>
+  );
+}

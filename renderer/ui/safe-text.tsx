@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+
+/** Controls, format and bidirectional marks, fillers, and blanks that only look like a space. */
+const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+
+const NAMES: Partial<Record<string, string>> = { '\t': 'TAB', '\n': 'LF', '\r': 'CR', '\x1b': 'ESC' };
+
+interface SafeTextProps {
+  text: string;
+  /** Lets line feeds and tabs lay the text out. */
+  multiline?: boolean;
+}
+
+/** Text that came from outside Reins, with each character that would not show named in its place. */
+export function SafeText({ text, multiline = false }: SafeTextProps) {
+  const parts: ReactNode[] = [];
+  let from = 0;
+  for (const { 0: character, index } of text.matchAll(INVISIBLE)) {
+    if (multiline && (character === '\n' || character === '\t')) continue;
+    parts.push(
+      text.slice(from, index),
+      <span key={index} className="invisible-mark">
+        {nameOf(character)}
+      </span>,
+    );
+    from = index + character.length;
+  }
+  return (
+    <span className="safe-text">
+      {parts}
+      {text.slice(from)}
+    </span>
+  );
+}
+
+function nameOf(character: string): string {
+  return (
+    NAMES[character] ?? `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`
+  );
+}

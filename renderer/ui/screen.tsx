@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+
+interface ScreenProps {
+  title: string;
+  actions?: ReactNode;
+  /** `page` is a scrolling column of sections. `split` is a list beside the selected item. */
+  layout?: 'page' | 'split';
+  children: ReactNode;
+}
+
+export function Screen({ title, actions, layout = 'page', children }: ScreenProps) {
+  return (
+    <>
+      <header className="screen-header">
+        <h1>{title}</h1>
+        {actions}
+      </header>
+      {layout === 'split' ? (
+        <div className="split">{children}</div>
+      ) : (
+        <Scroller label={title}>
+          <div className="page">{children}</div>
+        </Scroller>
+      )}
+    </>
+  );
+}
+
+/** Fills its parent and scrolls, from the keyboard too. */
+export function Scroller({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div className="scroller" role="group" aria-label={label} tabIndex={0}>
+      {children}
+    </div>
+  );
+}
+
+interface SectionProps {
+  title: string;
+  description?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Section({ title, description, actions, children }: SectionProps) {
+  return (
+    <section className="section">
+      <header>
+        <div className="grow">
+          <h2>{title}</h2>
+          {description && <p className="muted">{description}</p>}
+        </div>
+        {actions}
+      </header>
+      {children}
+    </section>
+  );
+}
