@@ -1,3 +1,4 @@
+import './console/no-eval';
 import './ui/theme.css';
 import './ui/kit.css';
 import { StrictMode } from 'react';

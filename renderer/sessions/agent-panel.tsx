@@ -15,7 +15,7 @@ export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }
   const { id, name } = agent;
   const setMode = useAction((mode: Mode) => call('setAgentMode', { id, mode }));
   return (
-    <div className="panel" role="group" aria-label={name}>
+    <div className="panel agent" role="group" aria-label={name}>
       <div className="panel-row">
         <span className="tile">
           <Bot />
