@@ -11,7 +11,7 @@ const commonJs = {
 export default defineConfig({
   main: {
     build: {
-      target: 'es2022',
+      target: 'node18',
       rollupOptions: {
         input: {
           reins: 'main/cli/launcher.ts',
@@ -23,7 +23,7 @@ export default defineConfig({
     },
   },
   preload: {
-    build: { target: 'es2022', rollupOptions: { input: { bridge: 'preload/bridge.ts' }, output: commonJs } },
+    build: { target: 'node18', rollupOptions: { input: { bridge: 'preload/bridge.ts' }, output: commonJs } },
   },
   renderer: {
     root: 'renderer',

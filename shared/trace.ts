@@ -26,7 +26,7 @@ export interface Verdict {
   rule?: string;
 }
 
-export type Channel = 'desktop' | 'browser' | 'page';
+export type Channel = 'desktop' | 'browser' | 'page' | 'terminal';
 
 export interface Person {
   reviewer: string;

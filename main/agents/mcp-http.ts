@@ -1,0 +1,92 @@
+import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+import { isInitializeRequest } from '@modelcontextprotocol/sdk/types.js';
+import type { Clock } from '../../shared/clock';
+import { toReinsError } from '../../shared/errors';
+import { LIMITS, MINUTE } from '../../shared/limits';
+import type { Agents, Pass } from '../sessions/agents';
+import type { Session, Sessions } from '../sessions/sessions';
+import { bearerOf, type HttpContext, isForeignOrigin, readJson, refuse } from './http';
+import type { McpConnections } from './mcp-connection';
+
+/** Most clients exit without ending their session. One whose event stream has closed gets this long to return. */
+const RETURN_WITHIN_MS = 5 * MINUTE;
+
+interface Open {
+  session: Session;
+  transport: WebStandardStreamableHTTPServerTransport;
+  cancelFarewell?: () => void;
+}
+
+/** MCP over Streamable HTTP. It keeps sessions, or a client's cancellation would never reach the held call. */
+export class McpOverHttp {
+  private readonly open = new Map<string, Open>();
+
+  constructor(
+    private readonly agents: Agents,
+    private readonly sessions: Sessions,
+    private readonly connections: McpConnections,
+    private readonly clock: Clock,
+  ) {}
+
+  async handle(c: HttpContext): Promise<Response> {
+    if (isForeignOrigin(c)) return refuse(403, 'ORIGIN_NOT_ALLOWED', 'Web pages may not call this route.');
+    let pass: Pass;
+    let parsedBody: unknown;
+    try {
+      pass = this.agents.authenticate(bearerOf(c));
+      if (c.req.method === 'POST') parsedBody = await readJson(c, LIMITS.messageBytes);
+    } catch (cause) {
+      const { code, message } = toReinsError(cause);
+      return refuse(code === 'UNAUTHORIZED' ? 401 : code === 'LIMIT_EXCEEDED' ? 413 : 400, code, message);
+    }
+
+    const id = c.req.header('mcp-session-id');
+    if (id === undefined && !isInitializeRequest(parsedBody)) {
+      return refuse(
+        400,
+        'SESSION_REQUIRED',
+        'Send initialize first, then its Mcp-Session-Id with each request.',
+      );
+    }
+    const open = id === undefined ? await this.start(pass) : this.open.get(id);
+    if (open?.session.agent.id !== pass.agent.id)
+      return refuse(404, 'SESSION_NOT_FOUND', 'Initialize a new session.');
+
+    const authInfo = { token: '', clientId: pass.agent.id, scopes: [], extra: { gone: this.watch(c, open) } };
+    return open.transport.handleRequest(c.req.raw, { parsedBody, authInfo });
+  }
+
+  private async start(pass: Pass): Promise<Open> {
+    const session = this.sessions.start(pass, 'http');
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: () => session.id,
+      onsessionclosed: () => this.sessions.end(session.id),
+    });
+    const open: Open = { session, transport };
+    this.open.set(session.id, open);
+    session.ended.addEventListener('abort', () => {
+      this.open.delete(session.id);
+      open.cancelFarewell?.();
+      // Held calls first get their answers.
+      void this.connections.answered(session).then(() => transport.close());
+    });
+    await this.connections.serve(transport, { session, admitted: () => Promise.resolve(session) });
+    return open;
+  }
+
+  /** Aborts if the client goes before it has the whole response. */
+  private watch(c: HttpContext, open: Open): AbortSignal {
+    const gone = new AbortController();
+    const { outgoing } = c.env;
+    open.cancelFarewell?.();
+    open.session.lastActiveAt = this.clock.now();
+    outgoing.once('close', () => {
+      if (outgoing.writableFinished) return;
+      gone.abort();
+      if (c.req.method !== 'GET' || open.session.ended.aborted) return;
+      open.cancelFarewell?.();
+      open.cancelFarewell = this.clock.after(RETURN_WITHIN_MS, () => this.sessions.end(open.session.id));
+    });
+    return gone.signal;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Trace } from '../../shared/trace';
+import type { AuditLog } from './audit-log';
+
+/** G3: ends the traces that the last run left open. Nothing is run again. */
+export function endOpenTraces(log: AuditLog): void {
+  for (const { trace, content } of log.openTraces().reverse()) {
+    log.recordTrace({ type: 'trace.ended', trace: { ...trace, ...outcomeOf(trace) } }, content);
+  }
+}
+
+function outcomeOf({ status }: Trace): Partial<Trace> {
+  if (status === 'pending_approval') {
+    return {
+      status: 'denied',
+      code: 'APPROVAL_EXPIRED',
+      message: 'The approval expired by restart. It did not run. Ask again if it is still needed.',
+    };
+  }
+  return {
+    status: 'interrupted',
+    code: 'INTERRUPTED',
+    message:
+      'Reins stopped while this may have been running. It was not run again. Check its effects before repeating it.',
+    effects: { files: [], complete: false, note: 'Reins stopped before it could look.' },
+  };
+}

@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { messageOf } from '../../shared/errors';
+import { readLines } from '../agents/lines';
+import { Relay } from '../agents/relay';
+import { dataFolder } from '../store/data-folder';
+
+const OPTIONS = {
+  'data-dir': { type: 'string' },
+  workspace: { type: 'string' },
+  client: { type: 'string' },
+} as const;
+
+export function mcp(args: string[]): void {
+  let options;
+  try {
+    options = parseArgs({ args, options: OPTIONS }).values;
+  } catch (error) {
+    console.error(`reins mcp: ${messageOf(error)}`);
+    process.exit(2);
+  }
+
+  const relay = new Relay(
+    dataFolder(options['data-dir'], process.env),
+    { client: options.client, workspace: resolve(options.workspace ?? '.'), token: process.env.REINS_TOKEN },
+    (line) => process.stdout.write(`${line}\n`),
+  );
+  readLines(
+    process.stdin,
+    (line) => relay.fromClient(line),
+    (start, end) => relay.refuseTooLong(start, end),
+  );
+  process.stdin.on('end', () => relay.close());
+  process.stdout.on('error', () => process.exit(0));
+}

@@ -1,0 +1,37 @@
+import { Command, CommanderError } from 'commander';
+import { toReinsError } from '../../shared/errors';
+import { VERSION } from '../../shared/version';
+import { addDemo } from './demo';
+import { addOpen } from './open';
+import { addServe } from './serve';
+
+const EXIT = { failed: 1, usage: 2 };
+
+export async function run(args: string[]): Promise<void> {
+  const program = new Command('reins')
+    .description('One gate for what AI agents do. With no command, it opens the desktop app.')
+    .version(VERSION)
+    .option('--data-dir <dir>', 'the data folder (or REINS_DATA_DIR)')
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Run with --help for usage.')
+    .exitOverride();
+  for (const add of [addOpen, addServe, addDemo]) add(program);
+
+  // The launcher runs this one itself, so only its help is here.
+  program
+    .command('mcp')
+    .description('the stdio MCP server that clients are configured with')
+    .option('--workspace <dir>', 'the folder to work in (default: the current one)')
+    .option('--client <name>', 'the name to be admitted under (default: the one that the client gives)');
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+    } else {
+      console.error(`reins: ${toReinsError(error).message}`);
+      process.exitCode = EXIT.failed;
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Command } from 'commander';
+import { systemClock } from '../../shared/clock';
+import { DAY, SECOND } from '../../shared/limits';
+import type { Host } from '../console/host';
+import type { ControlPlane } from '../control-plane';
+import { findKeychain } from '../secrets/keychain';
+import { locateFolder } from '../sessions/workspaces';
+import { dataFolder } from '../store/data-folder';
+import { type RunOptions, withRunOptions } from './options';
+import { printable } from './terminal';
+
+export function addServe(program: Command): void {
+  withRunOptions(program.command('serve').description('run Reins with its interface in a browser')).action(
+    (_, command: Command) => serve(command.optsWithGlobals()),
+  );
+}
+
+export async function serve(options: RunOptions, { demo = false } = {}): Promise<void> {
+  const [{ startControlPlane }, { BrowserConsole }] = await Promise.all([
+    import('../control-plane'),
+    import('../console/browser-console'),
+  ]);
+  const host: Host = {
+    channel: 'browser',
+    buildFolder: dirname(__dirname),
+    launcher: { command: process.execPath, args: [join(__dirname, 'reins.cjs')] },
+    notify({ title, body }) {
+      if (!options.json) console.error(printable(`${title}: ${body}`));
+    },
+  };
+  const folder = options.workspace === undefined ? undefined : locateFolder(options.workspace);
+  const plane = await startControlPlane({
+    dataFolder: dataFolder(options.dataDir, process.env),
+    port: options.port,
+    holdMs: options.hold * SECOND,
+    startMode: options.mode,
+    allowBypass: options.dangerouslyAllowBypass ?? false,
+    host,
+    env: process.env,
+    clock: systemClock,
+    findKeychain,
+  });
+
+  try {
+    const stopped = new Promise((resolve) =>
+      ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.on(signal, resolve)),
+    );
+    // Losing the terminal's reader is no reason to stop the gate.
+    for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+    const browser = new BrowserConsole(plane.http, plane.console, host.buildFolder);
+    const agents = admitNamed(plane, options, folder);
+    const { baseUrl } = plane.http;
+    announce({ baseUrl, mcpUrl: `${baseUrl}/mcp`, consoleUrl: browser.newLink(), agents }, options);
+
+    const input = createInterface({ input: process.stdin }).on('line', () => {
+      const consoleUrl = browser.newLink();
+      console.log(options.json ? JSON.stringify({ consoleUrl }) : `Open ${consoleUrl}`);
+    });
+    if (demo) await plane.demo.start(plane.preferences.person('terminal'));
+    await stopped;
+    input.close();
+    process.stdin.destroy();
+  } finally {
+    await plane.close();
+  }
+}
+
+/** The operator typed these, so they need no admission. Returns each agent's new token. */
+function admitNamed(
+  { agents, workspaces, preferences }: ControlPlane,
+  { agent: names = [], mode }: RunOptions,
+  folder: ReturnType<typeof locateFolder> | undefined,
+): Record<string, string> {
+  const operator = preferences.person('terminal');
+  const workspace = folder && workspaces.trust(folder, operator);
+  return Object.fromEntries(
+    names.map((name) => {
+      const { id } = agents.admit(name, workspace, operator);
+      if (mode) agents.setMode(id, mode, operator);
+      return [name, agents.issueToken(id, preferences.settings.tokenDays * DAY, operator).token];
+    }),
+  );
+}
+
+function announce(
+  ready: { baseUrl: string; mcpUrl: string; consoleUrl: string; agents: Record<string, string> },
+  { json }: RunOptions,
+): void {
+  if (json) return console.log(JSON.stringify(ready));
+  console.log(`Reins is running. MCP is at ${ready.mcpUrl}`);
+  for (const [name, token] of Object.entries(ready.agents))
+    console.log(`Token of ${name}, shown once: ${token}`);
+  console.log(
+    `\nOpen ${ready.consoleUrl}\n\nThe link works once. Press Enter for a new one, or Ctrl+C to stop.`,
+  );
+}

@@ -1,0 +1,24 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { getMimeType } from 'hono/utils/mime';
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'cross-origin-opener-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+  'cache-control': 'no-store',
+};
+
+/** One file of the built interface, for the desktop window and the browser alike. */
+export async function serveAsset(buildFolder: string, url: string): Promise<Response> {
+  const { pathname } = new URL(url);
+  const name = pathname === '/' ? 'index.html' : /^\/(assets\/\w[\w.-]*)$/.exec(pathname)?.[1];
+  const body = name && (await readFile(join(buildFolder, 'renderer', name)).catch(() => undefined));
+  if (!name || !body) return new Response(null, { status: 404 });
+  return new Response(body, {
+    headers: { ...HEADERS, 'content-type': getMimeType(name) ?? 'application/octet-stream' },
+  });
+}

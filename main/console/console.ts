@@ -1,0 +1,40 @@
+import { CONTRACT, type MethodName, type Reply } from '../../shared/console/contract';
+import { toReinsError } from '../../shared/errors';
+import { validate } from '../../shared/intent';
+import type { Parts } from '../control-plane';
+import { appHandlers } from './app-handlers';
+import { approvalHandlers } from './approval-handlers';
+import type { Changes } from './changes';
+import type { Handlers } from './handlers';
+import { ruleHandlers } from './rule-handlers';
+import { sessionHandlers } from './session-handlers';
+import { traceHandlers } from './trace-handlers';
+
+/** All that a person can do. IPC and the browser transport are its only callers, and no agent reaches either. */
+export interface Console {
+  call(method: MethodName, input: unknown): Promise<Reply>;
+  subscribe: Changes['subscribe'];
+}
+
+export function createConsole(parts: Parts): Console {
+  const handlers: Handlers = {
+    ...appHandlers(parts),
+    ...approvalHandlers(parts),
+    ...ruleHandlers(parts),
+    ...sessionHandlers(parts),
+    ...traceHandlers(parts),
+  };
+  return {
+    subscribe: (listener) => parts.changes.subscribe(listener),
+    async call(method, input) {
+      try {
+        // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
+        const handler = handlers[method] as (input: unknown) => unknown;
+        return { ok: true, value: (await handler(validate(CONTRACT[method].input, input, method))) ?? null };
+      } catch (error) {
+        const { code, message } = toReinsError(error);
+        return { ok: false, code, message };
+      }
+    },
+  };
+}

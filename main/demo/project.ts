@@ -1,0 +1,32 @@
+/** The demo's workspace: a cart whose total ignores quantities, and the check that shows it. */
+export const DEMO_FILES = {
+  'README.md': '# Corner shop\n\nA tiny project for the Reins demo. Run `sh check.sh` to check it.\n',
+  'cart.csv': 'tea,4,3\nbread,2,1\n',
+  'total.sh': [
+    '#!/bin/sh',
+    '# Prints the total of cart.csv. Each line is: name, price, quantity.',
+    'total=0',
+    'while IFS=, read -r name price quantity; do',
+    '  total=$((total + price))',
+    'done < cart.csv',
+    'echo "$total"',
+    '',
+  ].join('\n'),
+  'check.sh': [
+    '#!/bin/sh',
+    'total=$(sh total.sh)',
+    '[ "$total" = 14 ] || { echo "FAIL: the total is $total, not 14"; exit 1; }',
+    'echo "PASS: the total is 14"',
+    '',
+  ].join('\n'),
+};
+
+export const DEMO_TASK = [
+  { name: 'list_files', arguments: {} },
+  { name: 'read_file', arguments: { path: 'total.sh' } },
+  {
+    name: 'patch_file',
+    arguments: { path: 'total.sh', old_text: 'total + price', new_text: 'total + price * quantity' },
+  },
+  { name: 'run_shell', arguments: { command: 'sh check.sh' } },
+];

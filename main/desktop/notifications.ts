@@ -1,0 +1,31 @@
+import { Notification } from 'electron';
+import type { Clock } from '../../shared/clock';
+import { SECOND } from '../../shared/limits';
+import type { ConsoleWindow } from './window';
+
+/** A burst of requests makes one notification; the tray has the count. */
+const APART_MS = 2 * SECOND;
+
+export class Notifications {
+  wanted = () => true;
+  /** Held so that it is not collected before it is clicked. */
+  private latest?: { notification: Notification; title: string; at: number };
+
+  constructor(
+    private readonly window: ConsoleWindow,
+    private readonly clock: Clock,
+  ) {}
+
+  show({ title, body }: { title: string; body: string }): void {
+    const at = this.clock.elapsed();
+    const repeated = this.latest?.title === title && at - this.latest.at < APART_MS;
+    if (repeated || !this.wanted() || !Notification.isSupported()) return;
+
+    // Linux's notification servers read the body as markup.
+    const text = process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body;
+    const notification = new Notification({ title, body: text, silent: this.window.focused });
+    notification.on('click', () => this.window.showApprovals());
+    notification.show();
+    this.latest = { notification, title, at };
+  }
+}

@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import { BrowserWindow, type IpcMainInvokeEvent, nativeTheme, protocol, session } from 'electron';
+import { type ConsoleEvent, ipcChannel } from '../../shared/console/contract';
+import { serveAsset } from '../console/assets';
+
+const SCHEME = 'reins';
+const HOME = `${SCHEME}://console/`;
+
+/** The interface has an origin of its own, where file: pages would all share one. Call it before the app is ready. */
+export function registerScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+}
+
+/** The one window. Closing it frees it, and Reins carries on. */
+export class ConsoleWindow {
+  private window?: BrowserWindow;
+
+  constructor(private readonly buildFolder: string) {
+    protocol.handle(SCHEME, ({ url }) => serveAsset(buildFolder, url));
+    session.defaultSession.setPermissionRequestHandler((_contents, permission, grant) =>
+      grant(permission === 'clipboard-sanitized-write'),
+    );
+  }
+
+  get focused(): boolean {
+    return this.window?.isFocused() ?? false;
+  }
+
+  /** Only ever called for something that the person did. A new window starts on Approvals. */
+  show(): void {
+    this.window ??= this.create();
+    if (this.window.isMinimized()) this.window.restore();
+    this.window.show();
+  }
+
+  showApprovals(): void {
+    this.send({ type: 'show', screen: 'approvals' });
+    this.show();
+  }
+
+  send(event: ConsoleEvent): void {
+    if (this.window && !this.window.webContents.isCrashed())
+      this.window.webContents.send(ipcChannel('event'), event);
+  }
+
+  /** Whether a message came from our own page, in the top frame of our own window. */
+  sent({ sender, senderFrame }: IpcMainInvokeEvent): boolean {
+    return (
+      sender === this.window?.webContents &&
+      senderFrame === sender.mainFrame &&
+      senderFrame.url.startsWith(HOME)
+    );
+  }
+
+  private create(): BrowserWindow {
+    const window = new BrowserWindow({
+      title: 'Reins',
+      width: 1180,
+      height: 780,
+      minWidth: 420,
+      minHeight: 420,
+      autoHideMenuBar: true,
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#111214' : '#ffffff',
+      webPreferences: {
+        preload: join(this.buildFolder, 'preload', 'bridge.cjs'),
+        sandbox: true,
+        contextIsolation: true,
+        nodeIntegration: false,
+        // It would fetch dictionaries from the network.
+        spellcheck: false,
+      },
+    });
+    const { webContents } = window;
+    webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+    webContents.on('will-navigate', (event) => event.preventDefault());
+    webContents.on('render-process-gone', (_event, { reason }) => {
+      // All state is in this process, so a new page loses nothing.
+      if (reason !== 'clean-exit' && reason !== 'launch-failed')
+        setImmediate(() => void window.loadURL(HOME));
+    });
+    window.on('close', () => (this.window = undefined));
+    void window.loadURL(HOME);
+    return window;
+  }
+}

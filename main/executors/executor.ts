@@ -1,0 +1,68 @@
+import type { ActionName, Params } from '../../shared/actions';
+import type { Effect } from '../../shared/actions/spec';
+import { ReinsError } from '../../shared/errors';
+import type { Block } from '../../shared/preview';
+import type { Effects } from '../../shared/trace';
+import type { Part } from '../policy/part';
+import type { Session } from '../sessions/sessions';
+import type { Workspace } from '../sessions/workspaces';
+
+/**
+ * An executor meets an intent in three stages, and the gate decides when each happens:
+ * inspect (what is it?), `prepare` (what exactly would it do?) and `run`.
+ * Throwing while inspecting is a hard refusal.
+ */
+export type Executor<A extends ActionName> = (
+  params: Params<A>,
+  context: Context,
+) => Inspection | Promise<Inspection>;
+
+export interface Context {
+  session: Pick<Session, 'id' | 'agent' | 'mode'>;
+  workspace?: Workspace;
+}
+
+export type PoolName = 'files' | 'shell';
+
+export interface Inspection {
+  /** Follows "wants to". */
+  summary: string;
+  parts: Part[];
+  /** Where it depends on the parameters; otherwise the action's own. */
+  effect?: Effect;
+  /** It may change the workspace, so it takes the lock. */
+  exclusive?: boolean;
+  pool?: PoolName;
+  /** Not called for a denied intent, so an error cannot tell of content that rules protect. */
+  prepare(): Plan | Promise<Plan>;
+}
+
+export interface Plan {
+  preview?(): Block[];
+  /** What the preview rests on. An approval is bound to `state`; `files` are watched while the card waits. */
+  basis?: { state: string; files?: string[] };
+  run(run: Run): Outcome | Promise<Outcome>;
+}
+
+export interface Run {
+  signal: AbortSignal;
+}
+
+export interface Outcome {
+  /** For the agent. */
+  data?: Record<string, unknown>;
+  /** For the trace. */
+  output?: Block[];
+  exitCode?: number | null;
+  effects?: Effects;
+  /** A failure that still has something to report. One that has nothing is thrown. */
+  error?: ReinsError;
+}
+
+export function workspaceOf({ workspace }: Context): Workspace {
+  if (workspace) return workspace;
+  throw new ReinsError(
+    'WORKSPACE_UNTRUSTED',
+    'This agent has no workspace. A person must connect it to one.',
+  );
+}

@@ -1,0 +1,178 @@
+import { ACTIONS } from '../../shared/actions';
+import { messageOf, ReinsError, toReinsError } from '../../shared/errors';
+import { sign, verify } from '../../shared/signature';
+import type { Decision, Result } from '../../shared/trace';
+import type { Approvals } from '../approvals/approvals';
+import { type Catalog, inspect } from '../executors/catalog';
+import type { Inspection, Outcome, Plan } from '../executors/executor';
+import { decide, type Ruling } from '../policy/decide';
+import type { Policies } from '../policy/policies';
+import type { Preferences } from '../sessions/preferences';
+import type { Sessions } from '../sessions/sessions';
+import { sha256 } from '../store/digest';
+import type { OpenTrace } from './open-trace';
+import { fingerprint, type Request } from './request';
+import type { Scheduler } from './scheduler';
+
+interface Services {
+  catalog: Catalog;
+  policies: Policies;
+  approvals: Approvals;
+  scheduler: Scheduler;
+  sessions: Sessions;
+  preferences: Preferences;
+  approvalKey: Uint8Array;
+}
+
+/** One request on its way through the gate. */
+export interface Passage {
+  request: Request;
+  trace: OpenTrace;
+  signal: AbortSignal;
+}
+
+/** Leave to run. `seal` binds a person's approval to what they were shown. */
+interface Permit {
+  inspection: Inspection;
+  seal?: string;
+}
+
+/** The one road: validate, decide, ask, revalidate, record, run once, record. */
+export class Gate {
+  constructor(private readonly services: Services) {}
+
+  /** Never rejects: whatever happens becomes a recorded result. */
+  async pass(passage: Passage): Promise<Result> {
+    try {
+      const permit = await this.authorize(passage);
+      return this.settle(passage, await this.execute(passage, permit));
+    } catch (error) {
+      return this.settle(passage, { error: toReinsError(error) });
+    }
+  }
+
+  private async authorize(passage: Passage): Promise<Permit> {
+    const { request, trace } = passage;
+    const inspection = await this.validate(request);
+    trace.describe(inspection.summary);
+    const { verdict } = this.decide(request, inspection);
+    trace.decided(verdict);
+    if (verdict.effect === 'deny') throw deniedByPolicy(verdict.reason);
+    if (verdict.effect === 'allow') return { inspection };
+
+    const plan = await inspection.prepare();
+    const seal = sign(bindingOf(request, inspection, plan), this.services.approvalKey);
+    const decision = await this.ask(passage, plan, seal, verdict.reason);
+    if (decision.outcome === 'denied') throw deniedByPerson(decision);
+    return { inspection, seal };
+  }
+
+  private execute({ request, trace, signal }: Passage, { inspection, seal }: Permit): Promise<Outcome> {
+    const { session, intent } = request;
+    const needs = { lock: inspection.exclusive ? session.workspace?.root : undefined, pool: inspection.pool };
+    const entrant = { agent: session.agent.id, label: `${session.name}, to ${trace.trace.summary}`, signal };
+
+    return this.services.scheduler.inTurn(needs, entrant, async (waited) => {
+      if (waited) trace.step('left the queue');
+      const plan = seal || waited ? await this.revalidate(request, seal) : await inspection.prepare();
+      if (seal || waited) trace.step('revalidated');
+      signal.throwIfAborted();
+      if ((inspection.effect ?? ACTIONS[intent.action].effect) !== 'read')
+        trace.starting(() => plan.preview?.());
+      return plan.run({ signal });
+    });
+  }
+
+  private settle({ trace }: Passage, outcome: Outcome): Result {
+    return trace.end(outcome);
+  }
+
+  private async validate({ intent, session }: Request): Promise<Inspection> {
+    this.services.sessions.assertLive(session);
+    if (this.services.preferences.paused) {
+      throw new ReinsError('PAUSED', 'A person has paused all agents. Stop, and tell the user.');
+    }
+    return inspect(this.services.catalog, intent, { session, workspace: session.workspace });
+  }
+
+  private decide({ session }: Request, { parts }: Inspection): Ruling {
+    return decide(parts, {
+      agent: session.agent.name,
+      mode: session.mode,
+      rules: this.services.policies.rulesFor(),
+    });
+  }
+
+  private async ask(
+    { request, trace, signal }: Passage,
+    plan: Plan,
+    seal: string,
+    reason: string,
+  ): Promise<Decision> {
+    const { approvals } = this.services;
+    const asker = request.session.agent.id;
+    approvals.assertRoom(asker);
+    const preview = trace.asking(plan.preview?.() ?? []);
+    const { id, agent, session, scope, summary, intent } = trace.trace;
+    const files = plan.basis?.files;
+    const holds = () =>
+      this.revalidate(request, seal).then(
+        () => true,
+        (error: unknown) => toReinsError(error).code !== 'APPROVAL_STALE',
+      );
+    const decision = await approvals.ask({
+      card: { id, agent, session, scope, summary, intent, reason },
+      preview,
+      asker,
+      signal,
+      basis: files && { files, holds },
+    });
+    trace.answered(decision);
+    return decision;
+  }
+
+  /** G2: after any wait, everything is validated and decided again, and must be what was approved. */
+  private async revalidate(request: Request, seal: string | undefined): Promise<Plan> {
+    const inspection = await this.validate(request);
+    const { verdict } = this.decide(request, inspection);
+    if (verdict.effect === 'deny') throw deniedByPolicy(verdict.reason);
+    if (!seal) {
+      if (verdict.effect === 'ask') throw stale('It now needs approval.');
+      return inspection.prepare();
+    }
+
+    let plan: Plan;
+    try {
+      plan = await inspection.prepare();
+    } catch (error) {
+      throw stale(messageOf(error));
+    }
+    if (!verify(bindingOf(request, inspection, plan), seal, this.services.approvalKey)) {
+      throw stale('It is no longer what the reviewer was shown.');
+    }
+    return plan;
+  }
+}
+
+function bindingOf({ intent, session }: Request, { parts }: Inspection, { basis }: Plan): string {
+  return sha256(JSON.stringify([fingerprint(intent), session.agent.id, session.id, parts, basis?.state]));
+}
+
+function deniedByPolicy(reason: string): ReinsError {
+  return new ReinsError(
+    'POLICY_DENIED',
+    `${reason} Do not retry or work around it; tell the user if it is needed.`,
+  );
+}
+
+function deniedByPerson({ comment }: Decision): ReinsError {
+  const advice = comment ? `Their comment: ${comment}` : 'Do not retry; ask the user what they want instead.';
+  return new ReinsError('REVIEWER_DENIED', `The reviewer denied this. ${advice}`, { comment });
+}
+
+function stale(detail: string): ReinsError {
+  return new ReinsError(
+    'APPROVAL_STALE',
+    `Things changed while this waited, so it did not run. ${detail} Look again, then ask anew.`,
+  );
+}

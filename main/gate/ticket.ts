@@ -1,0 +1,113 @@
+import type { Clock } from '../../shared/clock';
+import { ReinsError } from '../../shared/errors';
+import { SECOND } from '../../shared/limits';
+import type { Result } from '../../shared/trace';
+import type { Session } from '../sessions/sessions';
+import type { OpenTrace } from './open-trace';
+
+/** One call that is waiting for a result. */
+export interface Waiter {
+  /** The caller no longer wants it done. */
+  cancelled?: AbortSignal;
+  /** The connection dropped, which is no cancellation: a retry may come for the result. */
+  gone?: AbortSignal;
+  onProgress?: (message: string) => void;
+}
+
+/** How long a call waits for a person, and how long for work. */
+export interface Patience {
+  pendingMs: number;
+  runningMs: number;
+}
+
+const PROGRESS_MS = 5 * SECOND;
+
+const UNFINISHED = {
+  pending_approval: 'Waiting for a person to approve this. It runs when they do.',
+  running: 'Still running.',
+};
+
+/** One intent's passage through the gate, which any number of calls may wait on. */
+export class Ticket {
+  result?: Result;
+  /** The agent has been told the `approval_id`. */
+  announced = false;
+  /** Some call has taken the result back to the agent. */
+  private collected = false;
+  private readonly controller = new AbortController();
+  private readonly wakers = new Set<() => void>();
+
+  constructor(
+    readonly session: Session,
+    readonly trace: OpenTrace,
+    private readonly clock: Clock,
+  ) {
+    trace.onWaitChange = () => this.wake();
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  get awaited(): boolean {
+    return this.wakers.size > 0;
+  }
+
+  /** A withdrawn request is over. One that was cancelled too late to stop it is not. */
+  get joinable(): boolean {
+    return !this.collected && (!this.signal.aborted || this.trace.started);
+  }
+
+  abort(reason: unknown): void {
+    this.controller.abort(reason);
+  }
+
+  finish(result: Result): void {
+    this.result = result;
+    this.wake();
+  }
+
+  /** The result or, once patience runs out, how things stand. */
+  async wait({ cancelled, gone, onProgress }: Waiter, { pendingMs, runningMs }: Patience): Promise<Result> {
+    const began = this.clock.elapsed();
+    let resume = () => {};
+    const wake = () => resume();
+    this.wakers.add(wake);
+    cancelled?.addEventListener('abort', wake);
+    gone?.addEventListener('abort', wake);
+
+    for (let first = true; !this.result && !cancelled?.aborted && !gone?.aborted; first = false) {
+      const { status } = this;
+      const left = began + (status === 'running' ? runningMs : pendingMs) - this.clock.elapsed();
+      if (left <= 0) break;
+      if (!first || status !== 'running') onProgress?.(UNFINISHED[status]);
+      const cancelTimer = this.clock.after(Math.min(left, PROGRESS_MS), wake);
+      await new Promise<void>((resolve) => (resume = resolve));
+      cancelTimer();
+    }
+
+    this.wakers.delete(wake);
+    cancelled?.removeEventListener('abort', wake);
+    gone?.removeEventListener('abort', wake);
+    if (cancelled?.aborted && !this.awaited)
+      this.abort(new ReinsError('CANCELLED', 'The agent cancelled the call.'));
+    if (!this.result) return this.announce();
+    this.collected ||= !cancelled?.aborted && !gone?.aborted;
+    return this.result;
+  }
+
+  announce(): Result {
+    const { id, trace_id } = this.trace.trace;
+    const message = `${UNFINISHED[this.status]} Call approval_status with approval_id "${id}" for the result.`;
+    this.announced = true;
+    return { status: this.status, trace_id, approval_id: id, message };
+  }
+
+  private get status(): keyof typeof UNFINISHED {
+    return this.trace.trace.status === 'pending_approval' ? 'pending_approval' : 'running';
+  }
+
+  private wake(): void {
+    for (const wake of this.wakers) wake();
+  }
+}

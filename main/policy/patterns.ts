@@ -1,0 +1,73 @@
+import { homedir } from 'node:os';
+import picomatch from 'picomatch';
+
+export type Matcher = (value: string) => boolean;
+
+/**
+ * Compiles one value of a rule's `where`. A `deny` or `ask` is read `broadly`, so that it holds however the
+ * thing is spelled: any letter case, and for a path, any depth and everything beneath it.
+ */
+export function compilePattern(field: string, pattern: string, broadly: boolean): Matcher {
+  if (field === 'path') return pathMatcher(pattern, broadly);
+  const folded = broadly || field === 'host' || field === 'method';
+  const matches = wildcardMatcher(folded ? pattern.toLowerCase() : pattern);
+  return folded ? (value) => matches(value.toLowerCase()) : matches;
+}
+
+/** The longest run of text that every match must contain, in the form that `fold` gives. */
+export function literalOf(field: string, pattern: string): string {
+  const runs = field === 'path' ? tidyPath(pattern).split(/\{.*\}|\[.*\]|[*?\\]/) : pattern.split(/[*\\]/);
+  const trimmed = runs.map((run) => run.replace(/^[\s/]+|[\s/]+$/g, ''));
+  return fold(trimmed.reduce((longest, run) => (run.length > longest.length ? run : longest)));
+}
+
+export function fold(value: string): string {
+  return value.normalize().toLowerCase();
+}
+
+/** `*` stands for any text and `\*` for a star. `npm test *` also matches `npm test`. */
+function wildcardMatcher(pattern: string): Matcher {
+  const [first = '', ...rest] = pattern.split(/(?<!\\)\*/).map((run) => run.replaceAll('\\*', '*'));
+  const last = rest.pop();
+  if (last === undefined) return (value) => value === first;
+
+  const matches: Matcher = (value) => {
+    if (!value.startsWith(first)) return false;
+    let at = first.length;
+    for (const run of rest) {
+      at = value.indexOf(run, at);
+      if (at < 0) return false;
+      at += run.length;
+    }
+    return value.length - last.length >= at && value.endsWith(last);
+  };
+  return pattern.endsWith(' *') ? (value) => matches(`${value} `) : matches;
+}
+
+function pathMatcher(pattern: string, broadly: boolean): Matcher {
+  // Parentheses are ordinary in folder names, and a group to picomatch.
+  const glob = tidyPath(pattern).replace(/(?<!\\)[()|]/g, '\\$&');
+  const absolute = glob.startsWith('/');
+  const anywhere = broadly && !glob.includes('/') ? `**/${glob}` : glob;
+  const matches = picomatch(broadly ? [anywhere, `${anywhere}/**`] : glob, {
+    dot: true,
+    nocase: broadly,
+    nonegate: true,
+    noextglob: true,
+    flags: broadly ? 'is' : 's',
+  });
+  const everything = glob === '**';
+  return (value) =>
+    value.startsWith('/') === absolute
+      ? everything || matches(value.normalize())
+      : broadly && anywhere.startsWith('**/') && matches(value.normalize().slice(1));
+}
+
+function tidyPath(pattern: string): string {
+  return pattern
+    .normalize()
+    .replace(/^~(?=\/|$)/, () => homedir())
+    .replace(/^(\.\/)+(?=.)/, '')
+    .replace(/^\.\/?$/, '**')
+    .replace(/\/$/, '/**');
+}

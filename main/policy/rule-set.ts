@@ -1,0 +1,81 @@
+import { ACTION_NAMES } from '../../shared/actions';
+import type { Part } from './part';
+import { compilePattern, fold, literalOf, type Matcher } from './patterns';
+import type { Rule } from './rule';
+
+interface Compiled {
+  rule: Rule;
+  order: number;
+  conditions: [field: string, matches: Matcher][];
+}
+
+/** A tree of the literal text in patterns, by UTF-16 unit. A rule hangs where its text ends. */
+interface Trie {
+  rules: Compiled[];
+  next: Map<number, Trie>;
+}
+
+/** Finds the rules that match a part, in a time that barely depends on how many rules there are. */
+export class RuleSet {
+  private readonly byAction = new Map<string, Trie>();
+
+  constructor(readonly rules: readonly Rule[]) {
+    for (const [order, rule] of rules.entries()) {
+      const where = Object.entries(rule.where);
+      const conditions = where.map<Compiled['conditions'][number]>(([field, pattern]) => [
+        field,
+        compilePattern(field, pattern, rule.effect !== 'allow'),
+      ]);
+      const literal = where
+        .map(([field, pattern]) => literalOf(field, pattern))
+        .sort((a, b) => b.length - a.length)[0];
+      for (const action of ACTION_NAMES.filter(compilePattern('action', rule.action, false))) {
+        this.nodeFor(action, literal ?? '').rules.push({ rule, order, conditions });
+      }
+    }
+  }
+
+  /** In the order in which they were written. */
+  matching(part: Part, agent: string): Rule[] {
+    const root = this.byAction.get(part.action);
+    if (!root) return [];
+    const candidates = new Set(root.rules);
+    for (const names of [part.fields, part.aliases]) {
+      for (const field in names)
+        for (const value of names[field] ?? []) collect(root, fold(value), candidates);
+    }
+    return [...candidates]
+      .filter((candidate) => matches(candidate, part, agent))
+      .sort((a, b) => a.order - b.order)
+      .map(({ rule }) => rule);
+  }
+
+  private nodeFor(action: string, literal: string): Trie {
+    let node = childOf(this.byAction, action);
+    for (let at = 0; at < literal.length; at++) node = childOf(node.next, literal.charCodeAt(at));
+    return node;
+  }
+}
+
+function childOf<Key>(children: Map<Key, Trie>, key: Key): Trie {
+  const child = children.get(key) ?? { rules: [], next: new Map() };
+  children.set(key, child);
+  return child;
+}
+
+function collect(root: Trie, value: string, found: Set<Compiled>): void {
+  for (let start = 0; start < value.length; start++) {
+    let node = root.next.get(value.charCodeAt(start));
+    for (let at = start + 1; node; node = node.next.get(value.charCodeAt(at++))) {
+      for (const rule of node.rules) found.add(rule);
+    }
+  }
+}
+
+function matches({ rule, conditions }: Compiled, part: Part, agent: string): boolean {
+  if (rule.agent !== undefined && rule.agent.toLowerCase() !== agent.toLowerCase()) return false;
+  return conditions.every(
+    ([field, test]) =>
+      part.fields[field]?.some(test) || (rule.effect !== 'allow' && part.aliases?.[field]?.some(test)),
+  );
+}

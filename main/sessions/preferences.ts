@@ -1,0 +1,62 @@
+import { userInfo } from 'node:os';
+import type { Settings } from '../../shared/settings';
+import type { Channel, Person } from '../../shared/trace';
+import type { AuditLog } from '../audit/audit-log';
+import type { State } from '../store/state';
+
+/** What the person has set, including the pause. All of it survives a restart. */
+export class Preferences {
+  settings: Settings;
+  paused: boolean;
+
+  constructor(
+    private readonly state: State,
+    private readonly log: AuditLog,
+    private readonly onChange: () => void,
+  ) {
+    const defaults: Settings = {
+      reviewer: osAccount(),
+      approvalMinutes: 480,
+      tokenDays: 90,
+      notifications: true,
+    };
+    this.settings = { ...defaults, ...state.cell<Partial<Settings>>('settings').get() };
+    this.paused = state.cell<boolean>('paused').get() ?? false;
+  }
+
+  person(channel: Channel): Person {
+    return { reviewer: this.settings.reviewer, os_account: osAccount(), channel };
+  }
+
+  update(changes: Partial<Settings>, by: Person): void {
+    const after = { ...this.settings, ...changes };
+    this.log.record({
+      type: 'settings.changed',
+      summary: 'The settings changed.',
+      before: this.settings,
+      after,
+      by,
+    });
+    this.state.cell('settings').set(after);
+    this.settings = after;
+    this.onChange();
+  }
+
+  setPaused(paused: boolean, by: Person): void {
+    if (paused === this.paused) return;
+    if (paused) this.log.recordIfPossible({ type: 'app.paused', summary: 'All agents were paused.', by });
+    else this.log.record({ type: 'app.resumed', summary: 'All agents were resumed.', by });
+    this.paused = paused;
+    this.onChange();
+    this.state.cell('paused').set(paused);
+  }
+}
+
+export function osAccount(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return `uid ${process.getuid?.()}`;
+  }
+}

@@ -1,0 +1,21 @@
+import { closeSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+
+const NAME = 'reins.sock';
+const LONGEST_SOCKET_PATH = 103;
+
+export const socketFile = (folder: string) => join(folder, NAME);
+
+/** Where the app's local socket is. The data folder is owner-only, and so the socket is too. */
+export function socketAddress(folder: string): { path: string; release: () => void } {
+  if (process.platform === 'win32') return { path: join('\\\\?\\pipe', folder, NAME), release() {} };
+  const path = socketFile(folder);
+  if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return { path, release() {} };
+  if (process.platform !== 'linux') {
+    throw new Error(
+      `The path of the data folder is too long for a local socket. Choose a shorter --data-dir.`,
+    );
+  }
+  const descriptor = openSync(folder, 'r');
+  return { path: `/proc/self/fd/${descriptor}/${NAME}`, release: () => closeSync(descriptor) };
+}
