@@ -1,4 +1,4 @@
-import { isNode, LineCounter, parseDocument } from 'yaml';
+import { isNode, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { ACTION_NAMES, ACTIONS } from '../../shared/actions';
 import { messageOf } from '../../shared/errors';
@@ -70,7 +70,14 @@ export function parsePolicy(text: string, source: string): Parsed {
   try {
     data = document.toJS();
   } catch (error) {
-    return { problem: { line: 1, message: `${messageOf(error)}. A value that starts with * needs quotes.` } };
+    let at = 0;
+    visit(document, { Alias: (_, alias) => void (alias.resolve(document) || (at = alias.range?.[0] ?? 0)) });
+    return {
+      problem: {
+        line: lines.linePos(at).line,
+        message: `${messageOf(error)}. A value that starts with * needs quotes.`,
+      },
+    };
   }
 
   const listKey = Object.keys(data ?? {}).find((key) => key.toLowerCase() === 'rules');
