@@ -1,0 +1,84 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import type { Page } from 'playwright-core';
+import { describe, expect, test } from 'vitest';
+import { useReins } from './fixture.ts';
+import { button, launchBrowser, openScreen, canRunBrowser } from './launch.ts';
+
+async function expectAccessible(page: Page) {
+  await page.evaluate(axe.source);
+  for (const [colorScheme, width] of [
+    ['dark', 400],
+    ['light', 1180],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 720 });
+    const { violations } = await page.evaluate<axe.AxeResults>('axe.run()');
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+  }
+}
+
+describe.runIf(canRunBrowser('the browser console'))('the browser console', () => {
+  const reins = useReins(launchBrowser);
+
+  test('no screen has a serious axe finding, wide and light or narrow and dark', async () => {
+    const { page, dataDir } = reins.running();
+    await expectAccessible(page);
+    await button(page, 'Connect an agent').click();
+    await expectAccessible(page);
+    await button(page, 'Close').click();
+
+    const { agent } = await reins.withAgent();
+    writeFileSync(
+      join(dataDir, 'policy.yaml'),
+      'rules:\n  - effect: deny\n    action: tool/file/*\n    where: { path: "infra/**" }\n',
+    );
+    agent.call('patch_file', { path: 'src/cart.ts', old_text: 'item.price', new_text: 'item.价格' });
+    await button(page, 'Approve').click({ trial: true });
+    await expectAccessible(page);
+    const loaded = { Traces: 'Trace id', Sessions: 'End session', Rules: 'line 2', Settings: 'Forget' };
+    for (const [screen, text] of Object.entries(loaded)) {
+      await openScreen(page, screen);
+      await page.getByText(text, { exact: true }).waitFor();
+      await expectAccessible(page);
+    }
+  });
+
+  test('a broken policy file is shown with its line', async () => {
+    const { page, dataDir } = reins.running();
+    await openScreen(page, 'Rules');
+    writeFileSync(join(dataDir, 'policy.yaml'), 'rules:\n  - effect: maybe\n    action: tool/file/*\n');
+    expect(await page.getByRole('group', { name: 'Rules' }).getByRole('alert').innerText()).toMatch(
+      /^Line 2:/,
+    );
+    writeFileSync(join(dataDir, 'policy.yaml'), 'rules: []\n');
+    await page.getByText('No rules yet').waitFor();
+  });
+
+  test('settings are saved, and the tab stays signed in across a reload with no cookie', async () => {
+    const { page } = reins.running();
+    await openScreen(page, 'Settings');
+    await page.getByLabel('Reviewer name').fill('审核员');
+    await button(page, 'Save').click();
+    await page.getByText('Saved.').waitFor();
+    await page.reload();
+    await openScreen(page, 'Settings');
+    expect(await page.getByLabel('Reviewer name').inputValue()).toBe('审核员');
+    expect(page.url()).not.toContain('#');
+    expect(await page.context().cookies()).toEqual([]);
+  });
+
+  test('G1: a link works once, and a new one can be pasted into the same tab', async () => {
+    const { page, usedLink, newLink } = reins.running();
+    const tab = await page.context().newPage();
+    await tab.goto(usedLink);
+    await tab.getByText('This link has been used').waitFor();
+    expect(await tab.getByRole('navigation').count()).toBe(0);
+    await tab.goto(await newLink());
+    await button(tab, 'Try the demo').waitFor();
+    await tab.close();
+  });
+});

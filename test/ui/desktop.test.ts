@@ -1,0 +1,74 @@
+import { describe, expect, test } from 'vitest';
+import { CONSOLE_ROUTES, METHOD_NAMES } from '../../shared/console/contract';
+import { useReins } from './fixture.ts';
+import { callConsole, launchDesktop, canRunDesktop } from './launch.ts';
+
+describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
+  const reins = useReins(launchDesktop);
+
+  test('the renderer has no Node, and a bridge with only the methods of the contract', async () => {
+    const { page } = reins.running();
+    expect(
+      await page.evaluate(() => ['require', 'process', 'Buffer', 'module'].filter((name) => name in window)),
+    ).toEqual([]);
+    expect(await page.evaluate(() => Object.keys(window.reins).sort())).toEqual(
+      [...METHOD_NAMES, 'subscribe'].sort(),
+    );
+  });
+
+  test('bad arguments are refused', async () => {
+    const { page } = reins.running();
+    for (const input of [{ paused: 'yes' }, { paused: true, extra: 1 }, null]) {
+      expect(await page.evaluate((bad) => window.reins.setPaused(bad), input)).toMatchObject({
+        ok: false,
+        code: 'INVALID_PARAMS',
+      });
+    }
+    expect(await callConsole(page, 'status', {})).toMatchObject({ paused: false });
+  });
+
+  test('G1: no console route is served over HTTP', async () => {
+    const { mcpUrl } = await callConsole(reins.running().page, 'status', {});
+    const routes = [
+      ['GET', '/'],
+      ['GET', CONSOLE_ROUTES.events],
+      ['POST', CONSOLE_ROUTES.login],
+      ['POST', CONSOLE_ROUTES.method('decide')],
+    ];
+    for (const [method, route] of routes)
+      expect((await fetch(new URL(route, mcpUrl), { method })).status, route).toBe(404);
+  });
+
+  test('the window neither navigates nor opens another', async () => {
+    const { app, page } = reins.running();
+    const { mcpUrl } = await callConsole(page, 'status', {});
+    expect(await page.evaluate((url) => window.open(url), mcpUrl)).toBeNull();
+    const prevented = await app.evaluate(
+      ({ BrowserWindow }, url) =>
+        new Promise((resolve) => {
+          const [{ webContents }] = BrowserWindow.getAllWindows();
+          webContents.once('will-navigate', (event) => resolve(event.defaultPrevented));
+          void webContents.executeJavaScript(`location.href = ${JSON.stringify(url)}`);
+        }),
+      mcpUrl,
+    );
+    expect(prevented).toBe(true);
+    // Playwright goes on waiting for the navigation that never came.
+    await reins.restart();
+  });
+
+  test('agents are still served after the window closes', async () => {
+    const { app, agent } = await reins.withAgent();
+    await app.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows().forEach((window) => window.close()),
+    );
+    await expect
+      .poll(() =>
+        app.evaluate(({ BrowserWindow }) =>
+          BrowserWindow.getAllWindows().some((window) => window.isVisible()),
+        ),
+      )
+      .toBe(false);
+    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ status: 'ok' });
+  });
+});
