@@ -21,7 +21,7 @@ try {
         path: 'src/cart.ts',
         old_text: 'item.price);\n  const subtotal = prices.reduce((a, b) => a + b, 0);',
         new_text:
-          'item.price * item.quantity);\n  const discount = cart.coupon?.cents ?? 0;\n  const subtotal = Math.max(prices.reduce((a, b) => a + b, 0) - discount, 0);',
+          'item.price * item.quantity);\n  const discount = cart.coupon?.cents ?? 0;\n  const subtotal = prices.reduce((a, b) => a + b, 0) - discount;',
       }),
     () => coder.call('run_shell', { command: 'npm test -- cart' }),
     () => writer.call('write_file', { path: 'docs/coupons.md', content: '# Coupons\n' }),

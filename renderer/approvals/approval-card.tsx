@@ -3,7 +3,7 @@ import type { Card } from '../../shared/console/approvals';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
 import { Fact, Facts } from '../ui/facts';
-import { FoldedText } from '../ui/folded';
+import { IntentUri } from '../ui/intent-uri';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller } from '../ui/screen';
@@ -82,9 +82,7 @@ function Background({ card }: { card: Card }) {
       </Fact>
       {card.intent && (
         <Fact label="Intent">
-          <code className="muted">
-            <FoldedText text={card.intent} />
-          </code>
+          <IntentUri uri={card.intent} />
         </Fact>
       )}
     </Facts>

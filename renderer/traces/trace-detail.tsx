@@ -6,6 +6,7 @@ import { ChangeBadge } from '../ui/diff';
 import { Fact, Facts } from '../ui/facts';
 import { FoldedText } from '../ui/folded';
 import { formatDuration } from '../ui/format';
+import { IntentUri } from '../ui/intent-uri';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
@@ -153,9 +154,7 @@ function Identity({ trace }: { trace: Trace }) {
           <SafeText text={trace.session} />
         </Fact>
         <Fact label="Intent">
-          <code>
-            <FoldedText text={trace.intent} />
-          </code>
+          <IntentUri uri={trace.intent} />
         </Fact>
         <Fact label="Trace id">
           <code>
