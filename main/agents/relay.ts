@@ -59,7 +59,7 @@ export class Relay {
       /^\{(?:\s*"jsonrpc":\s*"2.0",)?\s*"id":\s*(\d+|"[^"\\]*")/.exec(start) ??
       /"id":\s*(\d+|"[^"\\]*")\s*\}\s*$/.exec(end);
     const message = `The message is over the limit of ${formatBytes(LIMITS.messageBytes)}.`;
-    this.send({ id: JSON.parse(id?.[1] ?? 'null'), error: { code: -32600, message } });
+    this.send({ id: JSON.parse(id?.[1] ?? 'null') as unknown, error: { code: -32600, message } });
   }
 
   /** The client has closed its end. Answers that are about to arrive still get through. */

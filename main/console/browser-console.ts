@@ -24,7 +24,7 @@ export class BrowserConsole {
     buildFolder: string,
   ) {
     http.routes
-      .use('/console/*', async (c, next) => {
+      .use('/console/*', async (c: HttpContext, next) => {
         if (isForeignOrigin(c)) return failure(403, 'UNAUTHORIZED', 'Other sites may not use the console.');
         const signedIn = c.req.path === CONSOLE_ROUTES.login || this.credentials.has(sha256(bearerOf(c)));
         return signedIn ? next() : failure(401, 'UNAUTHORIZED', `This tab is not signed in. ${NEW_LINK}`);
