@@ -60,7 +60,7 @@ export class ConsoleWindow {
       minWidth: 420,
       minHeight: 420,
       autoHideMenuBar: true,
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#111214' : '#ffffff',
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#0e0e11' : '#f4f4f6',
       webPreferences: {
         preload: join(this.buildFolder, 'preload', 'bridge.cjs'),
         sandbox: true,
