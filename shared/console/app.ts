@@ -16,6 +16,8 @@ export interface Status {
   /** Whatever needs a person's attention now, each with its cause and its fix. */
   alerts: { id: string; message: string }[];
   settings: Settings;
+  /** While the demo runs, the address of its Todo app. */
+  demoUrl?: string;
 }
 
 export const appMethods = {
@@ -24,4 +26,6 @@ export const appMethods = {
   updateSettings: takes(settingsSchema.partial().shape).gives(),
   /** Starts the demo agent in a temporary workspace. Its first request arrives as an approval. */
   startDemo: takes({}).gives(),
+  /** On the desktop, opens `status.demoUrl` in the person's browser. */
+  openDemoPage: takes({}).gives(),
 };

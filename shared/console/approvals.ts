@@ -19,6 +19,8 @@ export interface Card {
   expiresAt: number;
   /** What was previewed has changed since, so approving will end in a refusal. */
   stale: boolean;
+  /** The page is asking, so there is nothing to approve here. Denying withdraws the request. */
+  waitingInPage?: true;
 }
 
 export const approvalMethods = {

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { ErrorCode } from '../errors';
 import { appMethods } from './app';
 import { approvalMethods } from './approvals';
+import { pageMethods } from './pages';
 import { ruleMethods } from './rules';
 import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
@@ -10,6 +11,7 @@ import { traceMethods } from './traces';
 export const CONTRACT = {
   ...appMethods,
   ...approvalMethods,
+  ...pageMethods,
   ...ruleMethods,
   ...sessionMethods,
   ...traceMethods,

@@ -26,6 +26,8 @@ export interface AgentView {
   id: string;
   name: string;
   workspace?: WorkspaceView;
+  /** It claimed a pairing code at the embedded gateway, and has that one page and nothing else. */
+  guest?: true;
   /** The mode in which its new sessions start. */
   mode: Mode;
   admittedAt: number;
