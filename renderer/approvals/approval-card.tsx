@@ -1,4 +1,4 @@
-import { Bot, Clock, Folder } from 'lucide-react';
+import { AppWindow, Bot, Clock, Folder } from 'lucide-react';
 import type { Card } from '../../shared/console/approvals';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
@@ -18,6 +18,12 @@ export function ApprovalCard({ card }: { card: Card }) {
       <Scroller label="Details of the request">
         <div className="detail-body">
           <Heading card={card} />
+          {card.waitingInPage && (
+            <Notice tone="accent">
+              <strong>Waiting in the page.</strong> Answer it there, and this card closes. Deny withdraws the
+              request.
+            </Notice>
+          )}
           {card.stale && (
             <Notice tone="warn">
               <strong>Out of date.</strong> What this would change has been edited since, so it will not run.
@@ -33,7 +39,7 @@ export function ApprovalCard({ card }: { card: Card }) {
           <Background card={card} />
         </div>
       </Scroller>
-      <DecisionBar id={card.id} previewed={preview.data !== undefined} />
+      <DecisionBar card={card} previewed={preview.data !== undefined} />
     </article>
   );
 }
@@ -53,7 +59,7 @@ function Heading({ card }: { card: Card }) {
         </h2>
         <div className="card-context muted">
           <span className="line">
-            <Folder />
+            {card.waitingInPage ? <AppWindow /> : <Folder />}
             <SafeText text={card.scope} />
           </span>
           <span className="line">

@@ -38,6 +38,8 @@ function QueueRow({ card }: { card: Card }) {
         </strong>
         {card.stale ? (
           <Badge tone="warn">Stale</Badge>
+        ) : card.waitingInPage ? (
+          <Badge tone="accent">Waiting in the page</Badge>
         ) : (
           <span className="muted">
             <TimeLeft until={card.expiresAt} />

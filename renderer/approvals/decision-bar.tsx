@@ -1,5 +1,6 @@
 import { Check, X } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import type { Card } from '../../shared/console/approvals';
 import type { Decision } from '../../shared/trace';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
@@ -21,13 +22,14 @@ function useSettled(shown: boolean): boolean {
   return settled;
 }
 
-export function DecisionBar({ id, previewed }: { id: string; previewed: boolean }) {
+export function DecisionBar({ card, previewed }: { card: Card; previewed: boolean }) {
+  const { id, waitingInPage } = card;
   const [comment, setComment] = useState('');
   const decide = useAction((outcome: Decision['outcome']) =>
     call('decide', { id, outcome, comment: comment.trim() || undefined }),
   );
   const canDeny = useSettled(true) && !decide.busy;
-  const canApprove = useSettled(previewed) && !decide.busy;
+  const canApprove = useSettled(previewed) && !waitingInPage && !decide.busy;
 
   useKeys({
     // After typing an objection, this chord is more likely meant as "send" than as "yes".
@@ -55,17 +57,19 @@ export function DecisionBar({ id, previewed }: { id: string; previewed: boolean 
         >
           Deny
         </Button>
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!canApprove}
-          aria-keyshortcuts={`${MODIFIER.key}+Enter`}
-          // Enter is the key most often meant for another window. Space still presses the button.
-          onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
-          onClick={() => decide.run('approved')}
-        >
-          Approve
-        </Button>
+        {!waitingInPage && (
+          <Button
+            variant="primary"
+            icon={Check}
+            disabled={!canApprove}
+            aria-keyshortcuts={`${MODIFIER.key}+Enter`}
+            // Enter is the key most often meant for another window. Space still presses the button.
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+            onClick={() => decide.run('approved')}
+          >
+            Approve
+          </Button>
+        )}
       </div>
       <p className="shortcuts muted" aria-hidden>
         <span>
@@ -74,9 +78,11 @@ export function DecisionBar({ id, previewed }: { id: string; previewed: boolean 
         <span>
           <kbd>{MODIFIER.label}</kbd> <kbd>.</kbd> denies
         </span>
-        <span>
-          <kbd>{MODIFIER.label}</kbd> <kbd>Enter</kbd> approves
-        </span>
+        {!waitingInPage && (
+          <span>
+            <kbd>{MODIFIER.label}</kbd> <kbd>Enter</kbd> approves
+          </span>
+        )}
       </p>
     </footer>
   );

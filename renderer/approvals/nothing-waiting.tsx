@@ -3,6 +3,7 @@ import { setConnectingAgent, showScreen } from '../console/store';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
+import { DemoHint } from '../pages/demo-hint';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
 import { Failure } from '../ui/notice';
@@ -12,18 +13,21 @@ export function NothingWaiting() {
   if (!agents.data) return <Failure of={agents} />;
   if (agents.data.length === 0) return <FirstRun />;
   return (
-    <EmptyState
-      icon={CheckCheck}
-      title="Nothing is waiting"
-      actions={
-        <>
-          <Button onClick={() => showScreen('traces')}>See what has run</Button>
-          <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>
-        </>
-      }
-    >
-      When an agent needs your decision, its request appears here.
-    </EmptyState>
+    <>
+      <EmptyState
+        icon={CheckCheck}
+        title="Nothing is waiting"
+        actions={
+          <>
+            <Button onClick={() => showScreen('traces')}>See what has run</Button>
+            <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>
+          </>
+        }
+      >
+        When an agent needs your decision, its request appears here.
+      </EmptyState>
+      <DemoHint />
+    </>
   );
 }
 

@@ -21,12 +21,17 @@ export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }
           <Bot />
         </span>
         <div className="grow">
-          <h3>
-            <SafeText text={name} />
-          </h3>
+          <div className="cluster">
+            <h3>
+              <SafeText text={name} />
+            </h3>
+            {agent.guest && <Badge tone="warn">Guest</Badge>}
+          </div>
           <p className="muted">
-            <SafeText text={agent.workspace?.root ?? 'No workspace'} /> · admitted{' '}
-            <Time at={agent.admittedAt} />
+            <SafeText
+              text={agent.guest ? 'One page and nothing else' : (agent.workspace?.root ?? 'No workspace')}
+            />{' '}
+            · admitted <Time at={agent.admittedAt} />
             {agent.tokenExpiresAt && (
               <>
                 {' '}

@@ -5,6 +5,7 @@ import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { CopyField } from '../ui/copy-field';
 import { Field } from '../ui/field';
+import { Form } from '../ui/form';
 import { Failure, Notice } from '../ui/notice';
 import { Time } from '../ui/time';
 
@@ -45,13 +46,7 @@ export function HttpSetup({ workspaceId, mcpUrl }: { workspaceId: string; mcpUrl
     );
   }
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        create.run();
-      }}
-    >
+    <Form onSubmit={create.run}>
       <div className="cluster end">
         <Field
           label="Agent name"
@@ -66,6 +61,6 @@ export function HttpSetup({ workspaceId, mcpUrl }: { workspaceId: string; mcpUrl
         </Button>
       </div>
       <Failure of={create} />
-    </form>
+    </Form>
   );
 }

@@ -1,8 +1,10 @@
 import './sessions.css';
 import { Bot, Plus } from 'lucide-react';
 import type { Status } from '../../shared/console/app';
+import type { AgentView } from '../../shared/console/sessions';
 import { setConnectingAgent } from '../console/store';
 import { useQuery } from '../console/use-query';
+import { PagesSection } from '../pages/pages-section';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
 import { Failure } from '../ui/notice';
@@ -10,21 +12,27 @@ import { Screen, Section } from '../ui/screen';
 import { AgentPanel } from './agent-panel';
 
 export function SessionsScreen({ status }: { status: Status }) {
+  const agents = useQuery('agents', {}, 'sessions');
   return (
     <Screen title="Sessions">
-      <Agents status={status} />
+      <Failure of={agents} />
+      {agents.data && (
+        <>
+          <Agents agents={agents.data} modes={status.modes} />
+          <PagesSection agents={agents.data} />
+        </>
+      )}
     </Screen>
   );
 }
 
-function Agents({ status }: { status: Status }) {
-  const agents = useQuery('agents', {}, 'sessions');
+function Agents({ agents, modes }: { agents: AgentView[]; modes: Status['modes'] }) {
   const connect = (
     <Button variant="primary" icon={Plus} onClick={() => setConnectingAgent(true)}>
       Connect an agent
     </Button>
   );
-  if (agents.data?.length === 0) {
+  if (agents.length === 0) {
     return (
       <EmptyState icon={Bot} title="No agents yet" actions={connect}>
         Any MCP client can work through Reins, in a folder that you choose.
@@ -37,9 +45,8 @@ function Agents({ status }: { status: Status }) {
       description="Each connection is a session, with a mode of its own."
       actions={connect}
     >
-      <Failure of={agents} />
-      {agents.data?.map((agent) => (
-        <AgentPanel key={agent.id} agent={agent} modes={status.modes} />
+      {agents.map((agent) => (
+        <AgentPanel key={agent.id} agent={agent} modes={modes} />
       ))}
     </Section>
   );

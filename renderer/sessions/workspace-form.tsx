@@ -6,6 +6,7 @@ import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Field } from '../ui/field';
+import { Form } from '../ui/form';
 import { Failure } from '../ui/notice';
 
 export function WorkspaceForm({ onTrusted }: { onTrusted?: (workspace: WorkspaceView) => void }) {
@@ -18,13 +19,7 @@ export function WorkspaceForm({ onTrusted }: { onTrusted?: (workspace: Workspace
     onTrusted?.(workspace);
   });
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        trust.run();
-      }}
-    >
+    <Form onSubmit={trust.run}>
       <div className="cluster end">
         <Field
           label="Folder"
@@ -44,6 +39,6 @@ export function WorkspaceForm({ onTrusted }: { onTrusted?: (workspace: Workspace
       </div>
       <Failure of={pick} />
       <Failure of={trust} />
-    </form>
+    </Form>
   );
 }

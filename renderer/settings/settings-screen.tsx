@@ -1,6 +1,7 @@
 import './settings.css';
 import type { Status } from '../../shared/console/app';
 import { Screen } from '../ui/screen';
+import { Gateway } from './gateway';
 import { Installation } from './installation';
 import { Preferences } from './preferences';
 import { Workspaces } from './workspaces';
@@ -10,6 +11,7 @@ export function SettingsScreen({ status }: { status: Status }) {
     <Screen title="Settings">
       <Preferences settings={status.settings} />
       <Workspaces />
+      <Gateway />
       <Installation status={status} />
     </Screen>
   );

@@ -27,6 +27,8 @@ interface SelectProps<Value extends string> {
   options: readonly { value: Value; label: string }[];
   onChange: (value: Value) => void;
   title?: string;
+  id?: string;
+  required?: boolean;
 }
 
 export function Select<Value extends string>({ label, options, onChange, ...rest }: SelectProps<Value>) {
@@ -45,5 +47,15 @@ export function Select<Value extends string>({ label, options, onChange, ...rest
         </option>
       ))}
     </select>
+  );
+}
+
+export function SelectField<Value extends string>(select: SelectProps<Value>) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{select.label}</label>
+      <Select id={id} {...select} />
+    </div>
   );
 }

@@ -1,25 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import axe from 'axe-core';
-import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
+import { expectAccessible } from './accessible.ts';
 import { useReins } from './fixture.ts';
 import { button, launchBrowser, openScreen, canRunBrowser } from './launch.ts';
-
-async function expectAccessible(page: Page) {
-  await page.evaluate(axe.source);
-  for (const [colorScheme, width] of [
-    ['dark', 400],
-    ['light', 1180],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 720 });
-    const { violations } = await page.evaluate<axe.AxeResults>('axe.run()');
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-  }
-}
 
 describe.runIf(canRunBrowser('the browser console'))('the browser console', () => {
   const reins = useReins(launchBrowser);
