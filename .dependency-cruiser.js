@@ -5,9 +5,10 @@ const LAYERS = [
   ['agents'],
   ['gate'],
   ['executors', 'approvals'],
+  ['pages'],
   ['policy', 'sessions'],
   ['audit'],
-  ['secrets'],
+  ['secrets', 'net'],
   ['store'],
 ];
 

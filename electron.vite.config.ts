@@ -10,6 +10,8 @@ const commonJs = {
 // Production dependencies (native addons and programs) stay in node_modules; all else is bundled.
 export default defineConfig({
   main: {
+    // Its default build loads its own files in a way that no bundler can follow.
+    resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     build: {
       target: 'node18',
       rollupOptions: {

@@ -4,7 +4,11 @@ import { toReinsError } from '../shared/errors';
 import { MINUTE } from '../shared/limits';
 import type { Mode } from '../shared/modes';
 import { VERSION } from '../shared/version';
-import { HttpServer } from './agents/http';
+import { GuestMcp } from './agents/guest-mcp';
+import { Toolbox } from './agents/toolbox';
+import { FailedAttempts } from './audit/failed-attempts';
+import { servePageClient } from './console/assets';
+import { HttpServer } from './net/http';
 import { LocalEntry } from './agents/local-entry';
 import { listenLocally } from './agents/local-socket';
 import { McpConnections } from './agents/mcp-connection';
@@ -25,9 +29,13 @@ import { FileScope } from './executors/files/scope';
 import { Calls } from './gate/calls';
 import { Gate } from './gate/gate';
 import { Scheduler } from './gate/scheduler';
+import { gatewayRoutes } from './pages/gateway-routes';
+import { openPages } from './pages/pages';
 import { Policies } from './policy/policies';
 import type { Keychain } from './secrets/keychain';
 import { loadKeys } from './secrets/keys';
+import { Redactor } from './secrets/redactor';
+import { Vault } from './secrets/vault';
 import { Agents } from './sessions/agents';
 import { Preferences } from './sessions/preferences';
 import { Sessions } from './sessions/sessions';
@@ -43,6 +51,8 @@ export interface Options {
   holdMs: number;
   startMode?: Mode;
   allowBypass: boolean;
+  /** The path of Pling's tenants file. */
+  gatewayConfig?: string;
   host: Host;
   env: NodeJS.ProcessEnv;
   clock: Clock;
@@ -86,6 +96,9 @@ async function openRecords({ host, clock, ...options }: Options, defer: Defer) {
   defer(() => db.close());
   const state = new State(db);
   const keys = await loadKeys(state, dataFolder, options.findKeychain);
+  const redactor = new Redactor(options.env);
+  const vault = new Vault(keys, state.cell('secret-names'), redactor, options.env);
+  await vault.load();
 
   const changes = new Changes(clock);
   defer(() => changes.close());
@@ -94,7 +107,7 @@ async function openRecords({ host, clock, ...options }: Options, defer: Defer) {
     changes.announce('status');
   });
 
-  const log = new AuditLog(db, clock, {
+  const log = new AuditLog(db, clock, redactor, {
     appended() {
       alerts.set('store', undefined);
       changes.announce('traces');
@@ -108,17 +121,30 @@ async function openRecords({ host, clock, ...options }: Options, defer: Defer) {
   const reader = new AuditReader(log, dataFolder, join(host.buildFolder, 'main', 'audit-worker.cjs'));
   defer(() => reader.close());
 
+  const failures = new FailedAttempts(log, clock);
+  defer(() => failures.close());
+
   const preferences = new Preferences(state, log, changes.notifier('status'));
   const person = () => preferences.person(host.channel);
-  return { dataFolder, state, keys, changes, alerts, log, reader, preferences, person };
+  return {
+    dataFolder,
+    state,
+    keys,
+    redactor,
+    vault,
+    changes,
+    alerts,
+    log,
+    reader,
+    failures,
+    preferences,
+    person,
+  };
 }
 
 /** The gate and all that it consults. */
-function buildRoad(
-  options: Options,
-  { dataFolder, state, keys, changes, log, reader, preferences }: Records,
-  defer: Defer,
-) {
+function buildRoad(options: Options, records: Records, defer: Defer) {
+  const { dataFolder, state, keys, redactor, changes, log, reader, preferences } = records;
   const { host, clock, env } = options;
   const workspaces = new Workspaces(state.collection('workspace'), log, changes.notifier('sessions'));
   const agents = new Agents(state.collection('agent'), log, clock, changes.notifier('sessions'));
@@ -131,12 +157,22 @@ function buildRoad(
   defer(() => policies.close());
 
   const approvals = new Approvals(clock, () => preferences.settings.approvalMinutes * MINUTE, {
-    opened: ({ agent, summary }) =>
-      host.notify({ title: 'Approval needed', body: `${agent} wants to ${summary}` }),
+    opened: ({ agent, summary, waitingInPage }) =>
+      host.notify({
+        title: waitingInPage ? 'Waiting in the page' : 'Approval needed',
+        body: `${agent} wants to ${summary}`,
+      }),
     changed: changes.notifier('approvals'),
   });
 
-  const catalog = createCatalog({ scope: new FileScope(dataFolder), env, clock });
+  const pages = openPages(
+    { ...records, agents, clock, env },
+    options.gatewayConfig,
+    changes.notifier('sessions'),
+  );
+  defer(() => pages.close());
+
+  const catalog = createCatalog({ scope: new FileScope(dataFolder), env, clock, pages });
   const scheduler = new Scheduler(clock);
   const gate = new Gate({
     catalog,
@@ -147,24 +183,43 @@ function buildRoad(
     preferences,
     approvalKey: keys.derive('approval'),
   });
-  const calls = new Calls(gate, log, reader, clock, options.holdMs);
-  return { workspaces, agents, sessions, policies, approvals, calls };
+  const calls = new Calls(gate, { log, redactor, clock }, reader, options.holdMs);
+  return { workspaces, agents, sessions, policies, approvals, pages, calls };
 }
 
 /** The ways in. */
 async function openDoors(options: Options, parts: Records & ReturnType<typeof buildRoad>, defer: Defer) {
   const { host, clock, holdMs } = options;
-  const { dataFolder, state, agents, sessions, workspaces, approvals, calls } = parts;
-  const connections = new McpConnections(calls);
+  const { dataFolder, state, agents, sessions, workspaces, approvals, pages, calls, changes, failures } =
+    parts;
+  const toolbox = new Toolbox(calls, pages.bindings);
+  const connections = new McpConnections(toolbox, calls);
+  changes.subscribe(
+    (event) => event.type === 'changed' && event.topic === 'sessions' && connections.refreshTools(),
+  );
 
   const http = new HttpServer();
-  const mcpOverHttp = new McpOverHttp(agents, sessions, connections, clock);
+  const mcpOverHttp = new McpOverHttp(
+    agents,
+    sessions,
+    connections,
+    new GuestMcp(sessions, toolbox),
+    failures,
+    clock,
+  );
   http.routes.all('/mcp', (c) => mcpOverHttp.handle(c));
+  http.routes.route(
+    '/',
+    gatewayRoutes({ ...pages, failures, clock, notify: (notice) => host.notify(notice) }),
+  );
+  http.routes.get('/reins-page.js', () => servePageClient(host.buildFolder));
+  http.server.on('upgrade', (request, stream, head) => pages.sockets.upgrade(request, stream, head));
   defer(() => http.close());
+  defer(() => pages.sockets.close());
   await http.listen(options.port, state.cell('port'));
 
   const admissions = new Admissions(agents, workspaces, approvals);
-  const entry = new LocalEntry(agents, admissions, clock);
+  const entry = new LocalEntry(agents, admissions, failures, clock);
   defer(await listenLocally(dataFolder, { mcp: mcpOverSocket(entry, sessions, connections, holdMs) }));
 
   // The doors stay open until every call that is under way has been stopped and answered.
@@ -174,7 +229,7 @@ async function openDoors(options: Options, parts: Records & ReturnType<typeof bu
     await connections.answered();
   });
 
-  const demo = new Demo({ agents, sessions, workspaces, http, host });
+  const demo = new Demo({ agents, sessions, workspaces, http, host, changes, bindings: pages.bindings });
   defer(() => demo.close());
   return { http, demo };
 }

@@ -37,6 +37,16 @@ const STATUS_BY_CODE = {
   FILE_CHANGED: 'error',
   ACCESS_DENIED: 'error',
 
+  // Pages
+  PAGE_NOT_PAIRED: 'error',
+  PAGE_NOT_CONNECTED: 'error',
+  CAPABILITY_NOT_EXPOSED: 'error',
+  PAGE_ERROR: 'error',
+  PAIRING_FAILED: 'error',
+  SCOPE_NOT_ALLOWED: 'denied',
+  POLICY_VIOLATION: 'denied',
+  PERMISSION_DENIED: 'denied',
+
   // Running
   COMMAND_FAILED: 'error',
   TIMEOUT: 'error',

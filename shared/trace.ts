@@ -1,4 +1,4 @@
-import type { ErrorCode } from './errors';
+import type { ErrorCode, ReinsError } from './errors';
 import type { Block } from './preview';
 
 export const TRACE_STATUSES = [
@@ -104,4 +104,9 @@ export interface Result {
   code?: ErrorCode;
   message?: string;
   [data: string]: unknown;
+}
+
+/** For a call that never reached the gate. All zeros is W3C's way of saying that there is no trace. */
+export function untraced({ status, code, message }: ReinsError): Result {
+  return { status, trace_id: '0'.repeat(32), code, message };
 }

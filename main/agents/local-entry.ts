@@ -1,6 +1,7 @@
 import type { Clock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
 import type { Admissions } from '../approvals/admissions';
+import type { FailedAttempts } from '../audit/failed-attempts';
 import type { Agents, Pass } from '../sessions/agents';
 import type { Greeting } from './local-socket';
 
@@ -9,12 +10,22 @@ export class LocalEntry {
   constructor(
     private readonly agents: Agents,
     private readonly admissions: Admissions,
+    private readonly failures: FailedAttempts,
     private readonly clock: Clock,
   ) {}
 
   async pass({ token, client, workspace }: Greeting): Promise<Pass> {
-    if (token) return this.agents.authenticate(token);
+    if (token) return this.authenticate(token);
     return { agent: await this.admissions.request(nameOf(client), workspace), expiresAt: Infinity };
+  }
+
+  private authenticate(token: string): Pass {
+    try {
+      return this.agents.authenticate(token);
+    } catch (error) {
+      this.failures.note('the local socket');
+      throw error;
+    }
   }
 
   /** Stops waiting after `ms`. The request for admission stays open. */

@@ -1,24 +1,24 @@
 import { setImmediate } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
-  type CallToolRequest,
   CallToolRequestSchema,
   ListToolsRequestSchema,
   type ServerNotification,
   type ServerRequest,
+  type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { toReinsError } from '../../shared/errors';
-import { SECOND } from '../../shared/limits';
-import type { Result } from '../../shared/trace';
+import { untraced } from '../../shared/trace';
 import type { Calls } from '../gate/calls';
 import type { Waiter } from '../gate/ticket';
 import type { Session } from '../sessions/sessions';
 import { SERVER_INFO, SERVER_OPTIONS } from './server-info';
-import { toolResult, untraced } from './tool-result';
-import { listTools, readToolCall, type ToolCall } from './tools';
+import { toolResult } from './tool-result';
+import type { Toolbox } from './toolbox';
 
 /** A connection's place in Reins. It has no session until a person has admitted the client. */
 export interface Seat {
@@ -30,25 +30,44 @@ export interface Seat {
 /** Serves MCP on each connection, whatever its transport. */
 export class McpConnections {
   private readonly jsonSchemaValidator = new AjvJsonSchemaValidator();
+  private readonly refreshers = new Set<() => void>();
 
-  constructor(private readonly calls: Calls) {}
+  constructor(
+    private readonly toolbox: Toolbox,
+    private readonly calls: Calls,
+  ) {}
 
   async serve(transport: Transport, seat: Seat): Promise<void> {
     const { server } = new McpServer(SERVER_INFO, {
       ...SERVER_OPTIONS,
       jsonSchemaValidator: this.jsonSchemaValidator,
     });
-    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
+    let listed: Tool[] | undefined;
+    server.setRequestHandler(ListToolsRequestSchema, () => ({
+      tools: (listed = this.toolbox.list(seat.session)),
+    }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
       try {
-        return toolResult(
-          await this.callTool(seat.session ?? (await seat.admitted()), params, waiterOf(extra)),
-        );
+        const session = seat.session ?? (await seat.admitted());
+        return await this.toolbox.call(session, params.name, params.arguments ?? {}, waiterOf(extra));
       } catch (error) {
         return toolResult(untraced(toReinsError(error)));
       }
     });
+
+    const refresh = () => {
+      if (!listed || isDeepStrictEqual(listed, this.toolbox.list(seat.session))) return;
+      listed = undefined;
+      server.sendToolListChanged().catch(() => {});
+    };
+    this.refreshers.add(refresh);
+    server.onclose = () => this.refreshers.delete(refresh);
     await server.connect(transport);
+  }
+
+  /** Tells each client whose list of tools is no longer what it was given. */
+  refreshTools(): void {
+    for (const refresh of this.refreshers) refresh();
   }
 
   /** Resolves once the calls of an ended session, or of all, have been sent their answers. */
@@ -56,31 +75,6 @@ export class McpConnections {
     await this.calls.drain(session);
     await setImmediate();
   }
-
-  private async callTool(
-    session: Session,
-    params: CallToolRequest['params'],
-    waiter: Waiter,
-  ): Promise<Result> {
-    waiter.cancelled?.throwIfAborted();
-    let call: ToolCall;
-    try {
-      call = readToolCall(params.name, params.arguments ?? {});
-    } catch (error) {
-      return this.calls.refuse(session, `${params.name} ${attemptOf(params.arguments)}`, error);
-    }
-    if ('intent' in call) return this.calls.call({ intent: call.intent, session }, waiter);
-    return this.calls.status(
-      session,
-      call.approvalId,
-      waiter,
-      call.waitS === undefined ? undefined : call.waitS * SECOND,
-    );
-  }
-}
-
-function attemptOf(args: Record<string, unknown> = {}): string {
-  return typeof args.uri === 'string' ? args.uri : `(${Object.keys(args).join(', ')})`;
 }
 
 function waiterOf(extra: RequestHandlerExtra<ServerRequest, ServerNotification>): Waiter {

@@ -3,9 +3,11 @@ import { isInitializeRequest } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../shared/clock';
 import { toReinsError } from '../../shared/errors';
 import { LIMITS, MINUTE } from '../../shared/limits';
+import type { FailedAttempts } from '../audit/failed-attempts';
 import type { Agents, Pass } from '../sessions/agents';
 import type { Session, Sessions } from '../sessions/sessions';
-import { bearerOf, type HttpContext, isForeignOrigin, readJson, refuse } from './http';
+import { bearerOf, type HttpContext, isForeignOrigin, goneSignal, readJson, refuse } from '../net/http';
+import type { GuestMcp } from './guest-mcp';
 import type { McpConnections } from './mcp-connection';
 
 /** Most clients exit without ending their session. One whose event stream has closed gets this long to return. */
@@ -25,6 +27,8 @@ export class McpOverHttp {
     private readonly agents: Agents,
     private readonly sessions: Sessions,
     private readonly connections: McpConnections,
+    private readonly guests: GuestMcp,
+    private readonly failures: FailedAttempts,
     private readonly clock: Clock,
   ) {}
 
@@ -37,8 +41,11 @@ export class McpOverHttp {
       if (c.req.method === 'POST') parsedBody = await readJson(c, LIMITS.messageBytes);
     } catch (cause) {
       const { code, message } = toReinsError(cause);
-      return refuse(code === 'UNAUTHORIZED' ? 401 : code === 'LIMIT_EXCEEDED' ? 413 : 400, code, message);
+      if (code !== 'UNAUTHORIZED') return refuse(code === 'LIMIT_EXCEEDED' ? 413 : 400, code, message);
+      this.failures.note('/mcp');
+      return refuse(401, bearerOf(c).startsWith('plg_') ? 'AGENT_SESSION_INVALID' : code, message);
     }
+    if (pass.agent.guest) return this.handleGuest(c, pass, parsedBody);
 
     const id = c.req.header('mcp-session-id');
     if (id === undefined && !isInitializeRequest(parsedBody)) {
@@ -54,6 +61,14 @@ export class McpOverHttp {
 
     const authInfo = { token: '', clientId: pass.agent.id, scopes: [], extra: { gone: this.watch(c, open) } };
     return open.transport.handleRequest(c.req.raw, { parsedBody, authInfo });
+  }
+
+  private handleGuest(c: HttpContext, pass: Pass, body: unknown): Response | Promise<Response> {
+    if (c.req.method === 'POST') return this.guests.handle(pass, body, goneSignal(c));
+    if (c.req.method !== 'DELETE')
+      return refuse(405, 'METHOD_NOT_ALLOWED', 'There is no event stream for this token.');
+    this.agents.revoke(pass.agent.id);
+    return new Response(null, { status: 204 });
   }
 
   private async start(pass: Pass): Promise<Open> {
@@ -74,19 +89,16 @@ export class McpOverHttp {
     return open;
   }
 
-  /** Aborts if the client goes before it has the whole response. */
   private watch(c: HttpContext, open: Open): AbortSignal {
-    const gone = new AbortController();
-    const { outgoing } = c.env;
+    const gone = goneSignal(c);
     open.cancelFarewell?.();
     open.session.lastActiveAt = this.clock.now();
-    outgoing.once('close', () => {
-      if (outgoing.writableFinished) return;
-      gone.abort();
-      if (c.req.method !== 'GET' || open.session.ended.aborted) return;
+    if (c.req.method !== 'GET') return gone;
+    gone.addEventListener('abort', () => {
       open.cancelFarewell?.();
-      open.cancelFarewell = this.clock.after(RETURN_WITHIN_MS, () => this.sessions.end(open.session.id));
+      if (!open.session.ended.aborted)
+        open.cancelFarewell = this.clock.after(RETURN_WITHIN_MS, () => this.sessions.end(open.session.id));
     });
-    return gone.signal;
+    return gone;
   }
 }

@@ -1,9 +1,10 @@
 import type { Socket } from 'node:net';
 import { ReinsError } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
+import { untraced } from '../../shared/trace';
 import { readLines } from './lines';
 import { connectLocally } from './local-client';
-import { toolResult, untraced } from './tool-result';
+import { toolResult } from './tool-result';
 
 /** The little of JSON-RPC that the relay looks at. The app validates the rest. */
 interface Message {

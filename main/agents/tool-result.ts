@@ -1,5 +1,4 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { ReinsError } from '../../shared/errors';
 import type { Result } from '../../shared/trace';
 
 /** Some clients show a model only the text and others only the structure, so each tells all that matters. */
@@ -9,11 +8,6 @@ export function toolResult(result: Result): CallToolResult {
     structuredContent: result,
     isError: result.status === 'denied' || result.status === 'error',
   };
-}
-
-/** For a call that never reached the gate. All zeros is W3C's way of saying that there is no trace. */
-export function untraced({ status, code, message }: ReinsError): Result {
-  return { status, trace_id: '0'.repeat(32), code, message };
 }
 
 function textsOf({ status, trace_id, approval_id, code, message, ...data }: Result): string[] {

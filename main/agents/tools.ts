@@ -10,7 +10,7 @@ export type ToolCall = { intent: Intent } | { approvalId: string; waitS?: number
 
 interface Offer {
   definition: Tool;
-  /** Absent for a tool that every agent has. */
+  /** It is listed to those who can use this action. Absent for a tool that every agent has. */
   action?: ActionName;
   read(args: Record<string, unknown>): ToolCall;
 }
@@ -21,6 +21,11 @@ const invokeArguments = z.strictObject({
 const statusArguments = z.strictObject({
   approval_id: z.string().max(200),
   wait_s: z.number().min(0).optional().describe('How long to wait for the result, up to 50'),
+});
+
+const plingStatusArguments = z.strictObject({
+  requestId: z.string().max(200),
+  wait_s: statusArguments.shape.wait_s,
 });
 
 const OFFERS: Offer[] = [
@@ -46,9 +51,25 @@ const OFFERS: Offer[] = [
       return { approvalId: approval_id, waitS: wait_s };
     },
   },
+  {
+    action: 'surface/invoke',
+    definition: {
+      name: 'pling_surface_approval_status',
+      description:
+        'Get the state of a page call that was pending. It answers at once unless wait_s is given, and approves nothing.',
+      inputSchema: jsonSchemaOf(plingStatusArguments),
+      annotations: { readOnlyHint: true },
+    },
+    read(args) {
+      const { requestId, wait_s = 0 } = validate(plingStatusArguments, args, 'pling_surface_approval_status');
+      return { approvalId: requestId, waitS: wait_s };
+    },
+  },
 ];
 
-export function listTools(usable: (action: ActionName) => boolean = () => true): Tool[] {
+export function listTools(
+  usable: (action: ActionName) => boolean = (action) => !action.startsWith('surface/'),
+): Tool[] {
   return OFFERS.filter(({ action }) => !action || usable(action)).map(({ definition }) => definition);
 }
 

@@ -12,6 +12,7 @@ export interface Question {
   asker: string;
   /** Withdraws it. */
   signal: AbortSignal;
+  opened?(card: Card): void;
   /** Files that the preview rests on, and how to tell whether it still holds. */
   basis?: { files: string[]; holds: () => Promise<boolean> };
 }
@@ -57,6 +58,7 @@ export class Approvals {
     try {
       return await new Promise((resolve, reject) => {
         this.open.set(card.id, { card, question, resolve, reject });
+        question.opened?.(card);
         this.listener.opened(card);
         this.listener.changed();
       });
@@ -79,6 +81,7 @@ export class Approvals {
   /** False if the request has already ended. G3: only the first of two clicks finds it. */
   decide(id: string, decision: Decision): boolean {
     this.expireOverdue();
+    if (decision.outcome === 'approved' && this.open.get(id)?.card.waitingInPage) return false;
     const open = this.take(id);
     open?.resolve(decision);
     return open !== undefined;

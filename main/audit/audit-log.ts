@@ -2,6 +2,7 @@ import type { AuditEvent, AuditRecord, ControlEvent, TraceEvent } from '../../sh
 import type { Clock } from '../../shared/clock';
 import type { TraceDetail } from '../../shared/console/traces';
 import type { TraceContent } from '../../shared/trace';
+import { maskAll, type Redactor } from '../secrets/redactor';
 import { type Db, synced } from '../store/database';
 import { sha256 } from '../store/digest';
 import { type EventRow, GENESIS, type Head, nextLink } from './chain';
@@ -19,6 +20,7 @@ export class AuditLog {
   constructor(
     private readonly db: Db,
     private readonly clock: Clock,
+    private readonly redactor: Redactor,
     private readonly listener?: Listener,
   ) {
     const head = db.prepare<[], Head>('SELECT seq, link FROM events ORDER BY seq DESC LIMIT 1');
@@ -41,7 +43,7 @@ export class AuditLog {
 
   /** Call it before making the change that it tells of: no record, no action. */
   record(event: ControlEvent): void {
-    this.append(event, null, true);
+    this.append(maskAll(event, this.redactor.maskFor()), null, true);
   }
 
   /** For changes that only take power away, which go ahead even when nothing can be written. */
@@ -53,7 +55,7 @@ export class AuditLog {
     }
   }
 
-  /** G5: `trace.started` is synced, since a mutation follows it. */
+  /** The caller has masked it. G5: `trace.started` is synced, since a mutation follows it. */
   recordTrace(event: TraceEvent, content?: TraceContent): void {
     this.append(event, content ? JSON.stringify(content) : null, event.type === 'trace.started');
   }

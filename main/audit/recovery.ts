@@ -8,8 +8,8 @@ export function endOpenTraces(log: AuditLog): void {
   }
 }
 
-function outcomeOf({ status }: Trace): Partial<Trace> {
-  if (status === 'pending_approval') {
+function outcomeOf({ steps }: Trace): Partial<Trace> {
+  if (!steps.some(({ name }) => name === 'started')) {
     return {
       status: 'denied',
       code: 'APPROVAL_EXPIRED',

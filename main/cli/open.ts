@@ -32,6 +32,7 @@ export async function open(options: RunOptions, { demo = false } = {}): Promise<
     hold: options.hold,
     mode: options.mode,
     'dangerously-allow-bypass': options.dangerouslyAllowBypass,
+    'gateway-config': options.gatewayConfig,
     demo: demo || undefined,
     // Chromium refuses to start its own sandbox as root.
     'no-sandbox': process.getuid?.() === 0 || undefined,

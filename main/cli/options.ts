@@ -15,6 +15,7 @@ export interface RunOptions extends GlobalOptions {
   mode?: Mode;
   dangerouslyAllowBypass?: boolean;
   hold: number;
+  gatewayConfig?: string;
 }
 
 export function parsedBy<T>(schema: z.ZodType<T>): (value: string) => T {
@@ -47,6 +48,7 @@ export function withRunOptions(command: Command): Command {
       parsedBy(z.coerce.number().min(0).max(3600)),
       45,
     )
+    .option('--gateway-config <file>', "Pling's tenants file; the admin token is SURFACE_ADMIN_TOKEN")
     .option('--json', 'print the addresses and tokens as one line of JSON')
     .hook('preAction', () => {
       const { mode, dangerouslyAllowBypass } = command.opts<RunOptions>();

@@ -37,6 +37,7 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
     holdMs: options.hold * SECOND,
     startMode: options.mode,
     allowBypass: options.dangerouslyAllowBypass ?? false,
+    gatewayConfig: options.gatewayConfig,
     host,
     env: process.env,
     clock: systemClock,
@@ -58,7 +59,10 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
       const consoleUrl = browser.newLink();
       console.log(options.json ? JSON.stringify({ consoleUrl }) : `Open ${consoleUrl}`);
     });
-    if (demo) await plane.demo.start(plane.preferences.person('terminal'));
+    if (demo) {
+      await plane.demo.start(plane.preferences.person('terminal'));
+      host.notify({ title: "The demo's Todo page", body: `${plane.demo.url}` });
+    }
     await stopped;
     input.close();
     process.stdin.destroy();

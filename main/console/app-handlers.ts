@@ -5,7 +5,7 @@ import type { Parts } from '../control-plane';
 import type { Handlers } from './handlers';
 
 export function appHandlers(parts: Parts): Handlers<typeof appMethods> {
-  const { host, preferences, person, policies, alerts } = parts;
+  const { host, preferences, person, policies, alerts, demo } = parts;
   const policyAlerts = () =>
     policies.views().flatMap(({ file, problem }) => {
       if (!problem) return [];
@@ -26,9 +26,11 @@ export function appHandlers(parts: Parts): Handlers<typeof appMethods> {
       modes: MODES.filter((mode) => ['manual', 'acceptEdits', 'dontAsk'].includes(mode)),
       alerts: [...alerts.all(), ...policyAlerts()],
       settings: preferences.settings,
+      demoUrl: demo.url,
     }),
     setPaused: ({ paused }) => preferences.setPaused(paused, person()),
     updateSettings: (changes) => preferences.update(changes, person()),
-    startDemo: () => parts.demo.start(person()),
+    startDemo: () => demo.start(person()),
+    openDemoPage: () => (demo.url === undefined ? undefined : host.openInBrowser?.(demo.url)),
   };
 }

@@ -12,6 +12,12 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
+/** The page client, for a script tag on any site. */
+export async function servePageClient(buildFolder: string): Promise<Response> {
+  const headers = { 'content-type': 'text/javascript; charset=utf-8', 'cache-control': 'no-cache' };
+  return new Response(await readFile(join(buildFolder, 'page', 'reins-page.js')), { headers });
+}
+
 /** One file of the built interface, for the desktop window and the browser alike. */
 export async function serveAsset(buildFolder: string, url: string): Promise<Response> {
   const { pathname } = new URL(url);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { CONSOLE_ROUTES, isMethodName, type Reply } from '../../shared/console/contract';
 import { type ErrorCode, toReinsError } from '../../shared/errors';
 import { KiB, MiB } from '../../shared/limits';
-import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson } from '../agents/http';
+import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson } from '../net/http';
 import { randomToken, sha256 } from '../store/digest';
 import { serveAsset } from './assets';
 import type { Console } from './console';

@@ -6,6 +6,7 @@ import { appHandlers } from './app-handlers';
 import { approvalHandlers } from './approval-handlers';
 import type { Changes } from './changes';
 import type { Handlers } from './handlers';
+import { pageHandlers } from './page-handlers';
 import { ruleHandlers } from './rule-handlers';
 import { sessionHandlers } from './session-handlers';
 import { traceHandlers } from './trace-handlers';
@@ -20,6 +21,7 @@ export function createConsole(parts: Parts): Console {
   const handlers: Handlers = {
     ...appHandlers(parts),
     ...approvalHandlers(parts),
+    ...pageHandlers(parts),
     ...ruleHandlers(parts),
     ...sessionHandlers(parts),
     ...traceHandlers(parts),

@@ -7,5 +7,6 @@ export interface Host {
   launcher: { command: string; args: string[]; env?: Record<string, string> };
   /** Draws a person's eye, and never takes the focus. */
   notify(notice: { title: string; body: string }): void;
+  openInBrowser?(url: string): Promise<void>;
   pickFolder?(): Promise<string | null>;
 }

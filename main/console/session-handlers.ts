@@ -11,12 +11,13 @@ const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
   const { agents, sessions, workspaces, preferences, person, host } = parts;
 
-  const agentView = ({ id, name, workspace, admittedAt, tokens }: Agent): AgentView => ({
+  const agentView = ({ id, name, workspace, admittedAt, guest, tokens }: Agent): AgentView => ({
     id,
     name,
     workspace: workspace && workspaceView(workspace),
     mode: sessions.startModeOf(id),
     admittedAt,
+    guest,
     tokenExpiresAt: tokens.at(-1)?.expiresAt,
     sessions: sessions.of(id).map(({ id, name, via, mode, startedAt, lastActiveAt }) => ({
       id,
@@ -37,8 +38,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
       return workspaceView(workspaces.trust(locateFolder(root), person()));
     },
     forgetWorkspace({ id }) {
-      for (const agent of agents.all())
-        if (agent.workspace?.id === id) sessions.revokeAgent(agent.id, person());
+      for (const agent of agents.all()) if (agent.workspace?.id === id) agents.revoke(agent.id, person());
       workspaces.forget(workspaces.get(id), person());
     },
     pickFolder: () => host.pickFolder?.() ?? null,
@@ -57,7 +57,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
       const { id } = agents.admit(name, workspaces.get(workspaceId), person());
       return agents.issueToken(id, preferences.settings.tokenDays * DAY, person());
     },
-    revokeAgent: ({ id }) => sessions.revokeAgent(id, person()),
+    revokeAgent: ({ id }) => agents.revoke(id, person()),
     setAgentMode: ({ id, mode }) => sessions.setAgentMode(id, mode, person()),
     setSessionMode: ({ id, mode }) => sessions.setMode(sessions.get(id), mode, person()),
     endSession: ({ id }) =>

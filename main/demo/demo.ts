@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DAY } from '../../shared/limits';
 import type { Person } from '../../shared/trace';
-import type { HttpServer } from '../agents/http';
+import type { HttpServer } from '../net/http';
 import type { Host } from '../console/host';
 import type { Agents } from '../sessions/agents';
 import type { Sessions } from '../sessions/sessions';

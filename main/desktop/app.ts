@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { app, dialog } from 'electron';
+import { app, dialog, shell } from 'electron';
 import { systemClock } from '../../shared/clock';
 import { toReinsError } from '../../shared/errors';
 import { SECOND } from '../../shared/limits';
@@ -37,6 +37,7 @@ async function start(): Promise<void> {
       env: { ELECTRON_RUN_AS_NODE: '1' },
     },
     notify: (notice) => notifications.show(notice),
+    openInBrowser: (url) => shell.openExternal(url),
     pickFolder: async () =>
       (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0] ?? null,
   };
@@ -65,6 +66,7 @@ async function startOrExplain(flags: Flags, folder: string, host: Host): Promise
       holdMs: flags.hold * SECOND,
       startMode: flags.mode,
       allowBypass: flags['dangerously-allow-bypass'],
+      gatewayConfig: flags['gateway-config'],
       host,
       env: process.env,
       clock: systemClock,

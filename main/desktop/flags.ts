@@ -9,6 +9,7 @@ const flagsSchema = z.object({
   hold: z.coerce.number().min(0).default(45),
   mode: z.enum(MODES).optional(),
   'dangerously-allow-bypass': z.boolean().default(false),
+  'gateway-config': z.string().optional(),
   demo: z.boolean().default(false),
 });
 
@@ -20,7 +21,7 @@ export function readFlags(args: string[]): Flags {
   const { values } = parseArgs({
     args,
     strict: false,
-    options: { 'data-dir': text, port: text, hold: text, mode: text },
+    options: { 'data-dir': text, port: text, hold: text, mode: text, 'gateway-config': text },
   });
   return validate(flagsSchema, { ...values }, 'the command line');
 }

@@ -22,7 +22,7 @@ export interface Context {
   workspace?: Workspace;
 }
 
-export type PoolName = 'files' | 'shell';
+export type PoolName = 'files' | 'shell' | 'pages';
 
 export interface Inspection {
   /** Follows "wants to". */
@@ -32,7 +32,15 @@ export interface Inspection {
   effect?: Effect;
   /** It may change the workspace, so it takes the lock. */
   exclusive?: boolean;
+  /** Actions that name the same queue run one at a time. */
+  queue?: string;
   pool?: PoolName;
+  /** Where it acts, if that is not the workspace. */
+  scope?: string;
+  /** Aborts when what it acts on is gone, which withdraws it. */
+  lapses?: AbortSignal;
+  /** A page will ask its own user. That stands in for a mode's ask or an always-ask, never for a rule's. */
+  confirmsItself?: boolean;
   /** Not called for a denied intent, so an error cannot tell of content that rules protect. */
   prepare(): Plan | Promise<Plan>;
 }
@@ -45,7 +53,10 @@ export interface Plan {
 }
 
 export interface Run {
+  traceId: string;
   signal: AbortSignal;
+  /** The page is asking `user` now. */
+  awaitPage(user: string | undefined): void;
 }
 
 export interface Outcome {

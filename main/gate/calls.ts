@@ -1,16 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import type { Clock } from '../../shared/clock';
 import { ReinsError, toReinsError } from '../../shared/errors';
-import { formatUri } from '../../shared/intent-uri';
 import { MiB, SECOND } from '../../shared/limits';
-import type { Result, Trace } from '../../shared/trace';
-import type { AuditLog } from '../audit/audit-log';
+import { type Result, type Trace, untraced } from '../../shared/trace';
 import type { AuditReader } from '../audit/audit-reader';
 import type { Session } from '../sessions/sessions';
-import { randomId } from '../store/digest';
 import type { Gate } from './gate';
-import { OpenTrace } from './open-trace';
-import { abridge, fingerprint, type Request } from './request';
+import { OpenTrace, type Recorder } from './open-trace';
+import { fingerprint, type Request } from './request';
 import { type Patience, Ticket, type Waiter } from './ticket';
 
 /** Most clients give up on a call after 60 s. */
@@ -22,7 +18,7 @@ export class Calls {
   private readonly finished = new LRUCache<string, Ticket>({
     max: 10_000,
     maxSize: 64 * MiB,
-    sizeCalculation: ({ result }) => 2048 + JSON.stringify(result).length,
+    sizeCalculation: ({ request, result }) => 2048 + JSON.stringify([request.intent, result]).length,
   });
   /** For each session, the id of the ticket that an identical retry would join, by fingerprint. */
   private readonly retries = new WeakMap<Session, Map<string, string>>();
@@ -30,16 +26,11 @@ export class Calls {
 
   constructor(
     private readonly gate: Gate,
-    private readonly log: AuditLog,
+    private readonly recorder: Recorder,
     private readonly reader: AuditReader,
-    private readonly clock: Clock,
     holdMs: number,
   ) {
     this.patience = { pendingMs: holdMs, runningMs: Math.max(holdMs, RUNNING_MS) };
-  }
-
-  call(request: Request, waiter: Waiter): Promise<Result> {
-    return this.submit(request).wait(waiter, this.patience);
   }
 
   /** G3: an identical request joins the one in progress, or collects its result, instead of running again. */
@@ -49,55 +40,48 @@ export class Calls {
     const earlier = this.find(retries.get(key) ?? '');
     if (earlier?.joinable) return earlier;
 
-    const { action } = request.intent;
-    const trace = new OpenTrace(this.log, this.clock, request.session, {
-      action,
-      intent: formatUri(request.intent, abridge),
-    });
-    const ticket = new Ticket(request.session, trace, this.clock);
-    const ended = this.gate
-      .pass({ request, trace, signal: ticket.signal })
-      .then((result) => this.retire(ticket, key, result));
-    retries.set(key, trace.trace.id);
-    this.live.set(trace.trace.id, { ticket, ended });
+    const ticket = new Ticket(
+      request,
+      new OpenTrace(this.recorder, request.session, request.intent),
+      this.recorder.clock,
+    );
+    const ended = this.gate.pass(ticket).then((result) => this.retire(ticket, key, result));
+    retries.set(key, ticket.id);
+    this.live.set(ticket.id, { ticket, ended });
     return ticket;
   }
 
   /** G5: input that never became an intent is recorded too. */
-  refuse(session: Session, attempted: string, cause: unknown): Result {
-    const error = toReinsError(cause);
-    const trace = new OpenTrace(this.log, this.clock, session, {
-      action: 'invalid',
-      intent: abridge(attempted),
-    });
-    trace.describe('make a call that is not valid');
-    trace.decided({ effect: 'deny', by: 'guard', reason: error.message });
-    return trace.end({ error });
+  refuse(session: Session, attempt: string, cause: unknown): Result {
+    return new OpenTrace(this.recorder, session, attempt).end({ error: toReinsError(cause) });
   }
 
-  /** Any session of the same agent may ask, so a reconnect or a restart loses no outcome. */
+  /** Any session of the same agent may ask, so a reconnect loses no outcome. */
+  ticketOf({ agent }: Session, id: string): Ticket | undefined {
+    const ticket = this.find(id);
+    return ticket?.request.session.agent.id === agent.id ? ticket : undefined;
+  }
+
   async status(
     session: Session,
     id: string,
     waiter: Waiter,
     wantedMs = this.patience.pendingMs,
   ): Promise<Result> {
+    session.ended.throwIfAborted();
     const waitMs = Math.min(wantedMs, this.patience.runningMs);
-    const ticket = this.find(id);
-    if (ticket?.session.agent.id === session.agent.id)
-      return ticket.wait(waiter, { pendingMs: waitMs, runningMs: waitMs });
-    const stored = ticket ? undefined : await this.reader.find(id);
+    const ticket = this.ticketOf(session, id);
+    if (ticket) return ticket.wait(waiter, { pendingMs: waitMs, runningMs: waitMs });
+    const stored = await this.reader.find(id);
     if (stored?.trace.agent_id === session.agent.id) return resultOf(stored.trace);
-    const { status, code, message } = new ReinsError(
-      'APPROVAL_NOT_FOUND',
-      'This agent has no request with that approval_id.',
-    );
-    return { status, trace_id: randomId(), code, message };
+    return untraced(new ReinsError('APPROVAL_NOT_FOUND', 'This agent has no request with that approval_id.'));
   }
 
   /** Resolves once everything under way has been recorded. Ending the sessions is what stops it. */
   async drain(session?: Session): Promise<void> {
-    const underWay = [...this.live.values()].filter(({ ticket }) => !session || ticket.session === session);
+    const underWay = [...this.live.values()].filter(
+      ({ ticket }) => !session || ticket.request.session === session,
+    );
     await Promise.all(underWay.map(({ ended }) => ended));
   }
 
@@ -106,8 +90,8 @@ export class Calls {
   }
 
   private retire(ticket: Ticket, key: string, result: Result): void {
-    const { id } = ticket.trace.trace;
-    const retries = this.retriesOf(ticket.session);
+    const { id } = ticket;
+    const retries = this.retriesOf(ticket.request.session);
     const kept = ticket.announced || !ticket.awaited;
     this.live.delete(id);
     ticket.finish(result);
@@ -122,14 +106,8 @@ export class Calls {
   }
 
   private retriesOf(session: Session): Map<string, string> {
-    const known = this.retries.get(session);
-    if (known) return known;
-    const retries = new Map<string, string>();
+    const retries = this.retries.get(session) ?? new Map<string, string>();
     this.retries.set(session, retries);
-    session.ended.addEventListener('abort', () => {
-      for (const { ticket } of this.live.values())
-        if (ticket.session === session) ticket.abort(session.ended.reason);
-    });
     return retries;
   }
 }

@@ -1,5 +1,6 @@
 import { ACTIONS } from '../../shared/actions';
 import { messageOf, ReinsError, toReinsError } from '../../shared/errors';
+import { authorityOf } from '../../shared/intent-uri';
 import { sign, verify } from '../../shared/signature';
 import type { Decision, Result } from '../../shared/trace';
 import type { Approvals } from '../approvals/approvals';
@@ -10,7 +11,8 @@ import type { Policies } from '../policy/policies';
 import type { Preferences } from '../sessions/preferences';
 import type { Sessions } from '../sessions/sessions';
 import { sha256 } from '../store/digest';
-import type { OpenTrace } from './open-trace';
+import { PagePrompt } from './page-prompt';
+import { type Passage, questionOf } from './passage';
 import { fingerprint, type Request } from './request';
 import type { Scheduler } from './scheduler';
 
@@ -22,13 +24,6 @@ interface Services {
   sessions: Sessions;
   preferences: Preferences;
   approvalKey: Uint8Array;
-}
-
-/** One request on its way through the gate. */
-export interface Passage {
-  request: Request;
-  trace: OpenTrace;
-  signal: AbortSignal;
 }
 
 /** Leave to run. `seal` binds a person's approval to what they were shown. */
@@ -54,32 +49,34 @@ export class Gate {
   private async authorize(passage: Passage): Promise<Permit> {
     const { request, trace } = passage;
     const inspection = await this.validate(request);
-    trace.describe(inspection.summary);
-    const { verdict } = this.decide(request, inspection);
-    trace.decided(verdict);
-    if (verdict.effect === 'deny') throw deniedByPolicy(verdict.reason);
-    if (verdict.effect === 'allow') return { inspection };
+    trace.inspected(inspection, inspection.effect ?? ACTIONS[request.intent.action].effect);
+    if (inspection.lapses) passage.lapsesWith(inspection.lapses);
+
+    const ruling = this.decide(request, inspection);
+    trace.decided(ruling.verdict);
+    if (ruling.verdict.effect === 'deny') throw deniedByPolicy(ruling);
+    if (!needsApproval(ruling, inspection)) return { inspection };
 
     const plan = await inspection.prepare();
     const seal = sign(bindingOf(request, inspection, plan), this.services.approvalKey);
-    const decision = await this.ask(passage, plan, seal, verdict.reason);
+    const decision = await this.ask(passage, plan, seal);
     if (decision.outcome === 'denied') throw deniedByPerson(decision);
     return { inspection, seal };
   }
 
-  private execute({ request, trace, signal }: Passage, { inspection, seal }: Permit): Promise<Outcome> {
-    const { session, intent } = request;
-    const needs = { lock: inspection.exclusive ? session.workspace?.root : undefined, pool: inspection.pool };
+  private execute(passage: Passage, { inspection, seal }: Permit): Promise<Outcome> {
+    const { request, trace, signal } = passage;
+    const { session } = request;
+    const lock = inspection.exclusive ? session.workspace?.root : inspection.queue;
     const entrant = { agent: session.agent.id, label: `${session.name}, to ${trace.trace.summary}`, signal };
 
-    return this.services.scheduler.inTurn(needs, entrant, async (waited) => {
+    return this.services.scheduler.inTurn({ lock, pool: inspection.pool }, entrant, async (waited) => {
       if (waited) trace.step('left the queue');
       const plan = seal || waited ? await this.revalidate(request, seal) : await inspection.prepare();
       if (seal || waited) trace.step('revalidated');
       signal.throwIfAborted();
-      if ((inspection.effect ?? ACTIONS[intent.action].effect) !== 'read')
-        trace.starting(() => plan.preview?.());
-      return plan.run({ signal });
+      if (trace.effect !== 'read') trace.starting(() => plan.preview?.());
+      return this.run(passage, plan);
     });
   }
 
@@ -92,6 +89,12 @@ export class Gate {
     if (this.services.preferences.paused) {
       throw new ReinsError('PAUSED', 'A person has paused all agents. Stop, and tell the user.');
     }
+    if (session.agent.guest && authorityOf(intent.action) !== 'surface') {
+      throw new ReinsError(
+        'SCOPE_NOT_ALLOWED',
+        "This token's scope is one page, through the pling_surface tools.",
+      );
+    }
     return inspect(this.services.catalog, intent, { session, workspace: session.workspace });
   }
 
@@ -103,30 +106,18 @@ export class Gate {
     });
   }
 
-  private async ask(
-    { request, trace, signal }: Passage,
-    plan: Plan,
-    seal: string,
-    reason: string,
-  ): Promise<Decision> {
+  private async ask(passage: Passage, plan: Plan, seal: string): Promise<Decision> {
     const { approvals } = this.services;
-    const asker = request.session.agent.id;
-    approvals.assertRoom(asker);
-    const preview = trace.asking(plan.preview?.() ?? []);
-    const { id, agent, session, scope, summary, intent } = trace.trace;
+    const { request, trace } = passage;
+    approvals.assertRoom(request.session.agent.id);
+    const question = questionOf(passage, trace.asking(plan.preview?.() ?? []));
     const files = plan.basis?.files;
     const holds = () =>
       this.revalidate(request, seal).then(
         () => true,
         (error: unknown) => toReinsError(error).code !== 'APPROVAL_STALE',
       );
-    const decision = await approvals.ask({
-      card: { id, agent, session, scope, summary, intent, reason },
-      preview,
-      asker,
-      signal,
-      basis: files && { files, holds },
-    });
+    const decision = await approvals.ask({ ...question, basis: files && { files, holds } });
     trace.answered(decision);
     return decision;
   }
@@ -134,10 +125,10 @@ export class Gate {
   /** G2: after any wait, everything is validated and decided again, and must be what was approved. */
   private async revalidate(request: Request, seal: string | undefined): Promise<Plan> {
     const inspection = await this.validate(request);
-    const { verdict } = this.decide(request, inspection);
-    if (verdict.effect === 'deny') throw deniedByPolicy(verdict.reason);
+    const ruling = this.decide(request, inspection);
+    if (ruling.verdict.effect === 'deny') throw deniedByPolicy(ruling);
     if (!seal) {
-      if (verdict.effect === 'ask') throw stale('It now needs approval.');
+      if (needsApproval(ruling, inspection)) throw stale('It now needs approval.');
       return inspection.prepare();
     }
 
@@ -152,16 +143,36 @@ export class Gate {
     }
     return plan;
   }
+
+  private async run(passage: Passage, plan: Plan): Promise<Outcome> {
+    const prompt = new PagePrompt(this.services.approvals, passage, plan);
+    let outcome: Outcome | undefined;
+    try {
+      const { trace, signal } = passage;
+      return (outcome = await plan.run({
+        traceId: trace.trace.id,
+        signal,
+        awaitPage: (user) => prompt.show(user),
+      }));
+    } finally {
+      prompt.close(outcome);
+    }
+  }
+}
+
+function needsApproval({ verdict, parts }: Ruling, { confirmsItself }: Inspection): boolean {
+  const askedByRule = () => parts.some(({ matched }) => matched.some(({ effect }) => effect === 'ask'));
+  return verdict.effect === 'ask' && (!confirmsItself || askedByRule());
 }
 
 function bindingOf({ intent, session }: Request, { parts }: Inspection, { basis }: Plan): string {
   return sha256(JSON.stringify([fingerprint(intent), session.agent.id, session.id, parts, basis?.state]));
 }
 
-function deniedByPolicy(reason: string): ReinsError {
+function deniedByPolicy({ verdict }: Ruling): ReinsError {
   return new ReinsError(
     'POLICY_DENIED',
-    `${reason} Do not retry or work around it; tell the user if it is needed.`,
+    `${verdict.reason} Do not retry or work around it; tell the user if it is needed.`,
   );
 }
 

@@ -1,44 +1,71 @@
+import type { Effect } from '../../shared/actions/spec';
 import type { TraceEvent } from '../../shared/audit';
 import type { Clock } from '../../shared/clock';
-import { type ReinsError, toReinsError } from '../../shared/errors';
+import { type ErrorCode, type ReinsError, toReinsError } from '../../shared/errors';
+import type { Intent } from '../../shared/intent';
+import { formatUri } from '../../shared/intent-uri';
 import type { Block } from '../../shared/preview';
 import type { Decision, Result, Trace, TraceContent, Verdict } from '../../shared/trace';
 import type { AuditLog } from '../audit/audit-log';
-import type { Outcome } from '../executors/executor';
+import type { Inspection, Outcome } from '../executors/executor';
+import { type Mask, maskAll, type Redactor } from '../secrets/redactor';
 import type { Session } from '../sessions/sessions';
 import { randomId } from '../store/digest';
+import { abridge } from './request';
+
+export interface Recorder {
+  log: AuditLog;
+  redactor: Redactor;
+  clock: Clock;
+}
 
 const LONGEST_SUMMARY = 300;
 
-/** A trace while its intent is on the road. Every outcome leaves through `end`, recorded first. */
+/** These refuse an action that has not started, and cut short one that has. */
+const STOPS = new Set<ErrorCode>(['CANCELLED', 'REVOKED', 'SHUTDOWN', 'UNAUTHORIZED']);
+
+/**
+ * A trace while its intent is on the road. Whatever is stored, shown or returned passes through here, and is
+ * masked on the way (G7).
+ */
 export class OpenTrace {
   readonly trace: Trace;
   /** Called when the trace starts or stops waiting for a person. */
   onWaitChange?: () => void;
   /** A mutation has been recorded and may have run. */
   started = false;
+  /** What it was found to be, once inspected. */
+  effect?: Effect;
+  /** When its card expires. */
+  answerBy?: number;
   private content?: TraceContent;
+  mask: Mask;
   private readonly began: number;
   private waitingSince?: number;
 
+  /** `attempt` is text when the input never became an intent. */
   constructor(
-    private readonly log: AuditLog,
-    private readonly clock: Clock,
-    { agent, workspace, name }: Session,
-    { action, intent }: Pick<Trace, 'action' | 'intent'>,
+    private readonly recorder: Recorder,
+    private readonly session: Session,
+    attempt: Intent | string,
   ) {
+    const { clock, redactor } = recorder;
+    const { agent, workspace } = session;
     this.began = clock.elapsed();
+    this.mask = redactor.maskFor(workspace?.root);
+    const shown = (value: string) => abridge(this.mask(value));
+    const action = typeof attempt === 'string' ? 'invalid' : attempt.action;
     this.trace = {
       id: randomId().slice(16),
       trace_id: randomId(),
       started_at: new Date(clock.now()).toISOString(),
       action,
-      intent,
-      summary: `use ${action}`,
+      intent: typeof attempt === 'string' ? shown(attempt) : formatUri(attempt, shown),
+      summary: typeof attempt === 'string' ? 'make a call that is not valid' : `use ${action}`,
       scope: workspace?.root ?? '',
-      agent: agent.name,
+      agent: this.mask(agent.name),
       agent_id: agent.id,
-      session: name,
+      session: this.mask(session.name),
       runner: 'reins',
       status: 'running',
       exit_code: null,
@@ -49,74 +76,80 @@ export class OpenTrace {
   }
 
   step(name: string, detail?: string): void {
-    this.trace.steps.push({ name, at_ms: this.elapsed(), detail });
+    this.trace.steps.push({ name, at_ms: this.elapsed(), detail: detail && this.mask(detail) });
   }
 
-  describe(summary: string): void {
+  inspected({ summary, scope = this.trace.scope }: Inspection, effect: Effect): void {
+    this.effect = effect;
+    const masked = this.mask(summary);
     this.trace.summary =
-      summary.length > LONGEST_SUMMARY ? `${summary.slice(0, LONGEST_SUMMARY).toWellFormed()}…` : summary;
+      masked.length > LONGEST_SUMMARY ? `${masked.slice(0, LONGEST_SUMMARY).toWellFormed()}…` : masked;
+    this.trace.scope = scope;
   }
 
   decided(verdict: Verdict): void {
-    this.trace.verdict = verdict;
+    this.trace.verdict = { ...verdict, reason: this.mask(verdict.reason) };
     this.step('decided', verdict.effect);
   }
 
   /** Records that a person is being asked. Returns the preview as they will see it. */
-  asking(preview: Block[]): Block[] {
-    this.content = { preview };
+  asking(preview: Block[], where?: string): Block[] {
+    const shown = maskAll(preview, this.mask);
+    this.content = { preview: shown };
     this.trace.status = 'pending_approval';
-    this.step('asked');
+    this.step('asked', where);
     this.record('trace.asked', this.content);
     this.waitingSince = this.elapsed();
     this.onWaitChange?.();
-    return preview;
+    return shown;
   }
 
   answered(decision: Decision): void {
     this.stopWaiting();
-    this.trace.decision = decision;
+    // A person's answer in Reins is not overwritten by what a page reports afterwards.
+    if (decision.channel !== 'page' || !this.trace.decision)
+      this.trace.decision = maskAll(decision, this.mask);
     this.step(decision.outcome, decision.reviewer);
     this.onWaitChange?.();
   }
 
   /** G5: this is on the disk before a mutation runs. */
   starting(preview: () => Block[] | undefined): void {
-    this.content ??= { preview: preview() };
+    this.content ??= { preview: maskAll(preview(), this.mask) };
     this.step('started');
     this.record('trace.started', this.content);
     this.started = true;
   }
 
   /** G5: the outcome is committed before the agent hears of it. */
-  end({ data, output, exitCode, effects, error }: Outcome): Result {
+  end(outcome: Outcome): Result {
     this.stopWaiting();
-    const status = !error
-      ? 'ok'
-      : effects?.files.length
-        ? 'partial_success'
-        : this.started
-          ? 'error'
-          : error.status;
-    const failure = error && { code: error.code, message: error.message };
+    // The action may have put new secrets in the workspace.
+    if (this.started) this.mask = this.recorder.redactor.maskFor(this.session.workspace?.root);
+    const { error, exitCode } = outcome;
+    const status = this.statusOf(outcome);
+    const failure = error && { code: error.code, message: this.mask(error.message) };
+    const effects = maskAll(outcome.effects, this.mask);
+    const output = maskAll(outcome.output, this.mask);
+
     this.step('ended', status);
     Object.assign(this.trace, { status, effects, ...failure } satisfies Partial<Trace>);
-    this.trace.exit_code = exitCode ?? (status === 'ok' ? 0 : 1);
-    if (error?.status === 'denied')
-      this.trace.verdict ??= { effect: 'deny', by: 'guard', reason: error.message };
+    if (error?.code === 'OUTCOME_UNKNOWN') this.trace.status = 'unknown';
+    else this.trace.exit_code = exitCode ?? (status === 'ok' ? 0 : 1);
+    if (failure) this.trace.verdict ??= { effect: 'deny', by: 'guard', reason: failure.message };
     try {
       this.record('trace.ended', output?.length ? { ...this.content, output } : this.content);
     } catch (cause) {
       return this.unrecorded(toReinsError(cause));
     }
-    return {
-      status,
-      trace_id: this.trace.trace_id,
-      ...data,
-      ...(effects && { effects }),
-      ...error?.data,
-      ...failure,
-    };
+    const data = maskAll({ ...outcome.data, ...error?.data }, this.mask);
+    return { ...data, ...(effects && { effects }), status, trace_id: this.trace.trace_id, ...failure };
+  }
+
+  private statusOf({ error, effects }: Outcome): Result['status'] {
+    if (!error) return 'ok';
+    if (effects?.files.length) return 'partial_success';
+    return this.started && STOPS.has(error.code) ? 'error' : error.status;
   }
 
   private unrecorded({ code, message }: ReinsError): Result {
@@ -138,11 +171,11 @@ export class OpenTrace {
 
   private record(type: TraceEvent['type'], content?: TraceContent): void {
     this.trace.duration_ms = round(this.elapsed() - this.trace.waited_ms);
-    this.log.recordTrace({ type, trace: this.trace }, content);
+    this.recorder.log.recordTrace({ type, trace: this.trace }, content);
   }
 
   private elapsed(): number {
-    return round(this.clock.elapsed() - this.began);
+    return round(this.recorder.clock.elapsed() - this.began);
   }
 }
 

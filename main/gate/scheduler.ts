@@ -7,9 +7,9 @@ import { type Entrant, FairQueue, type QueueLimits } from './fair-queue';
 const LOCK: QueueLimits = { slots: 1, slotsPerAgent: 1, waitingPerAgent: 256, waitMs: 5 * MINUTE };
 
 const pool = (slots: number, slotsPerAgent: number): QueueLimits => ({ ...LOCK, slots, slotsPerAgent });
-const POOLS: Record<PoolName, QueueLimits> = { files: pool(8, 4), shell: pool(8, 4) };
+const POOLS: Record<PoolName, QueueLimits> = { files: pool(8, 4), shell: pool(8, 4), pages: pool(64, 16) };
 
-/** Gives an action its turn: the workspace's lock if it needs it, and then a slot in its pool. */
+/** Gives an action its turn: a lock (the workspace's, or a page's) if it needs one, and then a slot in its pool. */
 export class Scheduler {
   private readonly queues = new Map<string, FairQueue>();
 
@@ -36,13 +36,13 @@ export class Scheduler {
     }
   }
 
-  private lockOf(root: string): FairQueue {
-    return this.queue(`lock ${root}`, LOCK, (cause, [holder]) =>
+  private lockOf(name: string): FairQueue {
+    return this.queue(name, LOCK, (cause, [holder]) =>
       cause === 'full'
-        ? overloaded('this workspace', LOCK)
+        ? overloaded(name, LOCK)
         : new ReinsError(
             'WORKSPACE_BUSY',
-            `The workspace stayed busy for ${LOCK.waitMs / MINUTE} minutes. It is held by ${holder}. Try again later.`,
+            `It stayed busy for ${LOCK.waitMs / MINUTE} minutes. It is held by ${holder}. Try again later.`,
           ),
     );
   }

@@ -2,8 +2,10 @@ import type { Clock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
 import { SECOND } from '../../shared/limits';
 import type { Result } from '../../shared/trace';
-import type { Session } from '../sessions/sessions';
+import { maskAll } from '../secrets/redactor';
 import type { OpenTrace } from './open-trace';
+import type { Passage } from './passage';
+import type { Request } from './request';
 
 /** One call that is waiting for a result. */
 export interface Waiter {
@@ -28,21 +30,27 @@ const UNFINISHED = {
 };
 
 /** One intent's passage through the gate, which any number of calls may wait on. */
-export class Ticket {
+export class Ticket implements Passage {
   result?: Result;
   /** The agent has been told the `approval_id`. */
   announced = false;
   /** Some call has taken the result back to the agent. */
   private collected = false;
   private readonly controller = new AbortController();
+  private readonly untie: (() => void)[] = [];
   private readonly wakers = new Set<() => void>();
 
   constructor(
-    readonly session: Session,
+    readonly request: Request,
     readonly trace: OpenTrace,
     private readonly clock: Clock,
   ) {
     trace.onWaitChange = () => this.wake();
+    this.lapsesWith(request.session.ended);
+  }
+
+  get id(): string {
+    return this.trace.trace.id;
   }
 
   get signal(): AbortSignal {
@@ -62,7 +70,19 @@ export class Ticket {
     this.controller.abort(reason);
   }
 
+  lapsesWith(signal: AbortSignal): void {
+    const abort = () => this.abort(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    this.untie.push(() => signal.removeEventListener('abort', abort));
+  }
+
+  shownParams(): Record<string, unknown> {
+    return maskAll(this.request.intent.params, this.trace.mask);
+  }
+
   finish(result: Result): void {
+    for (const untie of this.untie) untie();
     this.result = result;
     this.wake();
   }

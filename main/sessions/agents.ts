@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { Clock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
 import type { Mode } from '../../shared/modes';
@@ -15,6 +16,8 @@ export interface Agent {
   /** The mode in which its sessions start. Never `bypassPermissions`. */
   mode: Mode;
   admittedAt: number;
+  /** It claimed a pairing code, and has that page and nothing else. */
+  guest?: true;
   /** G7: only hashes. */
   tokens: { hash: string; expiresAt: number }[];
 }
@@ -29,6 +32,7 @@ export interface Pass {
 const TOKENS_PER_AGENT = 50;
 
 export class Agents {
+  readonly events = new EventEmitter<{ revoked: [id: string] }>();
   private readonly byTokenHash = new Map<string, { id: string; expiresAt: number }>();
 
   constructor(
@@ -50,6 +54,10 @@ export class Agents {
     return agent;
   }
 
+  has(id: string): boolean {
+    return this.stored.get(id) !== undefined;
+  }
+
   find(name: string, workspace: Workspace | undefined): Agent | undefined {
     return this.all().find((agent) => agent.name === name && agent.workspace?.id === workspace?.id);
   }
@@ -67,6 +75,22 @@ export class Agents {
     };
     this.log.record({ type: 'agent.admitted', summary: `${describeAgent(agent)} was admitted.`, by });
     return this.save(agent);
+  }
+
+  /** A guest chooses its own name, so it gets a prefix that no other agent can have, and that agent's rules do not fit it. */
+  admitGuest(name: string, expiresAt: number): { agent: Agent; token: string } {
+    const token = randomToken('plg_agent_');
+    const tokens = [{ hash: sha256(token), expiresAt }];
+    const agent: Agent = {
+      id: randomId(),
+      name: `guest:${name}`,
+      guest: true,
+      mode: 'manual',
+      admittedAt: this.clock.now(),
+      tokens,
+    };
+    this.log.record({ type: 'agent.admitted', summary: `${agent.name} was admitted by a pairing code.` });
+    return { agent: this.save(agent), token };
   }
 
   refuse(name: string, root: string, by: Person): void {
@@ -115,12 +139,10 @@ export class Agents {
       summary: `${describeAgent(this.get(id))} was revoked.`,
       by,
     });
-    try {
-      this.stored.remove(id);
-    } finally {
-      this.reindex();
-      this.onChange();
-    }
+    this.stored.remove(id);
+    this.reindex();
+    this.events.emit('revoked', id);
+    this.onChange();
   }
 
   private save(agent: Agent): Agent {

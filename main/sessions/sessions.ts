@@ -43,6 +43,10 @@ export class Sessions {
     private readonly onChange: () => void,
   ) {
     if (options.startMode) this.assertAvailable(options.startMode);
+    agents.events.on('revoked', (agentId) => {
+      const reason = new ReinsError('REVOKED', 'This agent was revoked. Stop, and tell the user.');
+      for (const { id } of this.of(agentId)) this.end(id, reason);
+    });
   }
 
   start({ agent, expiresAt }: Pass, via: Session['via']): Session {
@@ -99,6 +103,11 @@ export class Sessions {
     return this.chosenModes.get(agentId) ?? this.options.startMode ?? this.agents.get(agentId).mode;
   }
 
+  /** Kept for the demo, whose files another author holds. */
+  revokeAgent(agentId: string): void {
+    this.agents.revoke(agentId);
+  }
+
   setAgentMode(agentId: string, mode: Mode, by: Person): void {
     this.assertAvailable(mode);
     this.agents.setMode(agentId, mode, by);
@@ -114,12 +123,6 @@ export class Sessions {
     this.log.record({ type: 'mode.changed', summary, before: session.mode, after: mode, by });
     session.mode = mode;
     this.onChange();
-  }
-
-  revokeAgent(agentId: string, by?: Person): void {
-    const reason = new ReinsError('REVOKED', 'This agent was revoked. Stop, and tell the user.');
-    for (const { id } of this.of(agentId)) this.end(id, reason);
-    this.agents.revoke(agentId, by);
   }
 
   end(id: string, reason = new ReinsError('CANCELLED', 'The session ended.')): void {

@@ -63,6 +63,10 @@ export class Collection<T extends { id: string }> {
   /** It is forgotten here even if the store cannot be written: a revocation must not wait for disk space. */
   remove(id: string): void {
     this.items.delete(id);
-    this.cellFor(id).clear();
+    try {
+      this.cellFor(id).clear();
+    } catch {
+      // The audit log, which was just written to, has raised the alert.
+    }
   }
 }

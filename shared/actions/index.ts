@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { FILE_ACTIONS } from './files';
+import { PAGE_ACTIONS } from './pages';
 import { SHELL_ACTIONS } from './shell';
 import type { ActionSpec } from './spec';
 
-const DEFINED = { ...FILE_ACTIONS, ...SHELL_ACTIONS };
+const DEFINED = { ...FILE_ACTIONS, ...SHELL_ACTIONS, ...PAGE_ACTIONS };
 
 /** An action is named by its URI's authority and path: `tool/file/read`. */
 export type ActionName = keyof typeof DEFINED;

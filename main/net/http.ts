@@ -75,7 +75,7 @@ export function refuse(status: number, code: string, message: string): Response 
 }
 
 export function bearerOf(c: HttpContext): string {
-  return /^Bearer +(\S+)$/i.exec(c.env.incoming.headers.authorization ?? '')?.[1] ?? '';
+  return /^Bearer +(.+)$/i.exec(c.env.incoming.headers.authorization ?? '')?.[1] ?? '';
 }
 
 /** Programs send no Origin, and our own pages send ours. */
@@ -103,4 +103,11 @@ export async function readJson(c: HttpContext, maxBytes: number): Promise<unknow
   } catch {
     throw new ReinsError('INVALID_PARAMS', 'The body is not JSON in UTF-8.');
   }
+}
+
+/** Aborts if the client goes before it has the whole response. */
+export function goneSignal({ env: { outgoing } }: HttpContext): AbortSignal {
+  const gone = new AbortController();
+  outgoing.once('close', () => outgoing.writableFinished || gone.abort());
+  return gone.signal;
 }

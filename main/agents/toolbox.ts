@@ -1,0 +1,65 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { ActionName } from '../../shared/actions';
+import { authorityOf } from '../../shared/intent-uri';
+import { SECOND } from '../../shared/limits';
+import type { Calls } from '../gate/calls';
+import type { Waiter } from '../gate/ticket';
+import type { Bindings } from '../pages/bindings';
+import type { Session } from '../sessions/sessions';
+import { plingResult } from './pling-result';
+import { toolResult } from './tool-result';
+import { listTools, readToolCall, type ToolCall } from './tools';
+
+const isPling = (tool: string) => tool.startsWith('pling_surface_');
+
+/** The tools of one session, and what calling them does, whatever carries the call. */
+export class Toolbox {
+  constructor(
+    private readonly calls: Calls,
+    private readonly bindings: Bindings,
+  ) {}
+
+  /** Only what the session could use. Before it is admitted, what most can. */
+  list(session: Session | undefined): Tool[] {
+    if (!session) return listTools();
+    const tools = listTools((action) => this.usable(session, action));
+    return session.agent.guest ? tools.filter(({ name }) => isPling(name)) : tools;
+  }
+
+  async call(
+    session: Session,
+    name: string,
+    args: Record<string, unknown>,
+    waiter: Waiter,
+  ): Promise<CallToolResult> {
+    waiter.cancelled?.throwIfAborted();
+    let call: ToolCall;
+    try {
+      call = readToolCall(name, args);
+    } catch (error) {
+      const attempt = typeof args.uri === 'string' ? args.uri : `${name} (${Object.keys(args).join(', ')})`;
+      return (isPling(name) ? plingResult : toolResult)(this.calls.refuse(session, attempt, error));
+    }
+
+    if ('intent' in call) {
+      const ticket = this.calls.submit({ intent: call.intent, session });
+      const result = await ticket.wait(waiter, this.calls.patience);
+      if (!isPling(name)) return toolResult(result);
+      return name === 'pling_surface_describe' ? plingResult(result) : plingResult(result, ticket.id, ticket);
+    }
+    const { approvalId, waitS } = call;
+    const ticket = this.calls.ticketOf(session, approvalId);
+    const result = await this.calls.status(
+      session,
+      approvalId,
+      waiter,
+      waitS === undefined ? undefined : waitS * SECOND,
+    );
+    return isPling(name) ? plingResult(result, approvalId, ticket) : toolResult(result);
+  }
+
+  private usable({ agent, workspace }: Session, action: ActionName): boolean {
+    if (authorityOf(action) === 'surface') return this.bindings.of(agent.id).length > 0;
+    return workspace !== undefined;
+  }
+}

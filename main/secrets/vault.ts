@@ -1,0 +1,59 @@
+import type { Cell } from '../store/state';
+import type { Keys } from './keys';
+import type { Redactor } from './redactor';
+
+/**
+ * The secrets that Reins presents for the user. They are kept in the OS keychain. With none, they come from
+ * `REINS_SECRET_<NAME>` or last for this run, and are never written.
+ */
+export class Vault {
+  private readonly held = new Map<string, string>();
+
+  constructor(
+    private readonly keys: Keys,
+    private readonly names: Cell<string[]>,
+    private readonly redactor: Redactor,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  /** All are read at the start, since the redactor must know them before anything is recorded. */
+  async load(): Promise<void> {
+    for (const name of this.names.get() ?? []) {
+      const secret = await this.keys.safe.get(this.accountOf(name));
+      if (secret !== undefined) this.hold(name, secret);
+    }
+  }
+
+  get(name: string): string | undefined {
+    return this.held.get(name) ?? this.env[variableOf(name)];
+  }
+
+  async set(name: string, secret: string): Promise<void> {
+    if (this.keys.storage === 'keychain') {
+      await this.keys.safe.set(this.accountOf(name), secret);
+      this.names.set([...new Set([...(this.names.get() ?? []), name])]);
+    }
+    this.hold(name, secret);
+  }
+
+  /** The redactor goes on masking it for this run. */
+  async delete(name: string): Promise<void> {
+    this.held.delete(name);
+    if (this.keys.storage !== 'keychain') return;
+    this.names.set((this.names.get() ?? []).filter((other) => other !== name));
+    await this.keys.safe.delete(this.accountOf(name));
+  }
+
+  private hold(name: string, secret: string): void {
+    this.held.set(name, secret);
+    this.redactor.learn(name, secret);
+  }
+
+  private accountOf(name: string): string {
+    return `${this.keys.storeId}.secret.${name}`;
+  }
+}
+
+export function variableOf(name: string): string {
+  return `REINS_SECRET_${name.toUpperCase().replace(/\W/g, '_')}`;
+}
