@@ -16,4 +16,8 @@ await build({
     },
   },
 });
-await build({ ...common, root: 'page/todo', build: { outDir: '../../out/page/todo', emptyOutDir: true } });
+await build({
+  ...common,
+  root: 'page/todo',
+  build: { outDir: '../../out/page/todo', emptyOutDir: true, assetsInlineLimit: 0 },
+});

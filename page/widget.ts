@@ -66,7 +66,7 @@ export class Widget {
         'section',
         element('p', element('b', visible(agent)), ' asks to: ', description),
         ...details.flatMap((text) => (text ? element('pre', visible(text)) : [])),
-        element('small', 'This may not be undoable.'),
+        element('small', 'It may not be possible to undo this.'),
         element('div', ...buttons),
       );
       prompt.role = 'alertdialog';
@@ -97,9 +97,9 @@ function panelContent({ connection, agent, pairing, problem }: PageStatus, page:
   if (pairing && pairing.expiresAt > Date.now()) {
     const until = new Date(pairing.expiresAt).toLocaleTimeString([], { timeStyle: 'short' });
     return [
-      element('p', 'In Reins, open Sessions and enter this code.'),
+      element('p', 'Enter this code in Reins, in Sessions.'),
       element('code', pairing.code),
-      element('div', element('p', element('small', `It works once, until ${until}.`)), pair('New code')),
+      element('div', element('p', element('small', `Valid until ${until}.`)), pair('New code')),
     ];
   }
   if (problem) return [element('p', problem), element('div', pair('Pair again'))];
