@@ -15,11 +15,12 @@ export function PairDialog({ agents, onClose }: { agents: AgentView[]; onClose: 
   const [code, setCode] = useState('');
   const [gateway, setGateway] = useState('');
   const [target, setTarget] = useState<PairingTarget>();
-  const lookUp = useAction(async () =>
-    setTarget(
-      gateway.trim() ? { gateway: gateway.trim() } : { preview: await call('previewPairing', { code }) },
-    ),
-  );
+  const lookUp = useAction(async () => {
+    const url = gateway.trim();
+    const { baseUrl } = await call('gateway', {});
+    const embedded = url === '' || URL.parse(url)?.origin === baseUrl;
+    setTarget(embedded ? { preview: await call('previewPairing', { code }) } : { gateway: url });
+  });
   const candidates = agents.filter(({ guest }) => !guest);
 
   // After the dialog's own effect, since opening it moves the focus to its first button.

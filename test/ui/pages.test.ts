@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { tempFolder } from '../support/folders.ts';
 import {
   ADMIN_TOKEN,
   backEndSession,
@@ -35,6 +36,8 @@ describe.runIf(canRunBrowser('pages in the interface'))('pages in the interface'
 
     const code = await todo.code();
     await page.getByLabel('Pairing code').fill(code);
+    // Its own URL, copied from the page, must not cost the person the preview.
+    await page.getByLabel('Gateway URL').fill((await callConsole(page, 'gateway', {})).baseUrl);
     await page.keyboard.press('Enter');
     expect(await page.getByRole('group', { name: 'Destination' }).innerText()).toContain(ORIGIN);
     await expectAccessible(page);
@@ -121,20 +124,19 @@ describe.runIf(canRunBrowser('pages in the interface'))('pages in the interface'
     expect(await backEndSession(baseUrl)).not.toMatchObject({ status: 201 });
   });
 
-  test('a page is paired through a gateway’s URL with a typed scope, and guests are marked and not offered', async () => {
+  test('a page is paired through another gateway with a typed scope, and guests are marked and not offered', async () => {
     const { page } = await reins.withAgent();
-    // This Reins plays the other gateway too, where the claim makes a guest.
-    await callConsole(page, 'configureGateway', { tenants: TENANTS, adminToken: ADMIN_TOKEN });
-    const { baseUrl } = await callConsole(page, 'gateway', {});
+    const other = await launchBrowser(tempFolder());
+    onTestFinished(other.close);
+    await callConsole(other.page, 'configureGateway', { tenants: TENANTS, adminToken: ADMIN_TOKEN });
+    const { baseUrl } = await callConsole(other.page, 'gateway', {});
     const todo = await mockPage(await backEndSession(baseUrl));
     await openScreen(page, 'Sessions');
-    async function enterCode() {
-      await button(page, 'Pair a page').click();
-      await page.getByLabel('Pairing code').fill(await todo.code());
-      await page.getByLabel('Gateway URL').fill(baseUrl);
-      await button(page, 'Continue').click();
-    }
-    await enterCode();
+    await button(page, 'Pair a page').click();
+    await page.getByLabel('Pairing code').fill(await todo.code());
+    await page.getByLabel('Gateway URL').fill(baseUrl);
+    await button(page, 'Continue').click();
+
     await page.getByLabel('Scope').fill('add_task，delete@ ');
     await expectAccessible(page);
     await button(page, 'Pair').click();
@@ -142,10 +144,9 @@ describe.runIf(canRunBrowser('pages in the interface'))('pages in the interface'
     await remote.waitFor();
     expect(await remote.getByRole('listitem').allInnerTexts()).toEqual(['add_task', 'delete@']);
 
-    await page.getByText('Guest', { exact: true }).waitFor();
-    await enterCode();
-    expect(
-      await page.getByRole('combobox', { name: 'Agent', exact: true }).getByRole('option').allInnerTexts(),
-    ).toEqual(['Choose an agent', expect.stringMatching(/^coder · /)]);
+    await openScreen(other.page, 'Sessions');
+    await other.page.getByText('Guest', { exact: true }).waitFor();
+    await button(other.page, 'Pair a page').click();
+    await other.page.getByText('you have none yet').waitFor();
   });
 });
