@@ -3,11 +3,13 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { z } from 'zod';
 import { VERSION } from '../../shared/version';
 
+const doneSchema = z.object({ data: z.object({ id: z.string().optional() }).optional() });
 const resultSchema = z.looseObject({
   status: z.string(),
   approval_id: z.string().optional(),
   message: z.string().optional(),
   stdout: z.string().optional(),
+  response: z.object({ result: z.object({ result: doneSchema.optional() }).optional() }).optional(),
 });
 type DemoResult = z.output<typeof resultSchema>;
 
@@ -30,6 +32,10 @@ export class DemoAgent {
     return approval_id
       ? this.call({ name: 'approval_status', arguments: { approval_id, wait_s: 45 } })
       : result;
+  }
+
+  invoke(capability: string, input: object): Promise<DemoResult> {
+    return this.call({ name: 'pling_surface_invoke', arguments: { capability, input } });
   }
 
   close(): Promise<void> {
