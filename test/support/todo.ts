@@ -1,7 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { serveTodo } from '../../main/demo/todo-server.ts';
@@ -35,16 +33,8 @@ export async function startTodo(reins, { backEnd = false, approvals = 'page' } =
   return url;
 }
 
-/** The address of a page that has loaded the client with one script tag. */
-export async function startPlainPage(body: string) {
-  const script = readFileSync(join(BUILD, 'page', 'reins-page.js'));
-  const server = createServer(({ url }, response) => {
-    const isScript = url === '/reins-page.js';
-    response.setHeader('content-type', `text/${isScript ? 'javascript' : 'html'}; charset=utf-8`);
-    response.end(
-      isScript ? script : `<!doctype html><title>Plain</title><script src="/reins-page.js"></script>${body}`,
-    );
-  });
+export async function servePage(html: string) {
+  const server = createServer((_, response) => response.setHeader('content-type', 'text/html').end(html));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
