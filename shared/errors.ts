@@ -35,6 +35,8 @@ const STATUS_BY_CODE = {
   AMBIGUOUS_MATCH: 'error',
   ALREADY_EXISTS: 'error',
   FILE_CHANGED: 'error',
+  MASKED_TEXT: 'error',
+  SENSITIVE_CONTENT: 'denied',
   ACCESS_DENIED: 'error',
 
   // Pages
@@ -49,6 +51,7 @@ const STATUS_BY_CODE = {
 
   // Running
   COMMAND_FAILED: 'error',
+  SANDBOX_FAILED: 'error',
   TIMEOUT: 'error',
   OUTPUT_LIMIT: 'error',
   WORKSPACE_BUSY: 'error',

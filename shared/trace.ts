@@ -1,4 +1,6 @@
 import type { ErrorCode, ReinsError } from './errors';
+import type { Mode } from './modes';
+import type { Part } from './part';
 import type { Block } from './preview';
 
 export const TRACE_STATUSES = [
@@ -84,6 +86,9 @@ export interface Trace {
   /** From request to outcome, less the wait for a person. */
   duration_ms: number;
   waited_ms: number;
+  /** What was judged, and in which mode, so that other rules can be tried on it. Left out when it is very large. */
+  parts?: Part[];
+  mode: Mode;
   verdict?: Verdict;
   decision?: Decision;
   effects?: Effects;

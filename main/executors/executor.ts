@@ -1,9 +1,11 @@
 import type { ActionName, Params } from '../../shared/actions';
 import type { Effect } from '../../shared/actions/spec';
 import { ReinsError } from '../../shared/errors';
+import type { Intent } from '../../shared/intent';
 import type { Block } from '../../shared/preview';
-import type { Effects } from '../../shared/trace';
-import type { Part } from '../policy/part';
+import type { Effects, Result } from '../../shared/trace';
+import type { Part } from '../../shared/part';
+import type { Standing } from '../policy/decide';
 import type { Session } from '../sessions/sessions';
 import type { Workspace } from '../sessions/workspaces';
 
@@ -18,8 +20,10 @@ export type Executor<A extends ActionName> = (
 ) => Inspection | Promise<Inspection>;
 
 export interface Context {
-  session: Pick<Session, 'id' | 'agent' | 'mode'>;
+  session: Session;
   workspace?: Workspace;
+  /** The mode and rules that will judge it, for an executor that must enforce them itself while it runs. */
+  standing: Standing;
 }
 
 export type PoolName = 'files' | 'shell' | 'pages';
@@ -57,6 +61,10 @@ export interface Run {
   signal: AbortSignal;
   /** The page is asking `user` now. */
   awaitPage(user: string | undefined): void;
+  /** Sends a child intent through the gate, and waits for its end, however long a person takes. */
+  invoke(intent: Intent, signal?: AbortSignal): Promise<Result>;
+  /** Adds a step to the trace. */
+  step(name: string, detail?: string): void;
 }
 
 export interface Outcome {

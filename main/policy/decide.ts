@@ -1,7 +1,7 @@
 import type { Mode } from '../../shared/modes';
 import { type Verdict, VERDICTS } from '../../shared/trace';
 import { KIND_NAMES, MODE_DEFAULTS } from './mode-table';
-import type { Part } from './part';
+import type { Part } from '../../shared/part';
 import { describeRule, type Rule } from './rule';
 import type { RuleSet } from './rule-set';
 

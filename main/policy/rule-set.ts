@@ -1,5 +1,5 @@
 import { ACTION_NAMES } from '../../shared/actions';
-import type { Part } from './part';
+import type { Part } from '../../shared/part';
 import { compilePattern, fold, literalOf, type Matcher } from './patterns';
 import type { Rule } from './rule';
 

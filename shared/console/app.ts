@@ -11,6 +11,8 @@ export interface Status {
   mcpUrl: string;
   /** Where the signing key is kept: the OS keychain or, with none, an owner-only file. */
   keyStorage: 'keychain' | 'file';
+  /** Why commands cannot be confined here, with the fix. Absent when they are. */
+  sandboxProblem?: string;
   /** The modes that a session can be given in this run. */
   modes: Mode[];
   /** Whatever needs a person's attention now, each with its cause and its fix. */

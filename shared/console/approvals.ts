@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Block } from '../preview';
 import { id, takes } from './method';
+import { type GrantDraft, grantDraftSchema } from './rules';
 
 /** A request that is waiting for a person. */
 export interface Card {
@@ -21,6 +22,8 @@ export interface Card {
   stale: boolean;
   /** The page is asking, so there is nothing to approve here. Denying withdraws the request. */
   waitingInPage?: true;
+  /** Together, these would let requests like it through. Absent when no grant would work. */
+  grants?: GrantDraft[];
 }
 
 export const approvalMethods = {
@@ -32,5 +35,18 @@ export const approvalMethods = {
     id,
     outcome: z.enum(['approved', 'denied']),
     comment: z.string().trim().max(2000).optional(),
+    /** With an approval: for this session, for a number of minutes, or always, as a rule for this agent and workspace. */
+    remember: z
+      .strictObject({
+        for: z.union([
+          z.enum(['session', 'always']),
+          z
+            .int()
+            .min(1)
+            .max(24 * 60),
+        ]),
+        grants: z.array(grantDraftSchema).min(1).max(20),
+      })
+      .optional(),
   }).gives<{ decided: boolean }>(),
 };

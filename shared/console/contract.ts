@@ -6,6 +6,8 @@ import { pageMethods } from './pages';
 import { ruleMethods } from './rules';
 import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
+import { workMethods } from './work';
+import { workbenchMethods } from './workbench';
 
 /** Everything that the interface can ask for. The bridge, IPC and the browser transport derive from it. */
 export const CONTRACT = {
@@ -15,6 +17,8 @@ export const CONTRACT = {
   ...ruleMethods,
   ...sessionMethods,
   ...traceMethods,
+  ...workMethods,
+  ...workbenchMethods,
 };
 
 export type MethodName = keyof typeof CONTRACT;

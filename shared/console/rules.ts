@@ -1,5 +1,7 @@
+import { z } from 'zod';
+import type { Power } from '../part';
 import type { Verdict } from '../trace';
-import { takes } from './method';
+import { id, takes } from './method';
 
 export interface RuleView {
   id: string;
@@ -7,18 +9,44 @@ export interface RuleView {
   action: string;
   where: Record<string, string>;
   agent?: string;
+  /** The root of the one workspace in which it holds. */
+  workspace?: string;
+  powers?: Power[];
   why?: string;
   line: number;
 }
 
 export interface PolicyView {
   file: string;
+  /** The root of the workspace whose repository holds the file. Absent for the user's own. */
+  workspace?: string;
   /** The rules in force: the file's, or its last good ones while it is broken. */
   rules: RuleView[];
   problem?: { line: number; message: string; hasLastGood: boolean };
+  /** G6: what a repository's file would loosen, if a person accepted exactly this content. */
+  proposal?: { digest: string; added: RuleView[]; removed: RuleView[] };
+}
+
+/** What a card offers to remember. The person may edit the patterns. */
+export const grantDraftSchema = z.strictObject({
+  action: z.string().max(200),
+  where: z.record(z.string().max(50), z.string().trim().min(1).max(2000)),
+});
+export type GrantDraft = z.output<typeof grantDraftSchema>;
+
+/** An allow that a person gave from a card, for a session or for a time. It also ends with the run. */
+export interface GrantView extends GrantDraft {
+  id: string;
+  agent: string;
+  /** Absent when it holds for all of the agent's sessions. */
+  session?: string;
+  expiresAt: number;
 }
 
 export const ruleMethods = {
-  /** The user's own policy first. */
+  /** The user's own policy first, and then each workspace's that has one. */
   policies: takes({}).gives<PolicyView[]>(),
+  acceptPolicy: takes({ workspace: z.string().max(4096), digest: id }).gives(),
+  grants: takes({}).gives<GrantView[]>(),
+  revokeGrant: takes({ id }).gives(),
 };

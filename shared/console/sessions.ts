@@ -30,6 +30,8 @@ export interface AgentView {
   guest?: true;
   /** The mode in which its new sessions start. */
   mode: Mode;
+  /** It can only read, whatever its mode and the rules. */
+  readOnly: boolean;
   admittedAt: number;
   /** When its newest token expires. Absent for an agent that has none. */
   tokenExpiresAt?: number;
@@ -55,6 +57,7 @@ export const sessionMethods = {
   revokeAgent: takes({ id }).gives(),
   /** Sets the agent's remembered default, and the mode of its open sessions. */
   setAgentMode: takes({ id, mode: z.enum(MODES) }).gives(),
+  setAgentReadOnly: takes({ id, readOnly: z.boolean() }).gives(),
   setSessionMode: takes({ id, mode: z.enum(MODES) }).gives(),
   endSession: takes({ id }).gives(),
 };

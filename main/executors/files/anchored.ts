@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { ReinsError, systemCode } from '../../../shared/errors';
 import { identityOf, type Workspace } from '../../sessions/workspaces';
-import { namesOf } from './paths';
+import { namesOf } from '../../policy/paths';
 
 const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = constants;
 /** macOS: refuse a link anywhere in the path. Node has no name for it. */

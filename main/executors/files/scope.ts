@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
-import type { Part } from '../../policy/part';
+import type { Part } from '../../../shared/part';
 import { isClientSettingsPath, isControlPath, isSecretPath } from '../../policy/sensitive-paths';
 import type { Workspace } from '../../sessions/workspaces';
 import { type Context, workspaceOf } from '../executor';
-import { below, resolvePath } from './paths';
+import { below, resolvePath } from '../../policy/paths';
 
 /** What an action does with a path: `name` only sees that it is there. */
 export type Use = 'name' | 'read' | 'write';

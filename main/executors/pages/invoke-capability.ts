@@ -5,7 +5,7 @@ import type { Block } from '../../../shared/preview';
 import { PAGE_ACTION_CAPABILITIES } from '../../../shared/surface/protocol';
 import type { PageResponse } from '../../pages/page-link';
 import type { Pages } from '../../pages/pages';
-import type { Part } from '../../policy/part';
+import type { Part } from '../../../shared/part';
 import type { Context, Executor, Inspection, Outcome } from '../executor';
 import { assertInScope, namesOf, resolve, type Resolved } from './capabilities';
 import { PairedPage } from './paired-page';

@@ -1,6 +1,6 @@
 import { readlinkSync, lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { ReinsError } from '../../../shared/errors';
+import { ReinsError } from '../../shared/errors';
 
 const MOST_LINKS = 40;
 
