@@ -1,0 +1,31 @@
+import type { Analysis, Surroundings } from './analysis';
+import { realPath } from './globs';
+import { nonProgram, Unreadable, Walk } from './walk';
+
+const LONGEST_COMMAND = 32_000;
+
+/** Lists what a command line would run, and which of that is proven read-only. It runs nothing. */
+export async function analyze(cmd: string, surroundings: Surroundings): Promise<Analysis> {
+  const { root, cwd = root } = surroundings;
+  let tracked: ReturnType<Surroundings['trackedFiles']> | undefined;
+  const walk = new Walk({
+    root,
+    isGuarded: (absolute) => surroundings.isGuarded(absolute),
+    isInstalled: (program) => surroundings.isInstalled(program),
+    trackedFiles: () => (tracked ??= surroundings.trackedFiles().catch(() => undefined)),
+  });
+  try {
+    if (cmd.length > LONGEST_COMMAND) throw new Unreadable(`It is over ${LONGEST_COMMAND} characters long.`);
+    await walk.text(cmd, [realPath(root, cwd)]);
+    return { commands: walk.found.length > 0 ? walk.found : [nonProgram(':')] };
+  } catch (error) {
+    // The parser recurses, so nesting can exhaust the stack before any limit here is met.
+    if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;
+    const opaque = error instanceof Unreadable ? error.message : 'It is nested too deep.';
+    // Bash runs the lines before a syntax error, so a `deny` still sees whatever could be read.
+    const seen = walk.found.flatMap(({ names, aliases }) => [...names, ...aliases]);
+    const aliases = [...new Set([...seen, ...cmd.slice(0, LONGEST_COMMAND).split(/\s*[\n\r;&|]\s*/, 200)])];
+    const files = walk.found.flatMap((command) => command.files);
+    return { commands: [{ ...nonProgram(cmd, opaque), opaque, aliases: aliases.filter(Boolean), files }] };
+  }
+}
