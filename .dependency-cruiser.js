@@ -1,6 +1,7 @@
 /** Each folder of `main/` may import itself, `shared/` and the layers below it. */
 const LAYERS = [
   ['cli', 'desktop'],
+  ['wiring'],
   ['console', 'demo'],
   ['agents'],
   ['gate'],
@@ -22,7 +23,7 @@ export default {
     ),
     forbid(
       'only-the-top-builds-the-control-plane',
-      { path: inMain(LAYERS.slice(2).flat()) },
+      { path: inMain(LAYERS.slice(3).flat()) },
       { path: '^main/control-plane' },
     ),
     forbid(

@@ -22,7 +22,7 @@ export const VERDICTS = ['allow', 'ask', 'deny'] as const;
 export interface Verdict {
   effect: (typeof VERDICTS)[number];
   /** What gave it. A `guard` is built in: a hard refusal or an always-ask. */
-  by: 'guard' | 'mode' | 'rule' | 'grant';
+  by: 'guard' | 'mode' | 'rule' | 'grant' | 'person';
   reason: string;
   /** The deciding rule or grant. */
   rule?: string;

@@ -1,10 +1,11 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
-import type { ActionName } from '../../shared/actions';
+import { type ActionName, ACTIONS } from '../../shared/actions';
 import { authorityOf } from '../../shared/intent-uri';
 import { SECOND } from '../../shared/limits';
 import type { Calls } from '../gate/calls';
 import type { Waiter } from '../gate/ticket';
 import type { Bindings } from '../pages/bindings';
+import { withinLimits } from '../policy/mode-table';
 import type { Session } from '../sessions/sessions';
 import { plingResult } from './pling-result';
 import { toolResult } from './tool-result';
@@ -58,8 +59,12 @@ export class Toolbox {
     return isPling(name) ? plingResult(result, approvalId, ticket) : toolResult(result);
   }
 
-  private usable({ agent, workspace }: Session, action: ActionName): boolean {
+  private usable(session: Session, action: ActionName): boolean {
+    const { agent, workspace } = session;
     if (authorityOf(action) === 'surface') return this.bindings.of(agent.id).length > 0;
-    return workspace !== undefined;
+    return (
+      workspace !== undefined &&
+      withinLimits({ action, kind: ACTIONS[action].effect === 'read' ? 'read' : 'other' }, session)
+    );
   }
 }

@@ -3,15 +3,17 @@ import type { Clock } from '../../shared/clock';
 import type { Card } from '../../shared/console/approvals';
 import { ReinsError } from '../../shared/errors';
 import type { Block } from '../../shared/preview';
-import type { Decision } from '../../shared/trace';
+import type { Decision, Person } from '../../shared/trace';
+import type { GrantOffer, Remembering } from '../policy/grants';
 
 export interface Question {
-  card: Omit<Card, 'requestedAt' | 'expiresAt' | 'stale'>;
+  card: Omit<Card, 'requestedAt' | 'expiresAt' | 'stale' | 'grants'>;
   preview: Block[];
   /** Whose allowance of open approvals it counts against. */
   asker: string;
   /** Withdraws it. */
   signal: AbortSignal;
+  offer?: GrantOffer;
   opened?(card: Card): void;
   /** Files that the preview rests on, and how to tell whether it still holds. */
   basis?: { files: string[]; holds: () => Promise<boolean> };
@@ -47,6 +49,7 @@ export class Approvals {
       requestedAt,
       expiresAt: requestedAt + this.lifetimeMs(),
       stale: false,
+      grants: question.offer?.drafts,
     };
 
     const withdraw = () => this.take(card.id)?.reject(signal.reason);
@@ -85,6 +88,20 @@ export class Approvals {
     const open = this.take(id);
     open?.resolve(decision);
     return open !== undefined;
+  }
+
+  /** Does nothing once the request has ended, so a double click grants once. */
+  remember(id: string, remembering: Remembering, by: Person): void {
+    this.expireOverdue();
+    const question = this.open.get(id)?.question;
+    if (question && !question.offer)
+      throw new ReinsError('INVALID_PARAMS', 'No grant would cover this request. Approve it once.');
+    question?.offer?.accept(remembering, by);
+  }
+
+  /** Withdraws the requests that a page is asking about, where a click in the page would run them. */
+  denyThoseInPages(decision: Decision): void {
+    for (const { id, waitingInPage } of this.cards()) if (waitingInPage) this.decide(id, decision);
   }
 
   cards(): Card[] {

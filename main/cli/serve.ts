@@ -1,15 +1,10 @@
-import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
-import { systemClock } from '../../shared/clock';
 import { DAY, SECOND } from '../../shared/limits';
-import type { Host } from '../console/host';
 import type { ControlPlane } from '../control-plane';
-import { findKeychain } from '../secrets/keychain';
 import { locateFolder } from '../sessions/workspaces';
-import { dataFolder } from '../store/data-folder';
+import { planeOptions } from './host';
 import { type RunOptions, withRunOptions } from './options';
-import { printable } from './terminal';
 
 export function addServe(program: Command): void {
   withRunOptions(program.command('serve').description('run Reins with its interface in a browser')).action(
@@ -22,26 +17,16 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
     import('../control-plane'),
     import('../console/browser-console'),
   ]);
-  const host: Host = {
-    channel: 'browser',
-    buildFolder: dirname(__dirname),
-    launcher: { command: process.execPath, args: [join(__dirname, 'reins.cjs')] },
-    notify({ title, body }) {
-      if (!options.json) console.error(printable(`${title}: ${body}`));
-    },
-  };
+  const base = planeOptions(options);
+  const { host } = base;
   const folder = options.workspace === undefined ? undefined : locateFolder(options.workspace);
   const plane = await startControlPlane({
-    dataFolder: dataFolder(options.dataDir, process.env),
+    ...base,
     port: options.port,
     holdMs: options.hold * SECOND,
     startMode: options.mode,
     allowBypass: options.dangerouslyAllowBypass ?? false,
     gatewayConfig: options.gatewayConfig,
-    host,
-    env: process.env,
-    clock: systemClock,
-    findKeychain,
   });
 
   try {

@@ -10,6 +10,8 @@ import { pageHandlers } from './page-handlers';
 import { ruleHandlers } from './rule-handlers';
 import { sessionHandlers } from './session-handlers';
 import { traceHandlers } from './trace-handlers';
+import { workHandlers } from './work-handlers';
+import { workbenchHandlers } from './workbench-handlers';
 
 /** All that a person can do. IPC and the browser transport are its only callers, and no agent reaches either. */
 export interface Console {
@@ -25,6 +27,8 @@ export function createConsole(parts: Parts): Console {
     ...ruleHandlers(parts),
     ...sessionHandlers(parts),
     ...traceHandlers(parts),
+    ...workHandlers(parts),
+    ...workbenchHandlers(parts),
   };
   return {
     subscribe: (listener) => parts.changes.subscribe(listener),

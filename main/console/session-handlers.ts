@@ -11,13 +11,22 @@ const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
   const { agents, sessions, workspaces, preferences, person, host } = parts;
 
-  const agentView = ({ id, name, workspace, admittedAt, guest, tokens }: Agent): AgentView => ({
+  const agentView = ({
+    id,
+    name,
+    workspace,
+    admittedAt,
+    guest,
+    readOnly = false,
+    tokens,
+  }: Agent): AgentView => ({
     id,
     name,
     workspace: workspace && workspaceView(workspace),
     mode: sessions.startModeOf(id),
     admittedAt,
     guest,
+    readOnly,
     tokenExpiresAt: tokens.at(-1)?.expiresAt,
     sessions: sessions.of(id).map(({ id, name, via, mode, startedAt, lastActiveAt }) => ({
       id,
@@ -59,6 +68,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
     },
     revokeAgent: ({ id }) => agents.revoke(id, person()),
     setAgentMode: ({ id, mode }) => sessions.setAgentMode(id, mode, person()),
+    setAgentReadOnly: ({ id, readOnly }) => sessions.setAgentReadOnly(id, readOnly, person()),
     setSessionMode: ({ id, mode }) => sessions.setMode(sessions.get(id), mode, person()),
     endSession: ({ id }) =>
       sessions.end(id, new ReinsError('CANCELLED', 'A person ended this session. Stop, and tell the user.')),

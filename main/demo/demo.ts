@@ -74,7 +74,7 @@ export class Demo {
       async cleanUp() {
         unsubscribe();
         await todo.close();
-        if (agents.find('demo', workspace)) sessions.revokeAgent(id);
+        if (agents.find('demo', workspace)) agents.revoke(id);
         workspaces.forget(workspace, by);
         rmSync(folder, { recursive: true, force: true });
         await agent.close();

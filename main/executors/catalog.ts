@@ -2,32 +2,46 @@ import type { ActionName } from '../../shared/actions';
 import type { Clock } from '../../shared/clock';
 import type { Intent } from '../../shared/intent';
 import type { Pages } from '../pages/pages';
+import type { Redactor } from '../secrets/redactor';
+import { undoFiles } from './changes/undo';
+import type { UndoStore } from './changes/undo-store';
 import type { Context, Executor, Inspection } from './executor';
+import { deleteFile } from './files/delete-file';
+import { Editor } from './files/editor';
 import { listFiles } from './files/list-files';
+import { moveFile } from './files/move-file';
 import { patchFile } from './files/patch-file';
 import { readFile } from './files/read-file';
 import type { FileScope } from './files/scope';
+import { searchFiles } from './files/search-files';
 import { writeFile } from './files/write-file';
 import { describePage } from './pages/describe-page';
 import { invokeCapability, pageAction } from './pages/invoke-capability';
-import { runShell } from './shell/run-shell';
+import type { Shell } from './shell/shell';
 
 export type Catalog = { [A in ActionName]: Executor<A> };
 
 interface Services {
   scope: FileScope;
-  env: NodeJS.ProcessEnv;
+  undo: UndoStore;
+  redactor: Redactor;
+  shell: Shell;
   clock: Clock;
   pages: Pages;
 }
 
-export function createCatalog({ scope, env, clock, pages }: Services): Catalog {
+export function createCatalog({ scope, undo, redactor, shell, clock, pages }: Services): Catalog {
+  const editor = new Editor(undo);
   return {
-    'tool/file/read': readFile(scope),
+    'tool/file/read': readFile(scope, redactor),
     'tool/file/list': listFiles(scope),
-    'tool/file/write': writeFile(scope),
-    'tool/file/patch': patchFile(scope),
-    'tool/exec/shell': runShell(env, clock),
+    'tool/file/write': writeFile(scope, editor),
+    'tool/file/patch': patchFile(scope, editor),
+    'tool/file/search': searchFiles(scope, redactor, clock),
+    'tool/file/move': moveFile(scope, editor),
+    'tool/file/delete': deleteFile(scope, editor),
+    'tool/file/undo': undoFiles(undo, editor),
+    ...shell.executors,
     'surface/describe': describePage(pages),
     'surface/invoke': invokeCapability(pages),
     'dom/element/click': pageAction(pages, 'dom/element/click'),

@@ -1,9 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { ReinsError, toReinsError } from '../../shared/errors';
+import type { Intent } from '../../shared/intent';
 import { MiB, SECOND } from '../../shared/limits';
-import { type Result, type Trace, untraced } from '../../shared/trace';
+import { type Person, type Result, type Trace, untraced } from '../../shared/trace';
 import type { AuditReader } from '../audit/audit-reader';
 import type { Session } from '../sessions/sessions';
+import { standInSession } from '../sessions/stand-in';
+import type { Workspace } from '../sessions/workspaces';
 import type { Gate } from './gate';
 import { OpenTrace, type Recorder } from './open-trace';
 import { fingerprint, type Request } from './request';
@@ -40,15 +43,19 @@ export class Calls {
     const earlier = this.find(retries.get(key) ?? '');
     if (earlier?.joinable) return earlier;
 
-    const ticket = new Ticket(
-      request,
-      new OpenTrace(this.recorder, request.session, request.intent),
-      this.recorder.clock,
-    );
-    const ended = this.gate.pass(ticket).then((result) => this.retire(ticket, key, result));
+    const ticket = this.start(request, key);
     retries.set(key, ticket.id);
-    this.live.set(ticket.id, { ticket, ended });
     return ticket;
+  }
+
+  /** What a person does from the console takes the same road, and throws if it fails. */
+  async perform(intent: Intent, workspace: Workspace, by: Person): Promise<void> {
+    const { code, message = '' } = await this.start({
+      intent,
+      session: standInSession(by.reviewer, workspace),
+      by,
+    }).ended();
+    if (code) throw new ReinsError(code, message);
   }
 
   /** G5: input that never became an intent is recorded too. */
@@ -83,6 +90,14 @@ export class Calls {
       ({ ticket }) => !session || ticket.request.session === session,
     );
     await Promise.all(underWay.map(({ ended }) => ended));
+  }
+
+  private start(request: Request, key = ''): Ticket {
+    const trace = new OpenTrace(this.recorder, request.session, request.intent, request.parent);
+    const ticket = new Ticket(request, trace, this.recorder.clock, (child) => this.start(child));
+    const ended = this.gate.pass(ticket).then((result) => this.retire(ticket, key, result));
+    this.live.set(ticket.id, { ticket, ended });
+    return ticket;
   }
 
   private find(id: string): Ticket | undefined {

@@ -1,24 +1,21 @@
-import { ACTIONS } from '../../shared/actions';
 import { messageOf, ReinsError, toReinsError } from '../../shared/errors';
-import { authorityOf } from '../../shared/intent-uri';
 import { sign, verify } from '../../shared/signature';
 import type { Decision, Result } from '../../shared/trace';
 import type { Approvals } from '../approvals/approvals';
-import { type Catalog, inspect } from '../executors/catalog';
 import type { Inspection, Outcome, Plan } from '../executors/executor';
-import { decide, type Ruling } from '../policy/decide';
-import type { Policies } from '../policy/policies';
+import type { Grants } from '../policy/grants';
 import type { Preferences } from '../sessions/preferences';
 import type { Sessions } from '../sessions/sessions';
 import { sha256 } from '../store/digest';
+import type { Judge, Judgement } from './judge';
 import { PagePrompt } from './page-prompt';
 import { type Passage, questionOf } from './passage';
 import { fingerprint, type Request } from './request';
 import type { Scheduler } from './scheduler';
 
 interface Services {
-  catalog: Catalog;
-  policies: Policies;
+  judge: Judge;
+  grants: Grants;
   approvals: Approvals;
   scheduler: Scheduler;
   sessions: Sessions;
@@ -48,18 +45,17 @@ export class Gate {
 
   private async authorize(passage: Passage): Promise<Permit> {
     const { request, trace } = passage;
-    const inspection = await this.validate(request);
-    trace.inspected(inspection, inspection.effect ?? ACTIONS[request.intent.action].effect);
+    const judgement = await this.judge(request);
+    const { inspection, ruling } = judgement;
+    trace.judged(inspection, ruling.verdict);
     if (inspection.lapses) passage.lapsesWith(inspection.lapses);
-
-    const ruling = this.decide(request, inspection);
-    trace.decided(ruling.verdict);
-    if (ruling.verdict.effect === 'deny') throw deniedByPolicy(ruling);
-    if (!needsApproval(ruling, inspection)) return { inspection };
+    if (request.by) trace.answered({ outcome: 'approved', ...request.by });
+    if (ruling.verdict.effect === 'deny') throw deniedByPolicy(judgement);
+    if (!needsApproval(judgement)) return { inspection };
 
     const plan = await inspection.prepare();
     const seal = sign(bindingOf(request, inspection, plan), this.services.approvalKey);
-    const decision = await this.ask(passage, plan, seal);
+    const decision = await this.ask(passage, judgement, plan, seal);
     if (decision.outcome === 'denied') throw deniedByPerson(decision);
     return { inspection, seal };
   }
@@ -84,30 +80,20 @@ export class Gate {
     return trace.end(outcome);
   }
 
-  private async validate({ intent, session }: Request): Promise<Inspection> {
-    this.services.sessions.assertLive(session);
-    if (this.services.preferences.paused) {
-      throw new ReinsError('PAUSED', 'A person has paused all agents. Stop, and tell the user.');
-    }
-    if (session.agent.guest && authorityOf(intent.action) !== 'surface') {
-      throw new ReinsError(
-        'SCOPE_NOT_ALLOWED',
-        "This token's scope is one page, through the pling_surface tools.",
-      );
-    }
-    return inspect(this.services.catalog, intent, { session, workspace: session.workspace });
+  private judge(request: Request): Promise<Judgement> {
+    const { sessions, preferences, judge } = this.services;
+    sessions.assertLive(request.session);
+    if (preferences.paused && !request.by) throw paused();
+    return judge.judge(request);
   }
 
-  private decide({ session }: Request, { parts }: Inspection): Ruling {
-    return decide(parts, {
-      agent: session.agent.name,
-      mode: session.mode,
-      rules: this.services.policies.rulesFor(),
-    });
-  }
-
-  private async ask(passage: Passage, plan: Plan, seal: string): Promise<Decision> {
-    const { approvals } = this.services;
+  private async ask(
+    passage: Passage,
+    { ruling, standing }: Judgement,
+    plan: Plan,
+    seal: string,
+  ): Promise<Decision> {
+    const { approvals, grants } = this.services;
     const { request, trace } = passage;
     approvals.assertRoom(request.session.agent.id);
     const question = questionOf(passage, trace.asking(plan.preview?.() ?? []));
@@ -117,18 +103,19 @@ export class Gate {
         () => true,
         (error: unknown) => toReinsError(error).code !== 'APPROVAL_STALE',
       );
-    const decision = await approvals.ask({ ...question, basis: files && { files, holds } });
+    const offer = grants.offer(request.session, ruling, standing);
+    const decision = await approvals.ask({ ...question, offer, basis: files && { files, holds } });
     trace.answered(decision);
     return decision;
   }
 
   /** G2: after any wait, everything is validated and decided again, and must be what was approved. */
   private async revalidate(request: Request, seal: string | undefined): Promise<Plan> {
-    const inspection = await this.validate(request);
-    const ruling = this.decide(request, inspection);
-    if (ruling.verdict.effect === 'deny') throw deniedByPolicy(ruling);
+    const judgement = await this.judge(request);
+    const { inspection, ruling } = judgement;
+    if (ruling.verdict.effect === 'deny') throw deniedByPolicy(judgement);
     if (!seal) {
-      if (needsApproval(ruling, inspection)) throw stale('It now needs approval.');
+      if (needsApproval(judgement)) throw stale('It now needs approval.');
       return inspection.prepare();
     }
 
@@ -145,14 +132,16 @@ export class Gate {
   }
 
   private async run(passage: Passage, plan: Plan): Promise<Outcome> {
+    const { trace, signal } = passage;
     const prompt = new PagePrompt(this.services.approvals, passage, plan);
     let outcome: Outcome | undefined;
     try {
-      const { trace, signal } = passage;
       return (outcome = await plan.run({
         traceId: trace.trace.id,
         signal,
         awaitPage: (user) => prompt.show(user),
+        invoke: (intent, lapses) => passage.invoke(intent, lapses),
+        step: (name, detail) => trace.step(name, detail),
       }));
     } finally {
       prompt.close(outcome);
@@ -160,19 +149,23 @@ export class Gate {
   }
 }
 
-function needsApproval({ verdict, parts }: Ruling, { confirmsItself }: Inspection): boolean {
+function needsApproval({ ruling: { verdict, parts }, inspection }: Judgement): boolean {
   const askedByRule = () => parts.some(({ matched }) => matched.some(({ effect }) => effect === 'ask'));
-  return verdict.effect === 'ask' && (!confirmsItself || askedByRule());
+  return verdict.effect === 'ask' && (!inspection.confirmsItself || askedByRule());
 }
 
 function bindingOf({ intent, session }: Request, { parts }: Inspection, { basis }: Plan): string {
   return sha256(JSON.stringify([fingerprint(intent), session.agent.id, session.id, parts, basis?.state]));
 }
 
-function deniedByPolicy({ verdict }: Ruling): ReinsError {
+function paused(): ReinsError {
+  return new ReinsError('PAUSED', 'A person has paused all agents. Stop, and tell the user.');
+}
+
+function deniedByPolicy({ ruling }: Judgement): ReinsError {
   return new ReinsError(
     'POLICY_DENIED',
-    `${verdict.reason} Do not retry or work around it; tell the user if it is needed.`,
+    `${ruling.verdict.reason} Do not retry or work around it; tell the user if it is needed.`,
   );
 }
 

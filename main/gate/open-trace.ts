@@ -1,3 +1,4 @@
+import { ACTIONS } from '../../shared/actions';
 import type { Effect } from '../../shared/actions/spec';
 import type { TraceEvent } from '../../shared/audit';
 import type { Clock } from '../../shared/clock';
@@ -8,10 +9,11 @@ import type { Block } from '../../shared/preview';
 import type { Decision, Result, Trace, TraceContent, Verdict } from '../../shared/trace';
 import type { AuditLog } from '../audit/audit-log';
 import type { Inspection, Outcome } from '../executors/executor';
-import { type Mask, maskAll, type Redactor } from '../secrets/redactor';
+import { isSecretPath } from '../policy/sensitive-paths';
+import { dotenvMask, type Mask, maskAll, type Redactor } from '../secrets/redactor';
 import type { Session } from '../sessions/sessions';
 import { randomId } from '../store/digest';
-import { abridge } from './request';
+import { abridge, type Request } from './request';
 
 export interface Recorder {
   log: AuditLog;
@@ -20,6 +22,8 @@ export interface Recorder {
 }
 
 const LONGEST_SUMMARY = 300;
+const MOST_STEPS = 200;
+const LARGEST_PARTS = 16_000;
 
 /** These refuse an action that has not started, and cut short one that has. */
 const STOPS = new Set<ErrorCode>(['CANCELLED', 'REVOKED', 'SHUTDOWN', 'UNAUTHORIZED']);
@@ -34,8 +38,7 @@ export class OpenTrace {
   onWaitChange?: () => void;
   /** A mutation has been recorded and may have run. */
   started = false;
-  /** What it was found to be, once inspected. */
-  effect?: Effect;
+  effect: Effect;
   /** When its card expires. */
   answerBy?: number;
   private content?: TraceContent;
@@ -48,16 +51,20 @@ export class OpenTrace {
     private readonly recorder: Recorder,
     private readonly session: Session,
     attempt: Intent | string,
+    parent?: Request['parent'],
   ) {
     const { clock, redactor } = recorder;
     const { agent, workspace } = session;
     this.began = clock.elapsed();
     this.mask = redactor.maskFor(workspace?.root);
-    const shown = (value: string) => abridge(this.mask(value));
+    const ownSecrets = secretsBeingWritten(attempt);
+    const shown = (value: string) => abridge(this.mask(ownSecrets(value)));
+    this.effect = typeof attempt === 'string' ? 'read' : ACTIONS[attempt.action].effect;
     const action = typeof attempt === 'string' ? 'invalid' : attempt.action;
     this.trace = {
       id: randomId().slice(16),
-      trace_id: randomId(),
+      trace_id: parent?.trace_id ?? randomId(),
+      parent_id: parent?.id,
       started_at: new Date(clock.now()).toISOString(),
       action,
       intent: typeof attempt === 'string' ? shown(attempt) : formatUri(attempt, shown),
@@ -66,6 +73,7 @@ export class OpenTrace {
       agent: this.mask(agent.name),
       agent_id: agent.id,
       session: this.mask(session.name),
+      mode: session.mode,
       runner: 'reins',
       status: 'running',
       exit_code: null,
@@ -76,18 +84,18 @@ export class OpenTrace {
   }
 
   step(name: string, detail?: string): void {
-    this.trace.steps.push({ name, at_ms: this.elapsed(), detail: detail && this.mask(detail) });
+    if (this.trace.steps.length >= MOST_STEPS && name !== 'ended') return;
+    this.trace.steps.push({ name, at_ms: this.elapsed(), detail: detail && this.shorten(detail) });
   }
 
-  inspected({ summary, scope = this.trace.scope }: Inspection, effect: Effect): void {
+  judged(
+    { summary, parts, scope = this.trace.scope, effect = this.effect }: Inspection,
+    verdict: Verdict,
+  ): void {
     this.effect = effect;
-    const masked = this.mask(summary);
-    this.trace.summary =
-      masked.length > LONGEST_SUMMARY ? `${masked.slice(0, LONGEST_SUMMARY).toWellFormed()}…` : masked;
+    this.trace.summary = this.shorten(summary);
     this.trace.scope = scope;
-  }
-
-  decided(verdict: Verdict): void {
+    if (JSON.stringify(parts).length <= LARGEST_PARTS) this.trace.parts = maskAll(parts, this.mask);
     this.trace.verdict = { ...verdict, reason: this.mask(verdict.reason) };
     this.step('decided', verdict.effect);
   }
@@ -146,6 +154,11 @@ export class OpenTrace {
     return { ...data, ...(effects && { effects }), status, trace_id: this.trace.trace_id, ...failure };
   }
 
+  private shorten(text: string): string {
+    const masked = this.mask(text);
+    return masked.length > LONGEST_SUMMARY ? `${masked.slice(0, LONGEST_SUMMARY).toWellFormed()}…` : masked;
+  }
+
   private statusOf({ error, effects }: Outcome): Result['status'] {
     if (!error) return 'ok';
     if (effects?.files.length) return 'partial_success';
@@ -177,6 +190,15 @@ export class OpenTrace {
   private elapsed(): number {
     return round(this.recorder.clock.elapsed() - this.began);
   }
+}
+
+/** What an agent puts in a secret file is not yet known as a secret, and must stay out of the trace all the same. */
+function secretsBeingWritten(attempt: Intent | string): Mask {
+  const { path, ...rest }: Record<string, unknown> = typeof attempt === 'string' ? {} : attempt.params;
+  const texts = Object.values(rest).filter((value) => typeof value === 'string');
+  return texts.length > 0 && typeof path === 'string' && isSecretPath(path)
+    ? dotenvMask(texts)
+    : (text) => text;
 }
 
 function round(ms: number): number {

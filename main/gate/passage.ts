@@ -1,4 +1,6 @@
+import type { Intent } from '../../shared/intent';
 import type { Block } from '../../shared/preview';
+import type { Result } from '../../shared/trace';
 import type { Question } from '../approvals/approvals';
 import type { OpenTrace } from './open-trace';
 import type { Request } from './request';
@@ -10,6 +12,8 @@ export interface Passage {
   signal: AbortSignal;
   /** Withdraws it, or stops it if it is running. */
   abort(reason: unknown): void;
+  /** Sends a child intent through the gate. */
+  invoke(intent: Intent, lapses?: AbortSignal): Promise<Result>;
   /** Aborts it if `signal` aborts first. */
   lapsesWith(signal: AbortSignal): void;
 }

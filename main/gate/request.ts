@@ -1,5 +1,6 @@
 import type { Intent } from '../../shared/intent';
 import { formatUri } from '../../shared/intent-uri';
+import type { Person } from '../../shared/trace';
 import type { Session } from '../sessions/sessions';
 import { sha256 } from '../store/digest';
 
@@ -7,6 +8,10 @@ import { sha256 } from '../store/digest';
 export interface Request {
   intent: Intent;
   session: Session;
+  /** The trace that this one continues: a parent intent's, or a caller's own. */
+  parent?: { trace_id: string; id: string };
+  /** The person who is doing it themselves. */
+  by?: Person;
 }
 
 const LONGEST_VALUE = 512;

@@ -1,5 +1,7 @@
+import { setMaxListeners } from 'node:events';
 import type { Clock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
+import type { Intent } from '../../shared/intent';
 import { SECOND } from '../../shared/limits';
 import type { Result } from '../../shared/trace';
 import { maskAll } from '../secrets/redactor';
@@ -37,6 +39,7 @@ export class Ticket implements Passage {
   /** Some call has taken the result back to the agent. */
   private collected = false;
   private readonly controller = new AbortController();
+  private readonly children = new Set<Ticket>();
   private readonly untie: (() => void)[] = [];
   private readonly wakers = new Set<() => void>();
 
@@ -44,7 +47,9 @@ export class Ticket implements Passage {
     readonly request: Request,
     readonly trace: OpenTrace,
     private readonly clock: Clock,
+    private readonly startChild: (request: Request) => Ticket,
   ) {
+    setMaxListeners(0, this.signal);
     trace.onWaitChange = () => this.wake();
     this.lapsesWith(request.session.ended);
   }
@@ -77,12 +82,36 @@ export class Ticket implements Passage {
     this.untie.push(() => signal.removeEventListener('abort', abort));
   }
 
+  async invoke(intent: Intent, lapses?: AbortSignal): Promise<Result> {
+    const { id, trace_id } = this.trace.trace;
+    const child = this.startChild({ intent, session: this.request.session, parent: { id, trace_id } });
+    for (const signal of lapses ? [this.signal, lapses] : [this.signal]) child.lapsesWith(signal);
+    child.wakers.add(() => this.wake());
+    this.children.add(child);
+    try {
+      return await child.ended();
+    } finally {
+      this.children.delete(child);
+    }
+  }
+
+  /** The result, however long it takes. */
+  ended(): Promise<Result> {
+    return new Promise((resolve) => {
+      const check = () => this.result && resolve(this.result);
+      this.wakers.add(check);
+      check();
+    });
+  }
+
   shownParams(): Record<string, unknown> {
     return maskAll(this.request.intent.params, this.trace.mask);
   }
 
   finish(result: Result): void {
     for (const untie of this.untie) untie();
+    for (const child of this.children)
+      child.abort(new ReinsError('CANCELLED', 'The action that asked for this has ended.'));
     this.result = result;
     this.wake();
   }
@@ -124,7 +153,10 @@ export class Ticket implements Passage {
   }
 
   private get status(): keyof typeof UNFINISHED {
-    return this.trace.trace.status === 'pending_approval' ? 'pending_approval' : 'running';
+    const waiting =
+      this.trace.trace.status === 'pending_approval' ||
+      [...this.children].some(({ status }) => status !== 'running');
+    return waiting ? 'pending_approval' : 'running';
   }
 
   private wake(): void {

@@ -101,7 +101,7 @@ describe('deciding', () => {
         const scanned = set.rules.filter(({ effect, where }) =>
           edit(name).fields.path.some(compilePattern('path', where.path, effect !== 'allow')),
         );
-        expect(set.matching(edit(name), 'codex')).toEqual(scanned);
+        expect(set.matching(edit(name), { agent: 'codex' })).toEqual(scanned);
       }),
       { numRuns: 500 },
     );
@@ -111,7 +111,9 @@ describe('deciding', () => {
     fc.assert(
       fc.property(path, rules, fc.constantFrom(...MODES), (name, written, mode) => {
         expect(verdict([edit(name)], [...written, rule('deny', name)], mode).effect).toBe('deny');
-        expect(verdict([edit(name, { alwaysAsk: 'Secret.' })], written, mode).effect).not.toBe('allow');
+        expect(verdict([edit(name, { alwaysAsk: [{ reason: 'Secret.' }] })], written, mode).effect).not.toBe(
+          'allow',
+        );
       }),
     );
   });

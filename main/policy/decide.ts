@@ -1,14 +1,18 @@
 import type { Mode } from '../../shared/modes';
+import type { Part, Power } from '../../shared/part';
 import { type Verdict, VERDICTS } from '../../shared/trace';
-import { KIND_NAMES, MODE_DEFAULTS } from './mode-table';
-import type { Part } from '../../shared/part';
+import { KIND_NAMES, MODE_DEFAULTS, withinLimits } from './mode-table';
+import { literalOf } from './patterns';
 import { describeRule, type Rule } from './rule';
 import type { RuleSet } from './rule-set';
 
 /** Who is asking, and under what. */
 export interface Standing {
   agent: string;
+  /** The workspace's root. */
+  workspace?: string;
   mode: Mode;
+  readOnly?: boolean;
   rules: readonly RuleSet[];
 }
 
@@ -18,22 +22,19 @@ export interface Ruling {
   parts: { part: Part; verdict?: Verdict; matched: Rule[] }[];
 }
 
-const UNKNOWN_EFFECT: Verdict = {
-  effect: 'deny',
-  by: 'guard',
-  reason: 'Reins cannot tell what this would do.',
-};
+const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effect, by: 'guard', reason });
 
 /** Judges each part alone. The strictest verdict wins. */
 export function decide(parts: readonly Part[], standing: Standing): Ruling {
   const judged = parts.map((part) => {
-    const matched = standing.rules.flatMap((rules) => rules.matching(part, standing.agent));
+    const matched = matching(standing, part);
     return { part, matched, verdict: decidePart(part, matched, standing) };
   });
   let verdict: Verdict | undefined;
   for (const next of judged)
     if (next.verdict && (!verdict || weight(next.verdict) > weight(verdict))) verdict = next.verdict;
-  verdict ??= UNKNOWN_EFFECT;
+  // Parts that are only implied allow nothing.
+  if (!verdict) verdict = byGuard('deny', 'Reins cannot tell what this would do.');
 
   if (verdict.effect === 'ask' && standing.mode === 'dontAsk') {
     verdict = {
@@ -45,23 +46,65 @@ export function decide(parts: readonly Part[], standing: Standing): Ruling {
   return { verdict, parts: judged };
 }
 
-function decidePart(part: Part, matched: Rule[], { mode }: Standing): Verdict | undefined {
-  const rule = (effect: Rule['effect']) => matched.find((candidate) => candidate.effect === effect);
+/** Whether a `deny` or `ask` rule matches. */
+export function holdsBack(standing: Standing, part: Part): boolean {
+  return matching(standing, part).some(({ effect }) => effect !== 'allow');
+}
 
-  const deny = rule('deny');
+export function hasPower(standing: Standing, part: Part, power: Power): boolean {
+  return matching(standing, part).some(({ powers }) => powers?.includes(power));
+}
+
+function matching(standing: Standing, part: Part): Rule[] {
+  return standing.rules.flatMap((rules) => rules.matching(part, standing));
+}
+
+function decidePart(part: Part, matched: Rule[], standing: Standing): Verdict | undefined {
+  const { mode, readOnly } = standing;
+  if (!part.implied && !withinLimits(part, standing)) {
+    const reason = readOnly
+      ? 'This agent is read-only.'
+      : 'Mode plan allows only reading and the plan. Call exit_plan_mode when it is ready.';
+    return { effect: 'deny', by: 'mode', reason };
+  }
+
+  const deny = matched.find(({ effect }) => effect === 'deny');
   if (deny) return byRule(deny);
-  if (part.alwaysAsk) return { effect: 'ask', by: 'guard', reason: part.alwaysAsk };
-  const ask = rule('ask');
+  const always = part.alwaysAsk?.find(
+    ({ power }) => !power || !matched.some(({ powers }) => powers?.includes(power)),
+  );
+  if (always) return byGuard('ask', always.reason);
+  const ask = matched.find(({ effect }) => effect === 'ask');
   if (ask) return byRule(ask);
   if (part.implied) return undefined;
-  if (part.opaque) return { effect: 'ask', by: 'guard', reason: part.opaque };
-  const allow = rule('allow');
-  return allow ? byRule(allow) : byMode(mode, part);
+  // In bypass, what cannot be read is a worry only if there is a rule that it might be hiding from.
+  if (part.opaque && (mode !== 'bypassPermissions' || standing.rules.some(({ restricts }) => restricts))) {
+    return byGuard('ask', part.opaque);
+  }
+
+  const { mustName } = part;
+  const allow = matched.find((rule) => !mustName || names(rule, mustName.field));
+  if (allow) return byRule(allow);
+  return mustName ? byGuard('ask', mustName.reason) : byMode(mode, part);
+}
+
+/** A path may be named by its folder. A host is named only in full. */
+function names({ where }: Rule, field: string): boolean {
+  const pattern = where[field];
+  return (
+    pattern !== undefined && (field === 'host' ? !pattern.includes('*') : literalOf(field, pattern) !== '')
+  );
 }
 
 function byRule(rule: Rule): Verdict {
-  const reason = `Rule at ${rule.source}:${rule.line}: ${describeRule(rule)}.${rule.why ? ` ${rule.why}` : ''}`;
-  return { effect: rule.effect, by: 'rule', reason, rule: rule.id };
+  const { effect, id, source, line, why } = rule;
+  if (line === 0) return { effect, by: 'grant', reason: `${source}: ${describeRule(rule)}.`, rule: id };
+  return {
+    effect,
+    by: 'rule',
+    reason: `Rule at ${source}:${line}: ${describeRule(rule)}.${why ? ` ${why}` : ''}`,
+    rule: id,
+  };
 }
 
 function byMode(mode: Mode, { kind, note }: Part): Verdict {

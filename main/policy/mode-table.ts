@@ -19,3 +19,11 @@ export const KIND_NAMES: Record<Part['kind'], string> = {
   shell: 'commands',
   other: 'actions of this kind',
 };
+
+/** Planning and read-only agents may read, but not through a shell. No rule or grant widens that. */
+export function withinLimits(
+  { kind, action }: Pick<Part, 'kind' | 'action'>,
+  { mode, readOnly }: { mode: Mode; readOnly?: boolean },
+): boolean {
+  return (mode !== 'plan' && !readOnly) || (kind === 'read' && action !== 'tool/exec/shell');
+}

@@ -2,8 +2,9 @@ import { isNode, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { ACTION_NAMES, ACTIONS } from '../../shared/actions';
 import { messageOf } from '../../shared/errors';
+import { POWERS } from '../../shared/part';
 import { VERDICTS } from '../../shared/trace';
-import { compilePattern } from './patterns';
+import { compilePattern, literalOf } from './patterns';
 import { type Rule, ruleId } from './rule';
 
 export interface Problem {
@@ -33,9 +34,24 @@ const ruleSchema = z
     action: word.toLowerCase().transform((action) => action.replace(/^ponytail:\/\//, '')),
     where: anyCase(z.record(z.string(), word)).default({}),
     agent: word.optional(),
+    workspace: word.regex(/^(\/|~)/, 'must be a full path').optional(),
+    powers: z
+      .array(word.toLowerCase().pipe(z.enum(POWERS)))
+      .min(1)
+      .optional(),
     why: z.string().trim().max(2000).optional(),
   })
-  .superRefine(({ action, where }, context) => {
+  .superRefine(({ effect, action, where, powers }, context) => {
+    if (
+      powers &&
+      (effect !== 'allow' || !['cmd', 'path'].some((field) => literalOf(field, where[field] ?? '')))
+    ) {
+      context.addIssue({
+        code: 'custom',
+        path: ['powers'],
+        message: 'need an allow rule that names a cmd or a path',
+      });
+    }
     // A misspelt deny would otherwise match nothing, silently.
     const actions = ACTION_NAMES.filter(compilePattern('action', action, false));
     const fields = new Set(actions.flatMap((name) => ACTIONS[name].where));

@@ -21,6 +21,11 @@ export function literalOf(field: string, pattern: string): string {
   return fold(trimmed.reduce((longest, run) => (run.length > longest.length ? run : longest)));
 }
 
+/** The pattern that matches `value` and nothing else. */
+export function escapePattern(field: string, value: string): string {
+  return value.replace(field === 'path' ? /[*?[\]{}\\]/g : /\*/g, '\\$&');
+}
+
 export function fold(value: string): string {
   return value.normalize().toLowerCase();
 }

@@ -1,3 +1,4 @@
+import type { Power } from '../../shared/part';
 import type { Verdict } from '../../shared/trace';
 import { sha256 } from '../store/digest';
 
@@ -7,6 +8,9 @@ export interface RuleBody {
   action: string;
   where: Record<string, string>;
   agent?: string;
+  /** The root of the one workspace in which it holds. */
+  workspace?: string;
+  powers?: Power[];
   why?: string;
 }
 
@@ -15,25 +19,32 @@ export interface Rule extends RuleBody {
   id: string;
   /** The file's name as a verdict cites it. */
   source: string;
+  /** 0 for a grant, which is in no file. */
   line: number;
 }
 
-export function ruleId({ effect, action, where, agent }: RuleBody): string {
-  return sha256(JSON.stringify([effect, action, Object.entries(where).sort(), agent])).slice(0, 12);
+export function ruleId({ effect, action, where, agent, workspace, powers }: RuleBody): string {
+  return sha256(
+    JSON.stringify([effect, action, Object.entries(where).sort(), agent, workspace, powers]),
+  ).slice(0, 12);
 }
 
-export function describeRule({ effect, action, where, agent }: RuleBody): string {
+export function describeRule({ effect, action, where, agent, workspace, powers }: RuleBody): string {
   const conditions = Object.entries(where).map(([field, pattern]) => `${field} is "${pattern}"`);
   if (agent) conditions.push(`the agent is ${agent}`);
-  return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}`;
+  if (workspace) conditions.push(`the workspace is ${workspace}`);
+  const lifting = powers ? `, with the power ${powers.join(' and ')}` : '';
+  return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}${lifting}`;
+}
+
+export function onlyIn(these: readonly Rule[], others: readonly Rule[]): Rule[] {
+  const shared = new Set(others.map(({ id }) => id));
+  return these.filter(({ id }) => !shared.has(id));
 }
 
 /** Everything that either list holds back, and only what both allow. */
 export function strictestOf(before: Rule[], after: Rule[]): Rule[] {
-  const had = new Set(before.map(({ id }) => id));
-  const has = new Set(after.map(({ id }) => id));
-  return [
-    ...after.filter(({ id, effect }) => effect !== 'allow' || had.has(id)),
-    ...before.filter(({ id, effect }) => effect !== 'allow' && !has.has(id)),
-  ];
+  const newAllows = new Set(onlyIn(after, before).filter(({ effect }) => effect === 'allow'));
+  const droppedRestrictions = onlyIn(before, after).filter(({ effect }) => effect !== 'allow');
+  return [...after.filter((rule) => !newAllows.has(rule)), ...droppedRestrictions];
 }

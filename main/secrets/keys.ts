@@ -49,3 +49,13 @@ export async function loadKeys(
   }
   return { ...home, safe, derive: (purpose) => Buffer.from(hkdfSync('sha256', root, '', purpose, 32)) };
 }
+
+/** For a dry run, which must not touch the keychain. */
+export function throwawayKeys(): Keys {
+  const safe = {
+    get: () => Promise.resolve(undefined),
+    set: () => Promise.resolve(),
+    delete: () => Promise.resolve(),
+  };
+  return { storeId: '', storage: 'file', safe, derive: () => randomBytes(32) };
+}

@@ -57,6 +57,11 @@ export class Redactor {
   }
 }
 
+/** Masks the secrets that these texts, read as `.env` files, would make known. */
+export function dotenvMask(texts: string[]): Mask {
+  return compile(new Map(texts.flatMap((text) => secretsIn(parseDotenv(text)))));
+}
+
 /** A copy of JSON data with every string masked. Masking leaves its shape, and so its type, as it was. */
 export function maskAll<T>(value: T, mask: Mask): T {
   if (typeof value === 'string') return mask(value) as T;

@@ -15,6 +15,7 @@ export interface Agent {
   workspace?: Workspace;
   /** The mode in which its sessions start. Never `bypassPermissions`. */
   mode: Mode;
+  readOnly?: boolean;
   admittedAt: number;
   /** It claimed a pairing code, and has that page and nothing else. */
   guest?: true;
@@ -131,6 +132,19 @@ export class Agents {
     const summary = `The default mode of ${describeAgent(agent)} changed.`;
     this.log.record({ type: 'mode.changed', summary, before: agent.mode, after: mode, by });
     this.save({ ...agent, mode });
+  }
+
+  setReadOnly(id: string, readOnly: boolean, by: Person): void {
+    const agent = this.get(id);
+    const summary = `${describeAgent(agent)} is ${readOnly ? 'now' : 'no longer'} read-only.`;
+    this.log.record({
+      type: 'mode.changed',
+      summary,
+      before: { readOnly: agent.readOnly ?? false },
+      after: { readOnly },
+      by,
+    });
+    this.save({ ...agent, readOnly });
   }
 
   revoke(id: string, by?: Person): void {

@@ -3,7 +3,7 @@ import type { Clock } from '../../shared/clock';
 import type { SessionView } from '../../shared/console/sessions';
 import { ReinsError } from '../../shared/errors';
 import { HOUR } from '../../shared/limits';
-import type { Mode } from '../../shared/modes';
+import { type Mode, MODES } from '../../shared/modes';
 import type { Person } from '../../shared/trace';
 import type { AuditLog } from '../audit/audit-log';
 import { randomId } from '../store/digest';
@@ -14,6 +14,7 @@ import type { Workspace } from './workspaces';
 export interface Session extends SessionView {
   readonly agent: Agent;
   readonly workspace?: Workspace;
+  readOnly: boolean;
   readonly expiresAt: number;
   /** Aborted, with a `ReinsError`, when the session ends. */
   readonly ended: AbortSignal;
@@ -71,6 +72,7 @@ export class Sessions {
       workspace: agent.workspace,
       via,
       mode: this.startModeOf(agent.id),
+      readOnly: this.agents.get(agent.id).readOnly ?? false,
       startedAt: now,
       lastActiveAt: now,
       expiresAt,
@@ -103,17 +105,22 @@ export class Sessions {
     return this.chosenModes.get(agentId) ?? this.options.startMode ?? this.agents.get(agentId).mode;
   }
 
-  /** Kept for the demo, whose files another author holds. */
-  revokeAgent(agentId: string): void {
-    this.agents.revoke(agentId);
-  }
-
   setAgentMode(agentId: string, mode: Mode, by: Person): void {
     this.assertAvailable(mode);
     this.agents.setMode(agentId, mode, by);
     this.chosenModes.set(agentId, mode);
     for (const session of this.of(agentId)) this.setMode(session, mode, by);
     this.onChange();
+  }
+
+  setAgentReadOnly(agentId: string, readOnly: boolean, by: Person): void {
+    this.agents.setReadOnly(agentId, readOnly, by);
+    for (const session of this.of(agentId)) session.readOnly = readOnly;
+    this.onChange();
+  }
+
+  availableModes(): Mode[] {
+    return MODES.filter((mode) => mode !== 'bypassPermissions' || this.options.allowBypass);
   }
 
   setMode(session: Session, mode: Mode, by: Person): void {
@@ -139,7 +146,7 @@ export class Sessions {
   }
 
   private assertAvailable(mode: Mode): void {
-    if (mode === 'bypassPermissions' && !this.options.allowBypass) {
+    if (!this.availableModes().includes(mode)) {
       throw new ReinsError(
         'UNSUPPORTED',
         'bypassPermissions needs Reins to be started with --dangerously-allow-bypass.',

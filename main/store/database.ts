@@ -34,6 +34,17 @@ export function openStore(folder: string): Db {
   }
 }
 
+/** A store in memory, with a copy of what the one in `folder` remembers and none of its events. */
+export function openScratchStore(folder: string): Db {
+  const scratch = new Database(':memory:').exec(MIGRATIONS.join(';'));
+  if (!existsSync(storeFile(folder))) return scratch;
+  const real = readStore(folder);
+  const insert = scratch.prepare('INSERT INTO state VALUES (@key, @value)');
+  for (const row of real.prepare('SELECT * FROM state ORDER BY rowid').all()) insert.run(row);
+  real.close();
+  return scratch;
+}
+
 /** Opens the store without changing it, and refuses one that this version cannot read. */
 export function readStore(folder: string): Db {
   const file = storeFile(folder);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { type ActionSpec, path, text } from './spec';
+import { type ActionSpec, osText, path, text } from './spec';
 
 const encoding = z.enum(['utf8', 'base64']).optional().describe('Use base64 for binary files. Default utf8');
 
@@ -42,5 +42,39 @@ export const FILE_ACTIONS = {
       replace_all: z.boolean().optional(),
     }),
     where: ['path'],
+  },
+  'tool/file/search': {
+    tool: 'search',
+    effect: 'read',
+    description:
+      'Find lines that match a regular expression. It skips ignored files and those that hold secrets.',
+    params: z.strictObject({
+      pattern: osText(10_000),
+      path: path.optional(),
+      glob: osText(1000).optional().describe('Only files that match, such as *.ts'),
+      ignore_case: z.boolean().optional(),
+    }),
+    where: ['path'],
+  },
+  'tool/file/move': {
+    tool: 'move_file',
+    effect: 'write',
+    description: 'Move or rename one file. It never replaces another.',
+    params: z.strictObject({ from: path, to: path }),
+    where: ['path'],
+  },
+  'tool/file/delete': {
+    tool: 'delete_file',
+    effect: 'destructive',
+    description: 'Delete one file.',
+    params: z.strictObject({ path }),
+    where: ['path'],
+  },
+  'tool/file/undo': {
+    personal: true,
+    effect: 'write',
+    description: 'Put files back as they were before a traced action. Only a person can.',
+    params: z.strictObject({ trace: text(200), paths: z.array(path) }),
+    where: [],
   },
 } as const satisfies Record<string, ActionSpec>;

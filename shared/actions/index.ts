@@ -17,4 +17,7 @@ export function isActionName(name: string): name is ActionName {
   return Object.hasOwn(ACTIONS, name);
 }
 
-export const ACTION_NAMES = Object.keys(ACTIONS).filter(isActionName);
+/** The actions that agents can ask for, and so the ones that rules can name. */
+export const ACTION_NAMES = Object.keys(ACTIONS)
+  .filter(isActionName)
+  .filter((name) => !ACTIONS[name].personal);

@@ -108,8 +108,8 @@ function explain(error: unknown, path: string): unknown {
       return new ReinsError('NOT_A_FOLDER', `${path} is not a folder, or lies under something that is not.`);
     case 'ELOOP':
       return new ReinsError(
-        'FILE_CHANGED',
-        `${path} became a symbolic link while it was being opened. Try again.`,
+        'NOT_A_FILE',
+        `${path} is a symbolic link. Name its target, or use run_shell for the link itself.`,
       );
     case 'ENXIO':
     case 'EISDIR':

@@ -3,6 +3,8 @@ import { structuredPatch } from 'diff';
 import { formatBytes } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
+import { isSecretPath } from '../../policy/sensitive-paths';
+import { dotenvMask } from '../../secrets/redactor';
 import { sha256 } from '../../store/digest';
 
 /** The search for a shortest diff is quadratic. Past this many edits the changed region is shown whole. */
@@ -27,7 +29,9 @@ export function diffBlock(path: string, before: Buffer | undefined, after: Buffe
       ],
     };
   }
-  return { kind: 'diff', path, change, patch: hunks(before?.toString() ?? '', after?.toString() ?? '') };
+  const texts = [before?.toString() ?? '', after?.toString() ?? ''] as const;
+  const patch = hunks(...texts);
+  return { kind: 'diff', path, change, patch: isSecretPath(path) ? dotenvMask([...texts])(patch) : patch };
 }
 
 function hunks(before: string, after: string): string {

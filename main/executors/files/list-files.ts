@@ -8,11 +8,10 @@ const MOST_ENTRIES = 10_000;
 export const listFiles =
   (scope: FileScope): Executor<'tool/file/list'> =>
   (params, context) => {
-    const target = scope.target(context, params.path ?? '.', 'name');
-    const { workspace, path } = target;
+    const { workspace, path, part } = scope.target(context, 'tool/file/list', params.path ?? '.', 'name');
     return {
       summary: path === '.' ? 'list the workspace' : `list ${path}`,
-      parts: [target.part('tool/file/list')],
+      parts: [part],
       prepare: () => ({
         run() {
           const found = inParent(workspace, path, (parent, name) => {

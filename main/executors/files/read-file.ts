@@ -1,5 +1,7 @@
 import type { Params } from '../../../shared/actions';
+import { ReinsError } from '../../../shared/errors';
 import { formatBytes, MiB } from '../../../shared/limits';
+import type { Redactor } from '../../secrets/redactor';
 import type { Executor } from '../executor';
 import type { FileScope } from './scope';
 import { readSnapshot } from './snapshots';
@@ -8,20 +10,32 @@ import { decodeText, withoutBom } from './text';
 /** Whole lines up to this much are returned by one call. */
 const MOST_CHARACTERS = 2 * MiB;
 
+const MASKED = {
+  message: 'Secrets in this file are masked. Leave those lines alone: a mask is never written back.',
+};
+
 export const readFile =
-  (scope: FileScope): Executor<'tool/file/read'> =>
+  (scope: FileScope, redactor: Redactor): Executor<'tool/file/read'> =>
   (params, context) => {
-    const target = scope.target(context, params.path, 'read');
-    const { workspace, path } = target;
+    const { workspace, path, part } = scope.target(context, 'tool/file/read', params.path, 'read');
     return {
       summary: `read ${path}`,
-      parts: [target.part('tool/file/read')],
+      parts: [part],
       prepare: () => ({
         run() {
           const { bytes } = readSnapshot(workspace, path);
-          if (params.encoding === 'base64')
-            return { data: { path, content: bytes.toString('base64'), encoding: 'base64' } };
-          return { data: { path, ...lineWindow(withoutBom(decodeText(path, bytes)), params) } };
+          const mask = redactor.maskFor(workspace.root);
+          const raw = params.encoding === 'base64' ? bytes.toString() : withoutBom(decodeText(path, bytes));
+          // Masked whole, since a window of lines could start inside a private key.
+          const text = mask(raw);
+          if (params.encoding !== 'base64')
+            return { data: { path, ...(text !== raw && MASKED), ...lineWindow(text, params) } };
+          if (text !== raw)
+            throw new ReinsError(
+              'SENSITIVE_CONTENT',
+              `${path} holds a secret, which base64 would not hide. Read it as text.`,
+            );
+          return { data: { path, content: bytes.toString('base64'), encoding: 'base64' } };
         },
       }),
     };

@@ -1,38 +1,37 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
+import { holdsBack } from '../../policy/decide';
+import { below, resolvePath } from '../../policy/paths';
+import { escapePattern } from '../../policy/patterns';
 import { isClientSettingsPath, isControlPath, isSecretPath } from '../../policy/sensitive-paths';
 import type { Workspace } from '../../sessions/workspaces';
 import { type Context, workspaceOf } from '../executor';
-import { below, resolvePath } from '../../policy/paths';
 
 /** What an action does with a path: `name` only sees that it is there. */
 export type Use = 'name' | 'read' | 'write';
 
-/** A path that an agent named, found to be within its reach. */
+/** A path that an agent named, found to be inside its workspace. */
 export interface Target {
   workspace: Workspace;
   /** Below the root, with links resolved. */
   path: string;
   absolute: string;
-  /** The part by which `action` on this path is judged. */
-  part(action: string): Part;
+  part: Part;
 }
 
-/** Finds where a path leads, and gives the hard refusals. */
+/** Finds where a path leads, gives the hard refusals, and says how rules are to see it. */
 export class FileScope {
   constructor(private readonly dataFolder: string) {}
 
-  target(context: Context, written: string, use: Use): Target {
+  /** With `followLast` off, a link is itself the target. */
+  target(context: Context, action: string, written: string, use: Use, followLast = true): Target {
     const workspace = workspaceOf(context);
     const { root } = workspace;
-    const absolute = resolvePath(root, written);
-    if (below(this.dataFolder.toLowerCase(), absolute.toLowerCase()) !== undefined) {
-      throw new ReinsError(
-        'PROTECTED_PATH',
-        `${written} is in Reins' own data folder, which no agent may use.`,
-      );
-    }
+    const absolute = resolvePath(root, written, followLast);
+    // A link is judged by its target, and can also be held back by its own name.
+    const named = below(root, resolve(root, written));
+    const part = this.partAt(context, action, absolute, use, named);
     const path = below(root, absolute);
     if (path === undefined) {
       throw new ReinsError(
@@ -40,37 +39,58 @@ export class FileScope {
         `${written} leads outside the workspace, ${root}. Use a path inside it.`,
       );
     }
-
-    // A link is judged by its target, and can also be held back by its own name.
-    const named = below(root, resolve(root, written)) ?? path;
-    const names = named === path ? [path] : [path, named];
-    if (use === 'write' && names.some(isControlPath)) {
+    if (use === 'write' && [path, named ?? path].some(isControlPath)) {
       throw new ReinsError(
         'PROTECTED_PATH',
         `${written} is under .git or .reins, which file tools never change.`,
       );
     }
-    const alwaysAsk = reasonToAsk(names, use);
-    const aliases = named === path ? undefined : { path: [named] };
-    return {
-      workspace,
-      path,
-      absolute,
-      part: (action) => ({
-        action,
-        kind: use === 'write' ? 'edit' : 'read',
-        fields: { path: [path, absolute] },
-        aliases,
-        alwaysAsk,
-      }),
+    return { workspace, path, absolute, part };
+  }
+
+  /** The part for any resolved path, inside the workspace or not. */
+  partAt(context: Context, action: string, absolute: string, use: Use, alias?: string): Part {
+    if (this.isOurs(absolute))
+      throw new ReinsError(
+        'PROTECTED_PATH',
+        `${absolute} is in Reins' own data folder, which no agent may use.`,
+      );
+    const path = below(workspaceOf(context).root, absolute) ?? absolute;
+    const aliases = alias === undefined || alias === path ? undefined : { path: [alias] };
+    const part: Part = {
+      action,
+      kind: use === 'write' ? 'edit' : 'read',
+      fields: { path: [...new Set([path, absolute])] },
+      aliases,
     };
+    const names = [path, ...(aliases?.path ?? [])];
+    const reasons: Part['alwaysAsk'] = [];
+    if (use !== 'name' && names.some(isSecretPath))
+      reasons.push({ reason: `${path} may hold secrets, so it always asks.`, power: 'secrets' });
+    if (use === 'write' && names.some(isClientSettingsPath)) {
+      reasons.push({ reason: `${path} holds an agent client's settings, so a change always asks.` });
+    }
+    if (reasons.length > 0) part.alwaysAsk = reasons;
+    if (use === 'write' || path === absolute) part.suggest = { path: patternNear(path) };
+    return part;
+  }
+
+  /** Whether a file's content is held back: it is secret, Reins' own, or under a `deny` or `ask` rule. */
+  isGuarded(context: Context, absolute: string): boolean {
+    if (this.isOurs(absolute)) return true;
+    const part = this.partAt(context, 'tool/file/read', absolute, 'read');
+    return part.alwaysAsk !== undefined || holdsBack(context.standing, part);
+  }
+
+  private isOurs(absolute: string): boolean {
+    return below(this.dataFolder.toLowerCase(), absolute.toLowerCase()) !== undefined;
   }
 }
 
-function reasonToAsk(names: string[], use: Use): string | undefined {
-  if (use !== 'name' && names.some(isSecretPath)) return `${names[0]} may hold secrets, so it always asks.`;
-  if (use === 'write' && names.some(isClientSettingsPath)) {
-    return `${names[0]} holds an agent client's settings, so a change always asks.`;
-  }
-  return undefined;
+/** Its folder and all beneath, unless that would be everything. */
+function patternNear(path: string): string {
+  const folder = dirname(path);
+  return folder === '.' || folder === '/'
+    ? escapePattern('path', path)
+    : `${escapePattern('path', folder)}/**`;
 }

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { ReinsError, systemCode } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
 import type { Workspace } from '../../sessions/workspaces';
-import { randomId } from '../../store/digest';
+import { randomId, sha256 } from '../../store/digest';
 import { type Folder, inParent } from './anchored';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } = fs.constants;
@@ -12,6 +12,14 @@ export interface Snapshot {
   bytes: Buffer;
   mode: number;
   owner?: { uid: number; gid: number };
+}
+
+/** What the umask leaves of read and write for all. Reading the umask is not safe once threads are running. */
+export const NEW_FILE_MODE = 0o666 & ~process.umask();
+
+/** Equal for two snapshots exactly when their content and mode are. */
+export function stateOf(snapshot: Snapshot | undefined): string {
+  return snapshot ? `${snapshot.mode}:${sha256(snapshot.bytes)}` : 'absent';
 }
 
 export function readSnapshot(workspace: Workspace, path: string): Snapshot {
@@ -28,14 +36,14 @@ export function readSnapshotIfAny(workspace: Workspace, path: string): Snapshot 
 }
 
 /**
- * Compare and swap: puts `bytes` at `path`, atomically and synced, if it still holds `expected`
+ * Compare and swap: puts `next` at `path`, atomically and synced, if it still holds `expected`
  * (undefined: nothing). On any failure the file is as it was.
  */
 export function replaceFile(
   workspace: Workspace,
   path: string,
   expected: Snapshot | undefined,
-  bytes: Buffer,
+  next: Snapshot,
 ): void {
   inParent(
     workspace,
@@ -44,7 +52,7 @@ export function replaceFile(
       // Not built from the file's name, which may already be as long as a name can be.
       const draft = `.reins-${randomId()}.tmp`;
       try {
-        writeDraft(folder, draft, bytes, expected);
+        writeDraft(folder, draft, next);
         if (expected) {
           assertHolds(folder, name, path, expected);
           fs.renameSync(folder.at(draft), folder.at(name));
@@ -59,6 +67,15 @@ export function replaceFile(
     },
     { create: !expected },
   );
+}
+
+/** Likewise: only if it still holds `expected`. */
+export function removeFile(workspace: Workspace, path: string, expected: Snapshot): void {
+  inParent(workspace, path, (folder, name) => {
+    assertHolds(folder, name, path, expected);
+    fs.unlinkSync(folder.at(name));
+    folder.sync();
+  });
 }
 
 function snapshotIn(folder: Folder, name: string, path: string): Snapshot {
@@ -100,13 +117,13 @@ function assertHolds(folder: Folder, name: string, path: string, expected: Snaps
   throw new ReinsError('FILE_CHANGED', `${path} changed meanwhile, and was left as it is. Read it again.`);
 }
 
-function writeDraft(folder: Folder, name: string, bytes: Buffer, like?: Omit<Snapshot, 'bytes'>): void {
-  const descriptor = folder.open(name, O_WRONLY | O_CREAT | O_EXCL, like ? 0o600 : 0o666);
+function writeDraft(folder: Folder, name: string, { bytes, mode, owner }: Snapshot): void {
+  const descriptor = folder.open(name, O_WRONLY | O_CREAT | O_EXCL, 0o600);
   try {
     fs.writeFileSync(descriptor, bytes);
-    if (like?.owner) keepOwner(descriptor, like.owner);
+    if (owner) keepOwner(descriptor, owner);
     // The mode given to open is cut down by the umask.
-    if (like) fs.fchmodSync(descriptor, like.mode);
+    fs.fchmodSync(descriptor, mode);
     fs.fsyncSync(descriptor);
   } finally {
     fs.closeSync(descriptor);

@@ -2,22 +2,22 @@ import { z } from 'zod';
 import type { Params } from '../../../shared/actions';
 import { validate } from '../../../shared/intent';
 import type { Executor } from '../executor';
-import { editPlan } from './edit';
+import { type Editor, rewriting } from './editor';
 import type { FileScope } from './scope';
 import { readSnapshotIfAny, type Snapshot } from './snapshots';
 import { inStyleOf } from './text';
 
 export const writeFile =
-  (scope: FileScope): Executor<'tool/file/write'> =>
+  (scope: FileScope, editor: Editor): Executor<'tool/file/write'> =>
   (params, context) => {
-    const target = scope.target(context, params.path, 'write');
+    const { workspace, path, part } = scope.target(context, 'tool/file/write', params.path, 'write');
     return {
-      summary: `write ${target.path}`,
-      parts: [target.part('tool/file/write'), { ...target.part('tool/file/patch'), implied: true }],
+      summary: `write ${path}`,
+      parts: [part],
       exclusive: true,
       prepare() {
-        const before = readSnapshotIfAny(target.workspace, target.path);
-        return editPlan(target, before, bytesOf(params, before));
+        const before = readSnapshotIfAny(workspace, path);
+        return editor.plan(workspace, [rewriting(path, before, bytesOf(params, before))], { path });
       },
     };
   };

@@ -6,6 +6,7 @@ import { PAGE_ACTION_CAPABILITIES } from '../../../shared/surface/protocol';
 import type { PageResponse } from '../../pages/page-link';
 import type { Pages } from '../../pages/pages';
 import type { Part } from '../../../shared/part';
+import { escapePattern } from '../../policy/patterns';
 import type { Context, Executor, Inspection, Outcome } from '../executor';
 import { assertInScope, namesOf, resolve, type Resolved } from './capabilities';
 import { PairedPage } from './paired-page';
@@ -93,13 +94,20 @@ function partsOf(action: string, origin: string, { capability, family, record, i
     if (typeof input[name] === 'string') fields[name] = [input[name]];
   const kind = capability.effect === 'read' ? 'read' : 'other';
   const alwaysAsk =
-    capability.effect === 'destructive' ? 'The page calls this destructive, so it always asks.' : undefined;
+    capability.effect === 'destructive'
+      ? [{ reason: 'The page calls this destructive, so it always asks.' }]
+      : undefined;
+
+  const suggest = {
+    origin,
+    ...(action === 'surface/invoke' && { capability: escapePattern('capability', family) }),
+  };
 
   // A `dom` or `storage` call has two spellings, and a rule against either holds for both.
   const own = Object.entries(PAGE_ACTION_CAPABILITIES).find(([, id]) => id === capability.id)?.[0];
   const other = action === own ? 'surface/invoke' : own;
   return [
-    { action, kind, fields, alwaysAsk },
+    { action, kind, fields, alwaysAsk, suggest },
     ...(other ? [{ action: other, kind, fields, implied: true } as const] : []),
   ];
 }

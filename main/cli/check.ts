@@ -1,0 +1,41 @@
+import { createInterface } from 'node:readline';
+import { type Command, Option } from 'commander';
+import { type Mode, MODES } from '../../shared/modes';
+import { locateFolder } from '../sessions/workspaces';
+import { planeOptions } from './host';
+import type { GlobalOptions } from './options';
+import { printable } from './terminal';
+
+interface CheckOptions extends GlobalOptions {
+  workspace: string;
+  agent: string;
+  mode: Mode;
+}
+
+export function addCheck(program: Command): void {
+  program
+    .command('check')
+    .description('give the verdict on each URI read from stdin, and run nothing')
+    .option('--workspace <dir>', 'the folder to judge in', '.')
+    .option('--agent <name>', 'the agent that rules see', 'check')
+    .addOption(new Option('--mode <mode>', 'the mode to judge in').choices(MODES).default('manual'))
+    .option('--json', 'print one JSON object for each URI')
+    .action((_, command: Command) => check(command.optsWithGlobals()));
+}
+
+async function check({ agent, mode, json, ...options }: CheckOptions): Promise<void> {
+  const workspace = { id: '', ...locateFolder(options.workspace) };
+  const { startDryRun } = await import('../control-plane');
+  const dryRun = await startDryRun(planeOptions(options));
+  try {
+    for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+      const uri = line.trim();
+      if (uri === '' || uri.startsWith('#')) continue;
+      const { effect: verdict, reason: told } = (await dryRun.judge(uri, { agent, mode, workspace })).verdict;
+      const reason = dryRun.redactor.maskFor(workspace.root)(told);
+      console.log(json ? JSON.stringify({ verdict, reason }) : `${verdict.padEnd(5)}  ${printable(reason)}`);
+    }
+  } finally {
+    await dryRun.close();
+  }
+}

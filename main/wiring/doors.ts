@@ -1,0 +1,73 @@
+import { GuestMcp } from '../agents/guest-mcp';
+import { LocalEntry } from '../agents/local-entry';
+import { listenLocally } from '../agents/local-socket';
+import { McpConnections } from '../agents/mcp-connection';
+import { McpOverHttp } from '../agents/mcp-http';
+import { mcpOverSocket } from '../agents/mcp-socket';
+import { Toolbox } from '../agents/toolbox';
+import { Admissions } from '../approvals/admissions';
+import { servePageClient } from '../console/assets';
+import { Demo } from '../demo/demo';
+import { HttpServer } from '../net/http';
+import { gatewayRoutes } from '../pages/gateway-routes';
+import type { Defer, Options } from './options';
+import type { Records } from './records';
+import type { Road } from './road';
+
+/** The ways in. */
+export async function openDoors({ port, holdMs }: Options, parts: Records & Road, defer: Defer) {
+  const {
+    host,
+    clock,
+    dataFolder,
+    state,
+    agents,
+    sessions,
+    workspaces,
+    approvals,
+    pages,
+    calls,
+    changes,
+    failures,
+  } = parts;
+  const toolbox = new Toolbox(calls, pages.bindings);
+  const connections = new McpConnections(toolbox, calls);
+  changes.subscribe(
+    (event) => event.type === 'changed' && event.topic === 'sessions' && connections.refreshTools(),
+  );
+
+  const http = new HttpServer();
+  const mcpOverHttp = new McpOverHttp(
+    agents,
+    sessions,
+    connections,
+    new GuestMcp(sessions, toolbox),
+    failures,
+    clock,
+  );
+  http.routes.all('/mcp', (c) => mcpOverHttp.handle(c));
+  http.routes.route(
+    '/',
+    gatewayRoutes({ ...pages, failures, clock, notify: (notice) => host.notify(notice) }),
+  );
+  http.routes.get('/reins-page.js', () => servePageClient(host.buildFolder));
+  http.server.on('upgrade', (request, stream, head) => pages.sockets.upgrade(request, stream, head));
+  defer(() => http.close());
+  defer(() => pages.sockets.close());
+  await http.listen(port, state.cell('port'));
+
+  const admissions = new Admissions(agents, workspaces, approvals);
+  const entry = new LocalEntry(agents, admissions, failures, clock);
+  defer(await listenLocally(dataFolder, { mcp: mcpOverSocket(entry, sessions, connections, holdMs) }));
+
+  // The doors stay open until every call that is under way has been stopped and answered.
+  defer(async () => {
+    admissions.close();
+    sessions.close();
+    await connections.answered();
+  });
+
+  const demo = new Demo({ ...parts, http, bindings: pages.bindings });
+  defer(() => demo.close());
+  return { http, demo };
+}

@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { toReinsError } from '../../shared/errors';
+import { VERSION } from '../../shared/version';
+import { AuditLog } from '../audit/audit-log';
+import { AuditReader } from '../audit/audit-reader';
+import { FailedAttempts } from '../audit/failed-attempts';
+import { endOpenTraces } from '../audit/recovery';
+import { Alerts } from '../console/alerts';
+import { Changes } from '../console/changes';
+import { Redactor } from '../secrets/redactor';
+import { Vault } from '../secrets/vault';
+import { Preferences } from '../sessions/preferences';
+import type { Home } from './home';
+import type { Defer, Options } from './options';
+
+export type Records = Awaited<ReturnType<typeof openRecords>>;
+
+/** The audit trail, the secrets that must stay out of it, and what tells a person of changes. */
+export async function openRecords({ host, clock, env }: Options, home: Home, defer: Defer) {
+  const { dataFolder, db, state, keys } = home;
+  const redactor = new Redactor(env);
+  const vault = new Vault(keys, state.cell('secret-names'), redactor, env);
+  await vault.load();
+
+  const changes = new Changes(clock);
+  defer(() => changes.close());
+  const alerts = new Alerts((raised) => {
+    if (raised) host.notify({ title: 'Reins needs attention', body: raised });
+    changes.announce('status');
+  });
+
+  const log = new AuditLog(db, clock, redactor, {
+    appended() {
+      alerts.set('store', undefined);
+      changes.announce('traces');
+    },
+    failed: (error) =>
+      alerts.set('store', `Nothing runs while Reins cannot record it. ${toReinsError(error).message}`),
+  });
+  endOpenTraces(log);
+  log.record({ type: 'app.started', summary: `Reins ${VERSION} started.` });
+  defer(() => log.recordIfPossible({ type: 'app.stopped', summary: 'Reins stopped.' }));
+  const reader = new AuditReader(log, dataFolder, join(host.buildFolder, 'main', 'audit-worker.cjs'));
+  defer(() => reader.close());
+  const failures = new FailedAttempts(log, clock);
+  defer(() => failures.close());
+
+  const preferences = new Preferences(state, log, changes.notifier('status'));
+  const person = () => preferences.person(host.channel);
+  return {
+    ...home,
+    host,
+    clock,
+    env,
+    redactor,
+    vault,
+    changes,
+    alerts,
+    log,
+    reader,
+    failures,
+    preferences,
+    person,
+  };
+}
