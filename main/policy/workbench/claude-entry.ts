@@ -1,0 +1,102 @@
+import type { RuleDraft } from '../../../shared/console/workbench';
+
+type Effect = RuleDraft['effect'];
+
+/** What an entry is about, and either its `where` or why Reins has none for it. */
+export type Meaning = { actions: string[] } & ({ where: Record<string, string> } | { reason: string });
+
+const SHELL = ['tool/exec/shell'];
+const READS = ['tool/file/read', 'tool/file/list', 'tool/file/search'];
+const EDITS = ['tool/file/write', 'tool/file/patch'];
+const CHANGES = [...EDITS, 'tool/file/move', 'tool/file/delete'];
+const HTTP = ['http/request'];
+const MCP = ['mcp/tool/call'];
+
+/** The actions behind each file tool. An allow gets only what the tool does; a restriction gets every way round. */
+const FILE_TOOLS = new Map<string, Record<Effect, string[]>>([
+  ['Read', { allow: READS, ask: READS, deny: ['tool/file/*'] }],
+  ['Edit', { allow: EDITS, ask: CHANGES, deny: CHANGES }],
+  ['Write', { allow: ['tool/file/write'], ask: CHANGES, deny: CHANGES }],
+  ['Grep', { allow: ['tool/file/search'], ask: ['tool/file/search'], deny: ['tool/file/search'] }],
+  ['Glob', { allow: ['tool/file/list'], ask: ['tool/file/list'], deny: ['tool/file/list'] }],
+]);
+
+/** Claude Code lets no wildcard approve these, or some of their flags. */
+const NEVER_BY_PREFIX = ['find', 'watch', 'setsid', 'ionice', 'flock'];
+const PARAMETER =
+  /^(run_in_background|timeout|description|dangerouslyDisableSandbox|offset|limit|pages|replace_all)\s*:(?!\*$)/;
+
+/** Reads one entry of Claude Code's permission lists: `Tool` or `Tool(specifier)`. */
+export function readEntry(entry: string, effect: Effect, inProject: boolean): Meaning {
+  const [, tool, written] = /^([^\s()]+)(?:\((.*)\))?$/s.exec(entry.trim()) ?? [];
+  if (!tool) return { actions: ['*'], reason: 'It is not written as Tool or Tool(specifier).' };
+  const specifier = written?.trim();
+  const files = FILE_TOOLS.get(tool)?.[effect];
+
+  if (tool === 'Bash') return command(specifier ?? '*', effect);
+  if (tool === 'WebFetch') return webFetch(specifier, effect);
+  if (tool.startsWith('mcp__')) return mcpTool(tool, specifier, effect);
+  if (files) {
+    if (specifier === undefined) return { actions: files, where: {} };
+    if (effect === 'allow' && tool !== 'Read' && tool !== 'Edit')
+      return { actions: files, reason: `Claude Code itself ignores a path on ${tool}.` };
+    return { actions: files, ...filePath(specifier, effect, inProject) };
+  }
+  if (entry.trim() === '*' && effect !== 'allow') return { actions: ['*'], where: {} };
+  if (tool.includes('*'))
+    return { actions: ['*'], reason: 'A wildcard in a tool’s name has no counterpart.' };
+  return { actions: [], reason: `Reins has no action like ${tool}.` };
+}
+
+function command(specifier: string, effect: Effect): Meaning {
+  const refuse = (reason: string) => ({ actions: SHELL, reason });
+  if (specifier === '*') return { actions: SHELL, where: {} };
+  if (PARAMETER.test(specifier)) return refuse('Rules cannot match that parameter.');
+  const cmd = specifier.replace(/\s*:\*$/, ' *');
+  if (cmd.trim() === '' || cmd === ' *') return refuse('It names no command.');
+  if (/[|&;<>\n`]|\$\(/.test(cmd))
+    return refuse('Reins judges each program and redirect alone. Write a rule for each.');
+  if (cmd.includes('\\')) return refuse('A backslash means something else in Reins.');
+  if (effect !== 'allow' && /["']/.test(cmd))
+    return refuse('Reins matches commands with their quotes resolved.');
+
+  const [start = ''] = cmd.split('*');
+  const program = NEVER_BY_PREFIX.find((name) => name.startsWith(start) || start.startsWith(`${name} `));
+  if (effect === 'allow' && cmd.includes('*') && program)
+    return refuse(`In Reins it could allow uses of ${program} that Claude Code still asks about.`);
+  return { actions: SHELL, where: { cmd } };
+}
+
+function filePath(specifier: string, effect: Effect, inProject: boolean) {
+  if (PARAMETER.test(specifier)) return { reason: 'Rules cannot match that parameter.' };
+  if (/^!|^[./]*$|[[\]{}\\]|(^|\/)\.\.(\/|$)/.test(specifier))
+    return { reason: 'This path pattern would mean something else in Reins.' };
+  return { where: { path: anchored(specifier, effect, inProject) } };
+}
+
+function anchored(path: string, effect: Effect, inProject: boolean): string {
+  if (path.startsWith('//')) return path.slice(1);
+  if (path.startsWith('~/') || path.startsWith('./') || path.startsWith('**')) return path;
+  if (path.startsWith('/')) return inProject ? `.${path}` : `~/.claude${path}`;
+  // Reins reads a restriction's bare name at any depth, and an allow's only at the root.
+  const bareName = !path.includes('/');
+  return bareName === (effect === 'allow') ? `**/${path}` : path;
+}
+
+function webFetch(specifier: string | undefined, effect: Effect): Meaning {
+  const host = /^domain:\s*([\w*.-]+?)\.?$/.exec(specifier ?? '')?.[1];
+  if (specifier !== undefined && !host) return { actions: HTTP, reason: 'Only domain:HOST is understood.' };
+  if (effect === 'allow' && host?.replace(/^\*(\.|$)/, '').includes('*'))
+    return { actions: HTTP, reason: 'In Reins this wildcard would span dots, and reach other domains.' };
+  // WebFetch can only fetch, so allowing it must not allow a POST.
+  return { actions: HTTP, where: { ...(host && { host }), ...(effect === 'allow' && { method: 'GET' }) } };
+}
+
+function mcpTool(name: string, specifier: string | undefined, effect: Effect): Meaning {
+  const [, server = '', ...rest] = name.split('__');
+  const tool = rest.length > 0 ? rest.join('__') : '*';
+  if (specifier !== undefined) return { actions: MCP, reason: 'Rules cannot match a tool’s arguments.' };
+  if (!server || !tool || (effect === 'allow' && server.includes('*')))
+    return { actions: MCP, reason: 'It must name its server and its tool.' };
+  return { actions: MCP, where: tool === '*' ? { server } : { server, tool } };
+}

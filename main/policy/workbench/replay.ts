@@ -1,0 +1,28 @@
+import type { Replay } from '../../../shared/console/workbench';
+import { decide } from '../decide';
+import type { RuleSet } from '../rule-set';
+import { type History, paced } from './history';
+
+const MOST_LISTED = 100;
+
+/** What would be decided differently with `draft` in place of the user's rules. */
+export async function replay({ window, cases }: History, draft: RuleSet): Promise<Replay> {
+  const groups = new Map<string, Replay['changes'][number]>();
+  let changed = 0;
+  let overruled = 0;
+  for await (const { trace, parts, standing } of paced(cases)) {
+    const before = decide(parts, standing).verdict.effect;
+    const after = decide(parts, { ...standing, rules: [draft, ...standing.rules.slice(1)] }).verdict.effect;
+    if (before === after) continue;
+    const denied = after === 'allow' && trace.decision?.outcome === 'denied';
+    const change = { summary: trace.summary, agent: trace.agent, before, after, denied };
+    const key = JSON.stringify(change);
+    groups.set(key, { ...change, times: (groups.get(key)?.times ?? 0) + 1 });
+    changed++;
+    if (denied) overruled++;
+  }
+  const changes = [...groups.values()].sort(
+    (a, b) => Number(b.denied) - Number(a.denied) || b.times - a.times,
+  );
+  return { window, changed, overruled, changes: changes.slice(0, MOST_LISTED) };
+}

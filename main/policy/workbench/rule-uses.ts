@@ -1,0 +1,55 @@
+import type { RuleUse } from '../../../shared/console/workbench';
+import { decide } from '../decide';
+import { type Rule, ruleId } from '../rule';
+import type { RuleSet } from '../rule-set';
+import { type Case, paced } from './history';
+import { coveringRule, isStricter } from './shadows';
+
+/** The rule sets in force, by workspace. The user's set is first in each, and alone under `undefined`. */
+export type RulesByWorkspace = Map<string | undefined, readonly RuleSet[]>;
+
+interface Tally {
+  hits: number;
+  overridden?: { by: Rule; times: number };
+}
+
+/** For every rule in force: how often it matches, and what voids it. */
+export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promise<RuleUse[]> {
+  const tallies = await tally(cases);
+  const uses: RuleUse[] = [];
+  for (const [policy, sets] of inForce) {
+    const own = (policy === undefined ? sets : sets.slice(1)).flatMap(({ rules }) => rules);
+    const twins = Map.groupBy(own, (rule) => ruleId({ ...rule, effect: 'allow', powers: undefined }));
+    for await (const alike of paced(twins.values())) {
+      for (const rule of alike) {
+        const { hits = 0, overridden } = tallies.get(rule) ?? {};
+        const first = alike.find(({ id }) => id === rule.id);
+        const stricter = alike.find((other) => isStricter(other, rule)) ?? coveringRule(rule, sets, policy);
+        let shadow: RuleUse['shadow'] = overridden && { kind: 'seen', ...overridden };
+        if (first && first !== rule) shadow = { kind: 'duplicate', by: first };
+        if (stricter) shadow = { kind: 'always', by: stricter };
+        uses.push({ policy, id: rule.id, line: rule.line, hits, shadow });
+      }
+    }
+  }
+  return uses;
+}
+
+async function tally(cases: Case[]): Promise<Map<Rule, Tally>> {
+  const tallies = new Map<Rule, Tally>();
+  for await (const { parts, standing } of paced(cases)) {
+    // A rule counts once for a trace, however many of its parts it matches.
+    const winners = new Map<Rule, Rule | undefined>();
+    for (const { matched } of decide(parts, standing).parts)
+      for (const rule of matched)
+        winners.set(rule, winners.get(rule) ?? matched.find((other) => isStricter(other, rule)));
+
+    for (const [rule, winner] of winners) {
+      const { hits = 0, overridden } = tallies.get(rule) ?? {};
+      const by = overridden?.by ?? winner;
+      const times = (overridden?.times ?? 0) + (winner ? 1 : 0);
+      tallies.set(rule, { hits: hits + 1, overridden: by && { by, times } });
+    }
+  }
+  return tallies;
+}

@@ -1,0 +1,125 @@
+import { type ReactNode, useState } from 'react';
+import { ACTION_NAMES, ACTIONS } from '../../shared/actions';
+import type { RuleDraft } from '../../shared/console/workbench';
+import { type Power, POWERS } from '../../shared/part';
+import { VERDICTS } from '../../shared/trace';
+import { Field, SelectField } from '../ui/field';
+import { Notice } from '../ui/notice';
+import { WorkspaceField } from './workspace-field';
+
+const BLANK: RuleDraft = { effect: 'ask', action: 'tool/exec/shell', where: {} };
+
+/** Each action, and each family that has several: `tool/file/*`. */
+const CHOICES = [...Map.groupBy(ACTION_NAMES, (name) => name.replace(/[^/]+$/, '*'))].flatMap(
+  ([family, names]) => (names.length > 1 ? [family, ...names] : names),
+);
+
+const HINTS: Partial<Record<string, string>> = {
+  cmd: 'Such as npm test *. Each part of a compound command is judged alone.',
+  path: 'Such as src/**, from the root of the workspace.',
+};
+
+const POWER_LABELS: Record<Power, string> = {
+  secrets: 'It may use secret files without asking',
+  unconfined: 'It may run outside the sandbox without asking',
+};
+
+function fieldsOf(action: string): string[] {
+  const [start = ''] = action.split('*');
+  const names = ACTION_NAMES.filter((name) => (start === action ? name === action : name.startsWith(start)));
+  return [...new Set(names.flatMap((name) => ACTIONS[name].where))];
+}
+
+/** `children` is given the rule as it stands. */
+export function RuleForm({
+  initial = BLANK,
+  children,
+}: {
+  initial?: RuleDraft;
+  children: (rule: RuleDraft) => ReactNode;
+}) {
+  const [form, setForm] = useState(initial);
+  const set = (change: Partial<RuleDraft>) => setForm({ ...form, ...change });
+  const { effect, action, powers = [] } = form;
+  const fields = fieldsOf(action);
+  const where = Object.fromEntries(
+    Object.entries(form.where).filter(([field, pattern]) => fields.includes(field) && pattern.trim()),
+  );
+  const isOpenEnded = Object.keys(where).length === 0;
+  const takesPowers = effect === 'allow' && ('cmd' in where || 'path' in where);
+  const filled = (text?: string) => (text?.trim() ? text : undefined);
+
+  return (
+    <>
+      <div className="cluster">
+        <SelectField
+          label="Effect"
+          value={effect}
+          options={VERDICTS.map((value) => ({ value, label: value }))}
+          onChange={(value) => set({ effect: value })}
+        />
+        <SelectField
+          label="Action"
+          value={action}
+          options={[...new Set([...CHOICES, '*', initial.action])].map((value) => ({ value, label: value }))}
+          onChange={(value) => set({ action: value })}
+        />
+      </div>
+      {fields.map((field) => (
+        <Field
+          key={field}
+          label={`Where ${field} is`}
+          hint={HINTS[field]}
+          placeholder="Anything"
+          value={form.where[field] ?? ''}
+          onChange={({ target }) => set({ where: { ...form.where, [field]: target.value } })}
+        />
+      ))}
+      <div className="cluster">
+        <Field
+          label="Only for agent"
+          placeholder="Every agent"
+          value={form.agent ?? ''}
+          onChange={({ target }) => set({ agent: target.value })}
+        />
+        <WorkspaceField
+          label="Only in"
+          value={form.workspace ?? ''}
+          onChange={(workspace) => set({ workspace })}
+        />
+      </div>
+      <Field
+        label="Why"
+        placeholder="Shown with the verdict"
+        value={form.why ?? ''}
+        onChange={({ target }) => set({ why: target.value })}
+      />
+      {takesPowers &&
+        POWERS.map((power) => (
+          <Field
+            key={power}
+            type="checkbox"
+            label={POWER_LABELS[power]}
+            checked={powers.includes(power)}
+            onChange={({ target }) =>
+              set({
+                powers: POWERS.filter((other) => (other === power ? target.checked : powers.includes(other))),
+              })
+            }
+          />
+        ))}
+      {effect === 'allow' && isOpenEnded && (
+        <Notice tone="warn">With no pattern, this allows every use of the action.</Notice>
+      )}
+      {children({
+        effect,
+        action,
+        where,
+        agent: filled(form.agent),
+        workspace: filled(form.workspace),
+        powers: takesPowers && powers.length > 0 ? powers : undefined,
+        why: filled(form.why),
+      })}
+    </>
+  );
+}
