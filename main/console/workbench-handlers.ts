@@ -1,12 +1,13 @@
 import { ACTIONS } from '../../shared/actions';
 import type { workbenchMethods } from '../../shared/console/workbench';
+import { ReinsError } from '../../shared/errors';
 import type { Parts } from '../control-plane';
 import { RuleSet } from '../policy/rule-set';
 import { applyEdit, rulesIn } from '../policy/workbench/apply-edit';
 import { translateClaudeSettings } from '../policy/workbench/claude-settings';
 import { readHistory } from '../policy/workbench/history';
 import { replay } from '../policy/workbench/replay';
-import { type RulesByWorkspace, ruleUses } from '../policy/workbench/rule-uses';
+import { rulesAt, type RulesByWorkspace, ruleUses } from '../policy/workbench/rule-uses';
 import { suggestRules } from '../policy/workbench/suggest';
 import { sha256 } from '../store/digest';
 import type { Handlers } from './handlers';
@@ -16,12 +17,16 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
 
   /** Taken once for a question, so that a file saved meanwhile cannot mix two versions in the answer. */
   function rulesInForce(): RulesByWorkspace {
-    const roots = [undefined, ...workspaces.list().map(({ root }) => root)];
-    return new Map(roots.map((root) => [root, policies.rulesFor(root)]));
+    const own = policies.rulesFor();
+    const inForce: RulesByWorkspace = new Map([[undefined, own]]);
+    for (const { workspace: root, rules } of policies.views(workspaces.all())) {
+      if (root && rules.length > 0) inForce.set(root, policies.rulesFor({ root }).slice(own.length));
+    }
+    return inForce;
   }
 
   function history(inForce: RulesByWorkspace) {
-    const readOnly = new Set(agents.list().flatMap((agent) => (agent.readOnly ? [agent.id] : [])));
+    const readOnly = new Set(agents.all().flatMap((agent) => (agent.readOnly ? [agent.id] : [])));
     return readHistory(
       (limit, before) => reader.page(limit, before),
       ({ agent, agent_id, mode, scope }) => ({
@@ -29,7 +34,7 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
         mode,
         workspace: scope.startsWith('/') ? scope : undefined,
         readOnly: readOnly.has(agent_id),
-        rules: inForce.get(scope) ?? inForce.get(undefined) ?? [],
+        rules: rulesAt(inForce, scope),
       }),
     );
   }
@@ -48,16 +53,23 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
     },
     async replayEdit({ edit }) {
       const draft = new RuleSet(rulesIn(applyEdit(policies.userText(), edit)));
-      return replay(await history(rulesInForce()), draft);
+      const inForce = rulesInForce();
+ return replay(await history(inForce), new Map(inForce).set(undefined, [draft]));
     },
     async ruleInsights() {
       const inForce = rulesInForce();
       const { window, cases } = await history(inForce);
       return { window, uses: await ruleUses(inForce, cases), suggestions: await suggestRules(cases) };
     },
-    testAction: ({ uri, ...asker }) => judge(uri, asker),
+    testAction({ uri, agent: name, mode, workspace: root }) {
+      const workspace = workspaces.all().findLast((known) => known.root === root);
+      if (!workspace) throw new ReinsError('WORKSPACE_UNTRUSTED', `${root} is not a trusted workspace.`);
+      // An admitted agent brings its own limits, such as being read-only.
+      const agent = agents.all().find((known) => known.name === name && known.workspace?.id === workspace.id);
+      return judge.tryUri(uri, { agent: agent ?? name, mode, workspace });
+    },
     translateClaudeSettings({ text, workspace }) {
-      const existing = new Set(policies.views()[0]?.rules.map(({ id }) => id));
+      const existing = new Set(policies.views([])[0]?.rules.map(({ id }) => id));
       return translateClaudeSettings(text, { actions: ACTIONS, existing, workspace });
     },
   };

@@ -14,6 +14,8 @@ import { Section } from '../ui/screen';
 import { VerdictBadge } from '../ui/verdict-badge';
 import { Conditions, RuleRow } from './rule-row';
 
+const AGENT_ACTIONS = ACTION_NAMES.filter((name) => !ACTIONS[name].personal);
+
 const optionsOf = <Value extends string>(values: readonly Value[]) =>
   [...new Set(values)].map((value) => ({ value, label: value }));
 
@@ -75,7 +77,7 @@ export function ActionTester() {
           <SelectField<ActionName | 'uri'>
             label="Action to test"
             value={action}
-            options={[...optionsOf(ACTION_NAMES), { value: 'uri', label: 'Paste a URI' }]}
+            options={[...optionsOf(AGENT_ACTIONS), { value: 'uri', label: 'Paste a URI' }]}
             onChange={setAction}
           />
           {names.map((name) => (
@@ -128,7 +130,7 @@ function Ruling(input: Input<'testAction'>) {
               rule={rule}
               aside={
                 <span className="muted">
-                  <SafeText text={`${rule.source}:${rule.line}`} />
+                  <SafeText text={rule.line > 0 ? `${rule.source}:${rule.line}` : rule.source} />
                 </span>
               }
             />

@@ -29,7 +29,7 @@ const edit = z.discriminatedUnion('kind', [
 ]);
 export type PolicyEdit = z.output<typeof edit>;
 
-/** A rule, with the name of the file that holds it. */
+/** A rule, with the name of the file that holds it. A grant is in none, and its line is 0. */
 export interface CitedRule extends RuleView {
   source: string;
 }

@@ -12,12 +12,10 @@ const KEYS = ['effect', 'action', 'where', 'agent', 'workspace', 'powers', 'why'
 
 /** The file's text after an edit. Whatever the edit does not concern stays as it was written. */
 export function applyEdit(text: string, edit: PolicyEdit): string {
-  if (edit.kind === 'add') return addRules(text, edit.rules);
-  if (edit.base !== sha256(text)) throw changedMeanwhile();
-
-  const edited = edit.kind === 'text' ? edit.text : editEntry(plain(text), edit);
+  if (edit.kind !== 'add' && edit.base !== sha256(text)) throw changedMeanwhile();
+  const edited = plain(editPlain(plain(text), edit));
   const bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
-  return bom + (text.includes('\r\n') ? plain(edited).replaceAll('\n', '\r\n') : plain(edited));
+  return bom + (text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited);
 }
 
 export function rulesIn(text: string): Rule[] {
@@ -28,7 +26,9 @@ export function rulesIn(text: string): Rule[] {
   throw new ReinsError('INVALID_PARAMS', 'There is no list of rules. To have none, write "rules: []".');
 }
 
-function editEntry(text: string, edit: Extract<PolicyEdit, { line: number }>): string {
+function editPlain(text: string, edit: PolicyEdit): string {
+  if (edit.kind === 'text') return edit.text;
+  if (edit.kind === 'add') return addRules(text, edit.rules);
   const rules = rulesIn(text);
   const index = rules.findIndex(({ id, line }) => id === edit.id && line === edit.line);
   if (index < 0) throw changedMeanwhile();

@@ -1,18 +1,18 @@
 import type { Replay } from '../../../shared/console/workbench';
 import { decide } from '../decide';
-import type { RuleSet } from '../rule-set';
 import { type History, paced } from './history';
+import { rulesAt, type RulesByWorkspace } from './rule-uses';
 
 const MOST_LISTED = 100;
 
-/** What would be decided differently with `draft` in place of the user's rules. */
-export async function replay({ window, cases }: History, draft: RuleSet): Promise<Replay> {
+/** What would be decided differently by the rules of `draft`. */
+export async function replay({ window, cases }: History, draft: RulesByWorkspace): Promise<Replay> {
   const groups = new Map<string, Replay['changes'][number]>();
   let changed = 0;
   let overruled = 0;
   for await (const { trace, parts, standing } of paced(cases)) {
     const before = decide(parts, standing).verdict.effect;
-    const after = decide(parts, { ...standing, rules: [draft, ...standing.rules.slice(1)] }).verdict.effect;
+    const after = decide(parts, { ...standing, rules: rulesAt(draft, standing.workspace) }).verdict.effect;
     if (before === after) continue;
     const denied = after === 'allow' && trace.decision?.outcome === 'denied';
     const change = { summary: trace.summary, agent: trace.agent, before, after, denied };

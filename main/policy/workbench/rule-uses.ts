@@ -5,8 +5,12 @@ import type { RuleSet } from '../rule-set';
 import { type Case, paced } from './history';
 import { coveringRule, isStricter } from './shadows';
 
-/** The rule sets in force, by workspace. The user's set is first in each, and alone under `undefined`. */
+/** Each file's rules in force, by its workspace. The user's are under `undefined`. */
 export type RulesByWorkspace = Map<string | undefined, readonly RuleSet[]>;
+
+export function rulesAt(inForce: RulesByWorkspace, workspace?: string): RuleSet[] {
+  return [...new Set([undefined, workspace])].flatMap((root) => inForce.get(root) ?? []);
+}
 
 interface Tally {
   hits: number;
@@ -18,13 +22,14 @@ export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promis
   const tallies = await tally(cases);
   const uses: RuleUse[] = [];
   for (const [policy, sets] of inForce) {
-    const own = (policy === undefined ? sets : sets.slice(1)).flatMap(({ rules }) => rules);
+    const own = sets.flatMap(({ rules }) => rules);
+    const rivals = rulesAt(inForce, policy);
     const twins = Map.groupBy(own, (rule) => ruleId({ ...rule, effect: 'allow', powers: undefined }));
     for await (const alike of paced(twins.values())) {
       for (const rule of alike) {
         const { hits = 0, overridden } = tallies.get(rule) ?? {};
         const first = alike.find(({ id }) => id === rule.id);
-        const stricter = alike.find((other) => isStricter(other, rule)) ?? coveringRule(rule, sets, policy);
+        const stricter = alike.find((other) => isStricter(other, rule)) ?? coveringRule(rule, rivals, policy);
         let shadow: RuleUse['shadow'] = overridden && { kind: 'seen', ...overridden };
         if (first && first !== rule) shadow = { kind: 'duplicate', by: first };
         if (stricter) shadow = { kind: 'always', by: stricter };

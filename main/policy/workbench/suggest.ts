@@ -1,4 +1,5 @@
 import type { RuleDraft, Suggestion } from '../../../shared/console/workbench';
+import { countMasks } from '../../secrets/redactor';
 import { decide } from '../decide';
 import { type Rule, ruleId } from '../rule';
 import { RuleSet } from '../rule-set';
@@ -34,9 +35,10 @@ export async function suggestRules(cases: Case[]): Promise<Suggestion[]> {
 
 /** The allows that together let this run unasked, by id. None, if it would ask all the same. */
 function allowsFor({ parts, standing }: Case): Map<string, RuleDraft> {
+  // A masked pattern would match only the trace. An allow to write covers patches too.
   const drafts = decide(parts, standing).parts.flatMap<RuleDraft>(({ part: { action, suggest }, verdict }) =>
-    verdict?.effect === 'ask' && suggest
-      ? [{ effect: 'allow', action, where: suggest, workspace: standing.workspace }]
+    verdict?.effect === 'ask' && suggest && countMasks(JSON.stringify(suggest)) === 0
+      ? [{ effect: 'allow', action: action.replace('file/patch', 'file/write'), where: suggest, workspace: standing.workspace }]
       : [],
   );
   const { verdict } = decide(parts, { ...standing, rules: [...standing.rules, ruleSetOf(drafts)] });
