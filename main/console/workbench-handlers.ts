@@ -54,7 +54,7 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
     async replayEdit({ edit }) {
       const draft = new RuleSet(rulesIn(applyEdit(policies.userText(), edit)));
       const inForce = rulesInForce();
- return replay(await history(inForce), new Map(inForce).set(undefined, [draft]));
+      return replay(await history(inForce), new Map(inForce).set(undefined, [draft]));
     },
     async ruleInsights() {
       const inForce = rulesInForce();
@@ -66,7 +66,7 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
       if (!workspace) throw new ReinsError('WORKSPACE_UNTRUSTED', `${root} is not a trusted workspace.`);
       // An admitted agent brings its own limits, such as being read-only.
       const agent = agents.all().find((known) => known.name === name && known.workspace?.id === workspace.id);
-      return judge.tryUri(uri, { agent: agent ?? name, mode, workspace });
+      return judge(uri, { agent: agent ?? name, mode, workspace });
     },
     translateClaudeSettings({ text, workspace }) {
       const existing = new Set(policies.views([])[0]?.rules.map(({ id }) => id));

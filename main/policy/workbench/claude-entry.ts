@@ -7,16 +7,16 @@ export type Meaning = { actions: string[] } & ({ where: Record<string, string> }
 
 const SHELL = ['tool/exec/shell'];
 const READS = ['tool/file/read', 'tool/file/list', 'tool/file/search'];
-const EDITS = ['tool/file/write', 'tool/file/patch'];
-const CHANGES = [...EDITS, 'tool/file/move', 'tool/file/delete'];
+/** A rule on writing also holds for patching, and a restriction for moving and deleting. */
+const EDITS = ['tool/file/write'];
 const HTTP = ['http/request'];
 const MCP = ['mcp/tool/call'];
 
 /** The actions behind each file tool. An allow gets only what the tool does; a restriction gets every way round. */
 const FILE_TOOLS = new Map<string, Record<Effect, string[]>>([
   ['Read', { allow: READS, ask: READS, deny: ['tool/file/*'] }],
-  ['Edit', { allow: EDITS, ask: CHANGES, deny: CHANGES }],
-  ['Write', { allow: ['tool/file/write'], ask: CHANGES, deny: CHANGES }],
+  ['Edit', { allow: EDITS, ask: EDITS, deny: EDITS }],
+  ['Write', { allow: EDITS, ask: EDITS, deny: EDITS }],
   ['Grep', { allow: ['tool/file/search'], ask: ['tool/file/search'], deny: ['tool/file/search'] }],
   ['Glob', { allow: ['tool/file/list'], ask: ['tool/file/list'], deny: ['tool/file/list'] }],
 ]);

@@ -1,11 +1,9 @@
 import picomatch from 'picomatch';
-import { ACTION_NAMES } from '../../../shared/actions';
 import type { Part } from '../../../shared/part';
 import { VERDICTS } from '../../../shared/trace';
 import { decide } from '../decide';
-import { compilePattern } from '../patterns';
 import type { Rule } from '../rule';
-import type { RuleSet } from '../rule-set';
+import { actionsOf, type RuleSet } from '../rule-set';
 
 /** No command or name holds NUL, so only another wildcard can match it. */
 const ANY_TEXT = '\0';
@@ -19,14 +17,13 @@ export const isStricter = (rule: Rule, than: Rule) =>
  */
 export function coveringRule(rule: Rule, rules: readonly RuleSet[], workspace?: string): Rule | undefined {
   if (rule.effect === 'deny') return undefined;
-  const probes = ACTION_NAMES.filter(compilePattern('action', rule.action, false)).flatMap((action) =>
+  const probes = actionsOf(rule).flatMap((action) =>
     [false, true].map<Part>((bare) => ({ action, kind: 'other', fields: probeFields(rule, bare) })),
   );
   const [first, ...rest] = decide(probes, {
     agent: rule.agent ?? ANY_TEXT,
     workspace: rule.workspace ?? workspace,
     mode: 'manual',
-    readOnly: false,
     rules,
   }).parts;
   return first?.matched.find(

@@ -38,7 +38,14 @@ function allowsFor({ parts, standing }: Case): Map<string, RuleDraft> {
   // A masked pattern would match only the trace. An allow to write covers patches too.
   const drafts = decide(parts, standing).parts.flatMap<RuleDraft>(({ part: { action, suggest }, verdict }) =>
     verdict?.effect === 'ask' && suggest && countMasks(JSON.stringify(suggest)) === 0
-      ? [{ effect: 'allow', action: action.replace('file/patch', 'file/write'), where: suggest, workspace: standing.workspace }]
+      ? [
+          {
+            effect: 'allow',
+            action: action.replace('file/patch', 'file/write'),
+            where: suggest,
+            workspace: standing.workspace,
+          },
+        ]
       : [],
   );
   const { verdict } = decide(parts, { ...standing, rules: [...standing.rules, ruleSetOf(drafts)] });
