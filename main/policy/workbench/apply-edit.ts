@@ -6,7 +6,8 @@ import { addRules } from '../add-rules';
 import { parsePolicy } from '../parse-policy';
 import { type Rule, ruleId } from '../rule';
 
-const READING = { schema: 'failsafe', keepSourceTokens: true } as const;
+const parse = (text: string) =>
+  parseDocument(text, { schema: 'failsafe', customTags: ['null'], keepSourceTokens: true });
 const WRITING = { lineWidth: 0, verifyAliasOrder: false };
 const KEYS = ['effect', 'action', 'where', 'agent', 'workspace', 'powers', 'why'] as const;
 
@@ -43,7 +44,7 @@ function editPlain(text: string, edit: PolicyEdit): string {
 
 /** Replaces one entry of the list, or removes it when there is no draft. */
 function rewrite(text: string, index: number, draft?: RuleDraft): string {
-  const document = parseDocument(text, READING);
+  const document = parse(text);
   const pair = isMap(document.contents) ? document.contents.items[0] : undefined;
   const list = pair?.value;
   if (!pair || !isSeq(list)) throw needsText();
@@ -68,7 +69,7 @@ function rewrite(text: string, index: number, draft?: RuleDraft): string {
     const colon = text.indexOf(':', pair.key.range[1]) + 1;
     return `${above.slice(0, colon)} []${above.slice(colon)}${below}`;
   }
-  const alone = parseDocument(text.slice(start, end), READING);
+  const alone = parse(text.slice(start, end));
   update(alone, alone.get(0), draft);
   return above + alone.toString(WRITING).replace(/^(?=.)/gm, text.slice(start, dash)) + below;
 }
