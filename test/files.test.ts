@@ -199,3 +199,58 @@ describe('paths', () => {
     expect((await call('read_file', { path: 'a.txt' })).code).toBe('WORKSPACE_UNTRUSTED');
   });
 });
+
+describe('moving, deleting and searching', () => {
+  test('a move keeps the file and never replaces another', async () => {
+    const { call, at, workspace } = await inWorkspace({ a: 'A', b: 'B' });
+    fs.chmodSync(at('a'), 0o755);
+    expect((await call('move_file', { from: 'a', to: 'b' })).code).toBe('ALREADY_EXISTS');
+    expect((await call('move_file', { from: 'a', to: 'new/c' })).status).toBe('ok');
+    expect([readText(workspace, 'b'), readText(workspace, 'new/c'), fs.existsSync(at('a'))]).toEqual([
+      'B',
+      'A',
+      false,
+    ]);
+    expect(fs.statSync(at('new/c')).mode & 0o777).toBe(0o755);
+  });
+
+  test('deleting a link never deletes its target, and a secret cannot be renamed unasked', async () => {
+    const { call, at } = await inWorkspace({ a: 'A', '.env': '' });
+    fs.symlinkSync('a', at('link'));
+    expect((await call('delete_file', { path: 'link' })).code).toBe('NOT_A_FILE');
+    expect((await call('delete_file', { path: 'a' })).effects.files).toEqual([
+      { path: 'a', change: 'deleted' },
+    ]);
+    expect((await call('move_file', { from: '.env', to: 'plain' })).status).toBe('pending_approval');
+  });
+
+  test('a search skips secrets, denied paths, links and pipes (report 6)', async () => {
+    const files = {
+      '文档.md': '\uFEFFone KEY\r\n',
+      '.env': 'KEY',
+      '.env.example': 'KEY',
+      'private/a': 'KEY',
+      'src/a.ts': 'x\n-key',
+    };
+    const { call, at, outer, dataDir } = await inWorkspace(files);
+    fs.writeFileSync(
+      join(dataDir, 'policy.yaml'),
+      'rules: [{ effect: deny, action: tool/file/read, where: { path: private } }]',
+    );
+    fs.writeFileSync(join(outer, 'outside.txt'), 'KEY');
+    fs.symlinkSync('../outside.txt', at('soft'));
+    fs.linkSync(join(outer, 'outside.txt'), at('hard'));
+    execFileSync('mkfifo', [at('pipe')]);
+    expect((await call('search', { pattern: 'KEY$' })).matches).toEqual([
+      { path: '.env.example', line: 1, text: 'KEY' },
+      { path: '文档.md', line: 1, text: 'one KEY' },
+    ]);
+    expect((await call('search', { pattern: '-KEY', path: 'src/a.ts', ignore_case: true })).matches).toEqual([
+      { path: 'src/a.ts', line: 2, text: '-key' },
+    ]);
+    expect((await call('search', { pattern: 'KEY', path: '.env', glob: '*' })).matches).toEqual([]);
+    expect((await call('search', { pattern: '(' })).code).toBe('INVALID_PARAMS');
+    expect((await call('search', { pattern: 'a', path: 'pipe' })).code).toBe('NOT_A_FILE');
+    expect((await call('move_file', { from: 'private/a', to: 'public' })).code).toBe('POLICY_DENIED');
+  });
+});
