@@ -7,6 +7,7 @@ import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
 import { MODIFIER, useKeys } from '../ui/use-keys';
+import { type Choice, hasEmptyPattern, RememberChoice } from './remember-choice';
 
 /** Longer than a double click, whose second half would otherwise land on the next card. */
 const SETTLE_MS = 500;
@@ -25,11 +26,21 @@ function useSettled(shown: boolean): boolean {
 export function DecisionBar({ card, previewed }: { card: Card; previewed: boolean }) {
   const { id, waitingInPage } = card;
   const [comment, setComment] = useState('');
+  const [edited, setEdited] = useState<Choice>();
+  const choice: Choice | undefined =
+    card.grants && !waitingInPage ? (edited ?? { grants: card.grants }) : undefined;
+  const remember = choice?.for ? { for: choice.for, grants: choice.grants } : undefined;
   const decide = useAction((outcome: Decision['outcome']) =>
-    call('decide', { id, outcome, comment: comment.trim() || undefined }),
+    call('decide', {
+      id,
+      outcome,
+      comment: comment.trim() || undefined,
+      remember: outcome === 'approved' ? remember : undefined,
+    }),
   );
   const canDeny = useSettled(true) && !decide.busy;
-  const canApprove = useSettled(previewed) && !waitingInPage && !decide.busy;
+  const canApprove =
+    useSettled(previewed) && !waitingInPage && !decide.busy && !remember?.grants.some(hasEmptyPattern);
 
   useKeys({
     // After typing an objection, this chord is more likely meant as "send" than as "yes".
@@ -40,6 +51,7 @@ export function DecisionBar({ card, previewed }: { card: Card; previewed: boolea
   return (
     <footer className="decision-bar">
       <Failure of={decide} />
+      {choice && <RememberChoice choice={choice} onChange={setEdited} />}
       <div className="cluster end">
         <input
           aria-label="Comment"

@@ -10,6 +10,12 @@ import { Form } from '../ui/form';
 import { Failure, Notice } from '../ui/notice';
 import { PairingTerms, type PairingTarget } from './pairing-terms';
 
+/** People copy the address from the page or from an MCP configuration, or type it without its scheme. */
+function isThisReins(typed: string, baseUrl: string): boolean {
+  const url = URL.parse(typed.includes('://') ? typed : `http://${typed}`);
+  return url?.origin.replace('//localhost:', '//127.0.0.1:') === baseUrl;
+}
+
 /** The code lives in this component's state alone, and goes when it does (G7). */
 export function PairDialog({ agents, onClose }: { agents: AgentView[]; onClose: () => void }) {
   const [code, setCode] = useState('');
@@ -18,7 +24,9 @@ export function PairDialog({ agents, onClose }: { agents: AgentView[]; onClose: 
   const lookUp = useAction(async () => {
     const url = gateway.trim();
     const { baseUrl } = await call('gateway', {});
-    const embedded = url === '' || URL.parse(url)?.origin === baseUrl;
+    const embedded = url === '' || isThisReins(url, baseUrl);
+    if (!embedded && !/^https?:\/\/./i.test(url))
+      throw new Error('Another gateway’s URL must start with https:// or http://.');
     setTarget(embedded ? { preview: await call('previewPairing', { code }) } : { gateway: url });
   });
   const candidates = agents.filter(({ guest }) => !guest);
@@ -61,7 +69,7 @@ export function PairDialog({ agents, onClose }: { agents: AgentView[]; onClose: 
           <Field
             label="Gateway URL (optional)"
             hint="Only if the page uses a gateway other than this Reins."
-            type="url"
+            inputMode="url"
             placeholder="https://gateway.example.com"
             maxLength={2000}
             value={gateway}

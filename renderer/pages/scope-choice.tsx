@@ -34,7 +34,11 @@ export function ScopeChoice({ offers, scope, onChange }: ScopeChoiceProps) {
                 </span>
               )}
             </span>
-            {effect && <Badge tone={TONES[effect]}>{effect}</Badge>}
+            {effect ? (
+              <Badge tone={TONES[effect]}>{effect}</Badge>
+            ) : (
+              <Badge tone="warn">effect not known yet</Badge>
+            )}
           </label>
         ))}
       </div>

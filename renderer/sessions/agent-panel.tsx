@@ -11,9 +11,14 @@ import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Time } from '../ui/time';
 
+const READ_ONLY = 'It can only read, whatever its mode and the rules.';
+
 export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }) {
   const { id, name } = agent;
   const setMode = useAction((mode: Mode) => call('setAgentMode', { id, mode }));
+  const setReadOnly = useAction((readOnly: boolean) => call('setAgentReadOnly', { id, readOnly }));
+  // Bypass is never remembered, so only a session can be given it.
+  const defaults = modes.filter((mode) => mode !== 'bypassPermissions');
   return (
     <div className="panel agent" role="group" aria-label={name}>
       <div className="panel-row">
@@ -40,7 +45,16 @@ export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }
             )}
           </p>
         </div>
-        <ModeSelect label={`Mode of ${name}`} mode={agent.mode} modes={modes} onChange={setMode.run} />
+        <label className="line" title={READ_ONLY}>
+          <input
+            type="checkbox"
+            role="switch"
+            checked={agent.readOnly}
+            onChange={({ target }) => setReadOnly.run(target.checked)}
+          />
+          Read-only
+        </label>
+        <ModeSelect label={`Mode of ${name}`} mode={agent.mode} modes={defaults} onChange={setMode.run} />
         <ConfirmButton
           label="Revoke"
           question="Revoke this agent?"
@@ -50,15 +64,24 @@ export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }
         </ConfirmButton>
       </div>
       <Failure of={setMode} />
+      <Failure of={setReadOnly} />
       {agent.sessions.map((session) => (
-        <SessionRow key={session.id} session={session} modes={modes} />
+        <SessionRow key={session.id} session={session} readOnly={agent.readOnly} modes={modes} />
       ))}
       {agent.sessions.length === 0 && <p className="panel-row session-row muted">Not connected now.</p>}
     </div>
   );
 }
 
-function SessionRow({ session, modes }: { session: SessionView; modes: Mode[] }) {
+function SessionRow({
+  session,
+  readOnly,
+  modes,
+}: {
+  session: SessionView;
+  readOnly: boolean;
+  modes: Mode[];
+}) {
   const { id, name } = session;
   const setMode = useAction((mode: Mode) => call('setSessionMode', { id, mode }));
   const end = useAction(() => call('endSession', { id }));
@@ -69,9 +92,11 @@ function SessionRow({ session, modes }: { session: SessionView; modes: Mode[] })
           <div className="cluster">
             <SafeText text={name} />
             <Badge>{session.via}</Badge>
+            {session.mode === 'bypassPermissions' && <Badge tone="bad">Permissions bypassed</Badge>}
           </div>
           <p className="muted">
-            Active <Time at={session.lastActiveAt} /> · {MODE_DESCRIPTIONS[session.mode]}
+            Active <Time at={session.lastActiveAt} /> ·{' '}
+            {readOnly ? READ_ONLY : MODE_DESCRIPTIONS[session.mode]}
           </p>
         </div>
         <ModeSelect

@@ -10,6 +10,7 @@ import { EmptyState } from '../ui/empty-state';
 import { Failure } from '../ui/notice';
 import { Screen, Section } from '../ui/screen';
 import { AgentPanel } from './agent-panel';
+import { BackgroundCommands } from './background-commands';
 
 export function SessionsScreen({ status }: { status: Status }) {
   const agents = useQuery('agents', {}, 'sessions');
@@ -19,6 +20,7 @@ export function SessionsScreen({ status }: { status: Status }) {
       {agents.data && (
         <>
           <Agents agents={agents.data} modes={status.modes} />
+          <BackgroundCommands />
           <PagesSection agents={agents.data} />
         </>
       )}

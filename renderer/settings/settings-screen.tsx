@@ -4,12 +4,14 @@ import { Screen } from '../ui/screen';
 import { Gateway } from './gateway';
 import { Installation } from './installation';
 import { Preferences } from './preferences';
+import { Sandbox } from './sandbox';
 import { Workspaces } from './workspaces';
 
 export function SettingsScreen({ status }: { status: Status }) {
   return (
     <Screen title="Settings">
       <Preferences settings={status.settings} />
+      <Sandbox problem={status.sandboxProblem} />
       <Workspaces />
       <Gateway />
       <Installation status={status} />

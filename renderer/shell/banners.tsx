@@ -1,5 +1,6 @@
 import type { Status } from '../../shared/console/app';
 import { useConsole } from '../console/store';
+import { BypassWarning } from '../sessions/bypass-warning';
 import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 
@@ -13,6 +14,7 @@ export function Banners({ status }: { status: Status }) {
       {status.paused && (
         <Notice tone="warn">All agents are paused. Nothing runs until you resume them.</Notice>
       )}
+      {status.modes.includes('bypassPermissions') && <BypassWarning />}
       {status.alerts.map(({ id, message }) => (
         <Notice key={id} tone="bad">
           <SafeText text={message} multiline />

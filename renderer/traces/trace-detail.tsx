@@ -1,8 +1,7 @@
 import type { Block } from '../../shared/preview';
-import type { Effects, Step, Trace } from '../../shared/trace';
+import type { Step, Trace } from '../../shared/trace';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
-import { ChangeBadge } from '../ui/diff';
 import { Fact, Facts } from '../ui/facts';
 import { FoldedText } from '../ui/folded';
 import { formatDuration } from '../ui/format';
@@ -11,6 +10,7 @@ import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
 import { VerdictBadge } from '../ui/verdict-badge';
+import { ObservedEffects } from './observed-effects';
 import { StatusBadge } from './status-badge';
 
 export function TraceDetail({ id }: { id: string }) {
@@ -26,9 +26,9 @@ export function TraceDetail({ id }: { id: string }) {
             <>
               <Outcome trace={trace} />
               <Authority trace={trace} />
+              {trace.effects && <ObservedEffects trace={trace} effects={trace.effects} />}
               <Content title="Preview" blocks={content?.preview} />
               <Content title="Output" blocks={content?.output} />
-              {trace.effects && <ObservedEffects effects={trace.effects} />}
               <Steps steps={trace.steps} />
               <Identity trace={trace} />
             </>
@@ -102,22 +102,6 @@ function Content({ title, blocks = [] }: { title: string; blocks?: Block[] }) {
         <Blocks blocks={blocks} />
       </Section>
     )
-  );
-}
-
-function ObservedEffects({ effects: { files, complete, note } }: { effects: Effects }) {
-  return (
-    <Section title="Effects" description={files.length === 0 && 'No file was seen to change.'}>
-      {files.map(({ path, change }) => (
-        <div key={path} className="line">
-          <ChangeBadge change={change} />
-          <code>
-            <SafeText text={path} />
-          </code>
-        </div>
-      ))}
-      {!complete && <Notice tone="neutral">More may have changed. {note && <SafeText text={note} />}</Notice>}
-    </Section>
   );
 }
 

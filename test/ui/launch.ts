@@ -30,10 +30,10 @@ export function canRunDesktop(suite: string): boolean {
   return hasDisplay() || needs(suite, { Xvfb: 'xvfb' });
 }
 
-export function launchBrowser(home: string, { scale = 1 } = {}) {
+export function launchBrowser(home: string, { scale = 1, flags = [] as string[] } = {}) {
   return launching(async (started) => {
     const dataDir = join(home, 'data');
-    const args = [REINS, 'serve', '--port', '0', '--json', '--data-dir', dataDir];
+    const args = [REINS, 'serve', '--port', '0', '--json', '--data-dir', dataDir, ...flags];
     const server = started.adopt(
       spawn(process.execPath, args, { env: environment(home), stdio: ['pipe', 'pipe', 'inherit'] }),
       stop,

@@ -69,6 +69,25 @@ describe.runIf(canRunBrowser('pages in the interface'))('pages in the interface'
     expect(todo.invoked).toEqual([]);
   });
 
+  test('this Reins is previewed however its address is typed, and unstated effects are marked', async () => {
+    const { page } = await reins.withAgent();
+    await callConsole(page, 'configureGateway', { tenants: TENANTS, adminToken: ADMIN_TOKEN });
+    onTestFinished(() => callConsole(page, 'configureGateway', { tenants: null }));
+    const { baseUrl } = await callConsole(page, 'gateway', {});
+    const { port } = new URL(baseUrl);
+    const todo = await mockPage(await backEndSession(baseUrl));
+    await openScreen(page, 'Sessions');
+    await button(page, 'Pair a page').click();
+    await page.getByLabel('Pairing code').fill(await todo.code());
+    for (const typed of [`localhost:${port}`, `127.0.0.1:${port}/mcp`, `http://LocalHost:${port}/mcp`]) {
+      await page.getByLabel('Gateway URL').fill(typed);
+      await button(page, 'Continue').click();
+      expect(await page.getByRole('group', { name: 'Destination' }).innerText()).toContain(ORIGIN);
+      await page.getByRole('checkbox', { name: /add_task.*effect not known yet/ }).waitFor();
+      await button(page, 'Back').click();
+    }
+  });
+
   test('a request that waits in the page cannot be approved here, only withdrawn', async () => {
     const { page, agent } = await reins.withAgent();
     const todo = await openTodo(page);
