@@ -1,17 +1,52 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { type ActionSpec, osText } from './spec';
+import { type ActionSpec, osText, text } from './spec';
+
+const handle = text(200).describe('From run_shell with background: true');
 
 export const SHELL_ACTIONS = {
   'tool/exec/shell': {
     tool: 'run_shell',
     renamed: { command: 'cmd' },
     effect: 'write',
-    description: 'Run a bash command at the root of the workspace, with no stdin.',
+    description:
+      'Run a bash command at the root of the workspace, with no stdin. Where there is a sandbox, it writes only to the workspace and $TMPDIR, and asks for each network host.',
     params: z.strictObject({
       cmd: osText(LIMITS.commandLength),
       timeout_s: z.number().positive().max(3600).optional().describe('Default 120'),
+      background: z
+        .boolean()
+        .optional()
+        .describe('For servers and watchers: no timeout, and a handle for shell_output and shell_stop'),
+      unconfined: z.boolean().optional().describe('Run outside the sandbox. It needs a person’s approval'),
     }),
     where: ['cmd'],
+  },
+  'tool/exec/output': {
+    tool: 'shell_output',
+    effect: 'read',
+    description:
+      'Get what a background command has printed since the last call, whether it still runs, and its ports.',
+    params: z.strictObject({ handle }),
+    where: [],
+  },
+  'tool/exec/stop': {
+    tool: 'shell_stop',
+    effect: 'read',
+    description: 'Stop a background command and everything that it started.',
+    params: z.strictObject({ handle }),
+    where: [],
+  },
+  'http/connect': {
+    effect: 'write',
+    description: 'A confined command asks to connect to a host. Sent by itself, it opens nothing.',
+    params: z.strictObject({
+      host: z
+        .string()
+        .max(253)
+        .regex(/^[\w.:-]+$/, 'is not a host name or an address'),
+      port: z.int().min(1).max(65535),
+    }),
+    where: ['host', 'port'],
   },
 } as const satisfies Record<string, ActionSpec>;

@@ -11,9 +11,16 @@ const UNATTENDED = {
   GIT_TERMINAL_PROMPT: '0',
 };
 
-export function scrubbed(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name))),
-    ...UNATTENDED,
-  };
-}
+/** How git reaches the user's SSH agent, credential helper, signing key and proxy. */
+const FOR_GIT =
+  /^(SSH_AUTH_SOCK|(SSH|GIT)_ASKPASS|GIT_SSH(_COMMAND)?|GIT_CONFIG_GLOBAL|GNUPGHOME|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(WAYLAND_)?DISPLAY|XAUTHORITY|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
+
+const pick = (env: NodeJS.ProcessEnv, names: RegExp) =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name)));
+
+export const scrubbed = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...pick(env, INHERITED),
+  ...UNATTENDED,
+});
+
+export const gitCredentials = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => pick(env, FOR_GIT);

@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
+import { constants, totalmem } from 'node:os';
 import type { Clock } from '../../../shared/clock';
+import { KiB, MiB } from '../../../shared/limits';
 
 export interface Launch {
   argv: string[];
@@ -20,6 +21,13 @@ const DRAIN_MS = 250;
  */
 const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
 
+/**
+ * Bounds the memory that each process can write to. Runtimes reserve far more than they use, which this limit
+ * does not count. A lower limit that is already in force stays.
+ */
+const MEMORY_KIB = Math.floor(Math.max(8192 * MiB, totalmem() * 0.75) / KiB);
+const MEMORY_LIMIT = `ulimit -d ${MEMORY_KIB} 2>/dev/null`;
+
 /** A program and everything that it starts. It has no stdin. */
 export class ProcessGroup {
   /** Settles once nothing in the group is left. A death by signal is 128 plus its number, as in a shell. */
@@ -33,7 +41,7 @@ export class ProcessGroup {
     private readonly clock: Clock,
     onOutput: (stream: 'stdout' | 'stderr', chunk: Buffer) => void,
   ) {
-    this.child = spawn('/bin/sh', ['-c', LIFELINE, 'reins', ...argv], {
+    this.child = spawn('/bin/sh', ['-c', `${MEMORY_LIMIT}; ${LIFELINE}`, 'reins', ...argv], {
       cwd,
       env,
       detached: true,

@@ -3,7 +3,10 @@ import type { BackgroundCommandView } from '../../../shared/console/work';
 import type { Redactor } from '../../secrets/redactor';
 import type { Observer } from '../changes/observer';
 import type { FileScope } from '../files/scope';
+import { connect } from '../sandbox/connect';
+import { Sandbox } from '../sandbox/sandbox';
 import type { Toolchain } from '../toolchain';
+import { BackgroundCommands } from './background';
 import { runShell } from './run-shell';
 
 export interface ShellServices {
@@ -22,15 +25,22 @@ export interface ShellServices {
 
 export type Shell = ReturnType<typeof openShell>;
 
-export function openShell({ env, clock }: ShellServices) {
+export function openShell(services: ShellServices) {
+  const sandbox = new Sandbox(services);
+  const commands = new BackgroundCommands(services.clock, services.onChange);
   return {
-    executors: { 'tool/exec/shell': runShell(env, clock) },
-    /** Why commands cannot be confined on this machine, with the fix. Undefined if they can. */
-    sandboxProblem: (): Promise<string | undefined> => Promise.resolve('There is no sandbox.'),
-    background: {
-      list: (): BackgroundCommandView[] => [],
-      stop: (_handle: string): Promise<void> => Promise.resolve(),
+    executors: {
+      'tool/exec/shell': runShell({ ...services, sandbox }, commands),
+      'tool/exec/output': commands.executor('tool/exec/output'),
+      'tool/exec/stop': commands.executor('tool/exec/stop'),
+      'http/connect': connect(services.ownPort),
     },
-    close: (): Promise<void> => Promise.resolve(),
+    /** Why commands cannot be confined on this machine, with the fix. Undefined if they can. */
+    sandboxProblem: (): Promise<string | undefined> => sandbox.problem(),
+    background: {
+      list: (): BackgroundCommandView[] => commands.list(),
+      stop: (handle: string): Promise<void> => commands.stop(handle),
+    },
+    close: (): Promise<void> => commands.close(),
   };
 }

@@ -1,0 +1,45 @@
+import { ReinsError } from '../../../shared/errors';
+import type { Part } from '../../../shared/part';
+import type { Executor } from '../executor';
+import { canonicalHost, isLoopback, isPrivate } from './hosts';
+
+/** Only a question: the command's proxy sends it through the gate, and connects if the answer is `ok`. */
+export const connect =
+  (ownPort: () => number): Executor<'http/connect'> =>
+  ({ host: written, port }) => {
+    const host = canonicalHost(written);
+    if (!host) throw new ReinsError('INVALID_PARAMS', `${written} is not a host name or an address.`);
+    if (isLoopback(host) && port === ownPort()) {
+      throw new ReinsError('PROTECTED_PATH', `Port ${port} is Reins' own, which no agent may use.`);
+    }
+    const part: Part = {
+      action: 'http/connect',
+      kind: 'other',
+      fields: { host: [host], port: [String(port)] },
+      suggest: { host },
+    };
+    if (isPrivate(host)) {
+      part.mustName = { field: 'host', reason: `${host} is on this machine or a private network.` };
+      part.suggest = { host, port: String(port) };
+    }
+    return {
+      summary: `let a command connect to ${host}, port ${port}`,
+      parts: [part],
+      prepare: () => ({
+        preview: () => [
+          {
+            kind: 'facts',
+            rows: [
+              ['Host', host],
+              ['Port', String(port)],
+              [
+                'Covers',
+                `${isPrivate(host) ? 'This port' : 'Any port of this host'}, until the command ends`,
+              ],
+            ],
+          },
+        ],
+        run: () => ({ data: { host, port } }),
+      }),
+    };
+  };
