@@ -50,7 +50,7 @@ export const runShell =
       );
       try {
         run.signal.throwIfAborted();
-        const handle = commands.start(context.session, redactor.mask(cmd), prepared);
+        const handle = commands.start(context.session, redactor.maskFor(workspace.root)(cmd), prepared);
         const note = 'It runs in the background, so what it changes is unknown.';
         return { data: { handle }, effects: { files: [], complete: false, note } };
       } catch (error) {
