@@ -57,7 +57,11 @@ describe.runIf(needs('everyday work in the sandbox', NEEDED))('everyday work in 
         process.exit(error ? 1 : 0);
       });
     });`;
-    const files = { 'package.json': '{"scripts":{"test":"node check.js"}}', 'check.js': check, '.npmrc': NPMRC };
+    const files = {
+      'package.json': '{"scripts":{"test":"node check.js"}}',
+      'check.js': check,
+      '.npmrc': NPMRC,
+    };
     const { agent } = await startReins({ files, mode: 'auto' });
     expect(await agent.call('run_shell', { command: 'npm test' })).toMatchObject({
       status: 'ok',
@@ -75,24 +79,26 @@ describe.runIf(needs('everyday work in the sandbox', NEEDED))('everyday work in 
     });
     const files = { 'package.json': '{}', '.npmrc': `${NPMRC}registry=${registry}\n` };
     const { agent, person, workspace } = await startReins({ files, mode: 'auto' });
-    const call = agent.call('run_shell', { command: 'npm install tiny' });
-    await expect.poll(() => person.api('approvals'), { timeout: 20_000 }).toHaveLength(1);
+    const pending = await agent.call('run_shell', { command: 'npm install tiny' });
     await person.approve();
-    expect(await call).toMatchObject({ status: 'ok' });
+    expect(await agent.outcome(pending)).toMatchObject({ status: 'ok' });
     expect(readText(workspace, 'node_modules/tiny/package.json')).toContain('1.0.0');
   });
 
-  test.each(['a repository', 'a linked worktree'])("git commit keeps the user's identity and hooks in %s", async (kind) => {
-    const main = gitRepo();
-    writeFiles(main, { '.git/hooks/commit-msg': '#!/bin/sh\necho Hooked >> "$1"\n' });
-    chmodSync(join(main, '.git/hooks/commit-msg'), 0o755);
-    const workspace = kind === 'a repository' ? main : tempFolder();
-    if (workspace !== main) git(main, 'worktree', 'add', workspace);
-    const { agent } = await startReins({ workspace, mode: 'auto' });
-    const command = 'touch a && git stash -u && git stash pop && git add -A && git commit -m Add';
-    expect(await agent.call('run_shell', { command })).toMatchObject({ status: 'ok' });
-    expect(git(workspace, 'show', '--name-only', '--format=%an: %s')).toBe('Test: Add Hooked\n\na');
-  });
+  test.each(['a repository', 'a linked worktree'])(
+    "git commit keeps the user's identity and hooks in %s",
+    async (kind) => {
+      const main = gitRepo();
+      writeFiles(main, { '.git/hooks/commit-msg': '#!/bin/sh\necho Hooked >> "$1"\n' });
+      chmodSync(join(main, '.git/hooks/commit-msg'), 0o755);
+      const workspace = kind === 'a repository' ? main : tempFolder();
+      if (workspace !== main) git(main, 'worktree', 'add', workspace);
+      const { agent } = await startReins({ workspace, mode: 'auto' });
+      const command = 'touch a && git stash -u && git stash pop && git add -A && git commit -m Add';
+      expect(await agent.call('run_shell', { command })).toMatchObject({ status: 'ok' });
+      expect(git(workspace, 'show', '--name-only', '--format=%an: %s')).toBe('Test: Add Hooked\n\na');
+    },
+  );
 
   test('git push uses the credential helper, and its card shows what goes where', async () => {
     const remote = bareRepo();

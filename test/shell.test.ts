@@ -68,7 +68,9 @@ describe('judging a command', () => {
   });
 
   test('allowed and proven parts do not ask together', async () => {
-    const { run } = await start({ policy: rules(['allow', 'echo *'], ['allow', 'wc *'], ['allow', 'node *']) });
+    const { run } = await start({
+      policy: rules(['allow', 'echo *'], ['allow', 'wc *'], ['allow', 'node *']),
+    });
     expect((await run('echo hi | wc -l')).stdout.trim()).toBe('1');
     expect((await run('node -p 42 | head -1')).stdout).toBe('42\n');
   });
@@ -107,12 +109,20 @@ describe('a proven command', () => {
     const workspace = gitRepo({ 'a.txt': 'one\n', '.gitattributes': '*.txt diff=x filter=x\n' });
     const outside = tempFolder();
     program(outside, 'hostile', `touch ${outside}/ran`);
-    for (const key of ['core.fsmonitor', 'diff.external', 'diff.x.textconv', 'filter.x.clean', 'core.pager']) {
+    for (const key of [
+      'core.fsmonitor',
+      'diff.external',
+      'diff.x.textconv',
+      'filter.x.clean',
+      'core.pager',
+    ]) {
       git(workspace, 'config', key, `${outside}/hostile`);
     }
     writeFiles(workspace, { 'a.txt': 'two\n' });
     const { run } = await start({ workspace });
-    const { status, stdout } = await run('git status --short | cat && git diff | cat && git log -p | head -40');
+    const { status, stdout } = await run(
+      'git status --short | cat && git diff | cat && git log -p | head -40',
+    );
     expect([status, stdout]).toEqual(['ok', expect.stringContaining('+two')]);
     expect(existsSync(`${outside}/ran`)).toBe(false);
     git(workspace, 'status');
@@ -134,7 +144,11 @@ describe.each([
   ['with no sandbox', withoutSandbox],
 ])('a running command, %s', (_name, environment) => {
   const running = async (script: string, env = {}) => {
-    const setup = { files: { 'job.sh': script }, mode: 'bypassPermissions', env: { ...environment(), ...env } };
+    const setup = {
+      files: { 'job.sh': script },
+      mode: 'bypassPermissions',
+      env: { ...environment(), ...env },
+    };
     const reins = await start(setup);
     return { ...reins, result: reins.run('bash job.sh') };
   };

@@ -9,7 +9,7 @@ import type { Standing } from '../../policy/decide';
 import { resolvePath } from '../../policy/paths';
 import type { Workspace } from '../../sessions/workspaces';
 import type { Git } from '../git/git';
-import { capture, Deadline } from '../shell/capture';
+import { capture } from '../shell/capture';
 import type { Launch } from '../shell/process-group';
 import type { Toolchain } from '../toolchain';
 import { bubblewrap, layoutOf, type Programs } from './bubblewrap';
@@ -140,7 +140,7 @@ export class Sandbox {
         layout,
         [],
       );
-      const { exitCode, stderr } = await capture(launch, clock, new Deadline(clock, 20 * SECOND));
+      const { exitCode, stderr } = await capture(launch, clock, 20 * SECOND);
       if (exitCode === 0) return;
       throw new Error(
         `The sandbox does not start (${stderr.trim() || `exit code ${exitCode}`}). Allow unprivileged user namespaces, then restart Reins.`,

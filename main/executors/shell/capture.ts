@@ -63,10 +63,11 @@ export class Deadline {
 export async function capture(
   launch: Launch,
   clock: Clock,
-  deadline: Deadline,
+  timeout: number | Deadline,
   signal?: AbortSignal,
 ): Promise<Captured> {
   signal?.throwIfAborted();
+  const deadline = typeof timeout === 'number' ? new Deadline(clock, timeout) : timeout;
   const chunks = { stdout: new Array<Buffer>(), stderr: new Array<Buffer>() };
   let room = LIMITS.outputBytes;
   let stopped: ReinsError | undefined;

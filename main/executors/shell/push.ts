@@ -34,7 +34,7 @@ function parsePush({ argv: [program = '', ...words] }: SimpleCommand): Push | un
 
 export const isPush = (command: SimpleCommand) => parsePush(command) !== undefined;
 
-export const runsGit = ({ argv: [program = ''] }: SimpleCommand) => basename(program) === 'git';
+export const runsGit = ({ argv }: SimpleCommand) => argv.some((word) => basename(word) === 'git');
 
 /** What the pushes in a line would send, from the repository alone: nothing is asked of the remote. */
 export async function previewPushes(commands: SimpleCommand[], git: Git | undefined): Promise<Block[]> {
