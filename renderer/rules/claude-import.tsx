@@ -12,7 +12,8 @@ import { WorkspaceField } from './workspace-field';
 
 export function ClaudeImport({ onSaved }: { onSaved: () => void }) {
   const [text, setText] = useState('');
-  const [workspace, setWorkspace] = useState('');
+  // There is no default, since one project's allows must not spread to all by accident.
+  const [workspace, setWorkspace] = useState<string>();
   const read = useAction(async (file?: File) => file && setText(await file.text()));
   const settled = useDeferredValue(text);
   return (
@@ -35,7 +36,12 @@ export function ClaudeImport({ onSaved }: { onSaved: () => void }) {
         onChange={({ target }) => setText(target.value)}
       />
       <WorkspaceField label="These settings are for" value={workspace} onChange={setWorkspace} />
-      {settled.trim() && <Translated text={settled} workspace={workspace || undefined} onSaved={onSaved} />}
+      {settled.trim() && workspace === undefined && (
+        <p className="muted">Choose where they hold to see the rules.</p>
+      )}
+      {settled.trim() && workspace !== undefined && (
+        <Translated text={settled} workspace={workspace || undefined} onSaved={onSaved} />
+      )}
     </>
   );
 }

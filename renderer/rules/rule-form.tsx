@@ -22,9 +22,10 @@ const HINTS: Partial<Record<string, string>> = {
   path: 'Such as src/**, from the root of the workspace.',
 };
 
-const POWER_LABELS: Record<Power, string> = {
-  secrets: 'It may use secret files without asking',
-  unconfined: 'It may run outside the sandbox without asking',
+/** A power is offered once the rule names one of its fields. */
+const POWER_CHOICES: Record<Power, { label: string; fields: string[] }> = {
+  secrets: { label: 'It may use secret files without asking', fields: ['cmd', 'path'] },
+  unconfined: { label: 'It may run outside the sandbox without asking', fields: ['cmd'] },
 };
 
 function fieldsOf(action: string): string[] {
@@ -49,7 +50,10 @@ export function RuleForm({
     Object.entries(form.where).filter(([field, pattern]) => fields.includes(field) && pattern.trim()),
   );
   const isOpenEnded = Object.keys(where).length === 0;
-  const takesPowers = effect === 'allow' && ('cmd' in where || 'path' in where);
+  const offered = POWERS.filter(
+    (power) => effect === 'allow' && POWER_CHOICES[power].fields.some((field) => field in where),
+  );
+  const given = offered.filter((power) => powers.includes(power));
   const filled = (text?: string) => (text?.trim() ? text : undefined);
 
   return (
@@ -97,20 +101,18 @@ export function RuleForm({
         value={form.why ?? ''}
         onChange={({ target }) => set({ why: target.value })}
       />
-      {takesPowers &&
-        POWERS.map((power) => (
-          <Field
-            key={power}
+      {offered.map((power) => (
+        <label key={power} className="line">
+          <input
             type="checkbox"
-            label={POWER_LABELS[power]}
-            checked={powers.includes(power)}
+            checked={given.includes(power)}
             onChange={({ target }) =>
-              set({
-                powers: POWERS.filter((other) => (other === power ? target.checked : powers.includes(other))),
-              })
+              set({ powers: target.checked ? [...given, power] : given.filter((other) => other !== power) })
             }
           />
-        ))}
+          {POWER_CHOICES[power].label}
+        </label>
+      ))}
       {effect === 'allow' && isOpenEnded && (
         <Notice tone="warn">With no pattern, this allows every use of the action.</Notice>
       )}
@@ -120,7 +122,7 @@ export function RuleForm({
         where,
         agent: filled(form.agent),
         workspace: filled(form.workspace),
-        powers: takesPowers && powers.length > 0 ? powers : undefined,
+        powers: given.length > 0 ? given : undefined,
         why: filled(form.why),
       })}
     </>

@@ -91,6 +91,7 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
     await page
       .getByLabel('Settings file')
       .setInputFiles({ name: 'settings.json', mimeType: 'application/json', buffer });
+    await page.getByLabel('These settings are for').selectOption('Every workspace');
     expect(await page.getByRole('list', { name: 'Not carried over' }).innerText()).toContain('WebSearch');
     await expectAccessible(page);
     await button(page, 'Import').click();
@@ -110,8 +111,10 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
 
     await button(page, 'Policy').click();
     await button(page, 'Review').click();
+    await page.getByLabel('It may use secret files').check();
+    await expectAccessible(page);
     await button(page, 'Save').click();
-    await expect.poll(read).toContain('notes/');
+    await expect.poll(read).toMatch(/notes\/.*secrets/s);
   });
 
   test('G6: a repository’s allow waits for Accept, and a new version must be looked at first', async () => {
