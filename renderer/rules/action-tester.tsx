@@ -48,7 +48,9 @@ export function ActionTester() {
   }
 
   const names = action === 'uri' ? ['URI'] : paramsOf(action);
-  const query = names.map((name) => `${name}=${encodeURIComponent((values[name] ?? '').toWellFormed())}`);
+  const query = names.map(
+    (name) => `${name}=${(values[name] ?? '').replace(/[%&#\s]/g, encodeURIComponent)}`,
+  );
   const uri = action === 'uri' ? (values.URI ?? '') : `ponytail://${action}?${query.join('&')}`;
   return (
     <Section title="Test an action" description="See what the rules in force would decide. Nothing runs.">

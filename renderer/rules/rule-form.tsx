@@ -9,13 +9,11 @@ import { WorkspaceField } from './workspace-field';
 
 const BLANK: RuleDraft = { effect: 'ask', action: 'tool/exec/shell', where: {} };
 
-/** Each action, and each family that has several: `tool/file/*`. */
-const CHOICES = [
-  ...Map.groupBy(
-    ACTION_NAMES.filter((name) => !ACTIONS[name].personal),
-    (name) => name.replace(/[^/]+$/, '*'),
-  ),
-].flatMap(([family, names]) => (names.length > 1 ? [family, ...names] : names));
+/** Each action, after its family: `tool/file/*`. */
+const CHOICES = ACTION_NAMES.filter((name) => !ACTIONS[name].personal).flatMap((name) => [
+  name.replace(/[^/]+$/, '*'),
+  name,
+]);
 
 const HINTS: Partial<Record<string, string>> = {
   cmd: 'Such as npm test *. Each part of a compound command is judged alone.',

@@ -4,7 +4,7 @@ import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../store/digest';
 import { addRules } from '../add-rules';
 import { parsePolicy } from '../parse-policy';
-import { type Rule, ruleId } from '../rule';
+import type { Rule } from '../rule';
 
 const parse = (text: string) =>
   parseDocument(text, { schema: 'failsafe', customTags: ['null'], keepSourceTokens: true });
@@ -37,8 +37,9 @@ function editPlain(text: string, edit: PolicyEdit): string {
   const edited = rewrite(text, index, draft);
 
   // An anchor can carry a change into other rules, or be missed by them.
-  const expected = rules.map(({ id }) => id).toSpliced(index, 1, ...(draft ? [ruleId(draft)] : []));
-  if (rulesIn(edited).some(({ id }, at) => at !== index && id !== expected[at])) throw needsText();
+  const expected = rules.filter((_, at) => draft !== undefined || at !== index).map(({ id }) => id);
+  if (rulesIn(edited).some(({ id }, at) => !(draft && at === index) && id !== expected[at]))
+    throw needsText();
   return edited;
 }
 

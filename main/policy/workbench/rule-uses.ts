@@ -24,8 +24,7 @@ export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promis
   for (const [policy, sets] of inForce) {
     const own = sets.flatMap(({ rules }) => rules);
     const rivals = rulesAt(inForce, policy);
-    const twins = Map.groupBy(own, (rule) => ruleId({ ...rule, effect: 'allow', powers: undefined }));
-    for await (const alike of paced(twins.values())) {
+    for await (const alike of paced(groupAlike(own))) {
       for (const rule of alike) {
         const { hits = 0, overridden } = tallies.get(rule) ?? {};
         const first = alike.find(({ id }) => id === rule.id);
@@ -38,6 +37,16 @@ export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promis
     }
   }
   return uses;
+}
+
+/** Rules with the same action and conditions, whatever their effects. */
+function groupAlike(rules: Rule[]): Iterable<Rule[]> {
+  const groups = new Map<string, Rule[]>();
+  for (const rule of rules) {
+    const key = ruleId({ ...rule, effect: 'allow', powers: undefined });
+    groups.set(key, [...(groups.get(key) ?? []), rule]);
+  }
+  return groups.values();
 }
 
 async function tally(cases: Case[]): Promise<Map<Rule, Tally>> {
