@@ -1,4 +1,4 @@
-import { Square } from 'lucide-react';
+import { CircleStop } from 'lucide-react';
 import type { BackgroundCommandView } from '../../shared/console/work';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
@@ -45,7 +45,7 @@ function CommandRow({ handle, command, agent, session, confined, startedAt }: Ba
           </p>
         </div>
         <Badge tone={confined ? 'good' : 'warn'}>{confined ? 'Sandboxed' : 'Not sandboxed'}</Badge>
-        <Button variant="danger" icon={Square} busy={stop.busy} onClick={() => stop.run()}>
+        <Button variant="danger" icon={CircleStop} busy={stop.busy} onClick={() => stop.run()}>
           Stop
         </Button>
       </div>

@@ -1,3 +1,5 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { expectAccessible } from './accessible.ts';
@@ -64,6 +66,48 @@ describe.runIf(canRunBrowser('host work in the interface'))('host work in the in
     await button(page, 'Undo 1 file').click();
     await button(page, 'Done').click();
     expect(shop.readCart()).toBe(CART);
+  });
+
+  test('a command’s files are undone only by choice, and never over a later save', async () => {
+    const { page, shop, agent } = await reins.withAgent();
+    const result = agent.call('run_shell', { command: 'echo x | tee src/cart.ts 笔记.txt saved.txt' });
+    await button(page, 'Approve').click();
+    expect(await result).toMatchObject({ status: 'ok' });
+    writeFileSync(join(shop.root, 'saved.txt'), 'mine');
+    await openUndo(page, /tee/);
+    const file = (name: string) => page.getByRole('checkbox', { name: `${name} changed while this ran` });
+    expect(await button(page, 'Undo 0 files').isDisabled()).toBe(true);
+    expect(await file('saved.txt').isDisabled()).toBe(true);
+    await page.getByText('Cannot be restored.').waitFor();
+    await file('src/cart.ts').check();
+    await expectAccessible(page);
+    await button(page, 'Undo 1 file').click();
+    await button(page, 'Done').click();
+    expect(shop.readCart()).toBe(CART);
+    expect(existsSync(join(shop.root, '笔记.txt'))).toBe(true);
+    expect(readFileSync(join(shop.root, 'saved.txt'), 'utf8')).toBe('mine');
+    expect(await page.getByRole('article').getByText('changed while this ran').count()).toBe(3);
+  });
+
+  test('a background command is listed in Sessions until it is stopped', async () => {
+    const { page, agent } = await reins.withAgent();
+    const started = agent.call('run_shell', { command: 'echo 服务; sleep 300', background: true });
+    await button(page, 'Approve').click();
+    expect(await started).toMatchObject({ handle: expect.any(String) });
+    await openScreen(page, 'Sessions');
+    const row = page.getByRole('listitem').filter({ hasText: 'echo 服务; sleep 300' });
+    await row.waitFor();
+    await expectAccessible(page);
+    await button(page, 'Stop').click();
+    await row.waitFor({ state: 'detached' });
+    expect(await callConsole(page, 'backgroundCommands', {})).toEqual([]);
+
+    await openScreen(page, 'Traces');
+    await page
+      .getByRole('option', { name: /sleep 300/ })
+      .last()
+      .click();
+    await page.getByText('The effect is unknown.').waitFor();
   });
 
   test('bypass is warned of on every screen until it ends, and read-only outranks it', async () => {
