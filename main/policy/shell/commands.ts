@@ -66,6 +66,7 @@ export class Commands {
     const names = [written, ...(risky.length > 0 ? [[...risky, ...words]] : layers)].map(lineOf);
     const aliases = layers.flatMap(spellings);
     const opaque = opacityOf(call);
+    const handedOn = new Set(call.nested?.kind === 'programs' ? call.nested.programs.flat() : []);
     const command: SimpleCommand = {
       argv: (layers[0] ?? []).map(({ text }) => text),
       names: [...new Set(names)],
@@ -75,7 +76,10 @@ export class Commands {
 
     for (const proof of this.proofs(places)) {
       const { root } = this.surroundings;
-      const args = words.slice(1).flatMap((word) => expand(word, proof.cwd, root, this.folders));
+      const expanded = words
+        .slice(1)
+        .map((word) => ({ word, args: expand(word, proof.cwd, root, this.folders) }));
+      const args = expanded.flatMap((each) => each.args);
       const name = words[0]?.text ?? '';
       const reason = opaque ?? doubt ?? this.doubtAbout(call, risky);
       if (reason) proof.doubt(reason);
@@ -83,7 +87,8 @@ export class Commands {
       await proveReadOnly(name, args, proof);
       const vague = args.find(({ exact }) => !exact);
       if (vague) proof.doubt(`${vague.text.slice(0, 80)} is only known when the command runs.`);
-      if (!proof.understood) guessFiles(name, args, proof);
+      const own = expanded.flatMap((each) => (handedOn.has(each.word) ? [] : each.args));
+      if (!proof.understood) guessFiles(name, own, proof);
       if (words.some(({ literal }) => !literal)) {
         aliases.push(...spellings([name, ...args.map(({ text }) => text)].map(literalToken)));
       }

@@ -1,4 +1,4 @@
-import { readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { below, resolvePath } from '../paths';
 import { hasWildcard, reveal, type Token } from './words';
 
@@ -13,6 +13,7 @@ export interface Argument {
 
 export const MOST_ENTRIES = 50_000;
 const MOST_MATCHES = 2000;
+const LARGEST_TEXT = 256 * 1024;
 
 /** Lists folders for one command line, up to `MOST_ENTRIES` names in all. */
 export class Folders {
@@ -35,6 +36,16 @@ export class Folders {
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined unless `path` is a small regular file that can be read. */
+export function smallText(path: string): string | undefined {
+  const stats = statOf(path);
+  try {
+    return stats?.isFile() && stats.size <= LARGEST_TEXT ? readFileSync(path, 'utf8') : undefined;
   } catch {
     return undefined;
   }

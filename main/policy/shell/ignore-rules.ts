@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { below } from '../paths';
-import { couldMatch, matchesRuns, statOf } from './globs';
+import { couldMatch, matchesRuns, smallText, statOf } from './globs';
 
 /** `readmitted` means that a `!` line may match, which also makes ripgrep read a hidden file. */
 export type Standing = 'ignored' | 'readmitted' | undefined;
@@ -14,8 +13,12 @@ interface Exclusion {
   foldersOnly: boolean;
 }
 
+interface Readmission {
+  within: string;
+  name: string;
+}
+
 const IGNORE_FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'];
-const LARGEST_FILE = 64 * 1024;
 
 /**
  * What ripgrep surely ignores. Only plain lines count, and any `!` line that might match wins whatever its
@@ -24,7 +27,7 @@ const LARGEST_FILE = 64 * 1024;
 export class IgnoreRules {
   private constructor(
     private readonly exclusions: Exclusion[],
-    private readonly readmissions: string[],
+    private readonly readmissions: Readmission[],
     private readonly inRepository: boolean,
   ) {}
 
@@ -45,7 +48,7 @@ export class IgnoreRules {
     const readmissions = [...this.readmissions];
     for (const file of IGNORE_FILES) {
       for (const line of linesOf(join(folder, file))) {
-        if (line.startsWith('!')) readmissions.push(lastSegment(line.slice(1)));
+        if (line.startsWith('!')) readmissions.push(readmissionOf(folder, line.slice(1)));
         else if (file === '.gitignore' && inRepository) exclusions.push(...exclusionOf(folder, line));
       }
     }
@@ -54,7 +57,9 @@ export class IgnoreRules {
 
   standingOf(path: string, isFolder: boolean): Standing {
     const name = basename(path);
-    if (this.readmissions.some((pattern) => couldMatch(pattern, name))) return 'readmitted';
+    const readmits = (line: Readmission) =>
+      below(line.within, path) !== undefined && couldMatch(line.name, name);
+    if (this.readmissions.some(readmits)) return 'readmitted';
     const ignored = this.exclusions.some(({ folder, segments, anchored, foldersOnly }) => {
       if (foldersOnly && !isFolder) return false;
       const names = anchored ? (below(folder, path)?.split('/') ?? []) : [name];
@@ -67,26 +72,20 @@ export class IgnoreRules {
 }
 
 function linesOf(file: string): string[] {
-  const stats = statOf(file);
-  if (!stats) return [];
-  try {
-    if (stats.isFile() && stats.size <= LARGEST_FILE) {
-      const lines = readFileSync(file, 'utf8').split(/\r?\n/);
-      // Ripgrep stops at a line that is not UTF-8, and only some versions skip a byte order mark.
-      const broken = lines.findIndex((line) => line.includes('\uFFFD'));
-      return lines
-        .filter((line, at) => broken < 0 || at < broken || line.startsWith('!'))
-        .map((line) => line.replace(/^\uFEFF!/, '!').replace(/ +$/, ''));
-    }
-  } catch {
-    // A file that cannot be read may hold anything, like one that is too large.
-  }
-  return ['!*'];
+  if (!statOf(file)) return [];
+  // A file that cannot be read here may hold anything.
+  const lines = smallText(file)?.split(/\r?\n/) ?? ['!*'];
+  // Ripgrep stops at a line that is not UTF-8, and only some versions skip a byte order mark.
+  const broken = lines.findIndex((line) => line.includes('\uFFFD'));
+  return lines
+    .map((line) => line.replace(/^\uFEFF!/, '!').trimEnd())
+    .filter((line, at) => broken < 0 || at < broken || line.startsWith('!'));
 }
 
-function lastSegment(pattern: string): string {
-  if (/[\\{%\s]|\[.*\//.test(pattern)) return '*';
-  return pattern.replace(/\/+$/, '').split('/').at(-1) || '*';
+function readmissionOf(folder: string, pattern: string): Readmission {
+  if (/[\\{%\s]|\[.*\//.test(pattern)) return { within: folder, name: '*' };
+  const [, first = ''] = /^\/?(\.?\w[\w.-]*)\/[^/]/.exec(pattern) ?? [];
+  return { within: join(folder, first), name: basename(pattern) || '*' };
 }
 
 function exclusionOf(folder: string, line: string): Exclusion[] {

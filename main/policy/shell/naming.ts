@@ -17,7 +17,7 @@ const SHARED_LOWER_CASE = /proxy$|^(npm|yarn|pnpm)_|path$|^(histchars|auto_resum
 const INTERPRETERS =
   /^(node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|pypy\d*|ruby|perl|php|lua|java|Rscript|osascript|[gmn]?awk|npx|bunx|pnpx|uvx|source|\.)$/;
 const NEVER_SUGGESTED = /^(eval|trap|watch|find|sed|ssh|export|declare|typeset|local|readonly|alias|set|cd)$/;
-const HAS_SUBCOMMANDS =
+export const HAS_SUBCOMMANDS =
   /^(git|gh|npm|pnpm|yarn|bun|deno|cargo|go|docker|podman|kubectl|helm|terraform|pip3?|uv|poetry|bundle|gem|composer|dotnet|mvn|gradlew?|make|just|brew|apt|apt-get|systemctl|aws|gcloud|az)$/;
 /** After these the next word says what is really done. */
 const NEEDS_A_THIRD =
@@ -70,7 +70,7 @@ export function suggestionFor(words: Token[]): string | undefined {
   const kept = words.slice(0, length);
   if (!kept.every((word, at) => isPlainName(word) || (at === 1 && word.text === '-m'))) return undefined;
   const last = basename(kept.at(-1)?.text ?? '');
-  if (length > 1 && (INTERPRETERS.test(last) || runsOthers(last) || last === 'eval')) return undefined;
+  if (INTERPRETERS.test(last) || runsOthers(last) || /^(eval|-m)$/.test(last)) return undefined;
   return kept.length < length ? lineOf(kept) : `${lineOf(kept)} *`;
 }
 

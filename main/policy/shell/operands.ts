@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { statOf, type Argument } from './globs';
-import { afterGitGlobals } from './naming';
+import { afterGitGlobals, HAS_SUBCOMMANDS } from './naming';
 import type { Proof } from './proof';
 
 const CHANGES_OPERANDS = /^(rm|rmdir|unlink|shred|mv|tee|touch|mkdir|truncate|chmod|chown|chgrp|patch|gzip)$/;
@@ -37,6 +37,7 @@ export function guessFiles(name: string, all: Argument[], proof: Proof): void {
 
   for (const [at, arg] of args.entries()) {
     if (isText(args[at - 1]) || isText(/^(--[\w-]+(?==)|-\w(?=.))/.exec(arg)?.[0])) continue;
+    if (at === 0 && !subcommand && HAS_SUBCOMMANDS.test(program) && /^[a-z-]+$/.test(arg)) continue;
     const writes =
       changes ||
       (CHANGES_LAST_OPERAND.test(program) && at === args.length - 1) ||

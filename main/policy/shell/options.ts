@@ -1,14 +1,19 @@
 import type { Argument } from './globs';
 
 /** `optional` values are only ever attached (`--color=never`, `-U3`). A `file` value is read. */
-type Takes = 'nothing' | 'value' | 'optional' | 'file';
+type Takes = 'nothing' | 'value' | 'optional' | 'separate' | 'file';
 export type Flags = ReadonlyMap<string, Takes>;
 
-const SUFFIXES: Partial<Record<string, Takes>> = { '=': 'value', '?': 'optional', '<': 'file' };
+const SUFFIXES: Partial<Record<string, Takes>> = {
+  '=': 'value',
+  '?': 'optional',
+  '+': 'separate',
+  '<': 'file',
+};
 
 /**
- * Reads a table such as `-abc -n= --color? --file< -#`: `=` takes a value, `?` may have one attached, `<` takes
- * a file to read, and `-#` admits a bare number. `-abc` is three flags.
+ * Reads a table such as `-abc -n= --color? --file< -#`: `=` takes a value, `?` may have one attached, `+` takes
+ * one that may not be attached, `<` takes a file to read, and `-#` admits a bare number. `-abc` is three flags.
  */
 export function flags(table: string): Flags {
   return new Map(
@@ -77,7 +82,8 @@ export class Options {
 
   private take(flag: string, takes: Takes, attached: string | undefined, ahead: Argument[]): void {
     let value = attached;
-    if (value === undefined && (takes === 'value' || takes === 'file')) {
+    if (value !== undefined && takes === 'separate') this.unknown ??= flag + value;
+    if (value === undefined && takes !== 'nothing' && takes !== 'optional') {
       const next = ahead.pop();
       if (!next || next.matched) this.unknown ??= flag;
       value = next?.text;

@@ -23,8 +23,9 @@ export const PROGRAMS = new Map<string, Program>(
   Object.entries({
     ls: names(`-1aAbBcCdfFgGhiklmnopqQrRsStuUvxX --all --almost-all --classify --color? --directory --full-time
       --group-directories-first --human-readable --inode --recursive --reverse --size --sort= --time-style=`),
+    // To tree, `-Lo 1 x` is `-L 1 -o x`.
     tree: names(
-      `-adfhiprstuCDFn -ILP= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=`,
+      `-adfhiprstuCDFn -ILP+ --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=`,
     ),
     du: names(
       `-abchkmsx -d= --all --apparent-size --exclude= --human-readable --max-depth= --summarize --total`,
@@ -118,7 +119,9 @@ export const DIFF =
   --ignore-case --ignore-space-change --new-file --recursive --side-by-side --strip-trailing-cr
   --suppress-common-lines --text --unified? --width=`);
 
-export const SED = flags('-Enrsuz -e= --expression= --null-data --quiet --regexp-extended --silent');
+export const SED = flags(
+  '-Enrsuz -e= -i? --expression= --in-place? --null-data --quiet --regexp-extended --silent',
+);
 export const AWK = flags('-F=');
 export const JQ = flags(`-acCejMnrRsS --ascii-output --compact-output --exit-status --indent= --join-output
   --monochrome-output --null-input --raw-input --raw-output --slurp --sort-keys --tab`);

@@ -7,6 +7,8 @@ import { oneLine } from './words';
 export type NamedFile = SimpleCommand['files'][number];
 
 const LONGEST_PATH = 4096;
+/** These links lead somewhere else for the command than for Reins. */
+const PER_PROCESS = /(^|\/)(proc\/[./]*(self|thread-self)|dev\/[./]*fd)\//;
 
 /** What is found while checking one command in one folder: the files that it names, and the first doubt. */
 export class Proof {
@@ -43,6 +45,12 @@ export class Proof {
     if (path === '/dev/null') return undefined;
     const absolute = path.length > LONGEST_PATH ? undefined : realPath(from, path);
     if (absolute !== undefined) this.files.push({ absolute, use, ...(redirect && { redirect }) });
+    // A link is guarded by its own name as well as by its target's.
+    const link = use === 'name' || absolute === undefined ? undefined : realPath(from, path, false);
+    if (link !== undefined && link !== absolute && this.surroundings.isGuarded(link)) {
+      this.files.push({ absolute: link, use, ...(redirect && { redirect }) });
+      this.doubt(`${path} is a guarded file.`);
+    }
     const fault = absolute === undefined ? 'cannot be resolved' : this.faultOf(path, absolute, use);
     if (fault) this.doubt(`${path} ${fault}.`);
     return fault ? undefined : absolute;
@@ -54,8 +62,8 @@ export class Proof {
 
   private faultOf(path: string, absolute: string, use: NamedFile['use']): string | undefined {
     if (use === 'write') return 'is written';
-    // The links in /proc and /dev lead somewhere else for each process.
-    if (below(this.surroundings.root, absolute) === undefined || this.passesOutside(path)) {
+
+    if (below(this.surroundings.root, absolute) === undefined || PER_PROCESS.test(path)) {
       return 'is outside the workspace';
     }
     if (use === 'name') return undefined;
@@ -64,9 +72,5 @@ export class Proof {
     if (!stats || stats.isDirectory()) return undefined;
     if (!stats.isFile()) return 'is not a regular file';
     return stats.nlink > 1 ? 'has another name, which may be outside the workspace' : undefined;
-  }
-
-  private passesOutside(path: string): boolean {
-    return /(^|\/)(proc\/+(\.\/+)*(self|thread-self)|dev\/+(\.\/+)*fd)\//.test(path);
   }
 }

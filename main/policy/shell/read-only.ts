@@ -55,6 +55,7 @@ function proveByTable(name: string, program: Program, args: Argument[], proof: P
   }
   if (options.late.length > 0 && most < Infinity)
     proof.doubt(`${name} may write to a flag that follows its file.`);
+  if (name === 'tail' && options.operands[0]?.text.startsWith('+')) proof.doubt('tail may follow its file.');
   if (use === 'read') checkLate(options, proof);
 }
 
@@ -73,13 +74,17 @@ function proveScripted(
   const options = new Options(args, table);
   if (!proof.accepts(name, options)) return;
   const files = [...options.operands];
+  const inPlace = options.has('-i', '--in-place');
+  if (inPlace) proof.doubt(`${name} edits files in place.`);
+  // BSD sed takes the suffix for its backup as an argument, and it is usually empty.
+  if (inPlace && files[0]?.text === '') files.shift();
   const scripts = options.values('-e', '--expression');
   if (scripts.length === 0) scripts.push(proof.text(files.shift()));
   // Where flags end at the first operand, that operand is the script.
   else if (options.late.some((text) => text.startsWith('-')))
     proof.doubt(`${name} has flags after its files.`);
   if (!scripts.every(isPure)) proof.doubt(`The ${name} script may do more than print.`);
-  for (const { text } of files) proof.file(text, 'read');
+  for (const { text } of files) proof.file(text, inPlace ? 'write' : 'read');
   checkLate(options, proof);
 }
 

@@ -6,6 +6,11 @@ import { literalToken, oneLine, tokenOf, type Token } from './words';
 const STREAMS = /^\/dev\/std(out|err)$/;
 
 export function checkRedirect(redirect: Redirection, proof: Proof): void {
+  const expands =
+    redirect.type === 'HereDoc'
+      ? redirect.body.parts?.some(({ type }) => type !== 'Literal')
+      : redirect.type === 'HereString' && redirect.target && !tokenOf(redirect.target).literal;
+  if (expands) proof.doubt('Its input is only known when it runs.');
   if (redirect.type !== 'Redirect' || !redirect.target) return;
   const token = tokenOf(redirect.target);
   const { operator, descriptor } = redirect;

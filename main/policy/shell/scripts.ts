@@ -31,5 +31,5 @@ export function isPureAwk(script: string): boolean {
 }
 
 export function isPureJq(filter: string): boolean {
-  return !/\$\s*ENV|\$__|(?<![\w.])(env|import|include|modulemeta|get_\w+)\b|\.\.\w|\d\.[a-z]/.test(filter);
+  return !/\bENV\b|\$__|(?<![\w.])(env|import|include|modulemeta|get_\w+)\b|\.\.\w|\d\.[a-z]/.test(filter);
 }

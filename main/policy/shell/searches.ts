@@ -11,6 +11,9 @@ interface Reach {
   readsIgnoreFiles?: boolean;
 }
 
+/** Every guarded file that a search reads is listed for the rules, up to about this many. */
+const MOST_FILES = 2000;
+
 export function proveGrep(args: Argument[], proof: Proof): void {
   const options = new Options(args, GREP);
   if (!proof.accepts('grep', options)) return;
@@ -28,7 +31,9 @@ export function proveGrep(args: Argument[], proof: Proof): void {
       if (isFolder) return excludedFolders.some((glob) => surelyMatches(glob, name));
       // With both kinds, the outcome depends on their order and on the version of grep.
       if (includes.length === 0) return excludes.some((glob) => surelyMatches(glob, name));
-      return excludes.length === 0 && !includes.some((glob) => mayMatch(glob, name));
+      // BSD grep also matches the whole path, so only a glob that ends in plain text says much.
+      const admits = (glob: string) => !/^\*?[\w.@+-]+$/.test(glob) || mayMatch(glob, name);
+      return excludes.length === 0 && !includes.some(admits);
     },
   });
 }
@@ -49,7 +54,7 @@ export function proveRipgrep(args: Argument[], proof: Proof): void {
   const unrestricted = options.given.filter(({ flag }) => flag === '-u').length;
   const hidden = unrestricted > 1 || options.has('--hidden', '-.');
   const globs = options.values('-g', '--glob', '--iglob');
-  const includes = globs.filter((glob) => !glob.startsWith('!'));
+  const includes = globs.filter((glob) => /^[^!#\s]/.test(glob));
   const types = options.values('-t', '--type');
   const inOrder = [...options.values('-g', '--glob'), ...options.values('--iglob')].reverse();
   const obeys = unrestricted === 0 && !options.has('--no-ignore', '--no-ignore-vcs');
@@ -60,9 +65,10 @@ export function proveRipgrep(args: Argument[], proof: Proof): void {
       // The last glob to match decides, ahead of every other filter.
       for (const glob of inOrder) {
         if (!glob.startsWith('!') && mayMatch(glob, name)) return false;
-        const excluded =
-          /^!(?:\*\*\/)?([^/]+)$/.exec(glob) ?? (isFolder ? /^!\*\*\/([^/]+)\/\*\*$/.exec(glob) : null);
-        if (excluded?.[1] && surelyMatches(excluded[1], name)) return true;
+        // A glob for what is inside a folder does not stop a later one from matching there.
+        const whole = isFolder && includes.length === 0 ? glob.replace(/^(!\*\*\/.*)\/\*\*$/, '$1') : glob;
+        const [, excluded] = /^!(?:\*\*\/)?([^/]+)$/.exec(whole) ?? [];
+        if (excluded && surelyMatches(excluded, name)) return true;
       }
       if ((obeys && standing === 'ignored') || (!isFolder && includes.length > 0)) return true;
       if (!isFolder && types.length > 0)
@@ -96,7 +102,7 @@ function searchedPaths(options: Options, proof: Proof): string[] {
 function readTrees(paths: string[], proof: Proof, reach: Reach): void {
   for (const path of paths) {
     const top = proof.file(path, 'read');
-    if (top === undefined || proof.unproven || !statOf(top)?.isDirectory()) continue;
+    if (top === undefined || !statOf(top)?.isDirectory()) continue;
     readFolder(top, proof, reach, reach.readsIgnoreFiles ? IgnoreRules.above(top) : undefined);
   }
 }
@@ -107,7 +113,7 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
     return proof.doubt(`The search cannot be checked: over ${MOST_ENTRIES} files, or unreadable ones.`);
   const rules = inherited?.enter(folder);
   for (const entry of entries) {
-    if (proof.unproven) return;
+    if (proof.files.length > MOST_FILES) return proof.doubt('The search reads too many files of note.');
     const path = `${folder}/${entry.name}`;
     const isFolder = entry.isDirectory();
     if (entry.isSymbolicLink()) {
@@ -118,13 +124,13 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
     }
     if (reach.skips(entry.name, isFolder, rules?.standingOf(path, isFolder))) continue;
     if (isFolder) readFolder(path, proof, reach, rules);
-    else if (proof.surroundings.isGuarded(path)) proof.file(path, 'read');
+    else if (proof.surroundings.isGuarded(path) || statOf(path)?.nlink !== 1) proof.file(path, 'read');
   }
 }
 
 /** Whether a glob of any dialect could match a path that ends in `name`. */
 function mayMatch(glob: string, name: string): boolean {
-  if (/[\\%\s]|\{.*[/{]|\[.*[/{]/.test(glob)) return true;
+  if (/[\\%\s]|\{.*[/{[]|\[.*[/{]/.test(glob)) return true;
   const last = glob.replace(/\/+$/, '').split('/').at(-1)?.toLowerCase() ?? '';
   const [, before = '', choices, after = ''] = /^([^{]*)\{([^}]*)\}(.*)$/.exec(last) ?? [];
   const patterns = choices?.split(',').map((choice) => before + choice + after) ?? [last];

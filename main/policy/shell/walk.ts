@@ -46,6 +46,7 @@ export class Walk {
 
   async text(source: string, places: Places): Promise<void> {
     if (hasControlCharacter(source)) throw new Unreadable('It holds a control character.');
+    if (/[<>&|$(]\\\n\S/.test(source)) throw new Unreadable('An operator is split across lines.');
     await this.node(parse(source), places);
   }
 
@@ -100,7 +101,7 @@ export class Walk {
         if (splitsAWord(node.parts ?? [node])) throw new Unreadable('A word is split across lines.');
         return this.children(node, places);
       case 'HereDoc':
-        if (!node.delimiter?.quoted && /(\$\(?|\S)\\\n\S|^\\\n|\\\n[({]/m.test(node.body.text)) {
+        if (!node.delimiter?.quoted && /(?<! )\\\n|\\\n$/.test(node.body.text)) {
           throw new Unreadable('A word of a here-document is split across lines.');
         }
         return this.children(node, places);

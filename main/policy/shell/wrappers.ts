@@ -58,7 +58,9 @@ export type Nested =
 
 export const runsOthers = (program: string) =>
   WRAPPERS.has(program) || SHELLS.has(program) || OTHER_SHELLS.has(program);
-export const isAssignment = (token: Token) => /^[A-Za-z_]\w*\+?=/.test(token.text);
+/** By the measure of `env`, which takes any name. */
+export const isAssignment = ({ literal, text }: Token) =>
+  literal ? text.includes('=') : /^\w+\+?=/.test(text);
 
 export function nestedIn([name, ...args]: Token[], input?: Token): Nested | undefined {
   const program = basename(name?.text ?? '');
@@ -74,6 +76,7 @@ export function nestedIn([name, ...args]: Token[], input?: Token): Nested | unde
   return wrapper && wrapped(program, wrapper, args, name?.text === program);
 }
 
+const MOST_OPTIONS = 32;
 const WATCH = flags('-bcegtx -d? -n= --interval=');
 const opaque = (why: string): Nested => ({ kind: 'opaque', why });
 const operandsOf = (args: Token[]) => args.filter(({ text }) => !text.startsWith('-'));
@@ -106,6 +109,7 @@ function leadingOptions(args: Token[], table: Flags): { options: Options; end: n
   const upTo = (end: number) => new Options(args.slice(0, end), table);
   let end = 0;
   while (args[end]?.text.startsWith('-')) {
+    if (end > MOST_OPTIONS) return undefined;
     if (args[end++]?.text === '--') break;
     if (upTo(end).unknown !== undefined && upTo(++end).unknown !== undefined) return undefined;
   }
