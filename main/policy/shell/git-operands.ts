@@ -64,7 +64,7 @@ function sortOperands(name: string, options: Options, prints: boolean, cwd: stri
 
   for (const [at, { text }] of options.operands.entries()) {
     if (at < skipped || EXCLUSION.test(text)) continue;
-    if (/^:|\\|\{.*[:*?[]/s.test(text)) proof.doubt(`${text} is not a plain path or revision.`);
+    if (/^:|\\|^[^{]*\{.*[:*?[]/s.test(text)) proof.doubt(`${text} is not a plain path or revision.`);
     const path = resolve(cwd, text);
     // Git judges a path by its spelling, and `git diff` reads from the disk what seems to lie outside.
     const spelled = text.startsWith('/') ? below(root, path) : join(proof.shown(cwd), text);

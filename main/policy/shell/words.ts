@@ -16,6 +16,7 @@ export interface Token {
 }
 
 const MOST_ALTERNATIVES = 64;
+const MOST_BRACKETS = 64;
 const PLAIN_BRACES = /^[\w.,/{}*+@=:-]*$/;
 const HOME = /^\$(HOME|\{HOME\})$/;
 
@@ -47,6 +48,8 @@ export function tokenOf(word: CommandArgument): Token {
   }
   const pieces = word.parts?.map((part) => pieceOf(part, false)) ?? [unquoted(word.text)];
   const pattern = pieces.map((piece) => piece.pattern).join('');
+  if (pattern.split(/[[{]/).length > MOST_BRACKETS)
+    return { ...literalToken(word.text), ...unknown(word.text) };
   const alternatives = expandBraces(pattern);
   const patterns = alternatives ?? [pattern];
   const exact =
