@@ -28,6 +28,11 @@ async function check({ agent, mode, json, ...options }: CheckOptions): Promise<v
   const { startDryRun } = await import('../control-plane');
   const dryRun = await startDryRun(planeOptions(options));
   try {
+    for (const { file, problem } of dryRun.policies.views([workspace])) {
+      if (!problem) continue;
+      console.error(printable(`reins: ${file}, line ${problem.line}: ${problem.message}`));
+      process.exitCode = 1;
+    }
     for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
       const uri = line.trim();
       if (uri === '' || uri.startsWith('#')) continue;

@@ -7,6 +7,7 @@ const idsOf = (text) => parsePolicy(text, 'p').rules.map(({ id }) => id);
 describe('a policy file', () => {
   test.each([
     ['a BOM and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+    ['old Mac line endings and an empty why', `${CLEAN}    why:\n`.replaceAll('\n', '\r')],
     ['comments and blank lines', `# Mine\n\n---\n${CLEAN.replace('deny', 'deny # never')}\n\n`],
     [
       'other letter case',

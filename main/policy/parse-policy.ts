@@ -39,7 +39,12 @@ const ruleSchema = z
       .array(word.toLowerCase().pipe(z.enum(POWERS)))
       .min(1)
       .optional(),
-    why: z.string().trim().max(2000).optional(),
+    why: z
+      .string()
+      .trim()
+      .max(2000)
+      .nullish()
+      .transform((why) => why ?? undefined),
   })
   .superRefine(({ effect, action, where, powers }, context) => {
     if (
@@ -72,7 +77,7 @@ const fileSchema = anyCase(
 export function parsePolicy(text: string, source: string): Parsed {
   const lines = new LineCounter();
   // Every value in a policy is text, so `cmd: true` and `agent: 007` mean what they say.
-  const document = parseDocument(text, {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
     lineCounter: lines,
     prettyErrors: false,
     schema: 'failsafe',
