@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { HOUR } from '../shared/limits.ts';
-import { writeFiles } from './support/folders.ts';
+import { gitRepo, writeFiles } from './support/folders.ts';
 import { needs } from './support/needs.ts';
 import { startReins } from './support/plane.ts';
+import { serve } from './support/serve.ts';
 
 const files = {
   'server.js': `require('http').createServer((_, r) => r.end('hello')).listen(0, 'localhost', () => console.log('up'))`,
@@ -86,6 +87,19 @@ describe.runIf(needs('background commands', { bwrap: 'bubblewrap', socat: 'socat
       await hold();
       await plane.close();
       expect([isHeld(), existsSync(join(workspace, '.reins'))]).toEqual([false, false]);
+    });
+
+    test('ends when Reins is killed, and the next command removes its placeholders', async () => {
+      const setup = { workspace: gitRepo(files), args: ['--port', '0', '--mode', 'auto'] };
+      const { workspace } = setup;
+      const first = await serve(setup);
+      await (await first.connect()).call('run_shell', { command: 'sh hold.sh', background: true });
+      await expect.poll(() => existsSync(join(workspace, 'locked'))).toBe(true);
+      await first.stop('SIGKILL');
+      const agent = await (await serve(setup)).connect();
+      expect((await agent.call('run_shell', { command: 'flock --wait 5 held true' })).status).toBe('ok');
+      expect(readdirSync(workspace).filter((name) => name.startsWith('.'))).toEqual(['.git']);
+      expect(existsSync(join(workspace, '.git/commondir'))).toBe(false);
     });
 
     test('G1 stays confined after another command has cleaned up', async () => {

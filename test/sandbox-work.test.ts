@@ -138,7 +138,7 @@ describe.runIf(needs('everyday work in the sandbox', NEEDED))('everyday work in 
     const remote = bareRepo();
     const { agent, person, workspace } = await startReins();
     git(workspace, 'remote', 'add', 'origin', remote);
-    const pending = await agent.call('run_shell', { command: 'git push origin main' });
+    const pending = await agent.call('run_shell', { command: 'timeout 60 git push origin main' });
     git(workspace, 'commit', '--allow-empty', '--message', 'Unseen');
     await person.approve();
     expect((await agent.outcome(pending)).code).toBe('APPROVAL_STALE');

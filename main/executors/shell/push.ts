@@ -19,8 +19,13 @@ interface Push {
   operands: string[];
 }
 
-function parsePush({ argv: [program = '', ...words] }: SimpleCommand): Push | undefined {
-  if (basename(program) !== 'git') return undefined;
+const isGit = (word: string) => basename(word) === 'git';
+
+function parsePush({ argv, names, aliases }: SimpleCommand): Push | undefined {
+  // Behind a wrapper, git starts one of the other spellings. In `echo git push` it starts none.
+  const start = argv.findIndex(isGit);
+  if (start < 0 || ![...names, ...aliases].some((name) => name.startsWith('git '))) return undefined;
+  const words = argv.slice(start + 1);
   let at = 0;
   while (words[at]?.startsWith('-')) at += GLOBAL_WITH_VALUE.has(words[at] ?? '') ? 2 : 1;
   if (words[at] !== 'push') return undefined;
@@ -34,7 +39,7 @@ function parsePush({ argv: [program = '', ...words] }: SimpleCommand): Push | un
 
 export const isPush = (command: SimpleCommand) => parsePush(command) !== undefined;
 
-export const runsGit = ({ argv }: SimpleCommand) => argv.some((word) => basename(word) === 'git');
+export const runsGit = ({ argv }: SimpleCommand) => argv.some(isGit);
 
 /** What the pushes in a line would send, from the repository alone: nothing is asked of the remote. */
 export async function previewPushes(commands: SimpleCommand[], git: Git | undefined): Promise<Block[]> {
@@ -44,8 +49,9 @@ export async function previewPushes(commands: SimpleCommand[], git: Git | undefi
     if (!push) continue;
     const before = commands.slice(0, at);
     const elsewhere = before.some(({ argv: [program = ''] }) => /^(cd|pushd|popd)$/.test(program));
-    const assigns = /^\w+=/.test(command.names[0] ?? '');
-    const described = git && !elsewhere && !assigns && (await describe(push, git).catch(() => undefined));
+    // A variable or a wrapper could point it at another repository.
+    const plain = /^(timeout \w+ )?[\w/.-]*git /.test(command.names[0] ?? '');
+    const described = git && !elsewhere && plain && (await describe(push, git).catch(() => undefined));
     blocks.push(
       ...(described || [warning('Reins cannot tell what this would push, or where. Read the command.')]),
     );
@@ -56,7 +62,7 @@ export async function previewPushes(commands: SimpleCommand[], git: Git | undefi
       blocks.push(FORCED);
     }
     if (before.some(({ unproven }) => unproven !== undefined)) {
-      blocks.push(warning('The commands before the push may change what it sends.'));
+      blocks.push(warning('The commands before the push may change what it sends, and where.'));
     }
   }
   return blocks;
