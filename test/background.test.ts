@@ -11,6 +11,7 @@ import { serve } from './support/serve.ts';
 const files = {
   'server.js': `require('http').createServer((_, r) => r.end('hello')).listen(0, 'localhost', () => console.log('up'))`,
   'hold.sh': "flock held sh -c 'touch locked; sleep 600'",
+  'wait.sh': 'flock --wait 5 held true',
   'late.sh': 'until [ -e go ]; do sleep 0.02; done; echo x > .mcp.json',
 };
 
@@ -97,7 +98,7 @@ describe.runIf(needs('background commands', { bwrap: 'bubblewrap', socat: 'socat
       await expect.poll(() => existsSync(join(workspace, 'locked'))).toBe(true);
       await first.stop('SIGKILL');
       const agent = await (await serve(setup)).connect();
-      expect((await agent.call('run_shell', { command: 'flock --wait 5 held true' })).status).toBe('ok');
+      expect((await agent.call('run_shell', { command: 'sh wait.sh' })).status).toBe('ok');
       expect(readdirSync(workspace).filter((name) => name.startsWith('.'))).toEqual(['.git']);
       expect(existsSync(join(workspace, '.git/commondir'))).toBe(false);
     });
