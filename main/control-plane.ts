@@ -1,20 +1,27 @@
 import { toReinsError } from '../shared/errors';
 import { type Console, createConsole } from './console/console';
+import { type Auditing, startAuditing } from './wiring/auditing';
 import { openDoors } from './wiring/doors';
 import { borrowHome, openHome } from './wiring/home';
 import type { Defer, Options } from './wiring/options';
 import { openRecords, type Records } from './wiring/records';
 import { buildRoad, type Road } from './wiring/road';
 
-export type Parts = Records & Road & Awaited<ReturnType<typeof openDoors>>;
+export type Parts = Records & Auditing & Road & Awaited<ReturnType<typeof openDoors>>;
 export type ControlPlane = Parts & { console: Console; close(): Promise<void> };
 
 /** Builds all of Reins but its window. One `close` leaves no timer, socket or child behind. */
 export function startControlPlane(options: Options): Promise<ControlPlane> {
   return withDisposal(async (defer) => {
     const records = await openRecords(options, await openHome(options, defer), defer);
+    const auditing = await startAuditing(records, defer);
     const road = buildRoad(options, records, defer);
-    const parts = { ...records, ...road, ...(await openDoors(options, { ...records, ...road }, defer)) };
+    const parts = {
+      ...records,
+      ...auditing,
+      ...road,
+      ...(await openDoors(options, { ...records, ...road }, defer)),
+    };
     road.undo.trimIfDue();
     return { ...parts, console: createConsole(parts) };
   });

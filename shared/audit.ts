@@ -8,7 +8,7 @@ export interface TraceEvent {
 
 /** Anything else that an auditor should know of: `agent.admitted`, `mode.changed`, `app.started`. */
 export interface ControlEvent {
-  type: `${'app' | 'agent' | 'workspace' | 'mode' | 'policy' | 'settings' | 'page' | 'auth' | 'grant'}.${string}`;
+  type: `${'app' | 'agent' | 'workspace' | 'mode' | 'policy' | 'settings' | 'page' | 'auth' | 'grant' | 'audit'}.${string}`;
   summary: string;
   /** Absent when Reins did it, or when a file changed. */
   by?: Person;
@@ -24,3 +24,32 @@ export type AuditRecord = AuditEvent & {
   at: string;
   content_digest?: string;
 };
+
+/** A time in which Reins let nothing through, or was not there to see. With no `to`, it still lasts. */
+export interface Gap {
+  cause: 'stopped' | 'crashed' | 'paused' | 'pruned';
+  from?: string;
+  to?: string;
+}
+
+export interface ChainFault {
+  /** The first record that is wrong or, for `rebuilt`, the first that may be. */
+  seq: number;
+  kind: 'edited' | 'removed' | 'inserted' | 'reordered' | 'cut' | 'rebuilt' | 'forged';
+  message: string;
+}
+
+export interface Verification {
+  ok: boolean;
+  /** How many were found to be sound. */
+  records: number;
+  /** The SHA-256 of the signer's public key. */
+  fingerprint?: string;
+  fault?: ChainFault;
+  /** Of a store: the records after its last checkpoint, which no signature covers yet. */
+  unsigned?: number;
+  /** Of a bundle: false for a selection, which cannot prove that nothing was left out. */
+  complete?: boolean;
+  /** The records up to this one were removed by retention, under a signed marker. */
+  prunedThrough?: number;
+}

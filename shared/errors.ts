@@ -112,5 +112,5 @@ export function toReinsError(error: unknown): ReinsError {
       `Reins cannot use its store (${messageOf(error)}). Check the data folder and its disk.`,
     );
   }
-  return new ReinsError('INTERNAL', messageOf(error));
+  return new ReinsError(code === 'ENOENT' ? 'NOT_FOUND' : 'INTERNAL', messageOf(error));
 }

@@ -58,6 +58,11 @@ describe('G7 secrets', () => {
     expect(readText(workspace, 'a')).toBe(`${SECRET}\nn=2`);
   });
 
+  test('G2 cannot be used to hide part of a command from its card', async () => {
+    const { agent } = await startReins({ files: { '.env': 'X_KEY="; touch hidden"' } });
+    expect((await agent.call('run_shell', { command: 'make; touch hidden' })).code).toBe('SENSITIVE_CONTENT');
+  });
+
   test('reach no card, notification or file of the data folder, even when they are new', async () => {
     const { agent, person, approved, notices, dataDir, plane } = await startReins({
       files: { '.env': DOTENV, a: `${SECRET}\nn=1` },

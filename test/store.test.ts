@@ -64,7 +64,10 @@ describe('the store', () => {
     const first = await serve({ args: ['--port', '0', '--hold', '0'] });
     const { dataDir, workspace } = first;
     const [agent, person] = [await first.connect(), await first.signIn()];
-    const running = await agent.call('run_shell', { command: 'echo $$ >> count; sleep 60' });
+    const running = await agent.call('run_shell', {
+      command: 'echo $$ >> count; sleep 60',
+      unconfined: true,
+    });
     await person.approve();
     await expect.poll(() => readText(workspace, 'count')).toMatch(/\n/);
     const waiting = await agent.call('write_file', { path: 'never', content: '' });

@@ -19,6 +19,7 @@ import type { Session } from '../sessions/sessions';
 import { SERVER_INFO, SERVER_OPTIONS } from './server-info';
 import { toolResult } from './tool-result';
 import type { Toolbox } from './toolbox';
+import { parentIn } from './traceparent';
 
 /** A connection's place in Reins. It has no session until a person has admitted the client. */
 export interface Seat {
@@ -84,6 +85,7 @@ function waiterOf(extra: RequestHandlerExtra<ServerRequest, ServerNotification>)
   return {
     cancelled: extra.signal,
     gone: gone instanceof AbortSignal ? gone : undefined,
+    parent: parentIn(extra._meta?.traceparent ?? extra.requestInfo?.headers.traceparent),
     onProgress(message) {
       if (progressToken === undefined) return;
       const params = { progressToken, progress: ++progress, message };

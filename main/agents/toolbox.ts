@@ -43,7 +43,7 @@ export class Toolbox {
     }
 
     if ('intent' in call) {
-      const ticket = this.calls.submit({ intent: call.intent, session });
+      const ticket = this.calls.submit({ intent: call.intent, session, parent: waiter.parent });
       const result = await ticket.wait(waiter, this.calls.patience);
       if (!isPling(name)) return toolResult(result);
       return name === 'pling_surface_describe' ? plingResult(result) : plingResult(result, ticket.id, ticket);

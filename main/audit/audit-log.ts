@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { AuditEvent, AuditRecord, ControlEvent, TraceEvent } from '../../shared/audit';
 import type { Clock } from '../../shared/clock';
 import type { TraceDetail } from '../../shared/console/traces';
@@ -5,32 +6,30 @@ import type { TraceContent } from '../../shared/trace';
 import { maskAll, type Redactor } from '../secrets/redactor';
 import { type Db, synced } from '../store/database';
 import { sha256 } from '../store/digest';
-import { type EventRow, GENESIS, type Head, nextLink } from './chain';
-import { detailOf } from './records';
-
-interface Listener {
-  appended(head: Head, event: AuditEvent): void;
-  failed(error: unknown): void;
-}
+import { GENESIS, type Head, nextLink } from './chain';
+import { openTracesIn } from './records';
+import type { SignedHead } from './signer';
 
 /** The one writer of the audit chain. */
 export class AuditLog {
+  readonly events = new EventEmitter<{ appended: [Head, AuditEvent]; failed: [error: unknown] }>();
+  private readonly head: () => Head;
   private readonly commit: (event: AuditEvent, record: string, content: string | null) => Head;
 
   constructor(
     private readonly db: Db,
     private readonly clock: Clock,
     private readonly redactor: Redactor,
-    private readonly listener?: Listener,
   ) {
     const head = db.prepare<[], Head>('SELECT seq, link FROM events ORDER BY seq DESC LIMIT 1');
+    this.head = () => head.get() ?? GENESIS;
     const insert = db.prepare('INSERT INTO events (seq, link, record, content) VALUES (?, ?, ?, ?)');
     const open = db.prepare('REPLACE INTO open_traces VALUES (?, ?)');
     const close = db.prepare('DELETE FROM open_traces WHERE id = ?');
 
     const append = db.transaction((event: AuditEvent, record: string, content: string | null) => {
       // Read inside the transaction: the CLI appends too.
-      const previous = head.get() ?? GENESIS;
+      const previous = this.head();
       const seq = previous.seq + 1;
       const link = nextLink(previous.link, seq, record);
       insert.run(seq, link, record, content);
@@ -51,8 +50,15 @@ export class AuditLog {
     try {
       this.record(event);
     } catch {
-      // The listener has been told.
+      // `failed` has been emitted.
     }
+  }
+
+  /** Signs the head that it follows, in the one transaction. */
+  recordCheckpoint(sign: (head: Head) => SignedHead): Head {
+    const event = () =>
+      ({ type: 'audit.checkpoint', summary: 'A checkpoint was signed.', after: sign(this.head()) }) as const;
+    return synced(this.db, () => this.db.transaction(() => this.append(event(), null, false)).immediate());
   }
 
   /** The caller has masked it. G5: `trace.started` is synced, since a mutation follows it. */
@@ -62,15 +68,10 @@ export class AuditLog {
 
   /** The traces that have been recorded but have not ended, newest first. */
   openTraces(): TraceDetail[] {
-    return this.db
-      .prepare<[], EventRow>(
-        'SELECT events.* FROM open_traces CROSS JOIN events USING (seq) ORDER BY seq DESC',
-      )
-      .all()
-      .map(detailOf);
+    return openTracesIn(this.db);
   }
 
-  private append(event: AuditEvent, content: string | null, sync: boolean): void {
+  private append(event: AuditEvent, content: string | null, sync: boolean): Head {
     const record: AuditRecord = { ...event, at: new Date(this.clock.now()).toISOString() };
     if (content !== null) record.content_digest = sha256(content);
     const commit = () => this.commit(event, JSON.stringify(record), content);
@@ -78,9 +79,10 @@ export class AuditLog {
     try {
       head = sync ? synced(this.db, commit) : commit();
     } catch (error) {
-      this.listener?.failed(error);
+      this.events.emit('failed', error);
       throw error;
     }
-    this.listener?.appended(head, event);
+    this.events.emit('appended', head, event);
+    return head;
   }
 }

@@ -1,51 +1,41 @@
-import { Worker } from 'node:worker_threads';
-import { type BirpcReturn, createBirpc } from 'birpc';
-import type { TraceDetail, TracePage } from '../../shared/console/traces';
-import type { AuditLog } from './audit-log';
-import type { WorkerFunctions } from './worker';
+import type { TraceDetail, TraceFamily, TracePage } from '../../shared/console/traces';
+import type { TraceFilter } from '../../shared/trace-filter';
+import type { Thread } from '../store/threads';
+import { matchesFilter } from './search/terms';
+import type { AuditWork } from './worker';
 
-/** Answers questions about the trail from a worker thread, so that the gate never waits for one. */
+/** Answers questions about a trail from a worker thread, so that the gate never waits for one. */
 export class AuditReader {
-  private thread?: { worker: Worker; rpc: BirpcReturn<WorkerFunctions> };
-
   constructor(
-    private readonly log: AuditLog,
-    private readonly dataFolder: string,
-    private readonly workerFile: string,
+    readonly thread: Thread<AuditWork>,
+    private readonly openTraces: () => TraceDetail[] = () => [],
   ) {}
 
-  async page(limit: number, before?: number): Promise<TracePage> {
-    const open = before === undefined ? this.log.openTraces().map(({ trace }) => trace) : [];
-    const { traces, next } = await this.rpc().page(limit, before);
+  async page(limit: number, before?: number, filter: TraceFilter = {}): Promise<TracePage> {
+    const open = before === undefined ? this.openTraces().map(({ trace }) => trace) : [];
+    const { traces, next } = await this.thread.use((trail) => trail.page(filter, limit, before));
     const ended = new Set(traces.map(({ id }) => id));
-    return { traces: [...open.filter(({ id }) => !ended.has(id)), ...traces], next };
+    return {
+      traces: [...open.filter((trace) => !ended.has(trace.id) && matchesFilter(trace, filter)), ...traces],
+      next,
+    };
   }
 
-  async find(id: string): Promise<TraceDetail | undefined> {
-    return this.log.openTraces().find(({ trace }) => trace.id === id) ?? (await this.rpc().find(id));
-  }
-
-  async close(): Promise<void> {
-    await this.thread?.worker.terminate();
-  }
-
-  private rpc(): BirpcReturn<WorkerFunctions> {
-    if (this.thread) return this.thread.rpc;
-    const worker = new Worker(this.workerFile, { workerData: this.dataFolder });
-    const rpc = createBirpc<WorkerFunctions>(
-      {},
-      {
-        post: (message) => worker.postMessage(message),
-        on: (listener) => worker.on('message', listener),
-        timeout: -1,
-      },
+  async find(id: string): Promise<TraceFamily | undefined> {
+    const open = this.openTraces();
+    const own = open.find(({ trace }) => trace.id === id);
+    const found = await this.thread.use(async (trail) =>
+      own ? { ...own, ...(await trail.relativesOf(own.trace)) } : trail.find(id),
     );
-    worker.on('error', (error: Error) => rpc.$close(error));
-    worker.on('exit', () => {
-      rpc.$close();
-      this.thread = undefined;
-    });
-    this.thread = { worker, rpc };
-    return rpc;
+    if (!found) return undefined;
+    const relatives = open.map(({ trace }) => trace);
+    const waiting = relatives.filter(
+      (child) => child.parent_id === id && !found.children.some((ended) => ended.id === child.id),
+    );
+    return {
+      ...found,
+      parent: found.parent ?? relatives.find((other) => other.id === found.trace.parent_id),
+      children: [...found.children, ...waiting],
+    };
   }
 }

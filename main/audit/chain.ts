@@ -16,3 +16,8 @@ export interface EventRow extends Head {
 export function nextLink(previous: string, seq: number, record: string): string {
   return sha256(`${previous}:${seq}:${sha256(record)}`);
 }
+
+/** A record that has content ends with its digest, so this needs no parsing. */
+export function contentDigestOf(record: string): string | undefined {
+  return /,"content_digest":"([0-9a-f]{64})"\}$/.exec(record.slice(-90))?.[1];
+}

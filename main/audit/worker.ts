@@ -1,13 +1,46 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { createBirpc } from 'birpc';
-import { TraceIndex } from './trace-index';
+import { workerData } from 'node:worker_threads';
+import { serveParent } from '../store/threads';
+import { prunedMarker } from './anchor';
+import { type ExportRequest, exportTrail } from './export/export-trail';
+import { unpackBundle } from './export/unpack';
+import { deleteThrough, findCut } from './pruning';
+import { lastSeq } from './records';
+import { Trail } from './search/trail';
+import { type Trust, verifyStore } from './verify-store';
 
-const index = new TraceIndex(String(workerData));
+const folder = String(workerData);
+let opened: Trail | undefined;
+const trail = () => (opened ??= new Trail(folder));
 
-const functions = { page: index.page.bind(index), find: index.find.bind(index) };
-export type WorkerFunctions = typeof functions;
+/** Turns record numbers into a share of the chain, and tells the main thread of each hundredth. */
+function progressReporter(): (seq: number) => void {
+  const first = prunedMarker(trail().store).get()?.seq ?? 0;
+  const step = (lastSeq(trail().store) - first) / 100;
+  let told = 0;
+  return (seq) => {
+    if (seq - first < (told + 1) * step) return;
+    told = Math.min(100, Math.floor((seq - first) / step));
+    tell(told / 100);
+  };
+}
 
-createBirpc(functions, {
-  post: (message) => parentPort?.postMessage(message),
-  on: (listener) => parentPort?.on('message', listener),
-});
+const functions = {
+  catchUp: () => trail().catchUp(),
+  page: (...args: Parameters<Trail['page']>) => trail().page(...args),
+  find: (id: string) => trail().find(id),
+  relativesOf: (...args: Parameters<Trail['relativesOf']>) => trail().relativesOf(...args),
+  facets: () => trail().facets(),
+  events: (...args: Parameters<Trail['events']>) => trail().events(...args),
+  overview: (...args: Parameters<Trail['overview']>) => trail().overview(...args),
+  export: (request: ExportRequest) => exportTrail(trail(), request, progressReporter()),
+  unpack: (file: string) => unpackBundle(file, folder),
+  findCut: (trust: Trust, keep: Parameters<typeof findCut>[2]) => findCut(trail().store, trust, keep),
+  deleteThrough: (seq: number) => deleteThrough(folder, seq),
+  verify(trust: Trust) {
+    const reached = progressReporter();
+    return verifyStore(trail().store, trust, ({ seq }) => reached(seq));
+  },
+};
+export type AuditWork = typeof functions;
+
+const tell = serveParent(functions);

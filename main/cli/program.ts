@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { toReinsError } from '../../shared/errors';
 import { VERSION } from '../../shared/version';
+import { addAudit } from './audit';
 import { addCheck } from './check';
 import { addDemo } from './demo';
 import { addOpen } from './open';
@@ -16,7 +17,7 @@ export async function run(args: string[]): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Run with --help for usage.')
     .exitOverride();
-  for (const add of [addOpen, addServe, addDemo, addCheck]) add(program);
+  for (const add of [addOpen, addServe, addDemo, addCheck, addAudit]) add(program);
 
   // The launcher runs this one itself, so only its help is here.
   program

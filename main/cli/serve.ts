@@ -35,7 +35,7 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
     );
     // Losing the terminal's reader is no reason to stop the gate.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-    const browser = new BrowserConsole(plane.http, plane.console, host.buildFolder);
+    const browser = new BrowserConsole(plane.http, plane.console, plane.exports, host.buildFolder);
     const agents = admitNamed(plane, options, folder);
     const { baseUrl } = plane.http;
     announce({ baseUrl, mcpUrl: `${baseUrl}/mcp`, consoleUrl: browser.newLink(), agents }, options);

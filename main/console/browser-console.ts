@@ -1,3 +1,5 @@
+import { createReadStream, rmSync } from 'node:fs';
+import { pipeline } from 'node:stream';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { z } from 'zod';
 import { CONSOLE_ROUTES, isMethodName, type Reply } from '../../shared/console/contract';
@@ -7,6 +9,7 @@ import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson 
 import { randomToken, sha256 } from '../store/digest';
 import { serveAsset } from './assets';
 import type { Console } from './console';
+import type { Exports } from './exports';
 
 const NEW_LINK = 'Press Enter in the terminal that runs Reins for a new link.';
 
@@ -21,6 +24,7 @@ export class BrowserConsole {
   constructor(
     private readonly http: HttpServer,
     private readonly console: Console,
+    private readonly exports: Exports,
     buildFolder: string,
   ) {
     http.routes
@@ -32,6 +36,7 @@ export class BrowserConsole {
       .post(CONSOLE_ROUTES.login, (c) => this.login(c))
       .post(CONSOLE_ROUTES.method(':method'), (c) => this.call(c))
       .get(CONSOLE_ROUTES.events, (c) => this.streamEvents(c))
+      .get('/download/*', (c) => this.download(c))
       .on('GET', ['/', '/assets/*'], (c) => serveAsset(buildFolder, c.req.url));
   }
 
@@ -62,6 +67,23 @@ export class BrowserConsole {
       const { code, message } = toReinsError(error);
       return failure(400, code, message);
     }
+  }
+
+  /** A link cannot carry the credential, so it has a secret of its own, which works once. */
+  private download({ req, env: { outgoing } }: HttpContext): Response {
+    const found = this.exports.collect(req.path);
+    if (!found) return failure(404, 'NOT_FOUND', 'This link has been used. Export again.');
+    const { file, name } = found;
+    outgoing.writeHead(200, {
+      'content-type': 'application/octet-stream',
+      'content-disposition': `attachment; filename="${name}"`,
+    });
+    pipeline(
+      createReadStream(file).once('open', () => rmSync(file)),
+      outgoing,
+      () => {},
+    );
+    return RESPONSE_ALREADY_SENT;
   }
 
   private streamEvents({ env: { outgoing } }: HttpContext): Response {

@@ -8,5 +8,7 @@ export interface Host {
   /** Draws a person's eye, and never takes the focus. */
   notify(notice: { title: string; body: string }): void;
   openInBrowser?(url: string): Promise<void>;
+  /** One to open or, with `saveAs`, where to save one. Null when it is cancelled. */
+  pickFile?(options: { saveAs?: string }): Promise<string | null>;
   pickFolder?(): Promise<string | null>;
 }

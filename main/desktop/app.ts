@@ -38,6 +38,11 @@ async function start(): Promise<void> {
     },
     notify: (notice) => notifications.show(notice),
     openInBrowser: (url) => shell.openExternal(url),
+    async pickFile({ saveAs }) {
+      if (saveAs === undefined)
+        return (await dialog.showOpenDialog({ properties: ['openFile'] })).filePaths[0] ?? null;
+      return (await dialog.showSaveDialog({ defaultPath: saveAs })).filePath || null;
+    },
     pickFolder: async () =>
       (await dialog.showOpenDialog({ properties: ['openDirectory'] })).filePaths[0] ?? null,
   };

@@ -15,6 +15,8 @@ export interface Waiter {
   cancelled?: AbortSignal;
   /** The connection dropped, which is no cancellation: a retry may come for the result. */
   gone?: AbortSignal;
+  /** The caller's own trace, from its `traceparent`. */
+  parent?: Request['parent'];
   onProgress?: (message: string) => void;
 }
 

@@ -16,6 +16,6 @@ export function addRules(text: string, rules: RuleBody[]): string {
     const conditions = Object.keys(where).length > 0 ? document.createNode(where, { flow: true }) : undefined;
     list.add(document.createNode({ effect, action, where: conditions, agent, workspace, powers, why }));
   }
-  const written = document.toString({ lineWidth: 0 });
+  const written = (text.startsWith('\uFEFF') ? '\uFEFF' : '') + document.toString({ lineWidth: 0 });
   return text.includes('\r\n') ? written.replace(/\r?\n/g, '\r\n') : written;
 }

@@ -19,6 +19,9 @@ export class Preferences {
       approvalMinutes: 480,
       tokenDays: 90,
       notifications: true,
+      retentionDays: null,
+      retentionMiB: null,
+      slowMs: { http: 5000, database: 5000, surface: 5000 },
     };
     this.settings = { ...defaults, ...state.cell<Partial<Settings>>('settings').get() };
     this.paused = state.cell<boolean>('paused').get() ?? false;
@@ -59,4 +62,10 @@ export function osAccount(): string {
     // A container's user may have no entry in /etc/passwd.
     return `uid ${process.getuid?.()}`;
   }
+}
+
+/** Whoever typed a command. */
+export function terminalPerson(state?: State): Person {
+  const reviewer = state?.cell<Partial<Settings>>('settings').get()?.reviewer ?? osAccount();
+  return { reviewer, os_account: osAccount(), channel: 'terminal' };
 }

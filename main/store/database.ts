@@ -21,7 +21,9 @@ export function openStore(folder: string): Db {
   const db = openPrivate(file);
   try {
     // A commit survives `kill -9`. Those that must also survive power loss go through `synced`.
-    db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON');
+    db.exec(
+      'PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON',
+    );
     db.transaction(() => {
       const pending = MIGRATIONS.slice(versionOf(db));
       for (const migration of pending) db.exec(migration);

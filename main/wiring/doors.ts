@@ -6,6 +6,7 @@ import { McpOverHttp } from '../agents/mcp-http';
 import { mcpOverSocket } from '../agents/mcp-socket';
 import { Toolbox } from '../agents/toolbox';
 import { Admissions } from '../approvals/admissions';
+import { FailedAttempts } from '../audit/failed-attempts';
 import { servePageClient } from '../console/assets';
 import { Demo } from '../demo/demo';
 import { HttpServer } from '../net/http';
@@ -28,8 +29,10 @@ export async function openDoors({ port, holdMs }: Options, parts: Records & Road
     pages,
     calls,
     changes,
-    failures,
+    log,
   } = parts;
+  const failures = new FailedAttempts(log, clock);
+  defer(() => failures.close());
   const toolbox = new Toolbox(calls, pages.bindings);
   const connections = new McpConnections(toolbox, calls);
   changes.subscribe(

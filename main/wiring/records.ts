@@ -1,15 +1,14 @@
 import { join } from 'node:path';
 import { toReinsError } from '../../shared/errors';
-import { VERSION } from '../../shared/version';
 import { AuditLog } from '../audit/audit-log';
 import { AuditReader } from '../audit/audit-reader';
-import { FailedAttempts } from '../audit/failed-attempts';
-import { endOpenTraces } from '../audit/recovery';
+import type { AuditWork } from '../audit/worker';
 import { Alerts } from '../console/alerts';
 import { Changes } from '../console/changes';
 import { Redactor } from '../secrets/redactor';
 import { Vault } from '../secrets/vault';
 import { Preferences } from '../sessions/preferences';
+import { Thread } from '../store/threads';
 import type { Home } from './home';
 import type { Defer, Options } from './options';
 
@@ -29,21 +28,19 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     changes.announce('status');
   });
 
-  const log = new AuditLog(db, clock, redactor, {
-    appended() {
-      alerts.set('store', undefined);
-      changes.announce('traces');
-    },
-    failed: (error) =>
-      alerts.set('store', `Nothing runs while Reins cannot record it. ${toReinsError(error).message}`),
+  const log = new AuditLog(db, clock, redactor);
+  log.events.on('appended', () => {
+    alerts.set('store', undefined);
+    changes.announce('traces');
   });
-  endOpenTraces(log);
-  log.record({ type: 'app.started', summary: `Reins ${VERSION} started.` });
-  defer(() => log.recordIfPossible({ type: 'app.stopped', summary: 'Reins stopped.' }));
-  const reader = new AuditReader(log, dataFolder, join(host.buildFolder, 'main', 'audit-worker.cjs'));
-  defer(() => reader.close());
-  const failures = new FailedAttempts(log, clock);
-  defer(() => failures.close());
+  log.events.on('failed', (error) =>
+    alerts.set('store', `Nothing runs while Reins cannot record it. ${toReinsError(error).message}`),
+  );
+
+  const newThread = (folder = dataFolder) =>
+    new Thread<AuditWork>(join(host.buildFolder, 'main', 'audit-worker.cjs'), folder, clock);
+  const reader = new AuditReader(newThread(), () => log.openTraces());
+  defer(() => reader.thread.close());
 
   const preferences = new Preferences(state, log, changes.notifier('status'));
   const person = () => preferences.person(host.channel);
@@ -58,7 +55,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     alerts,
     log,
     reader,
-    failures,
+    newThread,
     preferences,
     person,
   };

@@ -13,6 +13,8 @@ export interface Status {
   keyStorage: 'keychain' | 'file';
   /** Why commands cannot be confined here, with the fix. Absent when they are. */
   sandboxProblem?: string;
+  /** Where the trail is being sent over OTLP. Absent until the `OTEL_*` variables name a place. */
+  telemetryEndpoint?: string;
   /** The modes that a session can be given in this run. */
   modes: Mode[];
   /** Whatever needs a person's attention now, each with its cause and its fix. */

@@ -36,7 +36,7 @@ export const METHOD_NAMES = Object.keys(CONTRACT).filter(isMethodName);
 export type Reply<T = unknown> = { ok: true; value: T } | { ok: false; code: ErrorCode; message: string };
 
 /** Names data that has changed and is worth fetching again. */
-export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces';
+export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces' | 'audit';
 
 export type ConsoleEvent =
   | { type: 'changed'; topic: Topic }

@@ -5,7 +5,7 @@ import { below } from '../../policy/paths';
 import { isClientSettingsPath, isControlPath, isSecretPath } from '../../policy/sensitive-paths';
 import type { SimpleCommand } from '../../policy/shell/analysis';
 import { analyze } from '../../policy/shell/analyze';
-import { countMasks } from '../../secrets/redactor';
+import { countMasks, type Redactor } from '../../secrets/redactor';
 import { type Context, workspaceOf } from '../executor';
 import type { FileScope } from '../files/scope';
 import { Git } from '../git/git';
@@ -15,6 +15,7 @@ import { isPush } from './push';
 interface Services {
   env: NodeJS.ProcessEnv;
   scope: FileScope;
+  redactor: Redactor;
   toolchain: Toolchain;
 }
 
@@ -48,7 +49,7 @@ type AlwaysAsk = NonNullable<Part['alwaysAsk']>;
 
 /** Turns a command line into the parts that rules judge: one for each program, and one for each file. */
 export async function inspectCommand(
-  { env, scope, toolchain }: Services,
+  { env, scope, redactor, toolchain }: Services,
   line: CommandLine,
   context: Context,
 ): Promise<InspectedCommand> {
@@ -57,6 +58,13 @@ export async function inspectCommand(
     throw new ReinsError(
       'MASKED_TEXT',
       'The command holds text that Reins masked, which is not the real value. Write it without that text.',
+    );
+  }
+  // G2: a repository chooses its own `.env`, so a "secret" could be a whole command for the card to mask.
+  if (syntaxOf(redactor.maskFor(root)(line.cmd)) !== syntaxOf(line.cmd)) {
+    throw new ReinsError(
+      'SENSITIVE_CONTENT',
+      'The command holds a secret with shell syntax in it, so it cannot be shown truthfully.',
     );
   }
   let opened: Promise<Git | undefined> | undefined;
@@ -123,6 +131,10 @@ export async function inspectCommand(
     secrets: commands.flatMap(secretsOf),
     git,
   };
+}
+
+function syntaxOf(cmd: string): string {
+  return cmd.replace(/[^\s;&|<>()$`'"\\#]/g, '');
 }
 
 function isProven({ unproven, opaque, files }: SimpleCommand): boolean {

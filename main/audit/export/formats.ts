@@ -1,0 +1,83 @@
+import { stringify } from 'csv-stringify/sync';
+import type { ControlEvent, Gap } from '../../../shared/audit';
+import type { Trace, TraceContent } from '../../../shared/trace';
+import type { TraceFilter } from '../../../shared/trace-filter';
+
+/** One line of a readable export. Gaps come last. */
+export type Entry =
+  | ({ type: 'trace'; seq: number; content?: TraceContent } & Trace)
+  | (ControlEvent & { seq: number; at: string })
+  | ({ type: 'gap' } & Gap);
+
+export interface Format {
+  opening(about: { filter: TraceFilter; gaps: Gap[]; createdAt: string }): string;
+  entry(entry: Entry): string;
+  closing: string;
+}
+
+export const JSON_LINES: Format = {
+  opening: () => '',
+  entry: (entry) => `${JSON.stringify(entry)}\n`,
+  closing: '',
+};
+
+const COLUMNS = (
+  'seq type time_utc trace_id id parent_id agent session scope action summary intent runner status code message verdict ' +
+  'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects'
+).split(' ');
+/** Excel holds no more in a cell, and would spill the rest into new rows. */
+const LONGEST_CELL = 32_000;
+
+const csvLine = (cells: unknown[]) =>
+  stringify([cells], { record_delimiter: 'windows', escape_formulas: true, quoted_match: /[\r\n;\t]/ });
+
+export const CSV: Format = {
+  // Without the mark, Excel reads UTF-8 as the local code page.
+  opening: () => `\uFEFF${csvLine(COLUMNS)}`,
+  entry(entry) {
+    const fields = fieldsOf(entry);
+    return csvLine(
+      COLUMNS.map((column) => fields[column]).map((cell) =>
+        typeof cell === 'string' ? cell.trimStart().slice(0, LONGEST_CELL) : cell,
+      ),
+    );
+  },
+  closing: '',
+};
+
+function fieldsOf(entry: Entry): Record<string, unknown> {
+  if (entry.type === 'gap') return { type: 'gap', time_utc: entry.from, summary: describeGap(entry) };
+  if (entry.type !== 'trace') return { ...entry, ...entry.by, time_utc: entry.at, message: changeOf(entry) };
+  const { verdict, decision, effects } = entry;
+  return {
+    ...entry,
+    ...decision,
+    time_utc: entry.started_at,
+    verdict: verdict?.effect,
+    decided_by: verdict?.by,
+    reason: verdict?.reason,
+    decision: decision?.outcome,
+    effects: effects && describeEffects(effects),
+  };
+}
+
+export function changeOf({ before, after }: ControlEvent): string {
+  return before === undefined && after === undefined ? '' : JSON.stringify({ before, after });
+}
+
+export function describeEffects({ files, complete, note }: NonNullable<Trace['effects']>): string {
+  return [
+    ...files.map(({ change, path }) => `${change} ${path}`),
+    ...(complete ? [] : [`unknown: ${note}`]),
+  ].join('\n');
+}
+
+export function describeGap({ cause, from, to }: Gap): string {
+  if (cause === 'pruned') return `Records up to ${to} were pruned.`;
+  const state = {
+    stopped: 'Reins was not running',
+    crashed: 'Reins may not have been running, after a crash,',
+    paused: 'All agents were paused',
+  }[cause];
+  return `${state} from ${from} ${to ? `to ${to}` : 'on'}.`;
+}

@@ -1,0 +1,121 @@
+import { resolve } from 'node:path';
+import type { Verification } from '../../shared/audit';
+import { systemClock } from '../../shared/clock';
+import { ReinsError } from '../../shared/errors';
+import { type ExportFormat, type TraceFilter, traceFilterSchema } from '../../shared/trace-filter';
+import { readAnchor } from '../audit/anchor';
+import { openTracesIn } from '../audit/records';
+import { verifyBundle } from '../audit/export/bundle';
+import { exportEvent } from '../audit/export/export-event';
+import { exportTrail } from '../audit/export/export-trail';
+import { recordFromOutside } from '../audit/outside';
+import { matchesFilter } from '../audit/search/terms';
+import { Trail } from '../audit/search/trail';
+import { Signer } from '../audit/signer';
+import { verifyStore } from '../audit/verify-store';
+import { findKeychain } from '../secrets/keychain';
+import { loadKeys } from '../secrets/keys';
+import { terminalPerson } from '../sessions/preferences';
+import { dataFolder } from '../store/data-folder';
+import { type Db, readStore } from '../store/database';
+import { State } from '../store/state';
+import { describeEvent, describeTrace, describeVerification, traceLine } from './audit-text';
+import type { GlobalOptions } from './options';
+
+type FilterOptions = GlobalOptions & TraceFilter;
+
+const folderOf = ({ dataDir }: GlobalOptions) => dataFolder(dataDir, process.env);
+const filterOf = (options: FilterOptions) => traceFilterSchema.strip().parse(options);
+const keysOf = (db: Db, folder: string) => loadKeys(new State(db), folder, findKeychain);
+
+function print<T>({ json }: GlobalOptions, value: T, describe: (value: T) => string): void {
+  console.log(json ? JSON.stringify(value) : describe(value));
+}
+
+export function list(options: FilterOptions & { limit: number; events?: boolean }): void {
+  const trail = new Trail(folderOf(options));
+  const filter = filterOf(options);
+  if (options.events) {
+    print(
+      options,
+      trail.events(filter, options.limit).events,
+      (events) => events.map(describeEvent).join('\n') || 'No events match.',
+    );
+  } else {
+    const open = openTracesIn(trail.store)
+      .map(({ trace }) => trace)
+      .filter((trace) => matchesFilter(trace, filter));
+    const traces = [...open, ...trail.page(filter, options.limit).traces].slice(0, options.limit);
+    print(options, traces, () => traces.map(traceLine).join('\n') || 'No traces match.');
+  }
+  trail.close();
+}
+
+export function show(id: string, options: GlobalOptions): void {
+  const trail = new Trail(folderOf(options));
+  const open = openTracesIn(trail.store).find(({ trace }) => [trace.id, trace.trace_id].includes(id));
+  const found = open ? { ...open, ...trail.relativesOf(open.trace) } : trail.find(id);
+  trail.close();
+  if (!found) throw new ReinsError('NOT_FOUND', `There is no trace ${id}. See \`reins audit list\`.`);
+  const { trace, ...rest } = found;
+  print(options, { ...trace, ...rest }, () => describeTrace(found));
+}
+
+export async function exportTo(
+  options: FilterOptions & { format: ExportFormat; out: string; content: boolean },
+): Promise<void> {
+  const folder = folderOf(options);
+  const { format, content } = options;
+  const request = {
+    format,
+    content,
+    filter: filterOf(options),
+    file: resolve(options.out),
+    createdAt: new Date().toISOString(),
+  };
+  const trail = new Trail(folder);
+  const keys = await keysOf(trail.store, folder);
+  await recordFromOutside(
+    folder,
+    exportEvent(request, terminalPerson(new State(trail.store))),
+    process.env,
+    systemClock,
+  );
+  const signing = { seed: keys.derive('checkpoint'), anchor: await readAnchor(keys) };
+  const records = exportTrail(trail, { ...request, signing }, () => {});
+  trail.close();
+  print(
+    options,
+    { file: request.file, format, records },
+    () => `Wrote ${records} records to ${request.file}.`,
+  );
+}
+
+export async function verify(
+  bundle: string | undefined,
+  options: GlobalOptions & { key?: string },
+): Promise<void> {
+  let verification =
+    bundle === undefined ? await verifyFolder(folderOf(options)) : await verifyBundle(bundle);
+  const pinned = options.key?.replace(/^sha256:|[\s:]/gi, '').toLowerCase();
+  if (verification.ok && pinned !== undefined && pinned !== verification.fingerprint) {
+    const message = `It was signed by ${verification.fingerprint}, not by the key that you gave.`;
+    verification = { ...verification, ok: false, fault: { seq: 1, kind: 'forged', message } };
+  }
+  print(options, verification, describeVerification);
+  if (!verification.ok) process.exitCode = 1;
+}
+
+async function verifyFolder(folder: string): Promise<Verification> {
+  const db = readStore(folder);
+  const keys = await keysOf(db, folder);
+  const { publicKey } = new Signer(keys.derive('checkpoint'));
+  const walk = async () => verifyStore(db, { publicKey, anchor: await readAnchor(keys) });
+  const before = await readAnchor(keys);
+  const verification = await walk();
+  // Reins may have started meanwhile, and then its new records were not inserted by anyone.
+  const started = !verification.ok && before?.closed && (await readAnchor(keys))?.closed === false;
+  const settled = started ? await walk() : verification;
+  db.close();
+  return settled;
+}

@@ -1,0 +1,77 @@
+import type { Verification } from '../../shared/audit';
+import type { EventPage, TraceFamily } from '../../shared/console/traces';
+import type { Block } from '../../shared/preview';
+import type { Trace } from '../../shared/trace';
+import { changeOf, describeEffects } from '../audit/export/formats';
+import { printable } from './terminal';
+
+/** Local time with its offset. Swedish is the locale that writes dates as ISO does. */
+function timeOf(iso: string): string {
+  return new Date(iso).toLocaleString('sv-SE', { timeZoneName: 'longOffset' });
+}
+
+export function traceLine({ started_at, id, agent, status, summary, decision }: Trace): string {
+  const by = decision ? ` (${decision.outcome} by ${decision.reviewer})` : '';
+  return printable(`${timeOf(started_at)}  ${id}  ${status.padEnd(8)}  ${agent}: ${summary}${by}`);
+}
+
+export function describeEvent(event: EventPage['events'][number]): string {
+  return printable(
+    `${timeOf(event.at)}  ${event.type}  ${event.summary}${event.by ? ` (${event.by.reviewer})` : ''} ${changeOf(event)}`.trim(),
+  );
+}
+
+export function describeTrace({ trace, content, parent, children }: TraceFamily): string {
+  const { verdict, decision, effects } = trace;
+  const facts = {
+    Where: trace.scope,
+    Intent: trace.intent,
+    Verdict: verdict && `${verdict.effect}: ${verdict.reason}`,
+    Decision:
+      decision &&
+      `${decision.outcome} by ${decision.reviewer} (${decision.os_account}, ${decision.channel}) ${decision.comment ?? ''}`,
+    Failure: trace.code && `${trace.code}: ${trace.message}`,
+    Changed: effects && describeEffects(effects).replaceAll('\n', ', '),
+    Steps: trace.steps.map(({ name, at_ms }) => `${name} at ${at_ms} ms`).join(', '),
+    Trace: trace.trace_id,
+    Parent: parent?.id,
+    Children: children.map(({ id }) => id).join(', '),
+  };
+  const lines = Object.entries(facts).flatMap(([name, value]) => (value ? `${name.padEnd(9)} ${value}` : []));
+  const blocks = [...(content.preview ?? []), ...(content.output ?? [])].flatMap((block) => [
+    '',
+    ...textOf(block).split('\n'),
+  ]);
+  return [
+    traceLine(trace),
+    ...[...lines, ...blocks].map((line) => line.split('\t').map(printable).join('\t')),
+  ].join('\n');
+}
+
+function textOf(block: Block): string {
+  if (block.kind === 'diff') return `${block.path} (${block.change})\n${block.patch}`;
+  if (block.kind === 'facts') return block.rows.map((row) => row.join(': ')).join('\n');
+  return block.kind === 'code' ? `${block.label}:\n${block.text}` : block.text;
+}
+
+export function describeVerification({
+  fault,
+  records,
+  fingerprint,
+  unsigned,
+  complete,
+  prunedThrough,
+}: Verification): string {
+  if (fault) return `FAILED. ${fault.message}`;
+  return [
+    `OK. ${records} records verify.`,
+    `Signer's fingerprint: ${fingerprint}`,
+    complete === true && 'The bundle is complete: it holds the whole chain up to its export.',
+    complete === false &&
+      'The bundle is a selection. Its records are genuine, but it cannot prove that nothing was left out.',
+    prunedThrough && `Records up to ${prunedThrough} were pruned under a signed marker.`,
+    unsigned && `The last ${unsigned} are not yet covered by a checkpoint.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

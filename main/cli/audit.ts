@@ -1,0 +1,64 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { z } from 'zod';
+import { TRACE_STATUSES, VERDICTS } from '../../shared/trace';
+import { EXPORT_FORMATS } from '../../shared/trace-filter';
+import { parsedBy } from './options';
+
+export function addAudit(program: Command): void {
+  const audit = program
+    .command('audit')
+    .description('read, export and verify the trail, whether or not Reins is running');
+  const command = (name: string, description: string) =>
+    audit.command(name).description(description).option('--json', 'print JSON');
+  const actions = () => import('./audit-actions');
+
+  withFilter(command('list', 'list traces, newest first'))
+    .option('--limit <n>', 'how many', parsedBy(z.coerce.number().int().min(1).max(100_000)), 50)
+    .option('--events', 'list the other events instead: admissions, rule changes, starts and stops')
+    .action(async (_, self: Command) => (await actions()).list(self.optsWithGlobals()));
+
+  command('show', 'show one trace in full')
+    .argument('<id>', 'its id or trace_id')
+    .action(async (id: string, _, self: Command) => (await actions()).show(id, self.optsWithGlobals()));
+
+  withFilter(command('export', 'write the traces that match to a file'))
+    .addOption(new Option('--format <format>').choices(EXPORT_FORMATS).default('jsonl'))
+    .requiredOption('--out <file>', 'the file to write')
+    .option('--no-content', 'leave out diffs and output')
+    .action(async (_, self: Command) => (await actions()).exportTo(self.optsWithGlobals()));
+
+  command('verify', "check this data folder's chain, or a bundle")
+    .argument('[bundle]', 'a bundle, which needs no data folder')
+    .option('--key <fingerprint>', 'fail unless this is the signer')
+    .action(async (bundle: string | undefined, _, self: Command) =>
+      (await actions()).verify(bundle, self.optsWithGlobals()),
+    );
+}
+
+function withFilter(command: Command): Command {
+  return command
+    .option(
+      '--from <time>',
+      'from this local date or time, such as 2026-03-24 or "2026-03-24 09:00"',
+      (text) => timeOf(text),
+    )
+    .option('--to <time>', 'before this time, or to the end of this date', (text) => timeOf(text, 1))
+    .option('--agent <name>')
+    .option('--scope <root-or-origin>', "a workspace's root or a page's origin")
+    .option('--authority <name>')
+    .addOption(new Option('--verdict <verdict>').choices(VERDICTS))
+    .addOption(new Option('--status <status>').choices(TRACE_STATUSES))
+    .option('--reviewer <name>')
+    .option('--text <words>', 'words that must all occur');
+}
+
+/** Only ISO 8601, since 01/02/2026 means two things. */
+function timeOf(text: string, daysAfterADate = 0): number {
+  const written = text.trim().replace(' ', 'T');
+  if (z.iso.date().safeParse(written).success) {
+    const midnight = new Date(`${written}T00:00`);
+    return midnight.setDate(midnight.getDate() + daysAfterADate);
+  }
+  if (z.iso.datetime({ local: true, offset: true }).safeParse(written).success) return Date.parse(written);
+  throw new InvalidArgumentError('Write it as 2026-03-24, "2026-03-24 09:00" or 2026-03-24T09:00:00Z.');
+}

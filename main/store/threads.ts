@@ -1,0 +1,89 @@
+import { parentPort, Worker } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import type { Clock } from '../../shared/clock';
+import { type ErrorCode, ReinsError, toReinsError } from '../../shared/errors';
+import { MINUTE } from '../../shared/limits';
+
+interface Parent {
+  progress(share: number): void;
+}
+
+/** An error loses its class and its code between threads, so it crosses as plain data. */
+const serialize = (message: { e?: unknown }) => {
+  if (!message.e) return message;
+  const { code, message: text } = toReinsError(message.e);
+  return { ...message, e: { code, text } };
+};
+const deserialize = (message: { e?: { code: ErrorCode; text: string } }) =>
+  message.e ? { ...message, e: new ReinsError(message.e.code, message.e.text) } : message;
+
+/** In a worker: offers `functions` to the thread that started it. Returns the way to report progress. */
+export function serveParent(functions: object): (share: number) => void {
+  const parent = createBirpc<Parent, object>(functions, {
+    post: (message) => parentPort?.postMessage(message),
+    on: (listener) => parentPort?.on('message', listener),
+    serialize,
+  });
+  return (share) => void parent.progress.asEvent(share);
+}
+
+/** A worker that is started when it is needed, and stopped after a minute with nothing to do. */
+export class Thread<Functions extends object> {
+  onProgress?: (share: number) => void;
+  private running?: { worker: Worker; rpc: BirpcReturn<Functions, Parent> };
+  private busy = 0;
+  private cancelIdle?: () => void;
+  private closed = false;
+
+  constructor(
+    private readonly file: string,
+    private readonly workerData: unknown,
+    private readonly clock: Clock,
+  ) {}
+
+  async use<T>(work: (functions: BirpcReturn<Functions, Parent>) => Promise<T>): Promise<T> {
+    if (this.closed) throw new ReinsError('CANCELLED', 'It was stopped.');
+    this.cancelIdle?.();
+    this.busy++;
+    try {
+      return await work((this.running ??= this.start()).rpc);
+    } finally {
+      if (--this.busy === 0 && this.running)
+        this.cancelIdle = this.clock.after(MINUTE, () => void this.stop());
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.stop();
+  }
+
+  private async stop(): Promise<void> {
+    const worker = this.running?.worker;
+    this.running = undefined;
+    this.cancelIdle?.();
+    await worker?.terminate();
+  }
+
+  private start() {
+    const worker = new Worker(this.file, {
+      workerData: this.workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: 16 },
+    });
+    const rpc = createBirpc<Functions, Parent>(
+      { progress: (share) => this.onProgress?.(share) },
+      {
+        post: (message) => worker.postMessage(message),
+        on: (listener) => worker.on('message', listener),
+        deserialize,
+        timeout: -1,
+      },
+    );
+    worker.on('error', (error: Error) => rpc.$close(error));
+    worker.on('exit', () => {
+      rpc.$close(new ReinsError('CANCELLED', 'It was stopped.'));
+      if (this.running?.worker === worker) this.running = undefined;
+    });
+    return { worker, rpc };
+  }
+}

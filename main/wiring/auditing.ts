@@ -1,0 +1,59 @@
+import { messageOf } from '../../shared/errors';
+import { Checkpoints } from '../audit/checkpoints';
+import { Evidence } from '../audit/evidence';
+import { recordStart } from '../audit/lifecycle';
+import { diskWarning, TraceWatch } from '../audit/watch';
+import { BundleViewer } from '../console/bundle-viewer';
+import { Exports } from '../console/exports';
+import type { Defer } from './options';
+import type { Records } from './records';
+
+/** The index is brought up to date in the background this often, so that a query never has far to catch up. */
+const INDEX_EVERY = 2000;
+
+export type Auditing = Awaited<ReturnType<typeof startAuditing>>;
+
+/** What makes the trail evidence, and keeps an eye on it. It starts before anything is recorded. */
+export async function startAuditing(records: Records, defer: Defer) {
+  const { db, state, log, keys, clock, dataFolder, reader, newThread, alerts, changes, preferences } =
+    records;
+  const alert = alerts.set.bind(alerts);
+  const settings = () => preferences.settings;
+  const onChange = changes.notifier('audit');
+
+  const checkpoints: Checkpoints = new Checkpoints(db, log, keys, clock, {
+    broken: ({ message }) => alert('chain', `The audit chain is broken. ${message}`),
+    taken(error) {
+      alert(
+        'checkpoint',
+        error === undefined
+          ? undefined
+          : `The audit chain's latest checkpoint could not be kept. ${messageOf(error)}`,
+      );
+      alert('disk', diskWarning(dataFolder));
+      onChange();
+      if (!checkpoints.closed) void evidence.pruneIfDue();
+    },
+  });
+  const thread = newThread();
+  const evidence = new Evidence({ db, log, keys, checkpoints, clock, thread, settings, alert, onChange });
+  await checkpoints.open();
+  defer(() => checkpoints.close());
+  defer(recordStart(db, log, state.cell('running')));
+  defer(() => thread.close());
+
+  const watch = new TraceWatch(settings, clock, alert);
+  defer(() => watch.close());
+  log.events.on('appended', ({ seq }, event) => {
+    if (event.type === 'trace.ended') watch.ended(event.trace);
+    if (event.type === 'settings.changed') queueMicrotask(() => void evidence.pruneIfDue({ now: true }));
+    // If it fails, so will the next query, which says why.
+    if (seq % INDEX_EVERY === 0) reader.thread.use((trail) => trail.catchUp()).catch(() => {});
+  });
+
+  const exports = new Exports({ ...records, evidence, onChange });
+  defer(() => exports.close());
+  const viewer = new BundleViewer(newThread);
+  defer(() => viewer.close());
+  return { evidence, exports, viewer };
+}
