@@ -276,7 +276,7 @@ test('retention is off until set, and then prunes under a marker that still veri
   await person.api('verifyChain');
   await plane.close();
   expect(await verify(dataDir)).toMatchObject({ code: 0, prunedThrough: expect.any(Number) });
-  expect(readFileSync(join(dataDir, 'reins.db'), 'latin1')).not.toContain('list old');
+  expect(readFileSync(join(dataDir, 'reins.db')).includes('list old')).toBe(false);
   const file = join(tempFolder(), 'bundle');
   await reins(['audit', 'export', '--format', 'bundle', '--out', file, '--data-dir', dataDir]);
   expect(await verify(dataDir, file)).toMatchObject({

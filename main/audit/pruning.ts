@@ -45,7 +45,7 @@ export function findCut(db: Db, trust: Trust, keep: { since: string; bytes: numb
 export async function deleteThrough(folder: string, seq: number): Promise<void> {
   const db = openPrivate(storeFile(folder));
   try {
-    db.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST');
+    db.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON');
     const remove = db.prepare(
       `DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE seq <= ? LIMIT ${ROWS_PER_DELETE})`,
     );

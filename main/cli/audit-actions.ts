@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Verification } from '../../shared/audit';
 import { systemClock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
@@ -7,18 +7,18 @@ import { readAnchor } from '../audit/anchor';
 import { openTracesIn } from '../audit/records';
 import { verifyBundle } from '../audit/export/bundle';
 import { exportEvent } from '../audit/export/export-event';
-import { exportTrail } from '../audit/export/export-trail';
 import { recordFromOutside } from '../audit/outside';
 import { matchesFilter } from '../audit/search/terms';
 import { Trail } from '../audit/search/trail';
 import { Signer } from '../audit/signer';
-import { verifyStore } from '../audit/verify-store';
+import type { AuditWork } from '../audit/worker';
 import { findKeychain } from '../secrets/keychain';
 import { loadKeys } from '../secrets/keys';
 import { terminalPerson } from '../sessions/preferences';
 import { dataFolder } from '../store/data-folder';
 import { type Db, readStore } from '../store/database';
 import { State } from '../store/state';
+import { type Remote, Thread } from '../store/threads';
 import { describeEvent, describeTrace, describeVerification, traceLine } from './audit-text';
 import type { GlobalOptions } from './options';
 
@@ -73,17 +73,12 @@ export async function exportTo(
     file: resolve(options.out),
     createdAt: new Date().toISOString(),
   };
-  const trail = new Trail(folder);
-  const keys = await keysOf(trail.store, folder);
-  await recordFromOutside(
-    folder,
-    exportEvent(request, terminalPerson(new State(trail.store))),
-    process.env,
-    systemClock,
-  );
+  const db = readStore(folder);
+  const [keys, person] = [await keysOf(db, folder), terminalPerson(new State(db))];
+  db.close();
+  await recordFromOutside(folder, exportEvent(request, person), process.env, systemClock);
   const signing = { seed: keys.derive('checkpoint'), anchor: await readAnchor(keys) };
-  const records = exportTrail(trail, { ...request, signing }, () => {});
-  trail.close();
+  const records = await inThread(folder, (work) => work.export({ ...request, signing }));
   print(
     options,
     { file: request.file, format, records },
@@ -109,13 +104,26 @@ export async function verify(
 async function verifyFolder(folder: string): Promise<Verification> {
   const db = readStore(folder);
   const keys = await keysOf(db, folder);
+  db.close();
   const { publicKey } = new Signer(keys.derive('checkpoint'));
-  const walk = async () => verifyStore(db, { publicKey, anchor: await readAnchor(keys) });
+  const walk = () =>
+    inThread(folder, async (work) => work.verify({ publicKey, anchor: await readAnchor(keys) }));
   const before = await readAnchor(keys);
   const verification = await walk();
   // Reins may have started meanwhile, and then its new records were not inserted by anyone.
   const started = !verification.ok && before?.closed && (await readAnchor(keys))?.closed === false;
-  const settled = started ? await walk() : verification;
-  db.close();
-  return settled;
+  return started ? walk() : verification;
+}
+
+/** The worker's heap is kept small, so memory stays flat however long the trail. On a terminal it shows progress. */
+async function inThread<T>(folder: string, work: (functions: Remote<AuditWork>) => Promise<T>): Promise<T> {
+  const thread = new Thread<AuditWork>(join(__dirname, 'audit-worker.cjs'), folder, systemClock);
+  const show = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  thread.onProgress = (share) => show(`${Math.round(share * 100)}%`);
+  try {
+    return await thread.use(work);
+  } finally {
+    show('');
+    await thread.close();
+  }
 }

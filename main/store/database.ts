@@ -24,6 +24,8 @@ export function openStore(folder: string): Db {
     db.exec(
       'PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON',
     );
+    // Or moving a record between pages would leave a copy for pruning to miss.
+    db.exec('PRAGMA secure_delete = FAST');
     db.transaction(() => {
       const pending = MIGRATIONS.slice(versionOf(db));
       for (const migration of pending) db.exec(migration);

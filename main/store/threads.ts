@@ -8,6 +8,8 @@ interface Parent {
   progress(share: number): void;
 }
 
+export type Remote<Functions> = BirpcReturn<Functions, Parent>;
+
 /** An error loses its class and its code between threads, so it crosses as plain data. */
 const serialize = (message: { e?: unknown }) => {
   if (!message.e) return message;
@@ -30,7 +32,7 @@ export function serveParent(functions: object): (share: number) => void {
 /** A worker that is started when it is needed, and stopped after a minute with nothing to do. */
 export class Thread<Functions extends object> {
   onProgress?: (share: number) => void;
-  private running?: { worker: Worker; rpc: BirpcReturn<Functions, Parent> };
+  private running?: { worker: Worker; rpc: Remote<Functions> };
   private busy = 0;
   private cancelIdle?: () => void;
   private closed = false;
@@ -41,7 +43,7 @@ export class Thread<Functions extends object> {
     private readonly clock: Clock,
   ) {}
 
-  async use<T>(work: (functions: BirpcReturn<Functions, Parent>) => Promise<T>): Promise<T> {
+  async use<T>(work: (functions: Remote<Functions>) => Promise<T>): Promise<T> {
     if (this.closed) throw new ReinsError('CANCELLED', 'It was stopped.');
     this.cancelIdle?.();
     this.busy++;

@@ -1,0 +1,16 @@
+// npm run bench [-- NAME... --traces N --data-dir DIR]. docs/performance.md has the method and the figures.
+import { parseArgs } from 'node:util';
+import { trail } from './trail.ts';
+
+const BENCHMARKS = { trail };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { traces: { type: 'string', default: '5000000' }, 'data-dir': { type: 'string' } },
+});
+for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
+  if (!BENCHMARKS[name])
+    throw new Error(`There is no benchmark ${name}. Choose from: ${Object.keys(BENCHMARKS).join(', ')}`);
+  await BENCHMARKS[name]({ traces: Number(values.traces), dataDir: values['data-dir'] });
+}
+process.exit();
