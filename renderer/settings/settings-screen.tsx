@@ -1,6 +1,7 @@
 import './settings.css';
 import type { Status } from '../../shared/console/app';
 import { Screen } from '../ui/screen';
+import { Retention, SlowAlerts, Telemetry } from './audit-trail';
 import { Gateway } from './gateway';
 import { Installation } from './installation';
 import { Preferences } from './preferences';
@@ -14,6 +15,9 @@ export function SettingsScreen({ status }: { status: Status }) {
       <Sandbox problem={status.sandboxProblem} />
       <Workspaces />
       <Gateway />
+      <Retention settings={status.settings} />
+      <SlowAlerts settings={status.settings} />
+      <Telemetry telemetryEndpoint={status.telemetryEndpoint} />
       <Installation status={status} />
     </Screen>
   );

@@ -6,17 +6,20 @@ import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 import { ChangedFile } from './changed-file';
+import { useSource } from './trail-view';
 import { UndoDialog } from './undo-dialog';
 
 export function ObservedEffects({ trace, effects }: { trace: Trace; effects: Effects }) {
   const { files, complete, note } = effects;
   const [undoing, setUndoing] = useState(false);
+  const { bundle } = useSource();
   const byCommand = trace.action.startsWith('tool/exec/');
   return (
     <Section
       title="Effects"
       description={complete && files.length === 0 && 'No file was seen to change.'}
       actions={
+        !bundle &&
         files.length > 0 && (
           <Button icon={Undo2} onClick={() => setUndoing(true)}>
             Undo…

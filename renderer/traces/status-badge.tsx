@@ -12,7 +12,7 @@ import {
 import type { TraceStatus } from '../../shared/trace';
 import { Badge, type Tone } from '../ui/badge';
 
-const LOOKS: Record<TraceStatus, { label: string; tone: Tone; icon: LucideIcon }> = {
+export const STATUS_LOOKS: Record<TraceStatus, { label: string; tone: Tone; icon: LucideIcon }> = {
   pending_approval: { label: 'Waiting', tone: 'warn', icon: Clock },
   running: { label: 'Running', tone: 'accent', icon: LoaderCircle },
   ok: { label: 'Done', tone: 'good', icon: Check },
@@ -24,6 +24,6 @@ const LOOKS: Record<TraceStatus, { label: string; tone: Tone; icon: LucideIcon }
 };
 
 export function StatusBadge({ status }: { status: TraceStatus }) {
-  const { label, ...look } = LOOKS[status];
+  const { label, ...look } = STATUS_LOOKS[status];
   return <Badge {...look}>{label}</Badge>;
 }

@@ -1,7 +1,9 @@
+import { X } from 'lucide-react';
 import type { Block } from '../../shared/preview';
-import type { Step, Trace } from '../../shared/trace';
+import type { Step, Trace, Verdict } from '../../shared/trace';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
+import { Button } from '../ui/button';
 import { Fact, Facts } from '../ui/facts';
 import { FoldedText } from '../ui/folded';
 import { formatDuration } from '../ui/format';
@@ -9,13 +11,29 @@ import { IntentUri } from '../ui/intent-uri';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
+import { ExactTime } from '../ui/time';
 import { VerdictBadge } from '../ui/verdict-badge';
 import { ObservedEffects } from './observed-effects';
+import { Relatives } from './relatives';
 import { StatusBadge } from './status-badge';
+import { openTrace, useSource } from './trail-view';
+
+const GIVERS: Record<Verdict['by'], string> = {
+  guard: 'A built-in guard',
+  mode: 'The session’s mode',
+  rule: 'A rule',
+  grant: 'A grant',
+  person: 'A person',
+};
+const RUNNERS: Record<Trace['runner'], string> = {
+  reins: 'Reins',
+  client: 'The agent’s own client, not Reins. Reins only gave the verdict.',
+};
 
 export function TraceDetail({ id }: { id: string }) {
-  const detail = useQuery('trace', { id }, 'traces');
-  const { trace, content } = detail.data ?? {};
+  const { bundle, topic } = useSource();
+  const detail = useQuery('trace', { bundle, id }, topic);
+  const { trace, content, parent, children = [] } = detail.data ?? {};
   return (
     <article className="split-detail" aria-label="Trace">
       <Scroller label="Details of the trace">
@@ -29,6 +47,8 @@ export function TraceDetail({ id }: { id: string }) {
               {trace.effects && <ObservedEffects trace={trace} effects={trace.effects} />}
               <Content title="Preview" blocks={content?.preview} />
               <Content title="Output" blocks={content?.output} />
+              <Relatives title="Parent trace" traces={parent ? [parent] : []} />
+              <Relatives title="Child traces" traces={children} />
               <Steps steps={trace.steps} />
               <Identity trace={trace} />
             </>
@@ -50,6 +70,7 @@ function Outcome({ trace }: { trace: Trace }) {
           asked to <SafeText text={trace.summary} />
         </h2>
         <StatusBadge status={trace.status} />
+        <Button variant="quiet" icon={X} aria-label="Close the trace" onClick={() => openTrace()} />
       </div>
       {trace.message && (
         <Notice tone={trace.status === 'error' ? 'bad' : 'neutral'}>
@@ -69,6 +90,17 @@ function Authority({ trace: { verdict, decision, ...trace } }: { trace: Trace })
           <VerdictBadge effect={verdict.effect} /> <SafeText text={verdict.reason} />
         </Fact>
       )}
+      {verdict && (
+        <Fact label="Given by">
+          {GIVERS[verdict.by]}{' '}
+          {verdict.rule && (
+            <code>
+              <SafeText text={verdict.rule} />
+            </code>
+          )}{' '}
+          <span className="muted">(mode: {trace.mode})</span>
+        </Fact>
+      )}
       {decision && (
         <Fact label="Decision">
           {decision.outcome === 'approved' ? 'Approved' : 'Denied'} by <SafeText text={decision.reviewer} />{' '}
@@ -83,13 +115,14 @@ function Authority({ trace: { verdict, decision, ...trace } }: { trace: Trace })
         </Fact>
       )}
       <Fact label="Time">
-        {new Date(trace.started_at).toLocaleString()}
+        <ExactTime at={trace.started_at} />
         <span className="muted">
           {' '}
           · took {formatDuration(trace.duration_ms)}
           {trace.waited_ms > 0 && ` · waited ${formatDuration(trace.waited_ms)}`}
         </span>
       </Fact>
+      <Fact label="Runner">{RUNNERS[trace.runner]}</Fact>
       {trace.exit_code !== null && <Fact label="Exit code">{trace.exit_code}</Fact>}
     </Facts>
   );

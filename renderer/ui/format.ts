@@ -11,3 +11,24 @@ export function formatDuration(ms: number): string {
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 }
+
+const CLOCK = {
+  weekday: 'short',
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  hourCycle: 'h23',
+  timeZoneName: 'short',
+} as const;
+const BRIEF_TIME = new Intl.DateTimeFormat('en-GB', CLOCK);
+const FULL_TIME = new Intl.DateTimeFormat('en-GB', { ...CLOCK, year: 'numeric' });
+
+/** In the reader's zone, which it names. A `brief` time leaves out the year if it is this one. */
+export function formatTime(at: number | string, brief = false): string {
+  const date = new Date(at);
+  // A bundle is someone else's file, and `format` throws on a date that is none.
+  if (Number.isNaN(date.getTime())) return String(at);
+  return (brief && date.getFullYear() === new Date().getFullYear() ? BRIEF_TIME : FULL_TIME).format(date);
+}

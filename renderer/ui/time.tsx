@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { MINUTE, SECOND } from '../../shared/limits';
-import { formatDuration } from './format';
+import { formatDuration, formatTime } from './format';
 
 function useNow(everyMs: number): number {
   const [now, setNow] = useState(Date.now);
@@ -17,7 +17,7 @@ export function Time({ at }: { at: number | string }) {
   const ahead = date.getTime() - useNow(15 * SECOND);
   const span = formatDuration(Math.abs(ahead));
   return (
-    <time dateTime={date.toISOString()} title={date.toLocaleString()}>
+    <time dateTime={date.toISOString()} title={formatTime(at)}>
       {Math.abs(ahead) < MINUTE ? 'just now' : ahead > 0 ? `in ${span}` : `${span} ago`}
     </time>
   );
@@ -26,8 +26,12 @@ export function Time({ at }: { at: number | string }) {
 export function TimeLeft({ until }: { until: number }) {
   const seconds = Math.floor((until - useNow(SECOND)) / SECOND);
   return (
-    <time dateTime={new Date(until).toISOString()} title={`Expires ${new Date(until).toLocaleString()}`}>
+    <time dateTime={new Date(until).toISOString()} title={`Expires ${formatTime(until)}`}>
       {seconds > 0 ? `${formatDuration(seconds * SECOND)} left` : 'Expiring'}
     </time>
   );
+}
+
+export function ExactTime({ at, brief }: { at: number | string; brief?: boolean }) {
+  return <time dateTime={new Date(at).toJSON()}>{formatTime(at, brief)}</time>;
 }

@@ -11,7 +11,7 @@ const allow = (page: Page) => page.getByLabel('Allow', { exact: true });
 
 async function openUndo(page: Page, summary: RegExp) {
   await openScreen(page, 'Traces');
-  await page.getByRole('option', { name: summary }).first().click();
+  await page.getByRole('row', { name: summary }).first().click();
   await button(page, 'Undo…').click();
 }
 
@@ -104,7 +104,7 @@ describe.runIf(canRunBrowser('host work in the interface'))('host work in the in
 
     await openScreen(page, 'Traces');
     await page
-      .getByRole('option', { name: /sleep 300/ })
+      .getByRole('row', { name: /sleep 300/ })
       .last()
       .click();
     await page.getByText('The effect is unknown.').waitFor();

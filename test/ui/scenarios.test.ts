@@ -165,7 +165,7 @@ function scenarios(launch: (home: string) => Promise<Console>, channel: string) 
 
     const { page } = await reins.restart();
     await openScreen(page, 'Traces');
-    await page.getByRole('option', { name: /kept\.txt/ }).click();
+    await page.getByRole('row', { name: /kept\.txt/ }).click();
     await page.getByText(trace_id).waitFor();
     const detail = await page.getByRole('article').innerText();
     expect(detail).toMatch(new RegExp(`Approved by .+ \\(${channel},`));

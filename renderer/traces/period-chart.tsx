@@ -1,0 +1,47 @@
+import type { Overview } from '../../shared/console/traces';
+import { formatDuration, formatTime } from '../ui/format';
+
+/** So that one or two periods are drawn as bars, and not as a wall. */
+const FEWEST_SLOTS = 12;
+
+interface PeriodChartProps {
+  title: string;
+  periods: Overview['periods'];
+  measure: 'traces' | 'refusals' | 'waitedMs';
+  format: (amount: number) => string;
+}
+
+export function PeriodChart({ title, periods, measure, format }: PeriodChartProps) {
+  const [first, last] = [periods[0], periods.at(-1)];
+  if (!first || !last) return null;
+  const bars = periods.map((period) => ({ from: period.from, amount: period[measure] }));
+  const peak = bars.reduce((most, bar) => (bar.amount > most.amount ? bar : most));
+  const total = format(bars.reduce((sum, { amount }) => sum + amount, 0));
+  const most = `at most ${format(peak.amount)} in ${formatDuration(first.to - first.from)}`;
+  return (
+    <figure className={`panel chart ${measure}`}>
+      <figcaption>
+        <h2>{title}</h2>
+        <span className="detail-title">{total}</span> <span className="muted">{most}</span>
+      </figcaption>
+      <svg
+        role="img"
+        aria-label={`${title}: ${total}${peak.amount > 0 ? `, ${most} from ${formatTime(peak.from)}` : ''}`}
+        viewBox={`0 0 ${Math.max(bars.length, FEWEST_SLOTS)} 100`}
+        preserveAspectRatio="none"
+      >
+        {bars.map(({ from, amount }, index) => {
+          const height = amount && Math.max(2, (100 * amount) / peak.amount);
+          return (
+            <rect key={from} x={index + 0.1} width={0.8} y={100 - height} height={height}>
+              <title>{`${formatTime(from)}: ${format(amount)}`}</title>
+            </rect>
+          );
+        })}
+      </svg>
+      <p className="muted">
+        {formatTime(first.from)} to {formatTime(last.to)}
+      </p>
+    </figure>
+  );
+}
