@@ -19,6 +19,7 @@ export default defineConfig({
           reins: 'main/cli/launcher.ts',
           desktop: 'main/desktop/app.ts',
           'audit-worker': 'main/audit/worker.ts',
+          'telemetry-worker': 'main/audit/telemetry/worker.ts',
         },
         output: commonJs,
       },

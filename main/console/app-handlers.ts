@@ -34,6 +34,7 @@ export function appHandlers(parts: Parts): Handlers<typeof appMethods> {
       alerts: [...alerts.all(), ...policyAlerts()],
       settings: preferences.settings,
       demoUrl: demo.url,
+      telemetryEndpoint: parts.telemetryEndpoint,
     }),
     setPaused({ paused }) {
       if (paused)

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { Checkpoints } from '../audit/checkpoints';
 import { Evidence } from '../audit/evidence';
 import { recordStart } from '../audit/lifecycle';
+import { startTelemetry } from '../audit/telemetry/start-telemetry';
 import { diskWarning, TraceWatch } from '../audit/watch';
 import { BundleViewer } from '../console/bundle-viewer';
 import { Exports } from '../console/exports';
@@ -38,6 +40,10 @@ export async function startAuditing(records: Records, defer: Defer) {
   const thread = newThread();
   const evidence = new Evidence({ db, log, keys, checkpoints, clock, thread, settings, alert, onChange });
   await checkpoints.open();
+  const workerFile = join(records.host.buildFolder, 'main', 'telemetry-worker.cjs');
+  const telemetry = startTelemetry({ ...records, folder: dataFolder, workerFile, alert });
+  // It closes after the checkpoints, so that the last of them is sent.
+  defer(() => telemetry.close());
   defer(() => checkpoints.close());
   defer(recordStart(db, log, state.cell('running')));
   defer(() => thread.close());
@@ -55,5 +61,5 @@ export async function startAuditing(records: Records, defer: Defer) {
   defer(() => exports.close());
   const viewer = new BundleViewer(newThread);
   defer(() => viewer.close());
-  return { evidence, exports, viewer };
+  return { evidence, exports, viewer, telemetryEndpoint: telemetry.endpoint };
 }
