@@ -234,7 +234,8 @@ describe('what cannot be delivered', () => {
     await person.api('updateSettings', { retentionDays: 1 });
     await until(() => expect(stored(dataDir)[0].seq).toBeGreaterThanOrEqual(seq));
     const from = copies(receiver).at(-1).seq + 1;
-    receiver.answer = () => 200;
+    // A batch that was read before the pruning may still be on its way.
+    receiver.answer = (body) => (body.includes('trace.ended') ? 500 : 200);
     await until(async () => expect(await alerts()).toContain('they were pruned first'));
     await until(() => expect(undelivered(dataDir)).not.toEqual([]));
     expect(undelivered(dataDir)).toMatchObject([
