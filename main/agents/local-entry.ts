@@ -2,8 +2,16 @@ import type { Clock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
 import type { Admissions } from '../approvals/admissions';
 import type { FailedAttempts } from '../audit/failed-attempts';
+import { below, resolvePath } from '../policy/paths';
 import type { Agents, Pass } from '../sessions/agents';
 import type { Greeting } from './local-socket';
+
+/** What clients call themselves over MCP, so that one admission covers their hooks too. */
+const CLIENT_NAMES = new Map([
+  ['codex-mcp-client', 'codex'],
+  ['gemini-cli-mcp-client', 'gemini'],
+  ['cursor-vscode', 'cursor'],
+]);
 
 /** Turns a greeting on the local socket into a pass: by its token, or by a person's admission. */
 export class LocalEntry {
@@ -14,9 +22,32 @@ export class LocalEntry {
     private readonly clock: Clock,
   ) {}
 
-  async pass({ token, client, workspace }: Greeting): Promise<Pass> {
+  /** Undefined if a person would have to be asked. */
+  known({ token, client, workspace = '' }: Greeting): Pass | undefined {
     if (token) return this.authenticate(token);
-    return { agent: await this.admissions.request(nameOf(client), workspace), expiresAt: Infinity };
+    const agent = this.admissions.admitted(nameOf(client), workspace);
+    return agent && { agent, expiresAt: Infinity };
+  }
+
+  async pass(greeting: Greeting): Promise<Pass> {
+    const { client, workspace = '' } = greeting;
+    return (
+      this.known(greeting) ?? {
+        agent: await this.admissions.request(nameOf(client), workspace),
+        expiresAt: Infinity,
+      }
+    );
+  }
+
+  /** A client's shell wanders into subfolders, which are still the workspace that it was admitted to. */
+  workspaceAround(client: string, cwd: string): string {
+    const real = resolvePath('/', cwd);
+    const roots = this.agents
+      .all()
+      .flatMap(({ name, workspace }) => (name === nameOf(client) && workspace ? workspace.root : []));
+    return (
+      roots.filter((root) => below(root, real) !== undefined).sort((a, b) => b.length - a.length)[0] ?? cwd
+    );
   }
 
   private authenticate(token: string): Pass {
@@ -41,7 +72,8 @@ export class LocalEntry {
 }
 
 /** A client names itself, so the name is cut down to what an agent's name may hold. */
-function nameOf(client: string): string {
+function nameOf(given: string): string {
+  const client = CLIENT_NAMES.get(given) ?? given;
   return (
     client
       .replace(/[^\p{L}\p{N} ._-]+/gu, '-')

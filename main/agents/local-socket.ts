@@ -8,9 +8,10 @@ import { readLines } from './lines';
 
 /** The first line on the socket. JSON messages follow, one a line. */
 const greetingSchema = z.object({
-  speaks: z.enum(['mcp']),
+  speaks: z.enum(['mcp', 'hook']),
   client: z.string().max(1000),
-  workspace: folder,
+  /** A hook that was given none takes it from its payload. */
+  workspace: folder.optional(),
   token: z.string().max(1000).optional(),
 });
 export type Greeting = z.output<typeof greetingSchema>;
@@ -18,7 +19,7 @@ export type Greeting = z.output<typeof greetingSchema>;
 /** Takes over a socket after its greeting, and returns what receives its messages. */
 export type Conversation = (socket: Socket, greeting: Greeting) => (message: unknown) => void;
 
-/** The owner-only socket through which `reins mcp` reaches the app. Nothing on it can approve (G1). */
+/** The owner-only socket through which `reins mcp` and `reins hook` reach the app. Nothing on it can approve (G1). */
 export async function listenLocally(
   dataFolder: string,
   conversations: Record<Greeting['speaks'], Conversation>,

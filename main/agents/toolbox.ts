@@ -9,7 +9,7 @@ import { withinLimits } from '../policy/mode-table';
 import type { Session } from '../sessions/sessions';
 import { plingResult } from './pling-result';
 import { toolResult } from './tool-result';
-import { listTools, readToolCall, type ToolCall } from './tools';
+import { isReinsTool, listTools, readToolCall, type ToolCall } from './tools';
 
 const isPling = (tool: string) => tool.startsWith('pling_surface_');
 
@@ -25,6 +25,11 @@ export class Toolbox {
     if (!session) return listTools();
     const tools = listTools((action) => this.usable(session, action));
     return session.agent.guest ? tools.filter(({ name }) => isPling(name)) : tools;
+  }
+
+  /** Whether any session could be offered a tool of this name. */
+  has(name: string): boolean {
+    return isReinsTool(name);
   }
 
   async call(

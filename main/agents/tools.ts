@@ -33,7 +33,11 @@ const OFFERS: Offer[] = [
   {
     definition: {
       name: 'ponytail_invoke',
-      description: `Run any action by its intent URI. The actions and their parameters: ${ACTION_NAMES.map(signatureOf).join('; ')}.`,
+      description: `Run any action by its intent URI. The actions and their parameters: ${ACTION_NAMES.filter(
+        (action) => !ACTIONS[action].only,
+      )
+        .map(signatureOf)
+        .join('; ')}.`,
       inputSchema: jsonSchemaOf(invokeArguments),
     },
     read: (args) => ({ intent: parseUri(validate(invokeArguments, args, 'ponytail_invoke').uri) }),
@@ -72,6 +76,8 @@ export function listTools(
 ): Tool[] {
   return OFFERS.filter(({ action }) => !action || usable(action)).map(({ definition }) => definition);
 }
+
+export const isReinsTool = (name: string) => OFFERS.some(({ definition }) => definition.name === name);
 
 /** Unlisted tools are read like any other: the gate is what refuses them. */
 export function readToolCall(name: string, args: Record<string, unknown>): ToolCall {

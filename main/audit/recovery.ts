@@ -8,7 +8,7 @@ export function endOpenTraces(log: AuditLog): void {
   }
 }
 
-function outcomeOf({ steps }: Trace): Partial<Trace> {
+function outcomeOf({ steps, runner }: Trace): Partial<Trace> {
   if (!steps.some(({ name }) => name === 'started')) {
     return {
       status: 'denied',
@@ -16,6 +16,12 @@ function outcomeOf({ steps }: Trace): Partial<Trace> {
       message: 'The approval expired by restart. It did not run. Ask again if it is still needed.',
     };
   }
+  if (runner === 'client')
+    return {
+      status: 'unknown',
+      code: 'OUTCOME_UNKNOWN',
+      message: 'Reins stopped before the client reported on this.',
+    };
   return {
     status: 'interrupted',
     code: 'INTERRUPTED',

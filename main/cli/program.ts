@@ -19,7 +19,12 @@ export async function run(args: string[]): Promise<void> {
     .exitOverride();
   for (const add of [addOpen, addServe, addDemo, addCheck, addAudit]) add(program);
 
-  // The launcher runs this one itself, so only its help is here.
+  // The launcher runs these two itself, so only their help is here.
+  program
+    .command('hook <client>')
+    .description("put a client's own tools through the gate: claude-code, codex, gemini or cursor")
+    .option('--workspace <dir>', "the folder to work in (default: the client's)")
+    .option('--timeout <seconds>', 'how long the client waits for this hook');
   program
     .command('mcp')
     .description('the stdio MCP server that clients are configured with')

@@ -5,9 +5,11 @@ import type { Parts } from '../control-plane';
 import { appHandlers } from './app-handlers';
 import { approvalHandlers } from './approval-handlers';
 import type { Changes } from './changes';
+import { clientHandlers } from './client-handlers';
 import type { Handlers } from './handlers';
 import { pageHandlers } from './page-handlers';
 import { ruleHandlers } from './rule-handlers';
+import { serverHandlers } from './server-handlers';
 import { sessionHandlers } from './session-handlers';
 import { traceHandlers } from './trace-handlers';
 import { workHandlers } from './work-handlers';
@@ -23,8 +25,10 @@ export function createConsole(parts: Parts): Console {
   const handlers: Handlers = {
     ...appHandlers(parts),
     ...approvalHandlers(parts),
+    ...clientHandlers(parts),
     ...pageHandlers(parts),
     ...ruleHandlers(parts),
+    ...serverHandlers(parts),
     ...sessionHandlers(parts),
     ...traceHandlers(parts),
     ...workHandlers(parts),

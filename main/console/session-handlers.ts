@@ -17,6 +17,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
     workspace,
     admittedAt,
     guest,
+    hookSeenAt,
     readOnly = false,
     tokens,
   }: Agent): AgentView => ({
@@ -26,6 +27,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
     mode: sessions.startModeOf(id),
     admittedAt,
     guest,
+    hookSeenAt,
     readOnly,
     tokenExpiresAt: tokens.at(-1)?.expiresAt,
     sessions: sessions.of(id).map(({ id, name, via, mode, startedAt, lastActiveAt }) => ({

@@ -1,5 +1,6 @@
-import type { ActionName } from '../../shared/actions';
+import type { ActionName, RunnableName } from '../../shared/actions';
 import type { Clock } from '../../shared/clock';
+import { ReinsError } from '../../shared/errors';
 import type { Intent } from '../../shared/intent';
 import type { Pages } from '../pages/pages';
 import type { Redactor } from '../secrets/redactor';
@@ -19,7 +20,7 @@ import { describePage } from './pages/describe-page';
 import { invokeCapability, pageAction } from './pages/invoke-capability';
 import type { Shell } from './shell/shell';
 
-export type Catalog = { [A in ActionName]: Executor<A> };
+export type Catalog = { [A in ActionName]?: Executor<A> };
 
 interface Services {
   scope: FileScope;
@@ -30,7 +31,14 @@ interface Services {
   pages: Pages;
 }
 
-export function createCatalog({ scope, undo, redactor, shell, clock, pages }: Services): Catalog {
+export function createCatalog({
+  scope,
+  undo,
+  redactor,
+  shell,
+  clock,
+  pages,
+}: Services): Required<Pick<Catalog, RunnableName>> {
   const editor = new Editor(undo);
   return {
     'tool/file/read': readFile(scope, redactor),
@@ -57,5 +65,11 @@ export function inspect<A extends ActionName>(
   { action, params }: Intent<A>,
   context: Context,
 ): Inspection | Promise<Inspection> {
-  return catalog[action](params, context);
+  const executor: Catalog[A] = catalog[action];
+  if (!executor)
+    throw new ReinsError(
+      'UNSUPPORTED',
+      `${action} describes what a client does with its own tools. Reins does not run it.`,
+    );
+  return executor(params, context);
 }

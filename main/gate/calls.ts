@@ -60,7 +60,7 @@ export class Calls {
 
   /** G5: input that never became an intent is recorded too. */
   refuse(session: Session, attempt: string, cause: unknown): Result {
-    return new OpenTrace(this.recorder, session, attempt).end({ error: toReinsError(cause) });
+    return new OpenTrace(this.recorder, { session }, attempt).end({ error: toReinsError(cause) });
   }
 
   /** Any session of the same agent may ask, so a reconnect loses no outcome. */
@@ -92,8 +92,9 @@ export class Calls {
     await Promise.all(underWay.map(({ ended }) => ended));
   }
 
-  private start(request: Request, key = ''): Ticket {
-    const trace = new OpenTrace(this.recorder, request.session, request.intent, request.parent);
+  /** Sends a request through the gate, whatever else is under way. */
+  start(request: Request, key = ''): Ticket {
+    const trace = new OpenTrace(this.recorder, request, request.intent);
     const ticket = new Ticket(request, trace, this.recorder.clock, (child) => this.start(child));
     const ended = this.gate.pass(ticket).then((result) => this.retire(ticket, key, result));
     this.live.set(ticket.id, { ticket, ended });

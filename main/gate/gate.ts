@@ -10,7 +10,7 @@ import { sha256 } from '../store/digest';
 import type { Judge, Judgement } from './judge';
 import { PagePrompt } from './page-prompt';
 import { type Passage, questionOf } from './passage';
-import { fingerprint, type Request } from './request';
+import { fingerprint, type Handover, type Request } from './request';
 import type { Scheduler } from './scheduler';
 
 interface Services {
@@ -24,8 +24,7 @@ interface Services {
 }
 
 /** Leave to run. `seal` binds a person's approval to what they were shown. */
-interface Permit {
-  inspection: Inspection;
+interface Permit extends Judgement {
   seal?: string;
 }
 
@@ -35,11 +34,16 @@ export class Gate {
 
   /** Never rejects: whatever happens becomes a recorded result. */
   async pass(passage: Passage): Promise<Result> {
+    const { client } = passage.request;
     try {
       const permit = await this.authorize(passage);
-      return this.settle(passage, await this.execute(passage, permit));
+      return this.settle(
+        passage,
+        await (client ? this.handOver(passage, permit, client) : this.execute(passage, permit)),
+      );
     } catch (error) {
-      return this.settle(passage, { error: toReinsError(error) });
+      if (client?.reported) passage.trace.step('answered in the client');
+      return this.settle(passage, client?.reported ?? { error: toReinsError(error) });
     }
   }
 
@@ -51,13 +55,13 @@ export class Gate {
     if (inspection.lapses) passage.lapsesWith(inspection.lapses);
     if (request.by) trace.answered({ outcome: 'approved', ...request.by });
     if (ruling.verdict.effect === 'deny') throw deniedByPolicy(judgement);
-    if (!needsApproval(judgement)) return { inspection };
+    if (!needsApproval(judgement)) return judgement;
 
     const plan = await inspection.prepare();
     const seal = sign(bindingOf(request, inspection, plan), this.services.approvalKey);
     const decision = await this.ask(passage, judgement, plan, seal);
     if (decision.outcome === 'denied') throw deniedByPerson(decision);
-    return { inspection, seal };
+    return { ...judgement, seal };
   }
 
   private execute(passage: Passage, { inspection, seal }: Permit): Promise<Outcome> {
@@ -74,6 +78,25 @@ export class Gate {
       if (trace.effect !== 'read') trace.starting(() => plan.preview?.());
       return this.run(passage, plan);
     });
+  }
+
+  /** A client runs it with no lock, no sandbox and no hardening, so a mode's default is not passed on as an allow. */
+  private async handOver(
+    { request, trace, signal }: Passage,
+    { inspection, ruling, seal }: Permit,
+    client: Handover,
+  ): Promise<Outcome> {
+    await client.present(signal);
+    if (seal) await this.revalidate(request, seal);
+    const plan = seal || trace.effect === 'read' ? undefined : await inspection.prepare();
+    signal.throwIfAborted();
+    trace.starting(() => plan?.preview?.());
+    const explicit = seal !== undefined || ruling.parts.every(({ verdict }) => verdict?.by !== 'mode');
+    return client.release(
+      explicit,
+      seal ? 'A person approved this in Reins.' : (trace.trace.verdict?.reason ?? ''),
+      signal,
+    );
   }
 
   private settle({ trace }: Passage, outcome: Outcome): Result {

@@ -3,6 +3,8 @@ import { ReinsError, toReinsError } from '../../shared/errors';
 import { authorityOf, parseUri } from '../../shared/intent-uri';
 import type { Mode } from '../../shared/modes';
 import { type Catalog, inspect } from '../executors/catalog';
+import { inspectForClient } from '../executors/client/client-catalog';
+import type { ClientCatalog } from '../executors/client/client-executor';
 import type { Inspection } from '../executors/executor';
 import { decide, type Ruling, type Standing } from '../policy/decide';
 import type { Grants } from '../policy/grants';
@@ -22,12 +24,13 @@ export interface Judgement {
 export class Judge {
   constructor(
     private readonly catalog: Catalog,
+    private readonly clientCatalog: ClientCatalog,
     private readonly policies: Policies,
     private readonly grants: Grants,
   ) {}
 
   /** Throws a hard refusal. */
-  async judge({ intent, session, by }: Request): Promise<Judgement> {
+  async judge({ intent, session, by, client }: Request): Promise<Judgement> {
     const { agent, workspace, mode, readOnly } = session;
     if (agent.guest && authorityOf(intent.action) !== 'surface') {
       throw new ReinsError(
@@ -35,14 +38,17 @@ export class Judge {
         "This token's scope is one page, through the pling_surface tools.",
       );
     }
-    if (Boolean(ACTIONS[intent.action].personal) !== Boolean(by)) {
+    if ((ACTIONS[intent.action].only === 'person') !== Boolean(by)) {
       throw new ReinsError('POLICY_DENIED', 'Only a person can do that, in Reins.');
     }
 
     // Rules govern agents. What a person does for themselves is validated and recorded, but not ruled on.
     const rules = by ? [] : [...this.policies.rulesFor(agent.workspace), ...this.grants.rulesOf(session)];
     const standing = { agent: agent.name, workspace: agent.workspace?.root, mode, readOnly, rules };
-    const inspection = await inspect(this.catalog, intent, { session, workspace, standing });
+    const context = { session, workspace, standing };
+    const inspection = await (client
+      ? inspectForClient(this.clientCatalog, intent, { ...context, cwd: client.cwd })
+      : inspect(this.catalog, intent, context));
     const ruling: Ruling = by
       ? { verdict: { effect: 'allow', by: 'person', reason: `${by.reviewer} did this in Reins.` }, parts: [] }
       : decide(inspection.parts, standing);

@@ -11,7 +11,6 @@ import type { AuditLog } from '../audit/audit-log';
 import type { Inspection, Outcome } from '../executors/executor';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask, type Mask, maskAll, type Redactor } from '../secrets/redactor';
-import type { Session } from '../sessions/sessions';
 import { randomId } from '../store/digest';
 import { abridge, type Request } from './request';
 
@@ -44,19 +43,20 @@ export class OpenTrace {
   private content?: TraceContent;
   mask: Mask;
   private readonly began: number;
+  private readonly root?: string;
   private waitingSince?: number;
 
   /** `attempt` is text when the input never became an intent. */
   constructor(
     private readonly recorder: Recorder,
-    private readonly session: Session,
+    { session, parent, client }: Omit<Request, 'intent'>,
     attempt: Intent | string,
-    parent?: Request['parent'],
   ) {
     const { clock, redactor } = recorder;
     const { agent, workspace } = session;
     this.began = clock.elapsed();
-    this.mask = redactor.maskFor(workspace?.root);
+    this.root = workspace?.root;
+    this.mask = redactor.maskFor(this.root);
     const ownSecrets = secretsBeingWritten(attempt);
     const shown = (value: string) => abridge(this.mask(ownSecrets(value)));
     this.effect = typeof attempt === 'string' ? 'read' : ACTIONS[attempt.action].effect;
@@ -74,7 +74,7 @@ export class OpenTrace {
       agent_id: agent.id,
       session: this.mask(session.name),
       mode: session.mode,
-      runner: 'reins',
+      runner: client ? 'client' : 'reins',
       status: 'running',
       exit_code: null,
       duration_ms: 0,
@@ -133,7 +133,7 @@ export class OpenTrace {
   end(outcome: Outcome): Result {
     this.stopWaiting();
     // The action may have put new secrets in the workspace.
-    if (this.started) this.mask = this.recorder.redactor.maskFor(this.session.workspace?.root);
+    if (this.started) this.mask = this.recorder.redactor.maskFor(this.root);
     const { error, exitCode } = outcome;
     const status = this.statusOf(outcome);
     const failure = error && { code: error.code, message: this.mask(error.message) };

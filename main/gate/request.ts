@@ -1,6 +1,7 @@
 import type { Intent } from '../../shared/intent';
 import { formatUri } from '../../shared/intent-uri';
 import type { Person } from '../../shared/trace';
+import type { Outcome } from '../executors/executor';
 import type { Session } from '../sessions/sessions';
 import { sha256 } from '../store/digest';
 
@@ -12,6 +13,19 @@ export interface Request {
   parent?: { trace_id: string; id: string };
   /** The person who is doing it themselves. */
   by?: Person;
+  /** Present when the client runs it, and Reins only decides and records. */
+  client?: Handover;
+}
+
+/** The gate's dealings with a client's hook. */
+export interface Handover {
+  cwd: string;
+  /** Set if the client has said what happened, which it may do without waiting for Reins. */
+  reported?: Outcome;
+  /** Resolves when a hook is waiting: the one that asked, or the one identical retry. */
+  present(signal: AbortSignal): Promise<void>;
+  /** Lets the client go ahead, and gives its report. `explicit`: a person or their rule allowed it, not just a mode. */
+  release(explicit: boolean, reason: string, signal: AbortSignal): Promise<Outcome>;
 }
 
 const LONGEST_VALUE = 512;

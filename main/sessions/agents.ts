@@ -16,6 +16,8 @@ export interface Agent {
   /** The mode in which its sessions start. Never `bypassPermissions`. */
   mode: Mode;
   readOnly?: boolean;
+  /** When its hook last began a session. Without one, Reins sees only its MCP calls. */
+  hookSeenAt?: number;
   admittedAt: number;
   /** It claimed a pairing code, and has that page and nothing else. */
   guest?: true;
@@ -132,6 +134,10 @@ export class Agents {
     const summary = `The default mode of ${describeAgent(agent)} changed.`;
     this.log.record({ type: 'mode.changed', summary, before: agent.mode, after: mode, by });
     this.save({ ...agent, mode });
+  }
+
+  noteHook(id: string): void {
+    this.save({ ...this.get(id), hookSeenAt: this.clock.now() });
   }
 
   setReadOnly(id: string, readOnly: boolean, by: Person): void {

@@ -8,7 +8,7 @@ interface Parent {
   progress(share: number): void;
 }
 
-export type Remote<Functions> = BirpcReturn<Functions, Parent>;
+export type Remote<Functions extends object> = BirpcReturn<Functions, Parent>;
 
 /** An error loses its class and its code between threads, so it crosses as plain data. */
 const serialize = (message: { e?: unknown }) => {

@@ -1,4 +1,5 @@
 import { GuestMcp } from '../agents/guest-mcp';
+import { Hooks } from '../agents/hooks/hooks';
 import { LocalEntry } from '../agents/local-entry';
 import { listenLocally } from '../agents/local-socket';
 import { McpConnections } from '../agents/mcp-connection';
@@ -61,7 +62,13 @@ export async function openDoors({ port, holdMs }: Options, parts: Records & Road
 
   const admissions = new Admissions(agents, workspaces, approvals);
   const entry = new LocalEntry(agents, admissions, failures, clock);
-  defer(await listenLocally(dataFolder, { mcp: mcpOverSocket(entry, sessions, connections, holdMs) }));
+  const hooks = new Hooks({ ...parts, entry, isOwnTool: (name) => toolbox.has(name) });
+  defer(
+    await listenLocally(dataFolder, {
+      mcp: mcpOverSocket(entry, sessions, connections, holdMs),
+      hook: hooks.conversation,
+    }),
+  );
 
   // The doors stay open until every call that is under way has been stopped and answered.
   defer(async () => {

@@ -3,6 +3,7 @@ import { Approvals } from '../approvals/approvals';
 import { createCatalog } from '../executors/catalog';
 import { Observer } from '../executors/changes/observer';
 import { UndoStore } from '../executors/changes/undo-store';
+import { createClientCatalog } from '../executors/client/client-catalog';
 import { FileScope } from '../executors/files/scope';
 import { openShell } from '../executors/shell/shell';
 import { Toolchain } from '../executors/toolchain';
@@ -47,7 +48,7 @@ export function buildRoad(options: Options, records: Records, defer: Defer) {
   });
 
   const executors = buildExecutors(options, { ...records, agents, sessions }, defer);
-  const verdicts = new Judge(executors.catalog, policies, grants);
+  const verdicts = new Judge(executors.catalog, executors.clientCatalog, policies, grants);
   const scheduler = new Scheduler(clock);
   const gate = new Gate({
     judge: verdicts,
@@ -84,5 +85,12 @@ function buildExecutors(
   const shell = openShell({ ...parts, ownPort, scope, toolchain, observer, onChange });
   defer(() => shell.close());
 
-  return { pages, undo, shell, catalog: createCatalog({ ...parts, scope, undo, shell, pages }) };
+  const clientCatalog = createClientCatalog({ ...parts, ownPort, scope, toolchain });
+  return {
+    pages,
+    undo,
+    shell,
+    clientCatalog,
+    catalog: createCatalog({ ...parts, scope, undo, shell, pages }),
+  };
 }

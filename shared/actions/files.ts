@@ -71,7 +71,7 @@ export const FILE_ACTIONS = {
     where: ['path'],
   },
   'tool/file/undo': {
-    personal: true,
+    only: 'person',
     effect: 'write',
     description: 'Put files back as they were before a traced action. Only a person can.',
     params: z.strictObject({ trace: text(200), paths: z.array(path) }),

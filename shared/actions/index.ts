@@ -1,13 +1,27 @@
 import type { z } from 'zod';
+import { CLIENT_ACTIONS } from './client';
 import { FILE_ACTIONS } from './files';
+import { HTTP_ACTIONS } from './http';
+import { MCP_ACTIONS } from './mcp';
 import { PAGE_ACTIONS } from './pages';
 import { SHELL_ACTIONS } from './shell';
 import type { ActionSpec } from './spec';
 
-const DEFINED = { ...FILE_ACTIONS, ...SHELL_ACTIONS, ...PAGE_ACTIONS };
+const DEFINED = {
+  ...FILE_ACTIONS,
+  ...SHELL_ACTIONS,
+  ...HTTP_ACTIONS,
+  ...PAGE_ACTIONS,
+  ...MCP_ACTIONS,
+  ...CLIENT_ACTIONS,
+};
 
 /** An action is named by its URI's authority and path: `tool/file/read`. */
 export type ActionName = keyof typeof DEFINED;
+/** Those that Reins can run itself. */
+export type RunnableName = {
+  [A in ActionName]: (typeof DEFINED)[A] extends { only: 'client' } ? never : A;
+}[ActionName];
 export type Params<A extends ActionName> = z.output<(typeof DEFINED)[A]['params']>;
 
 /** What each action takes and does. `main/executors/catalog.ts` joins each to its executor. */
@@ -20,4 +34,4 @@ export function isActionName(name: string): name is ActionName {
 /** The actions that agents can ask for, and so the ones that rules can name. */
 export const ACTION_NAMES = Object.keys(ACTIONS)
   .filter(isActionName)
-  .filter((name) => !ACTIONS[name].personal);
+  .filter((name) => ACTIONS[name].only !== 'person');

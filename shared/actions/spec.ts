@@ -9,8 +9,8 @@ export interface ActionSpec {
   params: z.ZodObject;
   /** The fields that a rule's `where` can match. */
   where: readonly string[];
-  /** Only a person does it, from the console. No agent can. */
-  personal?: true;
+  /** No agent can ask Reins to run it: only a person does it, from the console, or only a client, through its hook. */
+  only?: 'person' | 'client';
   /** The MCP tool that offers the action, if it has one of its own. */
   tool?: string;
   /** Tool arguments whose names differ from the URI's parameters: argument → parameter. */

@@ -2,8 +2,10 @@ import type { z } from 'zod';
 import type { ErrorCode } from '../errors';
 import { appMethods } from './app';
 import { approvalMethods } from './approvals';
+import { clientMethods } from './clients';
 import { pageMethods } from './pages';
 import { ruleMethods } from './rules';
+import { serverMethods } from './servers';
 import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
 import { workMethods } from './work';
@@ -13,8 +15,10 @@ import { workbenchMethods } from './workbench';
 export const CONTRACT = {
   ...appMethods,
   ...approvalMethods,
+  ...clientMethods,
   ...pageMethods,
   ...ruleMethods,
+  ...serverMethods,
   ...sessionMethods,
   ...traceMethods,
   ...workMethods,

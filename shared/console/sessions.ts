@@ -32,6 +32,8 @@ export interface AgentView {
   mode: Mode;
   /** It can only read, whatever its mode and the rules. */
   readOnly: boolean;
+  /** When its hook last began a session. Without one, Reins sees only its MCP calls. */
+  hookSeenAt?: number;
   admittedAt: number;
   /** When its newest token expires. Absent for an agent that has none. */
   tokenExpiresAt?: number;

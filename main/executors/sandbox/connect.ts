@@ -1,7 +1,7 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import type { Executor } from '../executor';
-import { canonicalHost, isLoopback, isPrivate } from './hosts';
+import { canonicalHost, isLoopback, isPrivate } from '../../net/hosts';
 
 /** Only a question: the command's proxy sends it through the gate, and connects if the answer is `ok`. */
 export const connect =

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { canonicalHost, isLoopback, isPrivate } from './hosts';
+import { canonicalHost, isLoopback, isPrivate } from '../../net/hosts';
 import { type Inside, listeningPorts } from './inside';
 
 const MOST_HOSTS = 64;

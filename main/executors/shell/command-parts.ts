@@ -47,6 +47,8 @@ export interface InspectedCommand {
 
 type AlwaysAsk = NonNullable<Part['alwaysAsk']>;
 
+const REWIRES = { reason: "It changes an agent client's settings, so it always asks." };
+
 /** Turns a command line into the parts that rules judge: one for each program, and one for each file. */
 export async function inspectCommand(
   { env, scope, redactor, toolchain }: Services,
@@ -98,6 +100,10 @@ export async function inspectCommand(
         power: 'secrets' as const,
       })),
       ...settingsChangedBy(command, root),
+      ...(command.argv.some((word) => /(^|\/)reins(\.cjs)?$/.test(word)) &&
+      command.argv.some((word) => /^(dis)?connect$/.test(word))
+        ? [REWIRES]
+        : []),
     ];
     if (manner === 'unconfined' && !reads) {
       const why = line.unconfined ? 'The agent asks for it to run' : 'To use your credentials, git push runs';

@@ -1,0 +1,59 @@
+import { reins } from './command.ts';
+
+/** The payload that each client sends before a tool. */
+export const PAYLOADS = {
+  'claude-code': (cwd, tool_name, tool_input) => ({
+    session_id: 's1',
+    transcript_path: '',
+    cwd,
+    hook_event_name: 'PreToolUse',
+    tool_name,
+    tool_input,
+    tool_use_id: 'call-1',
+  }),
+  codex: (cwd, tool_name, tool_input) => ({
+    session_id: 's1',
+    transcript_path: null,
+    cwd,
+    hook_event_name: 'PreToolUse',
+    model: 'm',
+    turn_id: 't',
+    tool_name,
+    tool_input,
+    tool_use_id: 'call-1',
+  }),
+  gemini: (cwd, tool_name, tool_input) => ({
+    session_id: 's1',
+    cwd,
+    hook_event_name: 'BeforeTool',
+    timestamp: '',
+    tool_name,
+    tool_input,
+  }),
+  cursor: (cwd, tool_name, tool_input) => ({
+    conversation_id: 's1',
+    hook_event_name: 'preToolUse',
+    workspace_roots: [cwd],
+    cwd,
+    tool_name,
+    tool_input,
+    tool_use_id: 'call-1',
+  }),
+};
+
+/** Runs the built hook. It must always exit 0, and print JSON or nothing. */
+export async function runHook(
+  client: string,
+  dataDir: string,
+  payload: unknown,
+  args: string[] = [],
+  env = {},
+) {
+  const input = typeof payload === 'string' ? payload : JSON.stringify(payload);
+  const { stdout, stderr, code } = await reins(['hook', client, '--data-dir', dataDir, ...args], {
+    input,
+    env,
+  });
+  if (code !== 0 || stderr) throw new Error(`The hook exited ${code}: ${stderr}`);
+  return stdout === '' ? undefined : JSON.parse(stdout);
+}
