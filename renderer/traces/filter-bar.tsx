@@ -28,11 +28,13 @@ export function FilterBar() {
     <div className="filter-bar cluster" role="search" aria-label="Filters">
       {tab === 'Actions' && <Search key={cleared} initial={filter.text} />}
       <Period period={period} />
-      {tab === 'Actions' && <Facets />}
-      {(isNarrowed(filter) || period.name !== 'any') && (
-        <Button variant="quiet" onClick={clearFilters}>
-          Clear filters
-        </Button>
+      <Button disabled={!isNarrowed(filter) && period.name === 'any'} onClick={clearFilters}>
+        Clear filters
+      </Button>
+      {tab === 'Actions' && (
+        <div className="facets">
+          <Facets />
+        </div>
       )}
     </div>
   );

@@ -7,7 +7,7 @@ import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { PeriodChart } from './period-chart';
-import { useSource } from './trail-view';
+import { useSource, useTrailView } from './trail-view';
 
 const MOST_GAPS = 200;
 const CAUSES: Record<Gap['cause'], string> = {
@@ -91,9 +91,11 @@ function Durations({ authorities }: Pick<Figures, 'authorities'>) {
 }
 
 function Gaps({ gaps }: { gaps: Gap[] }) {
+  const selection = useTrailView((view) => view.bundle?.verification.complete === false);
   return (
     <Section title="Gaps" description="Times when Reins let nothing through, or was not there to see.">
-      {gaps.length === 0 && <p>No gap was recorded in this time.</p>}
+      {selection && <p>This bundle is a selection, so there may be gaps that it does not show.</p>}
+      {gaps.length === 0 && !selection && <p>No gap was recorded in this time.</p>}
       {gaps.length > MOST_GAPS && (
         <p>
           The latest {MOST_GAPS} of {gaps.length}. Choose a shorter time to see others.

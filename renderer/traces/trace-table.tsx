@@ -41,7 +41,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
     estimateSize: rowHeight,
     scrollMargin: ROW_PX,
     scrollPaddingStart: ROW_PX,
-    overscan: 6,
+    overscan: 4,
   });
   const items = virtual.getVirtualItems();
   useRowsInView(rows, items[0]?.index ?? 0, items.at(-1)?.index ?? 0);
@@ -96,7 +96,8 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
         <div role="rowgroup" style={{ height: virtual.getTotalSize() }}>
           {items.map(({ index }) => (
             <div
-              key={index}
+              // Rows are reused, since a jump would otherwise build a whole screen of them anew.
+              key={index % items.length}
               id={`trace-row-${index}`}
               className="trace-row"
               role="row"

@@ -23,7 +23,7 @@ describe.runIf(canRunBrowser('the browser console'))('the browser console', () =
     agent.call('patch_file', { path: 'src/cart.ts', old_text: 'item.price', new_text: 'item.价格' });
     await button(page, 'Approve').click({ trial: true });
     await expectAccessible(page);
-    const loaded = { Traces: 'Waiting', Sessions: 'End session', Rules: 'line 2', Settings: 'Forget' };
+    const loaded = { Traces: 'Decided by', Sessions: 'End session', Rules: 'line 2', Settings: 'Forget' };
     for (const [screen, text] of Object.entries(loaded)) {
       await openScreen(page, screen);
       await page.getByText(text, { exact: true }).waitFor();
