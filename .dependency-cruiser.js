@@ -3,7 +3,7 @@ const LAYERS = [
   ['cli', 'desktop'],
   ['wiring'],
   ['console', 'demo'],
-  ['agents'],
+  ['agents', 'clients'],
   ['gate'],
   ['executors', 'approvals'],
   ['pages'],

@@ -3,7 +3,10 @@ import { toReinsError } from '../../shared/errors';
 import { VERSION } from '../../shared/version';
 import { addAudit } from './audit';
 import { addCheck } from './check';
+import { addConfig } from './config';
+import { addConnect } from './connect';
 import { addDemo } from './demo';
+import { addDoctor } from './doctor';
 import { addOpen } from './open';
 import { addServe } from './serve';
 
@@ -17,7 +20,8 @@ export async function run(args: string[]): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Run with --help for usage.')
     .exitOverride();
-  for (const add of [addOpen, addServe, addDemo, addCheck, addAudit]) add(program);
+  for (const add of [addOpen, addServe, addDemo, addConnect, addCheck, addAudit, addDoctor, addConfig])
+    add(program);
 
   // The launcher runs these two itself, so only their help is here.
   program

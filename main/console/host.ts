@@ -1,10 +1,13 @@
+import type { Launcher } from '../clients/commands';
+import type { LoginItem } from '../clients/login-item';
+
 /** What differs between the desktop app and `reins serve`. */
 export interface Host {
   channel: 'desktop' | 'browser';
   /** The folder that holds the built `main`, `preload` and `renderer`. */
   buildFolder: string;
-  /** How to start the `reins` command with no shell and no PATH. */
-  launcher: { command: string; args: string[]; env?: Record<string, string> };
+  launcher: Launcher;
+  loginItem?: LoginItem;
   /** Draws a person's eye, and never takes the focus. */
   notify(notice: { title: string; body: string }): void;
   openInBrowser?(url: string): Promise<void>;

@@ -10,6 +10,7 @@ import { prepareDataFolder } from '../store/claim';
 import { dataFolder } from '../store/data-folder';
 import { type Flags, readFlags } from './flags';
 import { serveIpc } from './ipc';
+import { desktopLoginItem } from './login-item';
 import { Notifications } from './notifications';
 import { showTray } from './tray';
 import { ConsoleWindow, registerScheme } from './window';
@@ -36,6 +37,7 @@ async function start(): Promise<void> {
       args: [join(__dirname, 'reins.cjs')],
       env: { ELECTRON_RUN_AS_NODE: '1' },
     },
+    loginItem: desktopLoginItem(folder),
     notify: (notice) => notifications.show(notice),
     openInBrowser: (url) => shell.openExternal(url),
     async pickFile({ saveAs }) {

@@ -1,1 +1,44 @@
-export const clientMethods = {};
+import { z } from 'zod';
+import type { Block } from '../preview';
+import { id, takes } from './method';
+
+export const CLIENT_IDS = ['claude-code', 'codex', 'gemini', 'cursor', 'vscode', 'claude-desktop'] as const;
+export type ClientId = (typeof CLIENT_IDS)[number];
+
+/** What a client's settings say today, for one workspace. */
+export interface ClientView {
+  id: ClientId;
+  title: string;
+  supportsHooks: boolean;
+  /** Reins is among its MCP servers. */
+  mcp: boolean;
+  /** Every hook is there, and would start. */
+  hooks: boolean;
+  /** Something of Reins' is in the settings that the app edits, so there is something to disconnect. */
+  connected: boolean;
+  problems: string[];
+}
+
+export interface ChangePreview {
+  /** Names the change that was shown. */
+  digest: string;
+  diffs: Extract<Block, { kind: 'diff' }>[];
+  /** What the person still has to do afterwards. */
+  steps: string[];
+}
+
+const change = {
+  client: z.enum(CLIENT_IDS),
+  workspaceId: id,
+  wanted: z.enum(['all', 'mcp', 'nothing']),
+};
+
+export const clientMethods = {
+  clients: takes({ workspaceId: id }).gives<ClientView[]>(),
+  previewClientChange: takes(change).gives<ChangePreview>(),
+  /** Connecting also admits the client to the workspace. */
+  changeClient: takes({ ...change, digest: id }).gives(),
+  /** Null where Reins cannot arrange it. */
+  startsAtLogin: takes({}).gives<{ enabled: boolean } | null>(),
+  setStartsAtLogin: takes({ enabled: z.boolean() }).gives(),
+};

@@ -1,0 +1,140 @@
+import { createInterface } from 'node:readline/promises';
+import { Argument, type Command } from 'commander';
+import type { ControlEvent } from '../../shared/audit';
+import { type ChangePreview, CLIENT_IDS, type ClientId } from '../../shared/console/clients';
+import { ReinsError } from '../../shared/errors';
+import { recordFromOutside } from '../audit/outside';
+import {
+  applyChange,
+  type Change,
+  checkChange,
+  editsOf,
+  eventOf,
+  planChange,
+  type Wanted,
+} from '../clients/changes';
+import { CLIENTS } from '../clients/facts';
+import { loginEvent, loginFile } from '../clients/login-item';
+import { previewOf } from '../clients/preview';
+import { resolvePath } from '../policy/paths';
+import { terminalPerson } from '../sessions/preferences';
+import { locateFolder } from '../sessions/workspaces';
+import { planeOptions } from './host';
+import type { GlobalOptions } from './options';
+import { printable } from './terminal';
+
+interface ConnectOptions extends GlobalOptions {
+  workspace: string;
+  global?: boolean;
+  hooks?: boolean;
+  atLogin?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+export function addConnect(program: Command): void {
+  const add = (name: string, description: string) =>
+    program
+      .command(name)
+      .description(description)
+      .addArgument(new Argument('<client>').choices(CLIENT_IDS))
+      .option('--workspace <dir>', 'the project', '.')
+      .option('--global', "edit the user's settings, which hold in every project")
+      .option('-y, --yes', 'do not ask')
+      .option('--dry-run', 'show the change and write nothing')
+      .option('--json', 'print the result as JSON');
+
+  add('connect', "add Reins to a client's settings")
+    .option('--no-hooks', "add only the MCP server, and leave the client's own tools ungoverned")
+    .option('--at-login', 'start Reins at login')
+    .option('--no-at-login', 'do not start Reins at login')
+    .action((client: ClientId, { hooks }: ConnectOptions, command: Command) =>
+      rewire(client, hooks ? 'all' : 'mcp', command.optsWithGlobals()),
+    );
+  add('disconnect', 'remove what connect added').action((client: ClientId, _, command: Command) =>
+    rewire(client, 'nothing', command.optsWithGlobals()),
+  );
+}
+
+async function rewire(client: ClientId, wanted: Wanted, options: ConnectOptions): Promise<void> {
+  const { host, env, clock, dataFolder: named } = planeOptions(options);
+  const dataFolder = resolvePath('/', named);
+  const record = (event: ControlEvent) => recordFromOutside(dataFolder, event, env, clock);
+  const target = { client, workspace: locateFolder(options.workspace).root, global: options.global ?? false };
+  const plan = () => planChange(target, wanted, { launcher: host.launcher, dataFolder, env });
+  const login = loginFile([host.launcher.command, ...host.launcher.args, '--data-dir', dataFolder], env);
+  if (options.atLogin && !login)
+    throw new ReinsError('UNSUPPORTED', 'On Windows, turn on starting at login in the app.');
+
+  let change = plan();
+  const preview = previewOf(change, env);
+  const isChange = preview.diffs.length > 0;
+  const mayAsk = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.dryRun;
+  if (!options.json || mayAsk) printDiffs(preview, options.json ? console.error : console.log);
+  if (isChange && mayAsk) {
+    if (!(await confirm('Make this change?'))) throw new ReinsError('CANCELLED', 'Nothing was changed.');
+    // A running client may have rewritten its file while the question stood.
+    const fresh = plan();
+    if (previewOf(fresh, env).digest === preview.digest) change = fresh;
+  }
+
+  if (!options.dryRun) {
+    checkChange(change);
+    if (isChange) await record(eventOf(change, terminalPerson()));
+    applyChange(change);
+
+    const offer = mayAsk && isChange && wanted !== 'nothing' && login?.isEnabled() === false;
+    const atLogin = options.atLogin ?? (offer && (await confirm('Start Reins at login?')) ? true : undefined);
+    if (login && atLogin !== undefined) {
+      if (atLogin !== login.isEnabled()) await record(loginEvent(atLogin, terminalPerson()));
+      login.setEnabled(atLogin);
+    }
+  }
+  report(change, preview, options, login?.isEnabled());
+}
+
+function report(
+  change: Change,
+  preview: ChangePreview,
+  { json, dryRun }: ConnectOptions,
+  atLogin?: boolean,
+): void {
+  const { target, wanted } = change;
+  const { title, hooks } = CLIENTS[target.client];
+  const applied = !dryRun && preview.diffs.length > 0;
+  const backups = editsOf(change).flatMap(({ original, after, backup }) =>
+    applied && original !== undefined && original !== after ? backup.copy : [],
+  );
+  const steps = [...preview.steps];
+  if (wanted !== 'nothing') steps.push(`Keep Reins running, and admit ${target.client} there when it asks.`);
+  if (wanted === 'all' && hooks && atLogin === false)
+    steps.push(`While Reins is down, ${title}'s tools are refused. Add --at-login to start it at login.`);
+  if (json)
+    return console.log(
+      JSON.stringify({ ...target, applied, changes: preview.diffs, backups, steps, atLogin }),
+    );
+
+  if (preview.diffs.length === 0) {
+    const absent = `${title} is not connected ${target.global ? "in the user's settings" : 'here (see --workspace and --global)'}.`;
+    return console.log(
+      `${wanted === 'nothing' ? absent : `${title} is already connected.`} Its settings are unchanged.`,
+    );
+  }
+  if (dryRun) return console.log('This was a dry run. Nothing was written.');
+  for (const backup of backups) console.log(printable(`Backup: ${backup}`));
+  console.log(`${title} is ${wanted === 'nothing' ? 'disconnected' : 'connected'}. Next:`);
+  for (const step of steps) console.log(`  - ${step}`);
+}
+
+function printDiffs({ diffs }: ChangePreview, print: (line: string) => void): void {
+  for (const { path, change, patch } of diffs)
+    for (const line of [`${path} (${change})`, ...patch.split('\n'), ''])
+      print(line.split('\t').map(printable).join('\t'));
+}
+
+async function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

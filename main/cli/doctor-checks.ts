@@ -1,0 +1,138 @@
+import { once } from 'node:events';
+import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
+import { connect } from 'node:net';
+import { dirname } from 'node:path';
+import { messageOf } from '../../shared/errors';
+import { formatBytes, MiB } from '../../shared/limits';
+import { shellWords } from '../clients/commands';
+import { CLIENTS } from '../clients/facts';
+import type { Wiring } from '../clients/wiring';
+import { findKeychain } from '../secrets/keychain';
+import { keyHome, loadKeys } from '../secrets/keys';
+import { readStore, storeFile } from '../store/database';
+import { socketAddress } from '../store/socket-address';
+import type { SetUp } from './config';
+
+export interface Finding {
+  check: string;
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+  fix?: string;
+}
+
+const LEAST_FREE = 100 * MiB;
+
+const ok = (check: string, detail: string): Finding => ({ check, status: 'ok', detail });
+const warn = (check: string, detail: string, fix: string): Finding => ({
+  check,
+  status: 'warn',
+  detail,
+  fix,
+});
+const fail = (check: string, detail: string, fix: string): Finding => ({
+  check,
+  status: 'fail',
+  detail,
+  fix,
+});
+
+export async function checkApp(dataFolder: string, wirings: Wiring[]): Promise<Finding> {
+  try {
+    const address = socketAddress(dataFolder);
+    const socket = connect(address.path).once('close', address.release);
+    await once(socket, 'connect');
+    socket.destroy();
+    return ok('app', `Reins is running on ${dataFolder}.`);
+  } catch {
+    const fix = 'Start it with `reins`, or `reins serve` where there is no display.';
+    return wirings.some(({ hooks }) => hooks)
+      ? fail('app', 'Reins is not running, so its hooks refuse every tool call.', fix)
+      : warn('app', 'Reins is not running.', fix);
+  }
+}
+
+export function checkStore(dataFolder: string): Finding {
+  const file = storeFile(dataFolder);
+  if (!existsSync(file)) return ok('store', 'There is none yet. Reins makes it when it first starts.');
+  const db = readStore(dataFolder);
+  try {
+    const verdict = String(db.pragma('quick_check(1)', { simple: true }));
+    return verdict === 'ok'
+      ? ok('store', `${file} is sound (format ${String(db.pragma('user_version', { simple: true }))}).`)
+      : fail(
+          'store',
+          `${file} is damaged: ${verdict}`,
+          'Restore it from a backup, or move it aside to start anew.',
+        );
+  } finally {
+    db.close();
+  }
+}
+
+export function checkDisk(folder: string): Finding {
+  if (!existsSync(folder)) return checkDisk(dirname(folder));
+  try {
+    accessSync(folder, constants.W_OK);
+  } catch {
+    return fail(
+      'disk',
+      `${folder} is not writable.`,
+      'Fix its permissions, or choose another with --data-dir.',
+    );
+  }
+  const { bavail, bsize } = statfsSync(folder);
+  const detail = `${formatBytes(bavail * bsize)} is free.`;
+  return bavail * bsize >= LEAST_FREE
+    ? ok('disk', detail)
+    : fail('disk', detail, 'Free some space, or shorten retention in Settings.');
+}
+
+export async function checkKeychain({ state, dataFolder }: SetUp): Promise<Finding> {
+  try {
+    // With no key yet, loading one would make it.
+    const inKeychain = keyHome(state).get()
+      ? (await loadKeys(state, dataFolder, findKeychain)).storage === 'keychain'
+      : (await findKeychain()) !== undefined;
+    return inKeychain
+      ? ok('keychain', 'The OS keychain is in reach.')
+      : warn(
+          'keychain',
+          'No OS keychain is in use: the signing key is an owner-only file, and your secrets are not stored.',
+          'Pass secrets in the environment, or start a new data folder where a keychain runs.',
+        );
+  } catch (error) {
+    return fail('keychain', messageOf(error), 'Make the signing key reachable. Reins never replaces it.');
+  }
+}
+
+export async function checkSandbox({ shell }: SetUp): Promise<Finding> {
+  const problem = await shell.sandboxProblem();
+  if (problem === undefined) return ok('sandbox', 'Commands can be confined.');
+  return process.platform === 'linux'
+    ? fail('sandbox', 'Commands cannot be confined.', problem)
+    : warn('sandbox', problem, 'Approve commands one by one, or allow those that you trust in Rules.');
+}
+
+export function checkPolicies({ policies }: SetUp, roots: string[]): Finding[] {
+  return policies.views(roots.map((root) => ({ root }))).map(({ file, rules, problem, proposal }) => {
+    if (problem)
+      return fail('policy', `${file}, line ${problem.line}: ${problem.message}`, 'Correct that line.');
+    if (proposal) return warn('policy', `${file} would loosen the rules.`, 'Review it in Rules.');
+    return ok('policy', `${file}: ${rules.length} ${rules.length === 1 ? 'rule' : 'rules'}.`);
+  });
+}
+
+export function checkClients(wirings: Wiring[]): Finding[] {
+  if (wirings.length === 0)
+    return [warn('clients', 'No client is connected.', 'Run `reins connect <client>` in a project.')];
+  return wirings.map(({ client, workspace, global, hooks, problems }) => {
+    const where = global ? "In the user's settings" : `In ${workspace}`;
+    if (problems.length === 0) return ok(client, `${where}: ${hooks ? 'MCP and hooks' : 'MCP only'}.`);
+    const scope = CLIENTS[client].userOnly ? [] : global ? ['--global'] : ['--workspace', workspace];
+    return fail(
+      client,
+      `${where}: ${problems.join(' ')}`,
+      `Run \`reins connect ${shellWords([client, ...scope])}\`, or disconnect it.`,
+    );
+  });
+}

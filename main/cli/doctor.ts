@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { toReinsError } from '../../shared/errors';
+import { allWiring } from '../clients/wiring';
+import { maskAll, Redactor } from '../secrets/redactor';
+import { locateFolder } from '../sessions/workspaces';
+import { readSetUp } from './config';
+import {
+  checkApp,
+  checkClients,
+  checkDisk,
+  checkKeychain,
+  checkPolicies,
+  checkSandbox,
+  checkStore,
+  type Finding,
+} from './doctor-checks';
+import { planeOptions } from './host';
+import type { GlobalOptions } from './options';
+import { printable } from './terminal';
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('check the app, keychain, sandbox, store, rules and clients, and say how to fix them')
+    .option('--workspace <dir>', 'a project to check, besides the trusted ones', '.')
+    .option('--json', 'print one JSON object')
+    .action((_, command: Command) => doctor(command.optsWithGlobals()));
+}
+
+async function doctor({ workspace, ...given }: GlobalOptions & { workspace: string }): Promise<void> {
+  const options = planeOptions(given);
+  const { dataFolder, env, host } = options;
+  const roots = [locateFolder(workspace).root];
+  const ofStore = await readSetUp(options, async (setUp) => {
+    roots.push(...setUp.workspaces.all().map(({ root }) => root));
+    return [
+      checkStore(dataFolder),
+      await checkKeychain(setUp),
+      await checkSandbox(setUp),
+      ...checkPolicies(setUp, roots),
+    ];
+  }).catch((error: unknown): Finding[] => [
+    {
+      check: 'store',
+      status: 'fail',
+      detail: toReinsError(error).message,
+      fix: 'Put that right, then run this again: the keychain, sandbox and rules were not checked.',
+    },
+  ]);
+  const wirings = allWiring(roots, { launcher: host.launcher, dataFolder, env });
+  const found = [
+    await checkApp(dataFolder, wirings),
+    ...ofStore,
+    checkDisk(dataFolder),
+    ...checkClients(wirings),
+  ];
+
+  const checks = maskAll(found, new Redactor(env).maskFor(roots[0]));
+  const ok = checks.every(({ status }) => status !== 'fail');
+  if (!ok) process.exitCode = 1;
+  if (given.json) return console.log(JSON.stringify({ ok, checks }));
+  for (const { check, status, detail, fix } of checks) {
+    console.log(`${status.padEnd(4)}  ${check.padEnd(14)}  ${printable(detail)}`);
+    if (fix) console.log(`${' '.repeat(22)}Fix: ${printable(fix)}`);
+  }
+}

@@ -1,0 +1,37 @@
+import type { ClientId } from '../../shared/console/clients';
+
+/** How to start the `reins` command with no shell and no PATH. */
+export interface Launcher {
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
+const posixWord = (word: string) => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const powerShellWord = (word: string) =>
+  /^[\w-]+$/.test(word) ? word : `'${word.replace(/['‘’]/g, '$&$&')}'`;
+
+/** On Windows, Claude Code gives hooks to Git Bash, and the others to PowerShell. */
+export function commandLine(client: ClientId, { command, args, env = {} }: Launcher): string {
+  const variables = Object.entries(env);
+  const words =
+    process.platform === 'win32' && client !== 'claude-code'
+      ? [
+          ...variables.map(([name, value]) => `$env:${name}='${value}';`),
+          '&',
+          ...[command, ...args].map(powerShellWord),
+        ]
+      : [
+          ...variables.map(([name, value]) => `${name}=${posixWord(value)}`),
+          ...[command, ...args].map(posixWord),
+        ];
+  return words.join(' ');
+}
+
+/** The words of a line that `commandLine` wrote. */
+export function wordsOf(line: string): string[] {
+  const words = line.match(/(?:'[^']*'|\\.|[^\s'\\])+/g) ?? [];
+  return words.map((word) => word.replace(/'([^']*)'|\\(.)/g, '$1$2'));
+}
+
+export const shellWords = (words: string[]) => words.map(posixWord).join(' ');

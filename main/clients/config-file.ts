@@ -1,0 +1,44 @@
+import { isUtf8 } from 'node:buffer';
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { ReinsError } from '../../shared/errors';
+import { formatBytes, MiB } from '../../shared/limits';
+import { randomId } from '../store/digest';
+import { jsonFormat } from './json-format';
+import { tomlFormat } from './toml-format';
+
+const LARGEST = 64 * MiB;
+
+export const formatOf = (file: string) => (file.endsWith('.toml') ? tomlFormat : jsonFormat);
+export const parseConfig = (file: string, text = '') => formatOf(file).parse(text, file);
+
+/** Undefined if there is no such file. A BOM stays in the text. */
+export function readConfig(file: string): string | undefined {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new ReinsError('NOT_A_FILE', `${file} is not a file.`);
+  if (stats.size > LARGEST)
+    throw new ReinsError('LIMIT_EXCEEDED', `${file} is over ${formatBytes(LARGEST)}.`);
+  const bytes = fs.readFileSync(file);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new ReinsError('NOT_UTF8', `${file} is not UTF-8. Save it as UTF-8.`);
+  return bytes.toString();
+}
+
+/** `file` has no links in it. A new one is owner-only. */
+export function writeConfig(file: string, text: string): void {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  // A rename would part it from its other names.
+  if (stats && stats.nlink > 1) return fs.writeFileSync(file, text, { flush: true });
+
+  fs.mkdirSync(dirname(file), { recursive: true });
+  const draft = `${file}.${randomId()}.tmp`;
+  try {
+    fs.writeFileSync(draft, text, { flag: 'wx', mode: 0o600, flush: true });
+    if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
+    if (stats) fs.chmodSync(draft, stats.mode);
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,57 @@
+import { structuredPatch } from 'diff';
+import type { ChangePreview } from '../../shared/console/clients';
+import { changeOf } from '../executors/files/diff';
+import { resolvePath } from '../policy/paths';
+import { Redactor } from '../secrets/redactor';
+import { SECRET_NAME } from '../secrets/secret-shapes';
+import { sha256 } from '../store/digest';
+import { type Change, editsOf, type FileEdit } from './changes';
+import { parseConfig } from './config-file';
+import { CLIENTS } from './facts';
+import { entriesOf } from './format';
+
+export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview {
+  const diffs = editsOf(change).map((edit) => ({
+    kind: 'diff' as const,
+    path: resolvePath('/', edit.file),
+    change: changeOf(edit.before, edit.after),
+    patch: patchOf(edit, env),
+  }));
+  // Clients rewrite their files as they run, which moves our lines without changing them.
+  const digest = sha256(diffs.map(({ path, patch }) => path + patch.replace(/^@@.*/gm, '')).join('\0'));
+  return { digest, diffs, steps: stepsAfter(change) };
+}
+
+function stepsAfter({ target, wanted, edits }: Change): string[] {
+  const { title, steps, hooks } = CLIENTS[target.client];
+  if (wanted === 'nothing') return [`Restart ${title}.`];
+  const inProject =
+    !target.global && edits.some(({ file, after }) => after && file.startsWith(target.workspace));
+  return [
+    ...steps,
+    ...(wanted === 'all' && hooks?.step ? [hooks.step] : []),
+    ...(inProject ? ["Keep this change out of commits: it names this machine's paths."] : []),
+  ];
+}
+
+/** G7: the lines around ours hold other servers' secrets, so there is no context, and a shared line is masked. */
+function patchOf({ file, before = '', after = '' }: FileEdit, env: NodeJS.ProcessEnv): string {
+  const redactor = new Redactor(env);
+  for (const text of [before, after])
+    for (const secret of secretsIn(parseConfig(file, text), false)) redactor.learn('secret', secret);
+  const [old, now] = [before.replaceAll('\r\n', '\n'), after.replaceAll('\r\n', '\n')];
+  const lines = structuredPatch('', '', old, now, '', '', { context: 0 }).hunks.flatMap((hunk) => [
+    `@@ -${before ? hunk.oldStart : 0},${hunk.oldLines} +${after ? hunk.newStart : 0},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+  return redactor.maskFor()(lines.join('\n'));
+}
+
+function secretsIn(value: unknown, isSecret: boolean): string[] {
+  if (typeof value === 'string')
+    return isSecret || /(key|token|secret|password)=/i.test(value) ? [value] : [];
+  return entriesOf(value).flatMap(([key, item], at, all) => {
+    const name = Array.isArray(value) ? String(all[at - 1]?.[1]).replace(/^[^-].*/s, '') : key;
+    return secretsIn(item, isSecret || SECRET_NAME.test(name) || /^(env|--header|\w*headers)$/.test(name));
+  });
+}
