@@ -13,6 +13,7 @@ import {
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { toReinsError } from '../../shared/errors';
 import { untraced } from '../../shared/trace';
+import type { Progress } from '../executors/executor';
 import type { Calls } from '../gate/calls';
 import type { Waiter } from '../gate/ticket';
 import type { Session } from '../sessions/sessions';
@@ -81,16 +82,27 @@ export class McpConnections {
 function waiterOf(extra: RequestHandlerExtra<ServerRequest, ServerNotification>): Waiter {
   const progressToken = extra._meta?.progressToken;
   const gone = extra.authInfo?.extra?.gone;
-  let progress = 0;
+  let last: number | undefined;
+  /** Progress must rise, so the work's own count goes on from where Reins' reminders stopped. */
+  let base: number | undefined;
+  const send = (report: Progress) => {
+    if (progressToken === undefined || (last !== undefined && report.progress <= last)) return;
+    last = report.progress;
+    // A client that has gone needs no progress.
+    extra
+      .sendNotification({ method: 'notifications/progress', params: { ...report, progressToken } })
+      .catch(() => {});
+  };
   return {
     cancelled: extra.signal,
     gone: gone instanceof AbortSignal ? gone : undefined,
     parent: parentIn(extra._meta?.traceparent ?? extra.requestInfo?.headers.traceparent),
     onProgress(message) {
-      if (progressToken === undefined) return;
-      const params = { progressToken, progress: ++progress, message };
-      // A client that has gone needs no progress.
-      extra.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+      if (base === undefined) send({ progress: (last ?? 0) + 1, message });
+    },
+    onReport({ progress, total, message }) {
+      base ??= last === undefined ? 0 : last + 1;
+      send({ progress: base + progress, total: total && base + total, message });
     },
   };
 }

@@ -45,6 +45,9 @@ export class Relay {
     if (!message)
       return this.send({ id: null, error: { code: -32700, message: 'The line is not a JSON-RPC message.' } });
     const { id, method, params } = message;
+    // A newer client probes first. Connecting now would seat it before it has given its name.
+    if (method === 'server/discover')
+      return this.send({ id, error: { code: -32601, message: 'Method not found. Send initialize.' } });
     if (method === 'initialize') this.initialize = message;
     if (method === 'notifications/cancelled') this.unanswered.delete(params?.requestId);
     if (id !== undefined && method !== undefined) {

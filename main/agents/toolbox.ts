@@ -1,13 +1,16 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { type ActionName, ACTIONS } from '../../shared/actions';
+import { createIntent } from '../../shared/intent';
 import { authorityOf } from '../../shared/intent-uri';
 import { SECOND } from '../../shared/limits';
+import type { Servers } from '../executors/mcp/servers';
 import type { Calls } from '../gate/calls';
 import type { Waiter } from '../gate/ticket';
 import type { Bindings } from '../pages/bindings';
 import { withinLimits } from '../policy/mode-table';
 import type { Session } from '../sessions/sessions';
 import { plingResult } from './pling-result';
+import { passedResult, splitName, toolsOf, wrappedResult } from './server-tools';
 import { toolResult } from './tool-result';
 import { isReinsTool, listTools, readToolCall, type ToolCall } from './tools';
 
@@ -18,18 +21,20 @@ export class Toolbox {
   constructor(
     private readonly calls: Calls,
     private readonly bindings: Bindings,
+    private readonly servers: Servers,
   ) {}
 
   /** Only what the session could use. Before it is admitted, what most can. */
   list(session: Session | undefined): Tool[] {
     if (!session) return listTools();
     const tools = listTools((action) => this.usable(session, action));
-    return session.agent.guest ? tools.filter(({ name }) => isPling(name)) : tools;
+    if (session.agent.guest) return tools.filter(({ name }) => isPling(name));
+    return this.usable(session, 'mcp/tool/call') ? [...tools, ...this.servers.all().flatMap(toolsOf)] : tools;
   }
 
   /** Whether any session could be offered a tool of this name. */
   has(name: string): boolean {
-    return isReinsTool(name);
+    return isReinsTool(name) || this.serverTool(name) !== undefined;
   }
 
   async call(
@@ -39,9 +44,12 @@ export class Toolbox {
     waiter: Waiter,
   ): Promise<CallToolResult> {
     waiter.cancelled?.throwIfAborted();
+    const behind = this.serverTool(name);
     let call: ToolCall;
     try {
-      call = readToolCall(name, args);
+      call = behind
+        ? { intent: createIntent('mcp/tool/call', { ...behind, arguments: args }) }
+        : readToolCall(name, args);
     } catch (error) {
       const attempt = typeof args.uri === 'string' ? args.uri : `${name} (${Object.keys(args).join(', ')})`;
       return (isPling(name) ? plingResult : toolResult)(this.calls.refuse(session, attempt, error));
@@ -49,6 +57,11 @@ export class Toolbox {
 
     if ('intent' in call) {
       const ticket = this.calls.submit({ intent: call.intent, session, parent: waiter.parent });
+      if (call.intent.action === 'mcp/tool/call') {
+        // A slow tool must work as it does directly, so only its server's timeout ends the wait.
+        const result = await ticket.wait(waiter, { ...this.calls.patience, runningMs: Infinity });
+        return behind ? passedResult(result) : wrappedResult(result);
+      }
       const result = await ticket.wait(waiter, this.calls.patience);
       if (!isPling(name)) return toolResult(result);
       return name === 'pling_surface_describe' ? plingResult(result) : plingResult(result, ticket.id, ticket);
@@ -61,7 +74,14 @@ export class Toolbox {
       waiter,
       waitS === undefined ? undefined : waitS * SECOND,
     );
-    return isPling(name) ? plingResult(result, approvalId, ticket) : toolResult(result);
+    if (isPling(name)) return plingResult(result, approvalId, ticket);
+    return ticket?.request.intent.action === 'mcp/tool/call' ? wrappedResult(result) : toolResult(result);
+  }
+
+  /** Withheld and unknown tools of a server count: the gate is what refuses them. */
+  private serverTool(name: string): ReturnType<typeof splitName> {
+    const named = splitName(name);
+    return this.servers.all().some(({ id }) => id === named?.server) ? named : undefined;
   }
 
   private usable(session: Session, action: ActionName): boolean {

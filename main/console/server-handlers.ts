@@ -1,7 +1,51 @@
-import type { serverMethods } from '../../shared/console/servers';
+import type { ConfigSource, ServerCandidate, ServerEntry, serverMethods } from '../../shared/console/servers';
+import { messageOf, ReinsError } from '../../shared/errors';
 import type { Parts } from '../control-plane';
+import { isReins, showLaunch, takeSecrets } from '../executors/mcp/launch';
 import type { Handlers } from './handlers';
 
-export function serverHandlers(_parts: Parts): Handlers<typeof serverMethods> {
-  return {};
+export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
+  const { servers, workspaces, redactor, env, http, person } = parts;
+  const configs = () => import('../executors/mcp/client-configs');
+  const read = async (source: ConfigSource) =>
+    (await configs())
+      .readConfig(source, env)
+      .filter(
+        (found) => found.name !== 'reins' && !('entry' in found && isReins(found.entry.launch, http.port)),
+      );
+  const show = (entry: ServerEntry) => showLaunch(takeSecrets(entry, redactor.maskFor()).kept);
+
+  const candidateOf = (entry: ServerEntry): ServerCandidate => {
+    try {
+      servers.vet(entry);
+      return { name: entry.name, shown: show(entry) };
+    } catch (error) {
+      return { name: entry.name, shown: show(entry), problem: messageOf(error) };
+    }
+  };
+
+  return {
+    servers: () => servers.views(),
+    addServer: (entry) => servers.add(entry, person()),
+    removeServer: ({ name }) => servers.remove(name, person()),
+    restartServer: ({ name }) => servers.restart(name, person()),
+    setServerTimeout: ({ name, timeoutS }) => servers.setTimeout(name, timeoutS, person()),
+    acceptServerTool: ({ name, tool, digest }) => servers.accept(name, tool, digest, person()),
+
+    serverConfigs: async () =>
+      (await configs()).usualConfigs(
+        env,
+        workspaces.all().map(({ root }) => root),
+      ),
+    serverCandidates: async ({ source }) =>
+      (await read(source)).map((found) =>
+        'entry' in found ? candidateOf(found.entry) : { ...found, shown: '' },
+      ),
+    async importServer({ source, name, shown }) {
+      const found = (await read(source)).find((other) => other.name === name);
+      if (!found || !('entry' in found) || show(found.entry) !== shown)
+        throw new ReinsError('FILE_CHANGED', `The entry for ${name} has changed. Read the config again.`);
+      await servers.add(found.entry, person());
+    },
+  };
 }

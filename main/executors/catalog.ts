@@ -16,6 +16,8 @@ import { readFile } from './files/read-file';
 import type { FileScope } from './files/scope';
 import { searchFiles } from './files/search-files';
 import { writeFile } from './files/write-file';
+import { callTool } from './mcp/call-tool';
+import type { Servers } from './mcp/servers';
 import { describePage } from './pages/describe-page';
 import { invokeCapability, pageAction } from './pages/invoke-capability';
 import type { Shell } from './shell/shell';
@@ -29,6 +31,7 @@ interface Services {
   shell: Shell;
   clock: Clock;
   pages: Pages;
+  servers: Servers;
 }
 
 export function createCatalog({
@@ -38,6 +41,7 @@ export function createCatalog({
   shell,
   clock,
   pages,
+  servers,
 }: Services): Required<Pick<Catalog, RunnableName>> {
   const editor = new Editor(undo);
   return {
@@ -50,6 +54,7 @@ export function createCatalog({
     'tool/file/delete': deleteFile(scope, editor),
     'tool/file/undo': undoFiles(undo, editor),
     ...shell.executors,
+    'mcp/tool/call': callTool(servers, redactor, clock),
     'surface/describe': describePage(pages),
     'surface/invoke': invokeCapability(pages),
     'dom/element/click': pageAction(pages, 'dom/element/click'),

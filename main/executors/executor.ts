@@ -65,6 +65,14 @@ export interface Run {
   invoke(intent: Intent, signal?: AbortSignal): Promise<Result>;
   /** Adds a step to the trace. */
   step(name: string, detail?: string): void;
+  /** Tells the calls that are waiting how far it has come. */
+  progress(report: Progress): void;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
 }
 
 export interface Outcome {

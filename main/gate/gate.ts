@@ -165,6 +165,7 @@ export class Gate {
         awaitPage: (user) => prompt.show(user),
         invoke: (intent, lapses) => passage.invoke(intent, lapses),
         step: (name, detail) => trace.step(name, detail),
+        progress: (report) => passage.progress(report),
       }));
     } finally {
       prompt.close(outcome);

@@ -2,6 +2,7 @@ import type { Intent } from '../../shared/intent';
 import type { Block } from '../../shared/preview';
 import type { Result } from '../../shared/trace';
 import type { Question } from '../approvals/approvals';
+import type { Progress } from '../executors/executor';
 import type { OpenTrace } from './open-trace';
 import type { Request } from './request';
 
@@ -16,6 +17,8 @@ export interface Passage {
   invoke(intent: Intent, lapses?: AbortSignal): Promise<Result>;
   /** Aborts it if `signal` aborts first. */
   lapsesWith(signal: AbortSignal): void;
+  /** Passes the work's own report to the calls that are waiting. */
+  progress(report: Progress): void;
 }
 
 /** What a person is asked about a passage. It is all taken from the trace, which has masked it. */

@@ -4,6 +4,7 @@ import { ReinsError } from '../../shared/errors';
 import type { Intent } from '../../shared/intent';
 import { SECOND } from '../../shared/limits';
 import type { Result } from '../../shared/trace';
+import type { Progress } from '../executors/executor';
 import { maskAll } from '../secrets/redactor';
 import type { OpenTrace } from './open-trace';
 import type { Passage } from './passage';
@@ -18,6 +19,8 @@ export interface Waiter {
   /** The caller's own trace, from its `traceparent`. */
   parent?: Request['parent'];
   onProgress?: (message: string) => void;
+  /** The work's own account of how far it has come. */
+  onReport?: (report: Progress) => void;
 }
 
 /** How long a call waits for a person, and how long for work. */
@@ -44,6 +47,7 @@ export class Ticket implements Passage {
   private readonly children = new Set<Ticket>();
   private readonly untie: (() => void)[] = [];
   private readonly wakers = new Set<() => void>();
+  private readonly waiters = new Set<Waiter>();
 
   constructor(
     readonly request: Request,
@@ -84,6 +88,10 @@ export class Ticket implements Passage {
     this.untie.push(() => signal.removeEventListener('abort', abort));
   }
 
+  progress(report: Progress): void {
+    for (const { onReport } of this.waiters) onReport?.(maskAll(report, this.trace.mask));
+  }
+
   async invoke(intent: Intent, lapses?: AbortSignal): Promise<Result> {
     const { id, trace_id } = this.trace.trace;
     const child = this.startChild({ intent, session: this.request.session, parent: { id, trace_id } });
@@ -119,11 +127,13 @@ export class Ticket implements Passage {
   }
 
   /** The result or, once patience runs out, how things stand. */
-  async wait({ cancelled, gone, onProgress }: Waiter, { pendingMs, runningMs }: Patience): Promise<Result> {
+  async wait(waiter: Waiter, { pendingMs, runningMs }: Patience): Promise<Result> {
+    const { cancelled, gone, onProgress } = waiter;
     const began = this.clock.elapsed();
     let resume = () => {};
     const wake = () => resume();
     this.wakers.add(wake);
+    this.waiters.add(waiter);
     cancelled?.addEventListener('abort', wake);
     gone?.addEventListener('abort', wake);
 
@@ -138,6 +148,7 @@ export class Ticket implements Passage {
     }
 
     this.wakers.delete(wake);
+    this.waiters.delete(waiter);
     cancelled?.removeEventListener('abort', wake);
     gone?.removeEventListener('abort', wake);
     if (cancelled?.aborted && !this.awaited)

@@ -34,7 +34,8 @@ export async function openDoors({ port, holdMs }: Options, parts: Records & Road
   } = parts;
   const failures = new FailedAttempts(log, clock);
   defer(() => failures.close());
-  const toolbox = new Toolbox(calls, pages.bindings);
+  const toolbox = new Toolbox(calls, pages.bindings, parts.servers);
+  parts.servers.raiseAlerts();
   const connections = new McpConnections(toolbox, calls);
   changes.subscribe(
     (event) => event.type === 'changed' && event.topic === 'sessions' && connections.refreshTools(),

@@ -5,6 +5,8 @@ import { Observer } from '../executors/changes/observer';
 import { UndoStore } from '../executors/changes/undo-store';
 import { createClientCatalog } from '../executors/client/client-catalog';
 import { FileScope } from '../executors/files/scope';
+import { Servers } from '../executors/mcp/servers';
+import { scrubbed } from '../executors/shell/environment';
 import { openShell } from '../executors/shell/shell';
 import { Toolchain } from '../executors/toolchain';
 import { Calls } from '../gate/calls';
@@ -85,12 +87,17 @@ function buildExecutors(
   const shell = openShell({ ...parts, ownPort, scope, toolchain, observer, onChange });
   defer(() => shell.close());
 
+  const inherited = () => ({ ...scrubbed(env), PATH: toolchain.pathOutside(dataFolder) });
+  const servers = new Servers(state.collection('server'), { ...parts, inherited, ownPort, onChange });
+  defer(() => servers.close());
+
   const clientCatalog = createClientCatalog({ ...parts, ownPort, scope, toolchain });
   return {
     pages,
     undo,
     shell,
+    servers,
     clientCatalog,
-    catalog: createCatalog({ ...parts, scope, undo, shell, pages }),
+    catalog: createCatalog({ ...parts, scope, undo, shell, pages, servers }),
   };
 }

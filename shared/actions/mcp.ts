@@ -3,7 +3,6 @@ import { type ActionSpec, text } from './spec';
 
 export const MCP_ACTIONS = {
   'mcp/tool/call': {
-    only: 'client',
     effect: 'write',
     description: "Call another MCP server's tool. Servers behind Reins offer theirs as <server>__<tool>.",
     params: z.strictObject({
