@@ -20,7 +20,7 @@ async function withServer(setup = {}, entry = {}) {
     view: async () => (await running.person.api('servers'))[0],
     events: () =>
       running.plane.db
-        .prepare("SELECT record ->> 'type' FROM audit WHERE record ->> 'type' GLOB 'server.*' ORDER BY seq")
+        .prepare("SELECT record ->> 'type' FROM events WHERE record ->> 'type' GLOB 'server.*' ORDER BY seq")
         .pluck()
         .all(),
   };
