@@ -65,19 +65,17 @@ async function show({ workspace, ...options }: GlobalOptions & { workspace: stri
       paused: preferences.paused,
       settings: preferences.settings,
       workspaces: roots,
-      agents: setUp.agents
-        .all()
-        .map(({ name, workspace, mode, readOnly = false }) => ({
-          name,
-          workspace: workspace?.root,
-          mode,
-          readOnly,
-        })),
+      agents: setUp.agents.all().map(({ name, workspace, mode, readOnly = false }) => ({
+        name,
+        workspace: workspace?.root,
+        mode,
+        readOnly,
+      })),
       policies: setUp.policies
         .views([here, ...roots].map((root) => ({ root })))
         .map(({ file, rules, problem }) => ({ file, rules: rules.length, brokenAtLine: problem?.line })),
       clients: allWiring([here, ...roots], { launcher: host.launcher, dataFolder, env }).map(
-        ({ workspace, global, ...wiring }) => ({ ...wiring, scope: global ? 'user' : workspace }),
+        ({ workspace, global, ...wiring }) => ({ ...wiring, scope: workspace || 'user' }),
       ),
     };
     return maskAll(shown, setUp.redactor.maskFor(here));

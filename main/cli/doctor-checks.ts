@@ -5,7 +5,6 @@ import { dirname } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
 import { shellWords } from '../clients/commands';
-import { CLIENTS } from '../clients/facts';
 import type { Wiring } from '../clients/wiring';
 import { findKeychain } from '../secrets/keychain';
 import { keyHome, loadKeys } from '../secrets/keys';
@@ -125,10 +124,10 @@ export function checkPolicies({ policies }: SetUp, roots: string[]): Finding[] {
 export function checkClients(wirings: Wiring[]): Finding[] {
   if (wirings.length === 0)
     return [warn('clients', 'No client is connected.', 'Run `reins connect <client>` in a project.')];
-  return wirings.map(({ client, workspace, global, hooks, problems }) => {
-    const where = global ? "In the user's settings" : `In ${workspace}`;
+  return wirings.map(({ client, workspace, hooks, problems }) => {
+    const where = workspace ? `In ${workspace}` : "In the user's settings";
     if (problems.length === 0) return ok(client, `${where}: ${hooks ? 'MCP and hooks' : 'MCP only'}.`);
-    const scope = CLIENTS[client].userOnly ? [] : global ? ['--global'] : ['--workspace', workspace];
+    const scope = workspace ? ['--workspace', workspace] : ['--global'];
     return fail(
       client,
       `${where}: ${problems.join(' ')}`,

@@ -10,7 +10,7 @@ import { entriesFor, type Entry, type Installation, locate, placeOf, type Target
 import { CLIENTS, type Place, SERVER_NAME } from './facts';
 import { entriesOf, listAt, valueAt } from './format';
 
-/** What one place's files say of Reins. */
+/** What one place's files say of Reins. `workspace` is empty where they hold in every project. */
 export interface Wiring extends Target {
   files: string[];
   mcp: boolean;
@@ -55,6 +55,7 @@ function inspectWiring(target: Target, installation: Installation): Wiring | und
       );
     return {
       ...target,
+      ...(CLIENTS[target.client].userOnly && { workspace: optionIn(serverWords, '--workspace') ?? '' }),
       files: filesOf([...present, ...written]),
       mcp: faults.length === 0,
       hooks: hooks?.length === 0,
@@ -80,9 +81,11 @@ function inspectHooks(client: ClientId, entries: Entry[], dataFolder: string): s
   });
 }
 
+const optionIn = (words: string[], name: string) => words.find((_, at) => words[at - 1] === name);
+
 function faultsOf(words: string[], dataFolder: string): string[] {
   const gone = words.filter((word) => isAbsolute(word) && !existsSync(word));
-  const named = words.find((_, at) => words[at - 1] === '--data-dir');
+  const named = optionIn(words, '--data-dir');
   const isElsewhere = named !== undefined && resolvePath('/', named) !== resolvePath('/', dataFolder);
   return [
     ...gone.map((path) => `${path} no longer exists.`),
@@ -111,7 +114,9 @@ export function clientViews(workspace: string, installation: Installation): Clie
   const wirings = allWiring([workspace], installation);
   return CLIENT_IDS.map((id) => {
     const { title, hooks, userOnly } = CLIENTS[id];
-    const own = wirings.filter(({ client }) => client === id);
+    const own = wirings.filter(
+      (wiring) => wiring.client === id && ['', workspace].includes(wiring.workspace),
+    );
     return {
       id,
       title,

@@ -59,8 +59,8 @@ function FirstRun() {
           </span>
           <h3>Bring your own agent</h3>
           <p className="muted grow">
-            Choose the folder it may work in, paste one snippet into any MCP client, and admit it when it
-            connects.
+            Choose a folder, then Claude Code, Codex, Gemini CLI, Cursor or any MCP client. You see the change
+            to its settings first.
           </p>
           <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>
         </div>

@@ -10,6 +10,7 @@ import { Select } from '../ui/field';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Time } from '../ui/time';
+import { AgentCoverage } from './agent-coverage';
 
 const READ_ONLY = 'It can only read, whatever its mode and the rules.';
 
@@ -44,6 +45,7 @@ export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }
               </>
             )}
           </p>
+          {agent.workspace && <AgentCoverage agent={agent} workspaceId={agent.workspace.id} />}
         </div>
         <label className="line" title={READ_ONLY}>
           <input

@@ -9,7 +9,10 @@ import { Select } from '../ui/field';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
+import { type Choice, ClientChange } from './client-change';
+import { ClientList } from './client-list';
 import { HttpSetup, StdioSetup } from './client-setup';
+import { StartAtLogin } from './start-at-login';
 import { WorkspaceForm } from './workspace-form';
 
 const TRANSPORTS = [
@@ -21,7 +24,6 @@ const close = () => setConnectingAgent(false);
 
 export function ConnectDialog({ status }: { status: Status }) {
   const [workspace, setWorkspace] = useState<WorkspaceView>();
-  const [via, setVia] = useState<'stdio' | 'http'>('stdio');
   return (
     <Dialog title="Connect an agent" onClose={close}>
       <div className="connect-steps">
@@ -34,22 +36,78 @@ export function ConnectDialog({ status }: { status: Status }) {
         >
           {!workspace && <WorkspaceChoice onChoose={setWorkspace} />}
         </Section>
-        <Section
-          title="2. Add Reins to your client"
-          actions={
-            workspace && <Select label="Connection" value={via} options={TRANSPORTS} onChange={setVia} />
-          }
-        >
-          {workspace &&
-            (via === 'stdio' ? (
-              <StdioSetup workspaceId={workspace.id} />
-            ) : (
-              <HttpSetup workspaceId={workspace.id} mcpUrl={status.mcpUrl} />
-            ))}
-        </Section>
-        <Section title="3. Start the client">{workspace && <Arrival workspace={workspace} />}</Section>
+        {workspace ? (
+          <ClientSteps key={workspace.id} workspace={workspace} mcpUrl={status.mcpUrl} />
+        ) : (
+          <>
+            <Section title="2. Add Reins to your client">{null}</Section>
+            <Section title="3. Start the client">{null}</Section>
+          </>
+        )}
       </div>
     </Dialog>
+  );
+}
+
+function ClientSteps({ workspace, mcpUrl }: { workspace: WorkspaceView; mcpUrl: string }) {
+  const [via, setVia] = useState<'stdio' | 'http'>('stdio');
+  const [choice, setChoice] = useState<Choice & { steps?: string[] }>();
+  const workspaceId = workspace.id;
+  const back = () => setChoice(undefined);
+
+  if (!choice)
+    return (
+      <>
+        <Section title="2. Add Reins to your client" description="You see the change before it is made.">
+          <ClientList workspaceId={workspaceId} onChoose={setChoice} />
+        </Section>
+        <Section
+          title="Or to any other MCP client"
+          actions={<Select label="Connection" value={via} options={TRANSPORTS} onChange={setVia} />}
+        >
+          {via === 'stdio' ? (
+            <StdioSetup workspaceId={workspaceId} />
+          ) : (
+            <HttpSetup workspaceId={workspaceId} mcpUrl={mcpUrl} />
+          )}
+        </Section>
+        <Section title="3. Start the client">
+          <Arrival workspace={workspace} />
+        </Section>
+      </>
+    );
+
+  const { client, connect, steps } = choice;
+  if (!steps)
+    return (
+      <Section title={`2. ${connect ? 'Connect' : 'Disconnect'} ${client.title}`}>
+        <ClientChange
+          {...choice}
+          workspaceId={workspaceId}
+          onBack={back}
+          onDone={(steps) => setChoice({ ...choice, steps })}
+        />
+      </Section>
+    );
+  return (
+    <>
+      <Section
+        title={`2. Reins was ${connect ? 'added to' : 'removed from'} ${client.title}`}
+        actions={
+          <Button autoFocus onClick={back}>
+            All clients
+          </Button>
+        }
+      >
+        {connect && <StartAtLogin />}
+      </Section>
+      <Section title={connect ? '3. Start the client' : '3. Finish in the client'}>
+        {steps.map((step) => (
+          <p key={step}>{step}</p>
+        ))}
+        {connect && <Arrival workspace={workspace} />}
+      </Section>
+    </>
   );
 }
 

@@ -1,0 +1,66 @@
+import { useState } from 'react';
+import type { ClientView } from '../../shared/console/clients';
+import { call } from '../console/transport';
+import { useAction } from '../console/use-action';
+import { useQuery } from '../console/use-query';
+import { Button } from '../ui/button';
+import { Diff } from '../ui/diff';
+import { Failure } from '../ui/notice';
+
+export interface Choice {
+  client: ClientView;
+  connect: boolean;
+}
+
+interface Props extends Choice {
+  workspaceId: string;
+  onDone: (steps: string[]) => void;
+  onBack: () => void;
+}
+
+export function ClientChange({ client, connect, workspaceId, onDone, onBack }: Props) {
+  const [hooks, setHooks] = useState(true);
+  const wanted = connect ? (hooks ? 'all' : 'mcp') : 'nothing';
+  const change = { client: client.id, workspaceId, wanted } as const;
+  const preview = useQuery('previewClientChange', change, 'sessions');
+  const shown = preview.error ? undefined : preview.data;
+  const apply = useAction(async () => {
+    if (!shown) return;
+    await call('changeClient', { ...change, digest: shown.digest });
+    onDone(shown.steps);
+  });
+  return (
+    <>
+      {connect && client.supportsHooks && (
+        <div>
+          <label className="line">
+            <input type="checkbox" checked={hooks} onChange={({ target }) => setHooks(target.checked)} />
+            Govern its built-in tools too
+          </label>
+          <p className="muted">
+            Hooks put its shell and edits through Reins. They are refused while Reins is not running.
+          </p>
+        </div>
+      )}
+      <Failure of={preview} />
+      {shown?.diffs.map((diff) => (
+        <Diff key={diff.path} {...diff} />
+      ))}
+      {shown?.diffs.length === 0 && <p className="muted">Its settings need no change.</p>}
+      <div className="client-decision">
+        <Failure of={apply} />
+        <div className="line">
+          <p className="muted grow">
+            {connect ? 'This also admits it to the workspace.' : 'It stays admitted until you revoke it.'}
+          </p>
+          <Button autoFocus onClick={onBack}>
+            Back
+          </Button>
+          <Button variant="primary" disabled={!shown} busy={apply.busy} onClick={() => apply.run()}>
+            {connect ? 'Connect' : 'Disconnect'}
+          </Button>
+        </div>
+      </div>
+    </>
+  );
+}
