@@ -1,7 +1,7 @@
 import type { ConfigSource, ServerCandidate, ServerEntry, serverMethods } from '../../shared/console/servers';
 import { messageOf, ReinsError } from '../../shared/errors';
 import type { Parts } from '../control-plane';
-import { isReins, showLaunch, takeSecrets } from '../executors/mcp/launch';
+import { hidesCommands, isReins, showLaunch, takeSecrets } from '../executors/mcp/launch';
 import type { Handlers } from './handlers';
 
 export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
@@ -15,9 +15,17 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
       );
   const show = (entry: ServerEntry) => showLaunch(takeSecrets(entry, redactor.maskFor()).kept);
 
+  const vet = (entry: ServerEntry) => {
+    servers.vet(entry);
+    if (hidesCommands(entry, redactor.maskFor()))
+      throw new ReinsError(
+        'INVALID_PARAMS',
+        'An argument mixes a secret with other text, so Reins cannot show all that would run. Add this server by hand.',
+      );
+  };
   const candidateOf = (entry: ServerEntry): ServerCandidate => {
     try {
-      servers.vet(entry);
+      vet(entry);
       return { name: entry.name, shown: show(entry) };
     } catch (error) {
       return { name: entry.name, shown: show(entry), problem: messageOf(error) };
@@ -45,6 +53,7 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
       const found = (await read(source)).find((other) => other.name === name);
       if (!found || !('entry' in found) || show(found.entry) !== shown)
         throw new ReinsError('FILE_CHANGED', `The entry for ${name} has changed. Read the config again.`);
+      vet(found.entry);
       await servers.add(found.entry, person());
     },
   };

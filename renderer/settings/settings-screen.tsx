@@ -1,5 +1,6 @@
 import './settings.css';
 import type { Status } from '../../shared/console/app';
+import { ServersSection } from '../servers/servers-section';
 import { Screen } from '../ui/screen';
 import { Retention, SlowAlerts, Telemetry } from './audit-trail';
 import { Gateway } from './gateway';
@@ -14,6 +15,7 @@ export function SettingsScreen({ status }: { status: Status }) {
       <Preferences settings={status.settings} />
       <Sandbox problem={status.sandboxProblem} />
       <Workspaces />
+      <ServersSection />
       <Gateway />
       <Retention settings={status.settings} />
       <SlowAlerts settings={status.settings} />

@@ -89,6 +89,13 @@ export function showLaunch(kept: Launch<Kept>): string {
   return [words.join(' '), ...lines(launch.env, '='), ...(launch.cwd ? [`in ${launch.cwd}`] : [])].join('\n');
 }
 
+/** Whether showing it without its secrets would hide part of a script, as in `sh -c "KEY=x; …"`. */
+export function hidesCommands(entry: ServerEntry, mask: Mask): boolean {
+  const { kept, secrets } = takeSecrets(entry, mask);
+  const hidden = kept.type === 'stdio' ? kept.args.map(({ secret = '' }) => secrets.get(secret) ?? '') : [];
+  return hidden.some((text) => /[\s;|`]|&&|\$[({]/.test(text));
+}
+
 /** G1: whether it leads back to Reins, by its port or by `reins mcp`. */
 export function isReins(launch: Launch, ownPort: number): boolean {
   if (launch.type === 'stdio') {

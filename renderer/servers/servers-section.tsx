@@ -1,0 +1,35 @@
+import './servers.css';
+import { useState } from 'react';
+import { useQuery } from '../console/use-query';
+import { Button } from '../ui/button';
+import { Failure } from '../ui/notice';
+import { Section } from '../ui/screen';
+import { AddServerDialog } from './add-server-dialog';
+import { ImportDialog } from './import-dialog';
+import { ServerPanel } from './server-panel';
+
+export function ServersSection() {
+  const servers = useQuery('servers', {}, 'sessions');
+  const [dialog, setDialog] = useState<'add' | 'import'>();
+  const close = () => setDialog(undefined);
+  return (
+    <Section
+      title="MCP servers"
+      description="Agents get their tools through Reins, and each call asks unless a rule allows it."
+    >
+      <Failure of={servers} />
+      {servers.data?.map((server) => (
+        <ServerPanel key={server.name} server={server} />
+      ))}
+      <div className="cluster end">
+        {servers.data?.length === 0 && (
+          <p className="muted grow">None yet. Import those that a client already has.</p>
+        )}
+        <Button onClick={() => setDialog('import')}>Import servers</Button>
+        <Button onClick={() => setDialog('add')}>Add server</Button>
+      </div>
+      {dialog === 'add' && <AddServerDialog onClose={close} />}
+      {dialog === 'import' && <ImportDialog onClose={close} />}
+    </Section>
+  );
+}
