@@ -18,6 +18,8 @@ export default defineConfig({
         input: {
           reins: 'main/cli/launcher.ts',
           desktop: 'main/desktop/app.ts',
+          'script-worker': 'main/executors/script/script-worker.ts',
+          'sqlite-process': 'main/executors/database/sqlite-process.ts',
           'audit-worker': 'main/audit/worker.ts',
           'telemetry-worker': 'main/audit/telemetry/worker.ts',
         },

@@ -1,8 +1,8 @@
 import type { Person, Trace } from './trace';
 
-/** A trace as it stood when it asked a person, when it was about to run, and when it ended. */
+/** A trace as it stood when it was accepted over REST, when it asked a person, when it was about to run, and when it ended. */
 export interface TraceEvent {
-  type: 'trace.asked' | 'trace.started' | 'trace.ended';
+  type: 'trace.received' | 'trace.asked' | 'trace.started' | 'trace.ended';
   trace: Trace;
 }
 

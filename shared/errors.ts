@@ -6,6 +6,7 @@ const STATUS_BY_CODE = {
   UNKNOWN_TOOL: 'error',
   LIMIT_EXCEEDED: 'error',
   APPROVAL_NOT_FOUND: 'error',
+  KEY_REUSED: 'error',
 
   // The gate said no
   POLICY_DENIED: 'denied',
@@ -14,6 +15,7 @@ const STATUS_BY_CODE = {
   APPROVAL_EXPIRED: 'denied',
   APPROVAL_STALE: 'denied',
   TOO_MANY_PENDING: 'denied',
+  RATE_LIMITED: 'denied',
   CANCELLED: 'denied',
   PAUSED: 'denied',
   REVOKED: 'denied',
@@ -51,6 +53,9 @@ const STATUS_BY_CODE = {
 
   // Running
   COMMAND_FAILED: 'error',
+  NETWORK_ERROR: 'error',
+  QUERY_FAILED: 'error',
+  SCRIPT_FAILED: 'error',
   SANDBOX_FAILED: 'error',
   TIMEOUT: 'error',
   OUTPUT_LIMIT: 'error',

@@ -3,6 +3,7 @@ import { type ActionName, ACTIONS } from '../../shared/actions';
 import { createIntent } from '../../shared/intent';
 import { authorityOf } from '../../shared/intent-uri';
 import { SECOND } from '../../shared/limits';
+import type { Databases } from '../executors/database/databases';
 import type { Servers } from '../executors/mcp/servers';
 import type { Calls } from '../gate/calls';
 import type { Waiter } from '../gate/ticket';
@@ -22,6 +23,7 @@ export class Toolbox {
     private readonly calls: Calls,
     private readonly bindings: Bindings,
     private readonly servers: Servers,
+    private readonly databases: Databases,
   ) {}
 
   /** Only what the session could use. Before it is admitted, what most can. */
@@ -87,8 +89,9 @@ export class Toolbox {
   private usable(session: Session, action: ActionName): boolean {
     const { agent, workspace } = session;
     if (authorityOf(action) === 'surface') return this.bindings.of(agent.id).length > 0;
+    if (action === 'database/query') return this.databases.openTo(workspace?.root).length > 0;
     return (
-      workspace !== undefined &&
+      (workspace !== undefined || !/^tool\/(file|exec)\//.test(action)) &&
       withinLimits({ action, kind: ACTIONS[action].effect === 'read' ? 'read' : 'other' }, session)
     );
   }

@@ -13,7 +13,7 @@ function outcomeOf({ steps, runner }: Trace): Partial<Trace> {
     return {
       status: 'denied',
       code: 'APPROVAL_EXPIRED',
-      message: 'The approval expired by restart. It did not run. Ask again if it is still needed.',
+      message: 'The request expired by restart, before it could run. Ask again if it is still needed.',
     };
   }
   if (runner === 'client')

@@ -34,7 +34,11 @@ export class Changes {
     });
     const period = { again: false, cancel };
     this.quiet.set(topic, period);
-    for (const listener of this.listeners) listener({ type: 'changed', topic });
+    this.send({ type: 'changed', topic });
+  }
+
+  send(event: ConsoleEvent): void {
+    for (const listener of this.listeners) listener(event);
   }
 
   close(): void {

@@ -6,6 +6,7 @@ import { appHandlers } from './app-handlers';
 import { approvalHandlers } from './approval-handlers';
 import type { Changes } from './changes';
 import { clientHandlers } from './client-handlers';
+import { connectionHandlers } from './connection-handlers';
 import type { Handlers } from './handlers';
 import { pageHandlers } from './page-handlers';
 import { ruleHandlers } from './rule-handlers';
@@ -26,6 +27,7 @@ export function createConsole(parts: Parts): Console {
     ...appHandlers(parts),
     ...approvalHandlers(parts),
     ...clientHandlers(parts),
+    ...connectionHandlers(parts),
     ...pageHandlers(parts),
     ...ruleHandlers(parts),
     ...serverHandlers(parts),

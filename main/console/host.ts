@@ -1,6 +1,13 @@
 import type { Launcher } from '../clients/commands';
 import type { LoginItem } from '../clients/login-item';
 
+export interface Notice {
+  title: string;
+  body: string;
+  /** An agent's own words. Nothing is waiting behind it, so a click leads nowhere. */
+  fromAgent?: true;
+}
+
 /** What differs between the desktop app and `reins serve`. */
 export interface Host {
   channel: 'desktop' | 'browser';
@@ -9,7 +16,7 @@ export interface Host {
   launcher: Launcher;
   loginItem?: LoginItem;
   /** Draws a person's eye, and never takes the focus. */
-  notify(notice: { title: string; body: string }): void;
+  notify(notice: Notice): void;
   openInBrowser?(url: string): Promise<void>;
   /** One to open or, with `saveAs`, where to save one. Null when it is cancelled. */
   pickFile?(options: { saveAs?: string }): Promise<string | null>;

@@ -1,6 +1,7 @@
 import { Notification } from 'electron';
 import type { Clock } from '../../shared/clock';
 import { SECOND } from '../../shared/limits';
+import type { Notice } from '../console/host';
 import type { ConsoleWindow } from './window';
 
 /** A burst of requests makes one notification; the tray has the count. */
@@ -16,7 +17,7 @@ export class Notifications {
     private readonly clock: Clock,
   ) {}
 
-  show({ title, body }: { title: string; body: string }): void {
+  show({ title, body, fromAgent }: Notice): void {
     const at = this.clock.elapsed();
     const repeated = this.latest?.title === title && at - this.latest.at < APART_MS;
     if (repeated || !this.wanted() || !Notification.isSupported()) return;
@@ -24,7 +25,7 @@ export class Notifications {
     // Linux's notification servers read the body as markup.
     const text = process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body;
     const notification = new Notification({ title, body: text, silent: this.window.focused });
-    notification.on('click', () => this.window.showApprovals());
+    if (!fromAgent) notification.on('click', () => this.window.showApprovals());
     notification.show();
     this.latest = { notification, title, at };
   }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { ActionName, RunnableName } from '../../shared/actions';
 import type { Clock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
@@ -6,6 +7,8 @@ import type { Pages } from '../pages/pages';
 import type { Redactor } from '../secrets/redactor';
 import { undoFiles } from './changes/undo';
 import type { UndoStore } from './changes/undo-store';
+import { databaseQuery } from './database/database-query';
+import type { Databases } from './database/databases';
 import type { Context, Executor, Inspection } from './executor';
 import { deleteFile } from './files/delete-file';
 import { Editor } from './files/editor';
@@ -16,10 +19,14 @@ import { readFile } from './files/read-file';
 import type { FileScope } from './files/scope';
 import { searchFiles } from './files/search-files';
 import { writeFile } from './files/write-file';
+import { httpRequest } from './http/http-request';
+import type { Origins } from './http/origins';
 import { callTool } from './mcp/call-tool';
 import type { Servers } from './mcp/servers';
+import { showNotification } from './notification/show';
 import { describePage } from './pages/describe-page';
 import { invokeCapability, pageAction } from './pages/invoke-capability';
+import { runScript } from './script/run-script';
 import type { Shell } from './shell/shell';
 
 export type Catalog = { [A in ActionName]?: Executor<A> };
@@ -32,17 +39,15 @@ interface Services {
   clock: Clock;
   pages: Pages;
   servers: Servers;
+  origins: Origins;
+  databases: Databases;
+  ownPort: () => number;
+  buildFolder: string;
+  showMessage: (message: { agent: string; text: string }) => void;
 }
 
-export function createCatalog({
-  scope,
-  undo,
-  redactor,
-  shell,
-  clock,
-  pages,
-  servers,
-}: Services): Required<Pick<Catalog, RunnableName>> {
+export function createCatalog(services: Services): Required<Pick<Catalog, RunnableName>> {
+  const { scope, undo, redactor, shell, clock, pages, servers } = services;
   const editor = new Editor(undo);
   return {
     'tool/file/read': readFile(scope, redactor),
@@ -54,6 +59,10 @@ export function createCatalog({
     'tool/file/delete': deleteFile(scope, editor),
     'tool/file/undo': undoFiles(undo, editor),
     ...shell.executors,
+    'tool/script/run': runScript(join(services.buildFolder, 'main', 'script-worker.cjs'), clock),
+    'http/request': httpRequest(services),
+    'database/query': databaseQuery(services.databases),
+    'notification/show': showNotification(services.showMessage, redactor, clock),
     'mcp/tool/call': callTool(servers, redactor, clock),
     'surface/describe': describePage(pages),
     'surface/invoke': invokeCapability(pages),

@@ -26,7 +26,7 @@ export interface Context {
   standing: Standing;
 }
 
-export type PoolName = 'files' | 'shell' | 'pages';
+export type PoolName = 'files' | 'shell' | 'pages' | 'http' | 'database' | 'scripts';
 
 export interface Inspection {
   /** Follows "wants to". */
@@ -84,6 +84,20 @@ export interface Outcome {
   effects?: Effects;
   /** A failure that still has something to report. One that has nothing is thrown. */
   error?: ReinsError;
+  /** What is left to do, once its lock and slot have been given back. A child that needs the same pool is sent from here. */
+  followUp?(invoke: Run['invoke']): Promise<Outcome>;
+}
+
+/** A child's result, as its parent's own. */
+export function outcomeOfChild({
+  status,
+  trace_id,
+  approval_id,
+  code,
+  message = '',
+  ...data
+}: Result): Outcome {
+  return { data, error: code && new ReinsError(code, message) };
 }
 
 export function workspaceOf({ workspace }: Context): Workspace {

@@ -37,11 +37,11 @@ export class Calls {
   }
 
   /** G3: an identical request joins the one in progress, or collects its result, instead of running again. */
-  submit(request: Request): Ticket {
+  submit(request: Request, { collect = true } = {}): Ticket {
     const retries = this.retriesOf(request.session);
     const key = fingerprint(request.intent);
     const earlier = this.find(retries.get(key) ?? '');
-    if (earlier?.joinable) return earlier;
+    if (earlier?.joinable && (collect || !earlier.result)) return earlier;
 
     const ticket = this.start(request, key);
     retries.set(key, ticket.id);

@@ -8,6 +8,7 @@ import type { Preferences } from '../sessions/preferences';
 import type { Sessions } from '../sessions/sessions';
 import { sha256 } from '../store/digest';
 import type { Judge, Judgement } from './judge';
+import type { LoopGuard } from './loop-guard';
 import { PagePrompt } from './page-prompt';
 import { type Passage, questionOf } from './passage';
 import { fingerprint, type Handover, type Request } from './request';
@@ -18,6 +19,7 @@ interface Services {
   grants: Grants;
   approvals: Approvals;
   scheduler: Scheduler;
+  guard: LoopGuard;
   sessions: Sessions;
   preferences: Preferences;
   approvalKey: Uint8Array;
@@ -49,35 +51,45 @@ export class Gate {
 
   private async authorize(passage: Passage): Promise<Permit> {
     const { request, trace } = passage;
+    const { guard, approvalKey } = this.services;
+    guard.countTowardsCeiling(request);
     const judgement = await this.judge(request);
     const { inspection, ruling } = judgement;
     trace.judged(inspection, ruling.verdict);
     if (inspection.lapses) passage.lapsesWith(inspection.lapses);
     if (request.by) trace.answered({ outcome: 'approved', ...request.by });
     if (ruling.verdict.effect === 'deny') throw deniedByPolicy(judgement);
+    if (!isHarmless(passage, inspection)) guard.refuseRepeat(request);
     if (!needsApproval(judgement)) return judgement;
 
     const plan = await inspection.prepare();
-    const seal = sign(bindingOf(request, inspection, plan), this.services.approvalKey);
+    guard.refuseJustDenied(request, plan.basis?.state);
+    const seal = sign(bindingOf(request, inspection, plan), approvalKey);
     const decision = await this.ask(passage, judgement, plan, seal);
-    if (decision.outcome === 'denied') throw deniedByPerson(decision);
-    return { ...judgement, seal };
+    if (decision.outcome === 'approved') return { ...judgement, seal };
+    guard.noteDenial(request, plan.basis?.state, decision);
+    throw deniedByPerson(decision);
   }
 
-  private execute(passage: Passage, { inspection, seal }: Permit): Promise<Outcome> {
+  private async execute(passage: Passage, { inspection, seal }: Permit): Promise<Outcome> {
     const { request, trace, signal } = passage;
     const { session } = request;
     const lock = inspection.exclusive ? session.workspace?.root : inspection.queue;
     const entrant = { agent: session.agent.id, label: `${session.name}, to ${trace.trace.summary}`, signal };
 
-    return this.services.scheduler.inTurn({ lock, pool: inspection.pool }, entrant, async (waited) => {
-      if (waited) trace.step('left the queue');
-      const plan = seal || waited ? await this.revalidate(request, seal) : await inspection.prepare();
-      if (seal || waited) trace.step('revalidated');
-      signal.throwIfAborted();
-      if (trace.effect !== 'read') trace.starting(() => plan.preview?.());
-      return this.run(passage, plan);
-    });
+    const outcome = await this.services.scheduler.inTurn(
+      { lock, pool: inspection.pool },
+      entrant,
+      async (waited) => {
+        if (waited) trace.step('left the queue');
+        const plan = seal || waited ? await this.revalidate(request, seal) : await inspection.prepare();
+        if (seal || waited) trace.step('revalidated');
+        signal.throwIfAborted();
+        if (!isHarmless(passage, inspection)) trace.starting(() => plan.preview?.());
+        return this.run(passage, plan);
+      },
+    );
+    return outcome.followUp?.((intent) => passage.invoke(intent)) ?? outcome;
   }
 
   /** A client runs it with no lock, no sandbox and no hardening, so a mode's default is not passed on as an allow. */
@@ -99,8 +111,15 @@ export class Gate {
     );
   }
 
-  private settle({ trace }: Passage, outcome: Outcome): Result {
-    return trace.end(outcome);
+  private settle({ request, trace }: Passage, outcome: Outcome): Result {
+    // A refusal may be lifted at any moment, so only what went ahead can be a loop.
+    if (outcome.error?.status === 'denied') return trace.end(outcome);
+    return trace.end(
+      this.services.guard.settle(request, outcome, {
+        started: trace.started,
+        mutated: trace.started && trace.effect !== 'read',
+      }),
+    );
   }
 
   private judge(request: Request): Promise<Judgement> {
@@ -171,6 +190,11 @@ export class Gate {
       prompt.close(outcome);
     }
   }
+}
+
+/** A read on this machine. It needs no record before it runs. */
+function isHarmless({ trace }: Passage, { parts }: Inspection): boolean {
+  return trace.effect === 'read' && parts.every(({ kind, implied }) => kind === 'read' || implied);
 }
 
 function needsApproval({ ruling: { verdict, parts }, inspection }: Judgement): boolean {

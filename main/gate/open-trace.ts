@@ -35,6 +35,9 @@ export class OpenTrace {
   readonly trace: Trace;
   /** Called when the trace starts or stops waiting for a person. */
   onWaitChange?: () => void;
+  onJudged?: () => void;
+  /** Its latest record reached the store. */
+  recorded = false;
   /** A mutation has been recorded and may have run. */
   started = false;
   effect: Effect;
@@ -98,6 +101,12 @@ export class OpenTrace {
     if (JSON.stringify(parts).length <= LARGEST_PARTS) this.trace.parts = maskAll(parts, this.mask);
     this.trace.verdict = { ...verdict, reason: this.mask(verdict.reason) };
     this.step('decided', verdict.effect);
+    this.onJudged?.();
+  }
+
+  /** For a caller that will be told "accepted" before anything else has been recorded. */
+  received(): void {
+    if (!this.recorded) this.record('trace.received');
   }
 
   /** Records that a person is being asked. Returns the preview as they will see it. */
@@ -184,7 +193,9 @@ export class OpenTrace {
 
   private record(type: TraceEvent['type'], content?: TraceContent): void {
     this.trace.duration_ms = round(this.elapsed() - this.trace.waited_ms);
+    this.recorded = false;
     this.recorder.log.recordTrace({ type, trace: this.trace }, content);
+    this.recorded = true;
   }
 
   private elapsed(): number {

@@ -7,7 +7,14 @@ import { type Entrant, FairQueue, type QueueLimits } from './fair-queue';
 const LOCK: QueueLimits = { slots: 1, slotsPerAgent: 1, waitingPerAgent: 256, waitMs: 5 * MINUTE };
 
 const pool = (slots: number, slotsPerAgent: number): QueueLimits => ({ ...LOCK, slots, slotsPerAgent });
-const POOLS: Record<PoolName, QueueLimits> = { files: pool(8, 4), shell: pool(8, 4), pages: pool(64, 16) };
+const POOLS: Record<PoolName, QueueLimits> = {
+  files: pool(8, 4),
+  shell: pool(8, 4),
+  scripts: pool(8, 4),
+  database: pool(8, 4),
+  http: pool(64, 16),
+  pages: pool(64, 16),
+};
 
 /** Gives an action its turn: a lock (the workspace's, or a page's) if it needs one, and then a slot in its pool. */
 export class Scheduler {

@@ -94,6 +94,8 @@ export class Ticket implements Passage {
 
   async invoke(intent: Intent, lapses?: AbortSignal): Promise<Result> {
     const { id, trace_id } = this.trace.trace;
+    // G5: a child may change things, so its parent is on record first.
+    if (!this.trace.started) this.trace.starting(() => undefined);
     const child = this.startChild({ intent, session: this.request.session, parent: { id, trace_id } });
     for (const signal of lapses ? [this.signal, lapses] : [this.signal]) child.lapsesWith(signal);
     child.wakers.add(() => this.wake());
@@ -103,6 +105,15 @@ export class Ticket implements Passage {
     } finally {
       this.children.delete(child);
     }
+  }
+
+  /** Resolves once it has a verdict, or has ended without one. */
+  async judged(): Promise<void> {
+    if (this.trace.trace.verdict) return;
+    await new Promise<void>((resolve) => {
+      this.trace.onJudged = resolve;
+      this.untie.push(resolve);
+    });
   }
 
   /** The result, however long it takes. */

@@ -8,6 +8,16 @@ const PRIVATE = [
   '169.254.0.0/16',
   '172.16.0.0/12',
   '192.168.0.0/16',
+  '192.0.0.0/24',
+  '198.18.0.0/15',
+  // Multicast, reserved and broadcast.
+  '224.0.0.0/3',
+  'ff00::/8',
+  // Ways of writing an IPv4 address, any of which could be private.
+  '::/96',
+  '64:ff9b::/32',
+  '2002::/16',
+  'fec0::/10',
   'fc00::/7',
   'fe80::/10',
 ];

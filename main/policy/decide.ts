@@ -55,6 +55,10 @@ export function hasPower(standing: Standing, part: Part, power: Power): boolean 
   return matching(standing, part).some(({ powers }) => powers?.includes(power));
 }
 
+export function allowsByName(standing: Standing, part: Part, field: string): boolean {
+  return matching(standing, part).some((rule) => rule.effect === 'allow' && names(rule, field));
+}
+
 function matching(standing: Standing, part: Part): Rule[] {
   return standing.rules.flatMap((rules) => rules.matching(part, standing));
 }

@@ -17,5 +17,13 @@ export const MIGRATIONS: readonly string[] = [
 
   -- The latest event of each trace that has not ended, so that a restart can close it.
   CREATE TABLE open_traces (id TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE idempotency_keys (
+    key TEXT PRIMARY KEY,
+    intent TEXT NOT NULL,
+    request TEXT NOT NULL,
+    at INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX idempotency_keys_by_age ON idempotency_keys (at);
   `,
 ];

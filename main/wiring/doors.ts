@@ -1,10 +1,12 @@
 import { GuestMcp } from '../agents/guest-mcp';
 import { Hooks } from '../agents/hooks/hooks';
+import { IdempotencyKeys } from '../agents/idempotency-keys';
 import { LocalEntry } from '../agents/local-entry';
 import { listenLocally } from '../agents/local-socket';
 import { McpConnections } from '../agents/mcp-connection';
 import { McpOverHttp } from '../agents/mcp-http';
 import { mcpOverSocket } from '../agents/mcp-socket';
+import { Rest } from '../agents/rest';
 import { Toolbox } from '../agents/toolbox';
 import { Admissions } from '../approvals/admissions';
 import { FailedAttempts } from '../audit/failed-attempts';
@@ -34,7 +36,7 @@ export async function openDoors({ port, holdMs }: Options, parts: Records & Road
   } = parts;
   const failures = new FailedAttempts(log, clock);
   defer(() => failures.close());
-  const toolbox = new Toolbox(calls, pages.bindings, parts.servers);
+  const toolbox = new Toolbox(calls, pages.bindings, parts.servers, parts.databases);
   parts.servers.raiseAlerts();
   const connections = new McpConnections(toolbox, calls);
   changes.subscribe(
@@ -51,6 +53,9 @@ export async function openDoors({ port, holdMs }: Options, parts: Records & Road
     clock,
   );
   http.routes.all('/mcp', (c) => mcpOverHttp.handle(c));
+  const rest = new Rest({ ...parts, failures, idempotency: new IdempotencyKeys(parts.db, clock) });
+  http.routes.post('/ponytail/invoke', (c) => rest.invoke(c));
+  http.routes.get('/ponytail/requests/:id', (c) => rest.status(c));
   http.routes.route(
     '/',
     gatewayRoutes({ ...pages, failures, clock, notify: (notice) => host.notify(notice) }),

@@ -1,24 +1,16 @@
 import { MINUTE } from '../../shared/limits';
 import { Approvals } from '../approvals/approvals';
-import { createCatalog } from '../executors/catalog';
-import { Observer } from '../executors/changes/observer';
-import { UndoStore } from '../executors/changes/undo-store';
-import { createClientCatalog } from '../executors/client/client-catalog';
-import { FileScope } from '../executors/files/scope';
-import { Servers } from '../executors/mcp/servers';
-import { scrubbed } from '../executors/shell/environment';
-import { openShell } from '../executors/shell/shell';
-import { Toolchain } from '../executors/toolchain';
 import { Calls } from '../gate/calls';
 import { Gate } from '../gate/gate';
 import { Judge } from '../gate/judge';
+import { LoopGuard } from '../gate/loop-guard';
 import { Scheduler } from '../gate/scheduler';
-import { openPages } from '../pages/pages';
 import { Grants } from '../policy/grants';
 import { Policies } from '../policy/policies';
 import { Agents } from '../sessions/agents';
 import { Sessions } from '../sessions/sessions';
 import { Workspaces } from '../sessions/workspaces';
+import { buildExecutors } from './executors';
 import type { Defer, Options } from './options';
 import type { Records } from './records';
 
@@ -57,6 +49,7 @@ export function buildRoad(options: Options, records: Records, defer: Defer) {
     grants,
     approvals,
     scheduler,
+    guard: new LoopGuard(clock),
     sessions,
     preferences,
     approvalKey: keys.derive('approval'),
@@ -64,40 +57,4 @@ export function buildRoad(options: Options, records: Records, defer: Defer) {
   const calls = new Calls(gate, { log, redactor, clock }, reader, options.holdMs);
   const judge = verdicts.tryUri.bind(verdicts);
   return { workspaces, agents, sessions, policies, grants, approvals, judge, calls, ...executors };
-}
-
-/** What actions act with. */
-function buildExecutors(
-  options: Options,
-  parts: Records & { agents: Agents; sessions: Sessions },
-  defer: Defer,
-) {
-  const { clock, env, dataFolder, state, keys, changes } = parts;
-  const onChange = changes.notifier('sessions');
-  const ownPort = () => state.cell<number>('port').get() ?? 0;
-
-  const pages = openPages(parts, options.gatewayConfig, onChange);
-  defer(() => pages.close());
-
-  const undo = new UndoStore(dataFolder, keys.derive('undo'), clock);
-  defer(() => undo.close());
-  const scope = new FileScope(dataFolder);
-  const toolchain = new Toolchain(env);
-  const observer = new Observer(toolchain, undo, env);
-  const shell = openShell({ ...parts, ownPort, scope, toolchain, observer, onChange });
-  defer(() => shell.close());
-
-  const inherited = () => ({ ...scrubbed(env), PATH: toolchain.pathOutside(dataFolder) });
-  const servers = new Servers(state.collection('server'), { ...parts, inherited, ownPort, onChange });
-  defer(() => servers.close());
-
-  const clientCatalog = createClientCatalog({ ...parts, ownPort, scope, toolchain });
-  return {
-    pages,
-    undo,
-    shell,
-    servers,
-    clientCatalog,
-    catalog: createCatalog({ ...parts, scope, undo, shell, pages, servers }),
-  };
 }

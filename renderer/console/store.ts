@@ -16,6 +16,7 @@ interface ConsoleState {
   revisions: Partial<Record<Topic, number>>;
   status?: Status;
   cards?: Card[];
+  message?: { agent: string; text: string };
   /** Why `status` could not be fetched. */
   failure?: string;
 }
@@ -39,6 +40,7 @@ export function connect(): void {
   transport.listen(
     (event) => {
       if (event.type === 'show') return showScreen(event.screen);
+      if (event.type === 'message') return set({ message: event });
       set(({ revisions }) => ({
         revisions: { ...revisions, [event.topic]: (revisions[event.topic] ?? 0) + 1 },
       }));

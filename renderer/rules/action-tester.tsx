@@ -14,7 +14,7 @@ import { Section } from '../ui/screen';
 import { VerdictBadge } from '../ui/verdict-badge';
 import { Conditions, RuleRow } from './rule-row';
 
-const AGENT_ACTIONS = ACTION_NAMES.filter((name) => !ACTIONS[name].personal);
+const AGENT_ACTIONS = ACTION_NAMES.filter((name) => !ACTIONS[name].only);
 
 const optionsOf = <Value extends string>(values: readonly Value[]) =>
   [...new Set(values)].map((value) => ({ value, label: value }));

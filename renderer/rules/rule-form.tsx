@@ -10,10 +10,7 @@ import { WorkspaceField } from './workspace-field';
 const BLANK: RuleDraft = { effect: 'ask', action: 'tool/exec/shell', where: {} };
 
 /** Each action, after its family: `tool/file/*`. */
-const CHOICES = ACTION_NAMES.filter((name) => !ACTIONS[name].personal).flatMap((name) => [
-  name.replace(/[^/]+$/, '*'),
-  name,
-]);
+const CHOICES = ACTION_NAMES.flatMap((name) => [name.replace(/[^/]+$/, '*'), name]);
 
 const HINTS: Partial<Record<string, string>> = {
   cmd: 'Such as npm test *. Each part of a compound command is judged alone.',

@@ -2,6 +2,7 @@ import './shell.css';
 import { useEffect } from 'react';
 import { useConsole } from '../console/store';
 import { ConnectDialog } from '../sessions/connect-dialog';
+import { AgentMessage } from './agent-message';
 import { Banners } from './banners';
 import { Disconnected } from './disconnected';
 import { SCREENS } from './screens';
@@ -26,6 +27,7 @@ export function App() {
         <Banners status={status} />
         {SCREENS.map(({ name, View }) => name === screen && <View key={name} status={status} />)}
       </main>
+      <AgentMessage />
       {connectingAgent && <ConnectDialog status={status} />}
     </div>
   );

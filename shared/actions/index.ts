@@ -1,16 +1,22 @@
 import type { z } from 'zod';
 import { CLIENT_ACTIONS } from './client';
+import { DATABASE_ACTIONS } from './database';
 import { FILE_ACTIONS } from './files';
 import { HTTP_ACTIONS } from './http';
 import { MCP_ACTIONS } from './mcp';
+import { NOTIFICATION_ACTIONS } from './notification';
 import { PAGE_ACTIONS } from './pages';
+import { SCRIPT_ACTIONS } from './script';
 import { SHELL_ACTIONS } from './shell';
 import type { ActionSpec } from './spec';
 
 const DEFINED = {
   ...FILE_ACTIONS,
   ...SHELL_ACTIONS,
+  ...SCRIPT_ACTIONS,
   ...HTTP_ACTIONS,
+  ...DATABASE_ACTIONS,
+  ...NOTIFICATION_ACTIONS,
   ...PAGE_ACTIONS,
   ...MCP_ACTIONS,
   ...CLIENT_ACTIONS,

@@ -24,6 +24,7 @@ export const SHELL_ACTIONS = {
   },
   'tool/exec/output': {
     tool: 'shell_output',
+    repeats: true,
     effect: 'read',
     description:
       'Get what a background command has printed since the last call, whether it still runs, and its ports.',
@@ -38,7 +39,8 @@ export const SHELL_ACTIONS = {
     where: [],
   },
   'http/connect': {
-    effect: 'write',
+    repeats: true,
+    effect: 'read',
     description: 'A confined command asks to connect to a host. Sent by itself, it opens nothing.',
     params: z.strictObject({
       host: z

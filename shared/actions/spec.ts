@@ -11,6 +11,8 @@ export interface ActionSpec {
   where: readonly string[];
   /** No agent can ask Reins to run it: only a person does it, from the console, or only a client, through its hook. */
   only?: 'person' | 'client';
+  /** Repeating it is no loop: it polls, or a command sends it. */
+  repeats?: true;
   /** The MCP tool that offers the action, if it has one of its own. */
   tool?: string;
   /** Tool arguments whose names differ from the URI's parameters: argument → parameter. */

@@ -3,6 +3,7 @@ import type { ErrorCode } from '../errors';
 import { appMethods } from './app';
 import { approvalMethods } from './approvals';
 import { clientMethods } from './clients';
+import { connectionMethods } from './connections';
 import { pageMethods } from './pages';
 import { ruleMethods } from './rules';
 import { serverMethods } from './servers';
@@ -16,6 +17,7 @@ export const CONTRACT = {
   ...appMethods,
   ...approvalMethods,
   ...clientMethods,
+  ...connectionMethods,
   ...pageMethods,
   ...ruleMethods,
   ...serverMethods,
@@ -44,6 +46,7 @@ export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces' | '
 
 export type ConsoleEvent =
   | { type: 'changed'; topic: Topic }
+  | { type: 'message'; agent: string; text: string }
   /** The person asked for this screen from outside the window: the tray or a notification. */
   | { type: 'show'; screen: 'approvals' };
 

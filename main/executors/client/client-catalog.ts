@@ -6,7 +6,7 @@ import type { Block } from '../../../shared/preview';
 import { escapePattern } from '../../policy/patterns';
 import { analyze } from '../../policy/shell/analyze';
 import { type Inspection, workspaceOf } from '../executor';
-import { requestPart } from '../http/request-part';
+import { destinationOf, requestPart } from '../http/request-part';
 import { toolCallPart } from '../mcp/tool-call-part';
 import { inspectCommand } from '../shell/command-parts';
 import type { ShellServices } from '../shell/shell';
@@ -63,7 +63,7 @@ export function createClientCatalog(
     },
     'http/request': ({ url, method = 'GET' }) => ({
       summary: `fetch ${url}`,
-      parts: [requestPart(url, method, services.ownPort())],
+      parts: [requestPart(destinationOf(url), method, services.ownPort())],
       preview: showing({ kind: 'code', label: 'URL', text: url }),
     }),
     'mcp/tool/call': ({ server, tool, arguments: args }) => ({

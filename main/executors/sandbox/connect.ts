@@ -1,7 +1,8 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import type { Executor } from '../executor';
-import { canonicalHost, isLoopback, isPrivate } from '../../net/hosts';
+import { canonicalHost, isPrivate } from '../../net/hosts';
+import { assertNotOurs } from '../http/request-part';
 
 /** Only a question: the command's proxy sends it through the gate, and connects if the answer is `ok`. */
 export const connect =
@@ -9,9 +10,7 @@ export const connect =
   ({ host: written, port }) => {
     const host = canonicalHost(written);
     if (!host) throw new ReinsError('INVALID_PARAMS', `${written} is not a host name or an address.`);
-    if (isLoopback(host) && port === ownPort()) {
-      throw new ReinsError('PROTECTED_PATH', `Port ${port} is Reins' own, which no agent may use.`);
-    }
+    assertNotOurs(host, port, ownPort());
     const part: Part = {
       action: 'http/connect',
       kind: 'other',
@@ -23,7 +22,7 @@ export const connect =
       part.suggest = { host, port: String(port) };
     }
     return {
-      summary: `let a command connect to ${host}, port ${port}`,
+      summary: `connect to ${host}, port ${port}`,
       parts: [part],
       prepare: () => ({
         preview: () => [

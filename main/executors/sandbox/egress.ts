@@ -1,7 +1,7 @@
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { canonicalHost, isLoopback, isPrivate } from '../../net/hosts';
+import { pinnedTo } from '../../net/resolve';
 import { type Inside, listeningPorts } from './inside';
 
 const MOST_HOSTS = 64;
@@ -29,18 +29,10 @@ export class Egress {
     }
     await this.permit(host, port);
 
-    // What a name leads to is judged too, and is then dialled with no second lookup.
-    const addresses = await lookup(host, { all: true });
-    for (const { address } of addresses) {
-      if (isLoopback(address) ? !isLoopback(host) : isPrivate(address) && !isPrivate(host)) {
-        await this.permit(address, port);
-      }
-    }
     const socket = connect({
       host,
       port,
-      autoSelectFamily: true,
-      lookup: (_name, _options, found) => found(null, addresses),
+      ...(await pinnedTo(host, (address) => this.permit(address, port))),
     });
     await once(socket, 'connect');
     return socket;

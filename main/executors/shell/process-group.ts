@@ -8,6 +8,8 @@ export interface Launch {
   argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Without it, there is no stdin. */
+  input?: string;
 }
 
 /** How long a process has between SIGTERM and SIGKILL. */
@@ -28,7 +30,7 @@ const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&
 const MEMORY_KIB = Math.floor(Math.max(8192 * MiB, totalmem() * 0.75) / KiB);
 const MEMORY_LIMIT = `ulimit -d ${MEMORY_KIB} 2>/dev/null`;
 
-/** A program and everything that it starts. It has no stdin. */
+/** A program and everything that it starts. */
 export class ProcessGroup {
   /** Settles once nothing in the group is left. A death by signal is 128 plus its number, as in a shell. */
   readonly exitCode: Promise<number>;
@@ -37,7 +39,7 @@ export class ProcessGroup {
   private exited = false;
 
   constructor(
-    { argv, cwd, env }: Launch,
+    { argv, cwd, env, input }: Launch,
     private readonly clock: Clock,
     onOutput: (stream: 'stdout' | 'stderr', chunk: Buffer) => void,
   ) {
@@ -45,8 +47,9 @@ export class ProcessGroup {
       cwd,
       env,
       detached: true,
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],
     });
+    this.child.stdin?.on('error', () => {}).end(input);
     this.child.stdout?.on('data', (chunk: Buffer) => onOutput('stdout', chunk));
     this.child.stderr?.on('data', (chunk: Buffer) => onOutput('stderr', chunk));
     this.exitCode = this.finish();

@@ -1,10 +1,11 @@
 import { SECOND } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
+import { Deadline } from '../deadline';
 import { type Executor, type Outcome, type Run, workspaceOf } from '../executor';
 import { Folder } from '../files/anchored';
 import type { Sandbox } from '../sandbox/sandbox';
 import type { BackgroundCommands } from './background';
-import { capture, Deadline } from './capture';
+import { capture } from './capture';
 import { inspectCommand, type InspectedCommand } from './command-parts';
 import { prepareLaunch } from './launch';
 import { outcomeOf } from './outcome';

@@ -1,0 +1,28 @@
+import type { Clock } from '../../../shared/clock';
+import { ReinsError } from '../../../shared/errors';
+import { capture } from '../shell/capture';
+import type { Query, Rows } from './query';
+
+export async function querySqlite(
+  program: string,
+  file: string,
+  query: Query,
+  clock: Clock,
+  signal?: AbortSignal,
+): Promise<Rows> {
+  const launch = {
+    argv: [process.execPath, program],
+    cwd: '/',
+    env: { ELECTRON_RUN_AS_NODE: '1' },
+    input: JSON.stringify({ ...query, file }),
+  };
+  const { stdout, stderr, exitCode, stopped } = await capture(launch, clock, query.timeoutMs, signal);
+  if (exitCode === 0) return JSON.parse(stdout) as Rows;
+  throw (
+    stopped ??
+    new ReinsError(
+      'QUERY_FAILED',
+      `SQLite: ${stderr.trim().slice(0, 2000) || 'the query ran out of memory.'}`,
+    )
+  );
+}

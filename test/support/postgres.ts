@@ -1,0 +1,67 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, globSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import pg from 'pg';
+import { skip, which } from './needs.ts';
+
+const initdb = which('initdb') ?? globSync('/usr/lib/postgresql/*/bin/initdb').at(-1);
+export const hasPostgres = (suite: string) =>
+  initdb !== undefined || skip(suite, 'sudo apt-get install postgresql');
+
+export const SUPERUSER_PASSWORD = 'superuser-test-password';
+
+/** A throw-away cluster on loopback. PostgreSQL refuses to run as root, so there it runs as nobody. */
+export async function startPostgres() {
+  const folder = mkdtempSync('/tmp/reins-pg-');
+  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  if (user.uid) chownSync(folder, user.uid, user.gid);
+  writeFileSync(join(folder, 'password'), SUPERUSER_PASSWORD);
+  const options = { ...user, cwd: folder, stdio: 'ignore' };
+  execFileSync(
+    initdb,
+    [
+      '-D',
+      'data',
+      '-U',
+      'boss',
+      '-A',
+      'scram-sha-256',
+      '--pwfile',
+      'password',
+      '--no-sync',
+      '-E',
+      'UTF8',
+      '--no-locale',
+    ],
+    options,
+  );
+
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const server = spawn(
+    join(dirname(initdb), 'postgres'),
+    ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, '-F'],
+    { ...options, stdio: ['ignore', 'ignore', 'pipe'] },
+  );
+  await new Promise((ready) => server.stderr.on('data', (line) => /ready to accept/.test(line) && ready()));
+
+  const admin = new pg.Client({
+    host: '127.0.0.1',
+    port,
+    user: 'boss',
+    password: SUPERUSER_PASSWORD,
+    database: 'postgres',
+  });
+  await admin.connect();
+  const stop = async () => {
+    await admin.end();
+    server.kill('SIGQUIT');
+    await once(server, 'exit');
+    rmSync(folder, { recursive: true });
+  };
+  return { port, admin, stop };
+}
