@@ -33,6 +33,11 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [react()],
-    build: { target: 'es2022', minify: true, rollupOptions: { input: 'renderer/index.html' } },
+    build: {
+      target: 'es2022',
+      minify: true,
+      chunkSizeWarningLimit: 2000,
+      rollupOptions: { input: 'renderer/index.html' },
+    },
   },
 });

@@ -4,4 +4,6 @@ export type Block =
   | { kind: 'diff'; path: string; change: 'created' | 'modified' | 'deleted'; patch: string }
   | { kind: 'code'; label: string; text: string }
   | { kind: 'facts'; rows: [label: string, value: string][] }
+  /** Rendered as headings, lists and code. Its HTML, images and links stay text. */
+  | { kind: 'markdown'; text: string }
   | { kind: 'warning'; text: string };

@@ -39,6 +39,8 @@ export interface Person {
 export interface Decision extends Person {
   outcome: 'approved' | 'denied';
   comment?: string;
+  /** Which of the card's choices was taken. */
+  choice?: string;
 }
 
 export interface FileChange {

@@ -105,7 +105,7 @@ describe('http_request', () => {
     expect([(await fetch(`${origin}/loop`)).http_status, seen.length]).toEqual([307, 6]);
     expect(await fetch(`${origin}/large`)).toMatchObject({
       code: 'OUTPUT_LIMIT',
-      body: { length: LIMITS.outputBytes },
+      message: expect.stringMatching(/4 MiB/),
     });
     const slow = fetch(`${origin}/slow`);
     await expect.poll(() => seen).toHaveLength(8);

@@ -89,9 +89,10 @@ export class Toolbox {
   private usable(session: Session, action: ActionName): boolean {
     const { agent, workspace } = session;
     if (authorityOf(action) === 'surface') return this.bindings.of(agent.id).length > 0;
+    if (action.startsWith('tool/plan/')) return session.mode === 'plan' && !session.readOnly;
     if (action === 'database/query') return this.databases.openTo(workspace?.root).length > 0;
     return (
-      (workspace !== undefined || !/^tool\/(file|exec)\//.test(action)) &&
+      (workspace !== undefined || !/^tool\/(file|exec|worktree|memory|skill)\//.test(action)) &&
       withinLimits({ action, kind: ACTIONS[action].effect === 'read' ? 'read' : 'other' }, session)
     );
   }

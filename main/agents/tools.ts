@@ -72,7 +72,7 @@ const OFFERS: Offer[] = [
 ];
 
 export function listTools(
-  usable: (action: ActionName) => boolean = (action) => !action.startsWith('surface/'),
+  usable: (action: ActionName) => boolean = (action) => !/^(surface|database|tool\/plan)\//.test(action),
 ): Tool[] {
   return OFFERS.filter(({ action }) => !action || usable(action)).map(({ definition }) => definition);
 }

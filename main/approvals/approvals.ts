@@ -85,8 +85,12 @@ export class Approvals {
   decide(id: string, decision: Decision): boolean {
     this.expireOverdue();
     if (decision.outcome === 'approved' && this.open.get(id)?.card.waitingInPage) return false;
+    const options = this.open.get(id)?.card.choices?.options.map(({ value }) => value);
+    const choice = decision.outcome === 'approved' && options ? (decision.choice ?? options[0]) : undefined;
+    if (choice !== undefined && !options?.includes(choice))
+      throw new ReinsError('INVALID_PARAMS', `Choose one of ${options?.join(', ')}.`);
     const open = this.take(id);
-    open?.resolve(decision);
+    open?.resolve({ ...decision, choice });
     return open !== undefined;
   }
 

@@ -11,13 +11,15 @@ export function approvalHandlers({
   return {
     approvals: () => approvals.cards(),
     approvalPreview: ({ id }) => approvals.preview(id),
-    decide({ id, outcome, comment, remember }) {
+    decide({ id, outcome, comment, choice, remember }) {
       // The gate would refuse it anyway, and the request would be lost.
       if (outcome === 'approved' && preferences.paused) {
         throw new ReinsError('PAUSED', 'All agents are paused. Resume them to approve this.');
       }
       if (outcome === 'approved' && remember) approvals.remember(id, remember, person());
-      return { decided: approvals.decide(id, { outcome, comment: comment || undefined, ...person() }) };
+      return {
+        decided: approvals.decide(id, { outcome, comment: comment || undefined, choice, ...person() }),
+      };
     },
   };
 }

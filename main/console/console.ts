@@ -8,6 +8,7 @@ import type { Changes } from './changes';
 import { clientHandlers } from './client-handlers';
 import { connectionHandlers } from './connection-handlers';
 import type { Handlers } from './handlers';
+import { memoryHandlers } from './memory-handlers';
 import { pageHandlers } from './page-handlers';
 import { ruleHandlers } from './rule-handlers';
 import { serverHandlers } from './server-handlers';
@@ -15,6 +16,7 @@ import { sessionHandlers } from './session-handlers';
 import { traceHandlers } from './trace-handlers';
 import { workHandlers } from './work-handlers';
 import { workbenchHandlers } from './workbench-handlers';
+import { worktreeHandlers } from './worktree-handlers';
 
 /** All that a person can do. IPC and the browser transport are its only callers, and no agent reaches either. */
 export interface Console {
@@ -28,6 +30,7 @@ export function createConsole(parts: Parts): Console {
     ...approvalHandlers(parts),
     ...clientHandlers(parts),
     ...connectionHandlers(parts),
+    ...memoryHandlers(parts),
     ...pageHandlers(parts),
     ...ruleHandlers(parts),
     ...serverHandlers(parts),
@@ -35,6 +38,7 @@ export function createConsole(parts: Parts): Console {
     ...traceHandlers(parts),
     ...workHandlers(parts),
     ...workbenchHandlers(parts),
+    ...worktreeHandlers(parts),
   };
   return {
     subscribe: (listener) => parts.changes.subscribe(listener),

@@ -1,8 +1,9 @@
-import type { AgentView, sessionMethods } from '../../shared/console/sessions';
+import type { AgentView, sessionMethods, SessionView } from '../../shared/console/sessions';
 import { ReinsError } from '../../shared/errors';
 import { DAY } from '../../shared/limits';
 import type { Parts } from '../control-plane';
 import type { Agent } from '../sessions/agents';
+import type { Session } from '../sessions/sessions';
 import { locateFolder, type Workspace } from '../sessions/workspaces';
 import type { Handlers } from './handlers';
 
@@ -10,6 +11,11 @@ const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 
 export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
   const { agents, sessions, workspaces, preferences, person, host } = parts;
+
+  const sessionView = (session: Session): SessionView => {
+    const { id, name, via, mode, startedAt, lastActiveAt } = session;
+    return { id, name, via, mode, startedAt, lastActiveAt, delegates: parts.delegates.namesOf(session) };
+  };
 
   const agentView = ({
     id,
@@ -30,14 +36,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
     hookSeenAt,
     readOnly,
     tokenExpiresAt: tokens.at(-1)?.expiresAt,
-    sessions: sessions.of(id).map(({ id, name, via, mode, startedAt, lastActiveAt }) => ({
-      id,
-      name,
-      via,
-      mode,
-      startedAt,
-      lastActiveAt,
-    })),
+    sessions: sessions.of(id).map(sessionView),
   });
 
   return {

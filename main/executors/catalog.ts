@@ -9,6 +9,7 @@ import { undoFiles } from './changes/undo';
 import type { UndoStore } from './changes/undo-store';
 import { databaseQuery } from './database/database-query';
 import type { Databases } from './database/databases';
+import type { Delegates } from './delegates/delegates';
 import type { Context, Executor, Inspection } from './executor';
 import { deleteFile } from './files/delete-file';
 import { Editor } from './files/editor';
@@ -26,8 +27,12 @@ import type { Servers } from './mcp/servers';
 import { showNotification } from './notification/show';
 import { describePage } from './pages/describe-page';
 import { invokeCapability, pageAction } from './pages/invoke-capability';
+import type { Plans } from './plan/plans';
 import { runScript } from './script/run-script';
 import type { Shell } from './shell/shell';
+import type { Merger } from './worktrees/merger';
+import { discardWorktree, finishWorktree, listWorktrees, openWorktrees } from './worktrees/worktree-tools';
+import type { Worktree, Worktrees } from './worktrees/worktrees';
 
 export type Catalog = { [A in ActionName]?: Executor<A> };
 
@@ -39,6 +44,11 @@ interface Services {
   clock: Clock;
   pages: Pages;
   servers: Servers;
+  plans: Plans;
+  delegates: Delegates;
+  worktrees: Worktrees;
+  merger: Merger;
+  announceSealed: (worktree: Worktree, message: string) => void;
   origins: Origins;
   databases: Databases;
   ownPort: () => number;
@@ -47,7 +57,7 @@ interface Services {
 }
 
 export function createCatalog(services: Services): Required<Pick<Catalog, RunnableName>> {
-  const { scope, undo, redactor, shell, clock, pages, servers } = services;
+  const { scope, undo, redactor, shell, clock, pages, servers, plans, delegates, worktrees } = services;
   const editor = new Editor(undo);
   return {
     'tool/file/read': readFile(scope, redactor),
@@ -60,6 +70,16 @@ export function createCatalog(services: Services): Required<Pick<Catalog, Runnab
     'tool/file/undo': undoFiles(undo, editor),
     ...shell.executors,
     'tool/script/run': runScript(join(services.buildFolder, 'main', 'script-worker.cjs'), clock),
+    'tool/plan/read': plans.read,
+    'tool/plan/write': plans.write,
+    'tool/plan/exit': plans.exit,
+    'tool/delegate/open': delegates.open,
+    'tool/delegate/close': delegates.close,
+    'tool/worktree/open': openWorktrees(worktrees),
+    'tool/worktree/list': listWorktrees(worktrees),
+    'tool/worktree/finish': finishWorktree(worktrees, redactor, services.announceSealed),
+    'tool/worktree/merge': services.merger.merge,
+    'tool/worktree/discard': discardWorktree(worktrees),
     'http/request': httpRequest(services),
     'database/query': databaseQuery(services.databases),
     'notification/show': showNotification(services.showMessage, redactor, clock),

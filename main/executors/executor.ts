@@ -1,9 +1,10 @@
 import type { ActionName, Params } from '../../shared/actions';
 import type { Effect } from '../../shared/actions/spec';
+import type { Card } from '../../shared/console/approvals';
 import { ReinsError } from '../../shared/errors';
 import type { Intent } from '../../shared/intent';
 import type { Block } from '../../shared/preview';
-import type { Effects, Result } from '../../shared/trace';
+import type { Decision, Effects, Result } from '../../shared/trace';
 import type { Part } from '../../shared/part';
 import type { Standing } from '../policy/decide';
 import type { Session } from '../sessions/sessions';
@@ -26,7 +27,7 @@ export interface Context {
   standing: Standing;
 }
 
-export type PoolName = 'files' | 'shell' | 'pages' | 'http' | 'database' | 'scripts';
+export type PoolName = 'files' | 'shell' | 'pages' | 'http' | 'database' | 'scripts' | 'servers';
 
 export interface Inspection {
   /** Follows "wants to". */
@@ -53,11 +54,15 @@ export interface Plan {
   preview?(): Block[];
   /** What the preview rests on. An approval is bound to `state`; `files` are watched while the card waits. */
   basis?: { state: string; files?: string[] };
+  /** What the person chooses between as they approve. */
+  choices?: Card['choices'];
   run(run: Run): Outcome | Promise<Outcome>;
 }
 
 export interface Run {
   traceId: string;
+  /** Present if a person approved it. */
+  decision?: Decision;
   signal: AbortSignal;
   /** The page is asking `user` now. */
   awaitPage(user: string | undefined): void;

@@ -54,9 +54,10 @@ export class Gate {
     const { guard, approvalKey } = this.services;
     guard.countTowardsCeiling(request);
     const judgement = await this.judge(request);
-    const { inspection, ruling } = judgement;
+    const { inspection, place, ruling } = judgement;
+    if (place) trace.enter(place);
     trace.judged(inspection, ruling.verdict);
-    if (inspection.lapses) passage.lapsesWith(inspection.lapses);
+    for (const signal of [inspection.lapses, place?.lapses]) if (signal) passage.lapsesWith(signal);
     if (request.by) trace.answered({ outcome: 'approved', ...request.by });
     if (ruling.verdict.effect === 'deny') throw deniedByPolicy(judgement);
     if (!isHarmless(passage, inspection)) guard.refuseRepeat(request);
@@ -71,10 +72,10 @@ export class Gate {
     throw deniedByPerson(decision);
   }
 
-  private async execute(passage: Passage, { inspection, seal }: Permit): Promise<Outcome> {
+  private async execute(passage: Passage, { inspection, place, seal }: Permit): Promise<Outcome> {
     const { request, trace, signal } = passage;
     const { session } = request;
-    const lock = inspection.exclusive ? session.workspace?.root : inspection.queue;
+    const lock = inspection.exclusive ? (place?.workspace ?? session.workspace)?.root : inspection.queue;
     const entrant = { agent: session.agent.id, label: `${session.name}, to ${trace.trace.summary}`, signal };
 
     const outcome = await this.services.scheduler.inTurn(
@@ -146,7 +147,12 @@ export class Gate {
         (error: unknown) => toReinsError(error).code !== 'APPROVAL_STALE',
       );
     const offer = grants.offer(request.session, ruling, standing);
-    const decision = await approvals.ask({ ...question, offer, basis: files && { files, holds } });
+    const decision = await approvals.ask({
+      ...question,
+      card: { ...question.card, choices: plan.choices },
+      offer,
+      basis: files && { files, holds },
+    });
     trace.answered(decision);
     return decision;
   }
@@ -180,6 +186,7 @@ export class Gate {
     try {
       return (outcome = await plan.run({
         traceId: trace.trace.id,
+        decision: trace.trace.decision,
         signal,
         awaitPage: (user) => prompt.show(user),
         invoke: (intent, lapses) => passage.invoke(intent, lapses),

@@ -9,6 +9,7 @@ import type { Block } from '../../shared/preview';
 import type { Decision, Result, Trace, TraceContent, Verdict } from '../../shared/trace';
 import type { AuditLog } from '../audit/audit-log';
 import type { Inspection, Outcome } from '../executors/executor';
+import type { Place } from '../executors/place';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask, type Mask, maskAll, type Redactor } from '../secrets/redactor';
 import { randomId } from '../store/digest';
@@ -89,6 +90,11 @@ export class OpenTrace {
   step(name: string, detail?: string): void {
     if (this.trace.steps.length >= MOST_STEPS && name !== 'ended') return;
     this.trace.steps.push({ name, at_ms: this.elapsed(), detail: detail && this.shorten(detail) });
+  }
+
+  enter({ name, workspace }: Place): void {
+    this.trace.session += ` / ${name}`;
+    this.trace.scope = workspace?.root ?? this.trace.scope;
   }
 
   judged(

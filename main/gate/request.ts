@@ -11,6 +11,8 @@ export interface Request {
   session: Session;
   /** The trace that this one continues: a parent intent's, or a caller's own. */
   parent?: { trace_id: string; id: string };
+  /** The handle of the place that its parent acts in, which it cannot leave. */
+  within?: string;
   /** The person who is doing it themselves. */
   by?: Person;
   /** Present when the client runs it, and Reins only decides and records. */
@@ -26,6 +28,10 @@ export interface Handover {
   present(signal: AbortSignal): Promise<void>;
   /** Lets the client go ahead, and gives its report. `explicit`: a person or their rule allowed it, not just a mode. */
   release(explicit: boolean, reason: string, signal: AbortSignal): Promise<Outcome>;
+}
+
+export function withinOf({ within, intent: { params } }: Request): string | undefined {
+  return within ?? ('within' in params ? params.within : undefined);
 }
 
 const LONGEST_VALUE = 512;

@@ -14,6 +14,7 @@ const POOLS: Record<PoolName, QueueLimits> = {
   database: pool(8, 4),
   http: pool(64, 16),
   pages: pool(64, 16),
+  servers: pool(64, 16),
 };
 
 /** Gives an action its turn: a lock (the workspace's, or a page's) if it needs one, and then a slot in its pool. */

@@ -8,7 +8,7 @@ import type { Progress } from '../executors/executor';
 import { maskAll } from '../secrets/redactor';
 import type { OpenTrace } from './open-trace';
 import type { Passage } from './passage';
-import type { Request } from './request';
+import { type Request, withinOf } from './request';
 
 /** One call that is waiting for a result. */
 export interface Waiter {
@@ -96,7 +96,12 @@ export class Ticket implements Passage {
     const { id, trace_id } = this.trace.trace;
     // G5: a child may change things, so its parent is on record first.
     if (!this.trace.started) this.trace.starting(() => undefined);
-    const child = this.startChild({ intent, session: this.request.session, parent: { id, trace_id } });
+    const child = this.startChild({
+      intent,
+      session: this.request.session,
+      parent: { id, trace_id },
+      within: withinOf(this.request),
+    });
     for (const signal of lapses ? [this.signal, lapses] : [this.signal]) child.lapsesWith(signal);
     child.wakers.add(() => this.wake());
     this.children.add(child);

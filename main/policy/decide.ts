@@ -13,6 +13,8 @@ export interface Standing {
   workspace?: string;
   mode: Mode;
   readOnly?: boolean;
+  /** Nothing done there reaches the workspace until a person merges it. */
+  inWorktree?: boolean;
   rules: readonly RuleSet[];
 }
 
@@ -89,7 +91,11 @@ function decidePart(part: Part, matched: Rule[], standing: Standing): Verdict | 
   const { mustName } = part;
   const allow = matched.find((rule) => !mustName || names(rule, mustName.field));
   if (allow) return byRule(allow);
-  return mustName ? byGuard('ask', mustName.reason) : byMode(mode, part);
+  if (mustName) return byGuard('ask', mustName.reason);
+  if (standing.inWorktree && (part.kind === 'edit' || part.kind === 'confined')) {
+    return { effect: 'allow', by: 'mode', reason: `In a worktree, ${KIND_NAMES[part.kind]} run.` };
+  }
+  return byMode(mode, part);
 }
 
 /** A path may be named by its folder. A host is named only in full. */

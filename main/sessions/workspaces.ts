@@ -12,6 +12,8 @@ export interface Workspace {
   root: string;
   /** Trust is given to this folder, not to whatever later takes its path. */
   identity: string;
+  /** Set for a worktree that Reins opened: the root of the workspace that it came from. */
+  parentRoot?: string;
 }
 
 /** Inode numbers are reused, and device numbers change across boots; with the birth time it is unique and stable. */

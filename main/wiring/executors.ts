@@ -3,13 +3,18 @@ import { Observer } from '../executors/changes/observer';
 import { UndoStore } from '../executors/changes/undo-store';
 import { createClientCatalog } from '../executors/client/client-catalog';
 import { Databases } from '../executors/database/databases';
+import { Delegates } from '../executors/delegates/delegates';
 import { FileScope } from '../executors/files/scope';
 import { Origins } from '../executors/http/origins';
 import { Servers } from '../executors/mcp/servers';
+import { Plans } from '../executors/plan/plans';
 import { scrubbed } from '../executors/shell/environment';
 import { openShell } from '../executors/shell/shell';
 import { Toolchain } from '../executors/toolchain';
+import { Merger } from '../executors/worktrees/merger';
+import { type Worktree, Worktrees } from '../executors/worktrees/worktrees';
 import { openPages } from '../pages/pages';
+import type { Policies } from '../policy/policies';
 import type { Agents } from '../sessions/agents';
 import type { Sessions } from '../sessions/sessions';
 import type { Defer, Options } from './options';
@@ -18,7 +23,7 @@ import type { Records } from './records';
 /** What actions act with. */
 export function buildExecutors(
   options: Options,
-  parts: Records & { agents: Agents; sessions: Sessions },
+  parts: Records & { agents: Agents; sessions: Sessions; policies: Policies },
   defer: Defer,
 ) {
   const { host, clock, env, dataFolder, state, keys, changes } = parts;
@@ -49,14 +54,26 @@ export function buildExecutors(
     changes.send({ type: 'message', agent, text });
   };
 
-  const kept = { pages, undo, shell, servers, origins, databases };
+  const plans = new Plans(parts.sessions, parts.redactor);
+  const delegates = new Delegates(scope, onChange);
+  const worktrees = new Worktrees({ ...parts, toolchain }, changes.notifier('worktrees'));
+  const merger = new Merger(worktrees, parts.policies);
+  const announceSealed = ({ agent, name }: Worktree, message: string) =>
+    host.notify({
+      title: 'Ready for review',
+      body: `${agent.name} has finished ${name}: ${message.split('\n', 1).join()}`,
+    });
+
+  const kept = { delegates, worktrees, merger, pages, undo, shell, servers, origins, databases };
   const services = {
     ...parts,
     ...kept,
     scope,
     toolchain,
+    plans,
     ownPort,
     showMessage,
+    announceSealed,
     buildFolder: host.buildFolder,
   };
   return { ...kept, catalog: createCatalog(services), clientCatalog: createClientCatalog(services) };

@@ -41,8 +41,13 @@ export function buildRoad(options: Options, records: Records, defer: Defer) {
     changed: changes.notifier('approvals'),
   });
 
-  const executors = buildExecutors(options, { ...records, agents, sessions }, defer);
-  const verdicts = new Judge(executors.catalog, executors.clientCatalog, policies, grants);
+  const executors = buildExecutors(options, { ...records, agents, sessions, policies }, defer);
+  const verdicts = new Judge({
+    ...executors,
+    places: [executors.delegates, executors.worktrees],
+    policies,
+    grants,
+  });
   const scheduler = new Scheduler(clock);
   const gate = new Gate({
     judge: verdicts,

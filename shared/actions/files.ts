@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { type ActionSpec, osText, path, text } from './spec';
+import { type ActionSpec, osText, path, text, within } from './spec';
 
 const encoding = z.enum(['utf8', 'base64']).optional().describe('Use base64 for binary files. Default utf8');
 
@@ -14,6 +14,7 @@ export const FILE_ACTIONS = {
       offset: z.int().min(0).optional().describe('First line to read, counting from 1'),
       limit: z.int().min(1).optional().describe('Most lines to read'),
       encoding,
+      within,
     }),
     where: ['path'],
   },
@@ -21,14 +22,14 @@ export const FILE_ACTIONS = {
     tool: 'list_files',
     effect: 'read',
     description: 'List one folder of the workspace.',
-    params: z.strictObject({ path: path.optional() }),
+    params: z.strictObject({ path: path.optional(), within }),
     where: ['path'],
   },
   'tool/file/write': {
     tool: 'write_file',
     effect: 'write',
     description: 'Create a file, with any missing folders, or replace its content.',
-    params: z.strictObject({ path, content: text(LIMITS.messageBytes), encoding }),
+    params: z.strictObject({ path, content: text(LIMITS.messageBytes), encoding, within }),
     where: ['path'],
   },
   'tool/file/patch': {
@@ -40,6 +41,7 @@ export const FILE_ACTIONS = {
       old_text: text(LIMITS.fileBytes),
       new_text: text(LIMITS.fileBytes),
       replace_all: z.boolean().optional(),
+      within,
     }),
     where: ['path'],
   },
@@ -53,6 +55,7 @@ export const FILE_ACTIONS = {
       path: path.optional(),
       glob: osText(1000).optional().describe('Only files that match, such as *.ts'),
       ignore_case: z.boolean().optional(),
+      within,
     }),
     where: ['path'],
   },
@@ -60,14 +63,14 @@ export const FILE_ACTIONS = {
     tool: 'move_file',
     effect: 'write',
     description: 'Move or rename one file. It never replaces another.',
-    params: z.strictObject({ from: path, to: path }),
+    params: z.strictObject({ from: path, to: path, within }),
     where: ['path'],
   },
   'tool/file/delete': {
     tool: 'delete_file',
     effect: 'destructive',
     description: 'Delete one file.',
-    params: z.strictObject({ path }),
+    params: z.strictObject({ path, within }),
     where: ['path'],
   },
   'tool/file/undo': {

@@ -3,6 +3,8 @@ import { CLIENT_ACTIONS } from './client';
 import { DATABASE_ACTIONS } from './database';
 import { FILE_ACTIONS } from './files';
 import { HTTP_ACTIONS } from './http';
+import { KNOWLEDGE_ACTIONS } from './knowledge';
+import { DELEGATE_ACTIONS, PLAN_ACTIONS, WORKTREE_ACTIONS } from './long-work';
 import { MCP_ACTIONS } from './mcp';
 import { NOTIFICATION_ACTIONS } from './notification';
 import { PAGE_ACTIONS } from './pages';
@@ -14,6 +16,10 @@ const DEFINED = {
   ...FILE_ACTIONS,
   ...SHELL_ACTIONS,
   ...SCRIPT_ACTIONS,
+  ...PLAN_ACTIONS,
+  ...DELEGATE_ACTIONS,
+  ...WORKTREE_ACTIONS,
+  ...KNOWLEDGE_ACTIONS,
   ...HTTP_ACTIONS,
   ...DATABASE_ACTIONS,
   ...NOTIFICATION_ACTIONS,

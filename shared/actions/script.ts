@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MiB } from '../limits';
-import { type ActionSpec, osText } from './spec';
+import { type ActionSpec, osText, within } from './spec';
 
 export const SCRIPT_ACTIONS = {
   'tool/script/run': {
@@ -18,6 +18,7 @@ export const SCRIPT_ACTIONS = {
         .optional()
         .describe('Default 5. Waiting for an action or a person does not count'),
       memory_mb: z.int().min(1).max(128).optional().describe('Default 10'),
+      within,
     }),
     where: [],
   },

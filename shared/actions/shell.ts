@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { type ActionSpec, osText, text } from './spec';
+import { type ActionSpec, osText, text, within } from './spec';
 
 const handle = text(200).describe('From run_shell with background: true');
 
@@ -19,6 +19,7 @@ export const SHELL_ACTIONS = {
         .optional()
         .describe('For servers and watchers: no timeout, and a handle for shell_output and shell_stop'),
       unconfined: z.boolean().optional().describe('Run outside the sandbox. It needs a person’s approval'),
+      within,
     }),
     where: ['cmd'],
   },

@@ -33,3 +33,5 @@ export const osText = (max: number) =>
     .refine((value) => !value.includes('\0'), 'contains a NUL character');
 
 export const path = osText(LIMITS.pathLength).describe('Relative to the workspace, or absolute inside it');
+
+export const within = text(100).optional().describe('The handle of a worktree or delegate to act in');

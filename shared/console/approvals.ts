@@ -24,6 +24,8 @@ export interface Card {
   waitingInPage?: true;
   /** Together, these would let requests like it through. Absent when no grant would work. */
   grants?: GrantDraft[];
+  /** Approving also takes one of these: the first, unless `choice` names another. */
+  choices?: { label: string; options: { value: string; description: string }[] };
 }
 
 export const approvalMethods = {
@@ -35,6 +37,7 @@ export const approvalMethods = {
     id,
     outcome: z.enum(['approved', 'denied']),
     comment: z.string().trim().max(2000).optional(),
+    choice: id.optional(),
     /** With an approval: for this session, for a number of minutes, or always, as a rule for this agent and workspace. */
     remember: z
       .strictObject({

@@ -4,6 +4,7 @@ import { appMethods } from './app';
 import { approvalMethods } from './approvals';
 import { clientMethods } from './clients';
 import { connectionMethods } from './connections';
+import { memoryMethods } from './memory';
 import { pageMethods } from './pages';
 import { ruleMethods } from './rules';
 import { serverMethods } from './servers';
@@ -11,6 +12,7 @@ import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
 import { workMethods } from './work';
 import { workbenchMethods } from './workbench';
+import { worktreeMethods } from './worktrees';
 
 /** Everything that the interface can ask for. The bridge, IPC and the browser transport derive from it. */
 export const CONTRACT = {
@@ -18,6 +20,7 @@ export const CONTRACT = {
   ...approvalMethods,
   ...clientMethods,
   ...connectionMethods,
+  ...memoryMethods,
   ...pageMethods,
   ...ruleMethods,
   ...serverMethods,
@@ -25,6 +28,7 @@ export const CONTRACT = {
   ...traceMethods,
   ...workMethods,
   ...workbenchMethods,
+  ...worktreeMethods,
 };
 
 export type MethodName = keyof typeof CONTRACT;
@@ -42,7 +46,7 @@ export const METHOD_NAMES = Object.keys(CONTRACT).filter(isMethodName);
 export type Reply<T = unknown> = { ok: true; value: T } | { ok: false; code: ErrorCode; message: string };
 
 /** Names data that has changed and is worth fetching again. */
-export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces' | 'audit';
+export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces' | 'audit' | 'worktrees';
 
 export type ConsoleEvent =
   | { type: 'changed'; topic: Topic }

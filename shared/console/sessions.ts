@@ -20,6 +20,8 @@ export interface SessionView {
   /** Unix milliseconds. */
   startedAt: number;
   lastActiveAt: number;
+  /** The names of its open delegates. */
+  delegates?: string[];
 }
 
 export interface AgentView {

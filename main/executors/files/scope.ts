@@ -55,15 +55,19 @@ export class FileScope {
         'PROTECTED_PATH',
         `${absolute} is in Reins' own data folder, which no agent may use.`,
       );
-    const path = below(workspaceOf(context).root, absolute) ?? absolute;
-    const aliases = alias === undefined || alias === path ? undefined : { path: [alias] };
+    const { root, parentRoot } = workspaceOf(context);
+    const path = below(root, absolute) ?? absolute;
+    // A file in a worktree is held back by whatever would hold back its twin in the parent.
+    const twin = parentRoot !== undefined && path !== absolute ? [`${parentRoot}/${path}`] : [];
+    const named = alias === undefined || alias === path ? [] : [alias];
+    const aliases = named.length + twin.length > 0 ? { path: [...named, ...twin] } : undefined;
     const part: Part = {
       action,
       kind: use === 'write' ? 'edit' : 'read',
       fields: { path: [...new Set([path, absolute])] },
       aliases,
     };
-    const names = [path, ...(aliases?.path ?? [])];
+    const names = [path, ...named];
     const reasons: Part['alwaysAsk'] = [];
     if (use !== 'name' && names.some(isSecretPath))
       reasons.push({ reason: `${path} may hold secrets, so it always asks.`, power: 'secrets' });

@@ -21,7 +21,7 @@ export function callTool(servers: Servers, redactor: Redactor, clock: Clock): Ex
     if (!definition) {
       throw toolNamed(server.offered ?? [], tool)
         ? new ReinsError(
-            'POLICY_DENIED',
+            'TOOL_WITHHELD',
             `${tool} of ${name} is new or has changed, and is withheld until a person accepts it in Reins' Settings. Tell the user.`,
           )
         : new ReinsError('UNKNOWN_TOOL', `${name} has no tool named ${tool}. List the tools again.`);
@@ -30,7 +30,7 @@ export function callTool(servers: Servers, redactor: Redactor, clock: Clock): Ex
     return {
       summary: `call ${tool} of ${name}`,
       parts: [toolCallPart(name, tool)],
-      pool: 'pages',
+      pool: 'servers',
       lapses: standing,
       prepare: () => ({
         basis: { state: `${server.nonce}:${digestOf(definition)}` },
@@ -102,7 +102,7 @@ function outcomeOf(result: CallToolResult, mask: Mask): Outcome {
   return {
     data: { result },
     output: [{ kind: 'code', label: 'Result', text }],
-    error: result.isError ? new ReinsError('COMMAND_FAILED', 'The tool reported an error.') : undefined,
+    error: result.isError ? new ReinsError('TOOL_FAILED', 'The tool reported an error.') : undefined,
   };
 }
 

@@ -116,7 +116,7 @@ export class Connection {
           : error instanceof StreamableHTTPError && /^4\d\d$/.test(String(error.code));
       const cause = this.fault ?? messageOf(error);
       throw refused
-        ? new ReinsError('COMMAND_FAILED', `The server refused the call. ${cause}`)
+        ? new ReinsError('TOOL_FAILED', `The server refused the call. ${cause}`)
         : outcomeUnknown(cause);
     } finally {
       this.calls.delete(progressToken);

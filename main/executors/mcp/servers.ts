@@ -135,7 +135,7 @@ export class Servers {
         mask(supervisor.problem ?? messageOf(error)),
         mask(supervisor.stderr).trim().slice(-1000),
       ];
-      throw new ReinsError('COMMAND_FAILED', `${name} was not added. ${told.join('\n').trim()}`);
+      throw new ReinsError('SERVER_UNAVAILABLE', `${name} was not added. ${told.join('\n').trim()}`);
     }
   }
 

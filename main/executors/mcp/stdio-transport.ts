@@ -5,13 +5,10 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../../shared/clock';
 import { formatBytes, LIMITS } from '../../../shared/limits';
-import type { Launch } from '../shell/process-group';
+import { type Launch, LIFELINE } from '../shell/process-group';
 
 const GRACE_MS = 2000;
 const DRAIN_MS = 250;
-
-/** Reins holds the other end of descriptor 3, so the watcher ends the group with Reins, even after `kill -9`. */
-const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
 
 /** The SDK's own transport would leave a server, and whatever it started, running when Reins is killed. */
 export class StdioTransport implements Transport {

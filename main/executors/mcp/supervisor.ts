@@ -142,6 +142,6 @@ export class Supervisor {
 
   private unavailable(cause: string, retry_after_ms?: number): ReinsError {
     const message = `The server ${this.name} is not available, so nothing was sent to it. ${cause}`;
-    return new ReinsError('COMMAND_FAILED', message, retry_after_ms ? { retry_after_ms } : undefined);
+    return new ReinsError('SERVER_UNAVAILABLE', message, retry_after_ms ? { retry_after_ms } : undefined);
   }
 }

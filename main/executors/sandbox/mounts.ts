@@ -21,6 +21,8 @@ export interface Bounds {
   home: string;
   cache: string;
   dataFolder: string;
+  /** In a worktree of Reins' own, the repository is shared with the user, and only Reins commits. */
+  gitIsReadOnly: boolean;
   findings: Finding[];
   /** Hooks and included settings that git's configuration keeps somewhere else. */
   gitPaths: string[];
@@ -29,8 +31,8 @@ export interface Bounds {
 }
 
 /** What must exist before `mountsFor` can cover it. */
-export function reservationsFor({ root, findings, gitPaths }: Bounds): Reservation[] {
-  const git = gitFoldersOf(root);
+export function reservationsFor({ root, findings, gitPaths, gitIsReadOnly }: Bounds): Reservation[] {
+  const git = gitIsReadOnly ? undefined : gitFoldersOf(root);
   const denied = findings.filter(({ concerns }) => concerns.includes('write-denied')).map(({ path }) => path);
   const named = [...RESERVED_NAMES, '.git'].map((name) => join(root, name));
   const inWorkspace = [...named, ...denied, ...gitPaths].map(real).filter((path) => below(root, path));
@@ -45,7 +47,11 @@ export function reservationsFor({ root, findings, gitPaths }: Bounds): Reservati
 export function mountsFor(bounds: Bounds): Mount[] {
   const { root, home, findings } = bounds;
   const git = gitFoldersOf(root);
-  const view = new View([root, bounds.cache, ...(git?.own ? [git.common, git.own] : [])]);
+  const view = new View([
+    root,
+    bounds.cache,
+    ...(git?.own && !bounds.gitIsReadOnly ? [git.common, git.own] : []),
+  ]);
   const hideCredentials = (path: string) => {
     if (!bounds.reveals(path)) view.hideSecret(path);
   };

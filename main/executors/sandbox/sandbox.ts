@@ -100,18 +100,34 @@ export class Sandbox {
     }
   }
 
-  private async bounds({ workspace: { root, id }, standing, git, reveals }: Terms): Promise<Bounds> {
+  private async bounds({
+    workspace: { root, id, parentRoot },
+    standing,
+    git,
+    reveals,
+  }: Terms): Promise<Bounds> {
     const { env, dataFolder } = this.services;
     const cache = resolvePath(
       '/',
       join(env.XDG_CACHE_HOME || join(this.home, '.cache'), 'reins-sandbox', id),
     );
-    const [findings, gitPaths] = await Promise.all([
+    const [own, parents, gitPaths] = await Promise.all([
       this.concerns.find(root, standing),
+      // The parent's secrets are as near to a worktree's command as its own.
+      parentRoot === undefined ? [] : this.concerns.find(parentRoot, standing),
       git.then((opened) => (opened ? configuredPaths(opened) : [])),
       mkdir(cache, { recursive: true, mode: 0o700 }),
     ]);
-    return { root, home: this.home, cache, dataFolder, findings, gitPaths, reveals };
+    return {
+      root,
+      home: this.home,
+      cache,
+      dataFolder,
+      findings: [...own, ...parents],
+      gitPaths,
+      gitIsReadOnly: parentRoot !== undefined,
+      reveals,
+    };
   }
 
   private async programs(root: string): Promise<Programs> {

@@ -21,7 +21,7 @@ const DRAIN_MS = 250;
  * Leaves a watcher in the group that kills it when descriptor 3 closes. Reins holds the other end, so the
  * group ends with Reins even after `kill -9`.
  */
-const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
+export const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
 
 /**
  * Bounds the memory that each process can write to. Runtimes reserve far more than they use, which this limit
