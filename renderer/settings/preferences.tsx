@@ -18,7 +18,7 @@ export function Preferences({ settings }: { settings: Settings }) {
   }
 
   return (
-    <Section title="General">
+    <Section title="Preferences">
       <form
         className="panel preferences"
         onSubmit={(event) => {

@@ -1,6 +1,9 @@
 import './settings.css';
+import { useState } from 'react';
 import type { Status } from '../../shared/console/app';
+import { ConnectionSections } from '../connections/connection-sections';
 import { ServersSection } from '../servers/servers-section';
+import { StartAtLogin } from '../sessions/start-at-login';
 import { Screen } from '../ui/screen';
 import { Retention, SlowAlerts, Telemetry } from './audit-trail';
 import { Gateway } from './gateway';
@@ -9,18 +12,42 @@ import { Preferences } from './preferences';
 import { Sandbox } from './sandbox';
 import { Workspaces } from './workspaces';
 
+const VIEWS = ['General', 'Connections', 'Audit'] as const;
+
 export function SettingsScreen({ status }: { status: Status }) {
+  const [view, setView] = useState<(typeof VIEWS)[number]>('General');
   return (
     <Screen title="Settings">
-      <Preferences settings={status.settings} />
-      <Sandbox problem={status.sandboxProblem} />
-      <Workspaces />
-      <ServersSection />
-      <Gateway />
-      <Retention settings={status.settings} />
-      <SlowAlerts settings={status.settings} />
-      <Telemetry telemetryEndpoint={status.telemetryEndpoint} />
-      <Installation status={status} />
+      <div className="rule-views" role="group" aria-label="Views">
+        {VIEWS.map((name) => (
+          <button key={name} type="button" aria-pressed={view === name} onClick={() => setView(name)}>
+            {name}
+          </button>
+        ))}
+      </div>
+      {view === 'General' && (
+        <>
+          <Preferences settings={status.settings} />
+          <StartAtLogin />
+          <Sandbox problem={status.sandboxProblem} />
+          <Workspaces />
+          <Installation status={status} />
+        </>
+      )}
+      {view === 'Connections' && (
+        <>
+          <ServersSection />
+          <ConnectionSections />
+          <Gateway />
+        </>
+      )}
+      {view === 'Audit' && (
+        <>
+          <Retention settings={status.settings} />
+          <SlowAlerts settings={status.settings} />
+          <Telemetry telemetryEndpoint={status.telemetryEndpoint} />
+        </>
+      )}
     </Screen>
   );
 }

@@ -114,6 +114,7 @@ describe.runIf(canRunBrowser('pages in the interface'))('pages in the interface'
     const { page } = reins.running();
     const { baseUrl } = await callConsole(page, 'gateway', {});
     await openScreen(page, 'Settings');
+    await button(page, 'Connections').click();
     await button(page, 'Add tenants').click();
     await page.getByLabel('Or paste it').fill('{ "tenants": [{ "id": "demo" }] }');
     await page.getByLabel('Admin token').fill(ADMIN_TOKEN);

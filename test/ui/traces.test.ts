@@ -136,6 +136,7 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     const { page } = reins.running();
     const settings = async () => (await callConsole(page, 'status', {})).settings;
     await openScreen(page, 'Settings');
+    await button(page, 'Audit').click();
     await page.getByLabel('Days to keep records').fill('30');
     await button(page, 'Set retention').click();
     await expectAccessible(page);
