@@ -6,6 +6,7 @@ import { Diff } from './diff';
 import { Fact, Facts } from './facts';
 import { FoldedText } from './folded';
 import { count } from './format';
+import { Markdown } from './markdown';
 import { Notice } from './notice';
 import { SafeText } from './safe-text';
 import { splitIntoParts } from './text-parts';
@@ -36,6 +37,8 @@ function BlockView({ block }: { block: Block }): ReactElement {
           ))}
         </Facts>
       );
+    case 'markdown':
+      return <Markdown text={block.text} />;
     case 'warning':
       return (
         <Notice tone="warn">
