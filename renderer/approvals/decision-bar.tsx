@@ -1,5 +1,5 @@
 import { Check, X } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import type { Card } from '../../shared/console/approvals';
 import type { Decision } from '../../shared/trace';
 import { call } from '../console/transport';
@@ -7,24 +7,13 @@ import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
 import { MODIFIER, useKeys } from '../ui/use-keys';
+import { useSettled } from '../ui/use-settled';
+import { CardChoices } from './card-choices';
 import { type Choice, hasEmptyPattern, RememberChoice } from './remember-choice';
 
-/** Longer than a double click, whose second half would otherwise land on the next card. */
-const SETTLE_MS = 500;
-
-/** True once `shown` has been true for a moment. */
-function useSettled(shown: boolean): boolean {
-  const [settled, setSettled] = useState(false);
-  useEffect(() => {
-    if (!shown) return;
-    const timer = setTimeout(() => setSettled(true), SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  return settled;
-}
-
 export function DecisionBar({ card, previewed }: { card: Card; previewed: boolean }) {
-  const { id, waitingInPage } = card;
+  const { id, waitingInPage, choices } = card;
+  const [picked, pick] = useState(choices?.options[0]?.value);
   const [comment, setComment] = useState('');
   const [edited, setEdited] = useState<Choice>();
   const choice: Choice | undefined =
@@ -35,6 +24,7 @@ export function DecisionBar({ card, previewed }: { card: Card; previewed: boolea
       id,
       outcome,
       comment: comment.trim() || undefined,
+      choice: outcome === 'approved' ? picked : undefined,
       remember: outcome === 'approved' ? remember : undefined,
     }),
   );
@@ -51,6 +41,7 @@ export function DecisionBar({ card, previewed }: { card: Card; previewed: boolea
   return (
     <footer className="decision-bar">
       <Failure of={decide} />
+      {choices && <CardChoices choices={choices} picked={picked} onPick={pick} />}
       {choice && <RememberChoice choice={choice} onChange={setEdited} />}
       <div className="cluster end">
         <input

@@ -2,9 +2,10 @@ import { create } from 'zustand';
 import type { Status } from '../../shared/console/app';
 import type { Card } from '../../shared/console/approvals';
 import type { Input, MethodName, Output, Reply, Topic } from '../../shared/console/contract';
+import type { WorktreeView } from '../../shared/console/worktrees';
 import { type Connection, transport } from './transport';
 
-export type ScreenName = 'approvals' | 'traces' | 'sessions' | 'rules' | 'settings';
+export type ScreenName = 'approvals' | 'worktrees' | 'traces' | 'sessions' | 'rules' | 'settings';
 
 /** What more than one screen needs. It never holds a token (G7). */
 interface ConsoleState {
@@ -16,6 +17,7 @@ interface ConsoleState {
   revisions: Partial<Record<Topic, number>>;
   status?: Status;
   cards?: Card[];
+  worktrees?: WorktreeView[];
   message?: { agent: string; text: string };
   /** Why `status` could not be fetched. */
   failure?: string;
@@ -37,6 +39,7 @@ export function connect(): void {
     set(reply.ok ? { status: reply.value } : { failure: reply.message }),
   );
   watch('approvals', {}, 'approvals', (reply) => reply.ok && set({ cards: reply.value }));
+  watch('worktrees', {}, 'worktrees', (reply) => reply.ok && set({ worktrees: reply.value }));
   transport.listen(
     (event) => {
       if (event.type === 'show') return showScreen(event.screen);

@@ -84,7 +84,7 @@ function SessionRow({
   readOnly: boolean;
   modes: Mode[];
 }) {
-  const { id, name } = session;
+  const { id, name, delegates = [] } = session;
   const setMode = useAction((mode: Mode) => call('setSessionMode', { id, mode }));
   const end = useAction(() => call('endSession', { id }));
   return (
@@ -100,6 +100,11 @@ function SessionRow({
             Active <Time at={session.lastActiveAt} /> ·{' '}
             {readOnly ? READ_ONLY : MODE_DESCRIPTIONS[session.mode]}
           </p>
+          {delegates.length > 0 && (
+            <p>
+              <span className="muted">Read-only delegates:</span> <SafeText text={delegates.join(', ')} />
+            </p>
+          )}
         </div>
         <ModeSelect
           label={`Mode of session ${name}`}

@@ -1,5 +1,5 @@
 import { Pause, Play } from 'lucide-react';
-import { showScreen, useConsole } from '../console/store';
+import { type ScreenName, showScreen, useConsole } from '../console/store';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
@@ -9,6 +9,12 @@ import { SCREENS } from './screens';
 
 export function Sidebar({ paused, pending }: { paused: boolean; pending: number }) {
   const screen = useConsole((state) => state.screen);
+  const worktrees = useConsole((state) => state.worktrees) ?? [];
+  const screens = SCREENS.filter(({ name }) => name !== 'worktrees' || worktrees.length > 0);
+  const waiting: Partial<Record<ScreenName, number>> = {
+    approvals: pending,
+    worktrees: worktrees.filter(({ state }) => state === 'sealed').length,
+  };
   const toggle = useAction(() => call('setPaused', { paused: !paused }));
   return (
     <header className="sidebar">
@@ -17,7 +23,7 @@ export function Sidebar({ paused, pending }: { paused: boolean; pending: number 
         Reins
       </div>
       <nav aria-label="Screens">
-        {SCREENS.map(({ name, label, icon: Icon }) => (
+        {screens.map(({ name, label, icon: Icon }) => (
           <button
             key={name}
             type="button"
@@ -26,7 +32,7 @@ export function Sidebar({ paused, pending }: { paused: boolean; pending: number 
           >
             <Icon />
             <span className="sidebar-label grow">{label}</span>
-            {name === 'approvals' && pending > 0 && <span className="pending-count">{pending}</span>}
+            {Boolean(waiting[name]) && <span className="pending-count">{waiting[name]}</span>}
           </button>
         ))}
       </nav>

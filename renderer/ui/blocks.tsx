@@ -21,7 +21,7 @@ export function Blocks({ blocks }: { blocks: Block[] }) {
   );
 }
 
-function BlockView({ block }: { block: Block }): ReactElement {
+export function BlockView({ block }: { block: Block }): ReactElement {
   switch (block.kind) {
     case 'diff':
       return <Diff {...block} />;

@@ -1,13 +1,15 @@
 import { FileDiff } from 'lucide-react';
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import type { Block } from '../../shared/preview';
 import { Badge, type Tone } from './badge';
+import { Button } from './button';
 import { type DiffRow, readDiff } from './diff-rows';
 import { Folded } from './folded';
+import { count } from './format';
 import { SafeText } from './safe-text';
 import type { Range } from './text-parts';
 
-type DiffBlock = Extract<Block, { kind: 'diff' }>;
+export type DiffBlock = Extract<Block, { kind: 'diff' }>;
 
 const TONES: Record<DiffBlock['change'], Tone> = { created: 'good', modified: 'neutral', deleted: 'bad' };
 const SIGNS: Partial<Record<DiffRow['kind'], string>> = { added: '+', removed: '−' };
@@ -16,8 +18,19 @@ export function ChangeBadge({ change }: Pick<DiffBlock, 'change'>) {
   return <Badge tone={TONES[change]}>{change}</Badge>;
 }
 
-export function Diff({ path, change, patch }: DiffBlock) {
+export function LineCounts({ patch }: Pick<DiffBlock, 'patch'>) {
   const { added, removed } = useMemo(() => readDiff(patch, { start: 0, end: 0 }), [patch]);
+  return (
+    <>
+      <span className="text-good">+{added}</span>
+      <span className="text-bad">−{removed}</span>
+    </>
+  );
+}
+
+/** A `closed` one lays out no lines until it is asked to. */
+export function Diff({ path, change, patch, closed = false }: DiffBlock & { closed?: boolean }) {
+  const [opened, setOpened] = useState(false);
   return (
     <figure className="block">
       <figcaption>
@@ -25,11 +38,21 @@ export function Diff({ path, change, patch }: DiffBlock) {
         <code className="grow">
           <SafeText text={path} />
         </code>
-        <span className="text-good">+{added}</span>
-        <span className="text-bad">−{removed}</span>
+        <LineCounts patch={patch} />
         <ChangeBadge change={change} />
       </figcaption>
-      <Folded text={patch}>{(part) => <Rows patch={patch} part={part} />}</Folded>
+      {closed && !opened ? (
+        <div className="fold tone-warn">
+          <span className="grow">
+            <strong>Folded.</strong> {count(patch.length, 'character')} in all.
+          </span>
+          <Button variant="quiet" onClick={() => setOpened(true)}>
+            Show the diff
+          </Button>
+        </div>
+      ) : (
+        <Folded text={patch}>{(part) => <Rows patch={patch} part={part} />}</Folded>
+      )}
     </figure>
   );
 }
