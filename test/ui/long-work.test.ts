@@ -1,0 +1,204 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { afterEach, describe, expect, test } from 'vitest';
+import { readText, writeFiles } from '../support/folders.ts';
+import { needs } from '../support/needs.ts';
+import { expectAccessible } from './accessible.ts';
+import { useReins } from './fixture.ts';
+import {
+  button,
+  callConsole,
+  canRunBrowser,
+  canRunDesktop,
+  type Console,
+  launchBrowser,
+  launchDesktop,
+  openScreen,
+} from './launch.ts';
+
+const PLAN = `# Split the cart 购物车
+
+1. Add the **prices** in \`src/prices\`
+2. Write the 文档, as in [the guide](guide.md)
+
+- [x] Read the cart
+- [ ] Run the checks
+
+| Worktree | Edits |
+|---|---|
+| prices | 15 |
+
+> Nothing else changes.
+
+<!-- a comment --> <img src="logo.png">
+
+[note]: aside.md
+`;
+
+const sandboxed = needs('long work in the interface', { bwrap: 'bubblewrap', socat: 'socat' });
+const entry = (page: Page) => page.getByRole('navigation').getByRole('button', { name: 'Worktrees' });
+const pick = (page: Page, name: string) => page.getByRole('option', { name: new RegExp(`^${name}`) }).click();
+
+describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', () =>
+  scenarios(launchBrowser),
+);
+describe.runIf(canRunDesktop('long work in Electron'))('long work in Electron', () =>
+  scenarios(launchDesktop),
+);
+
+function scenarios(launch: (home: string) => Promise<Console>) {
+  const reins = useReins(launch);
+
+  afterEach(async () => {
+    const { page } = reins.running();
+    for (const { handle } of await callConsole(page, 'worktrees', {}))
+      await callConsole(page, 'discardWorktree', { handle });
+  });
+
+  async function open({ page, agent }: Awaited<ReturnType<typeof reins.withAgent>>, names: string[]) {
+    const opening = agent.call('worktree_open', { names });
+    await page.getByRole('heading', { name: /wants to open/ }).waitFor();
+    await button(page, 'Approve').click();
+    return ((await opening).worktrees as { handle: string }[]).map(({ handle }) => {
+      async function call(tool: string, args: object) {
+        expect(await agent.call(tool, { ...args, within: handle })).toMatchObject({ status: 'ok' });
+      }
+      return {
+        call,
+        write: (path: string, content: string) => call('write_file', { path, content }),
+        seal: (message: string) => call('worktree_finish', { message }),
+      };
+    });
+  }
+
+  test.runIf(sandboxed)(
+    'a plan, 30 edits in two worktrees and their merge take three decisions',
+    async () => {
+      const running = await reins.withAgent();
+      const { page, agent, shop } = running;
+      const article = page.getByRole('article');
+      expect(await entry(page).count()).toBe(0);
+      await agent.call('delegate_open', { name: 'scout' });
+      await openScreen(page, 'Sessions');
+      await page.getByText('Read-only delegates: scout').waitFor();
+      await page.getByLabel('Mode of coder', { exact: true }).selectOption('plan');
+      await expect.poll(() => page.getByLabel('Mode of session').inputValue()).toBe('plan');
+      //SHOT sessions
+
+      await openScreen(page, 'Approvals');
+      await agent.call('write_plan', { plan: PLAN });
+      const leaving = agent.call('exit_plan_mode', {});
+      await article.getByRole('heading', { name: 'Split the cart 购物车' }).waitFor();
+      await article.getByRole('cell', { name: 'prices' }).waitFor();
+      for (const text of ['(guide.md)', '<!-- a comment --> <img src="logo.png">', '[note]: aside.md'])
+        expect(await article.innerText()).toContain(text);
+      expect(await article.locator('img, a').count()).toBe(0);
+      await page.getByRole('radio', { name: /^acceptEdits/ }).check();
+      await expectAccessible(page);
+      //SHOT plan
+      await page.getByLabel('Show the source').check();
+      expect(await article.innerText()).toContain(PLAN.trim());
+      await button(page, 'Approve').click();
+      expect(await leaving).toMatchObject({ status: 'ok', mode: 'acceptEdits' });
+
+      const [prices, docs] = await open(running, ['prices', 'docs']);
+      const written: Record<string, string> = {};
+      for (let n = 1; n <= 15; n++) {
+        for (const [tree, path, content] of [
+          [prices, `src/prices/${n}.ts`, `export const price = ${n};\n`],
+          [docs, `文档/${n}.md`, `第 ${n} 章\n`.repeat(n === 15 ? 2000 : 1)],
+        ] as const) {
+          await tree.write(path, content);
+          written[path] = content;
+        }
+      }
+      await prices.call('run_shell', { command: 'sh -c \'echo "$(ls src/prices | wc -l) prices"\'' });
+      await prices.seal('Add the prices\n\nOne file for each.');
+      await docs.seal('编写文档');
+      expect(shop.git('status', '--porcelain')).toBe('');
+      await entry(page).getByText('2').waitFor();
+
+      await openScreen(page, 'Worktrees');
+      await pick(page, 'prices');
+      await article.getByRole('heading', { name: '15 files changed' }).waitFor();
+      await article.getByText('export const price = 15;').waitFor();
+      //SHOT review
+      await article.locator('summary', { hasText: /wc -l.*Done/ }).click();
+      await article.getByText('15 prices').waitFor();
+      await expectAccessible(page);
+      //SHOT command
+      await button(page, 'Merge several…').click();
+      expect(await page.getByRole('checkbox', { name: /docs/ }).isDisabled()).toBe(true);
+      await expectAccessible(page);
+      //SHOT dialog
+      await button(page, 'Cancel').click();
+
+      await pick(page, 'docs');
+      await article.getByText('第 14 章').waitFor();
+      expect(await article.getByText('第 15 章').count()).toBe(0);
+      await button(page, 'Show the diff').click();
+      await article.getByText('第 15 章').first().waitFor();
+      await button(page, 'Merge several…').click();
+      await button(page, 'Move docs earlier').click();
+      await button(page, 'Merge 2 worktrees').click();
+      await page.getByText('No worktrees are left').waitFor();
+      expect(await entry(page).count()).toBe(0);
+
+      expect(Object.keys(written)).toHaveLength(30);
+      for (const [path, content] of Object.entries(written)) expect(readText(shop.root, path)).toBe(content);
+      expect(shop.git('status', '--porcelain')).toBe('');
+      expect(shop.git('log', '--first-parent', '--format=%s')).toMatch(
+        /^Merge reins\/prices.*\n编写文档\nStart/,
+      );
+      const { traces } = await callConsole(page, 'traces', { limit: 500 });
+      const decided = traces.filter(
+        ({ decision, verdict }) => decision ?? (verdict?.effect === 'ask' || verdict?.by === 'person'),
+      );
+      expect(decided.map(({ action }) => action)).toEqual([
+        'tool/worktree/merge',
+        'tool/worktree/open',
+        'tool/plan/exit',
+      ]);
+    },
+    120_000,
+  );
+
+  test('G2 a revision sealed under the pointer waits for a new review; an obstacle is named; discarding asks', async () => {
+    const running = await reins.withAgent();
+    const { page, shop } = running;
+    const [kept, dropped] = await open(running, ['kept', 'dropped']);
+    await dropped.write('dropped.txt', 'no\n');
+    await kept.write('a.txt', 'first\n');
+    await kept.seal('Add a');
+    writeFiles(shop.root, { 'stray.txt': '' });
+    await openScreen(page, 'Worktrees');
+    await pick(page, 'kept');
+    await page.getByText(/stray\.txt/).waitFor();
+    expect(await button(page, 'Merge').isDisabled()).toBe(true);
+    //SHOT obstacle
+    rmSync(join(shop.root, 'stray.txt'));
+    await button(page, 'Check again').click();
+    await button(page, 'Merge').click({ trial: true });
+
+    await page.mouse.down();
+    await kept.write('a.txt', 'second\n');
+    await kept.seal('Add a, again');
+    await page.getByText('Sealed again.').waitFor();
+    await page.mouse.up();
+    expect(await button(page, 'Merge').isDisabled()).toBe(true);
+    await expectAccessible(page);
+    expect(existsSync(join(shop.root, 'a.txt'))).toBe(false);
+    await button(page, 'Review the new revision').click();
+    await page.getByText('second', { exact: true }).waitFor();
+    await button(page, 'Merge').click();
+    await page.getByRole('heading', { name: 'dropped' }).waitFor();
+    expect(readText(shop.root, 'a.txt')).toBe('second\n');
+
+    await button(page, 'Discard').click();
+    expect(shop.git('branch')).toContain('dropped');
+    await page.getByRole('dialog').getByRole('button', { name: 'Discard' }).click();
+    await page.getByText('No worktrees are left').waitFor();
+    expect(shop.git('branch')).toBe('* main\n');
+  }, 120_000);
+}
