@@ -5,6 +5,8 @@ import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/proto
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolRequestSchema,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
   ListToolsRequestSchema,
   type ServerNotification,
   type ServerRequest,
@@ -17,6 +19,7 @@ import type { Progress } from '../executors/executor';
 import type { Calls } from '../gate/calls';
 import type { Waiter } from '../gate/ticket';
 import type { Session } from '../sessions/sessions';
+import type { Prompts } from './prompts';
 import { SERVER_INFO, SERVER_OPTIONS } from './server-info';
 import { toolResult } from './tool-result';
 import type { Toolbox } from './toolbox';
@@ -36,6 +39,7 @@ export class McpConnections {
 
   constructor(
     private readonly toolbox: Toolbox,
+    private readonly prompts: Prompts,
     private readonly calls: Calls,
   ) {}
 
@@ -57,18 +61,37 @@ export class McpConnections {
       }
     });
 
+    let promptStamp: string | undefined;
+    server.setRequestHandler(ListPromptsRequestSchema, () => {
+      try {
+        return { prompts: this.prompts.list(seat.session) };
+      } finally {
+        // A client that was refused is told of the repair too.
+        promptStamp = this.prompts.stamp(seat.session);
+      }
+    });
+    server.setRequestHandler(GetPromptRequestSchema, ({ params }, extra) => {
+      const admitted = seat.session ? Promise.resolve(seat.session) : seat.admitted();
+      return this.prompts.get(admitted, params.name, waiterOf(extra));
+    });
+
     const refresh = () => {
-      if (!listed || isDeepStrictEqual(listed, this.toolbox.list(seat.session))) return;
-      listed = undefined;
-      server.sendToolListChanged().catch(() => {});
+      if (listed && !isDeepStrictEqual(listed, this.toolbox.list(seat.session))) {
+        listed = undefined;
+        server.sendToolListChanged().catch(() => {});
+      }
+      if (promptStamp && promptStamp !== this.prompts.stamp(seat.session)) {
+        promptStamp = undefined;
+        server.sendPromptListChanged().catch(() => {});
+      }
     };
     this.refreshers.add(refresh);
     server.onclose = () => this.refreshers.delete(refresh);
     await server.connect(transport);
   }
 
-  /** Tells each client whose list of tools is no longer what it was given. */
-  refreshTools(): void {
+  /** Tells each client whose list of tools or prompts is no longer what it was given. */
+  refreshLists(): void {
     for (const refresh of this.refreshers) refresh();
   }
 

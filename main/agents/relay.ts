@@ -100,7 +100,10 @@ export class Relay {
 
   private fromApp(line: string): void {
     const { id, method } = parse(line) ?? {};
-    if (id === REPLAYED) return this.send({ method: 'notifications/tools/list_changed' });
+    if (id === REPLAYED) {
+      for (const list of ['tools', 'prompts']) this.send({ method: `notifications/${list}/list_changed` });
+      return;
+    }
     if (method === undefined) this.unanswered.delete(id);
     this.toClient(line);
     if (this.closing && this.unanswered.size === 0) this.socket?.destroy();
@@ -116,10 +119,12 @@ export class Relay {
     if (method === 'tools/call') return { result: toolResult(untraced(error)) };
     if (method === 'ping') return { result: {} };
     if (method === 'tools/list') return { result: { tools: (await import('./tools')).listTools() } };
+    if (method === 'prompts/list') return { result: { prompts: [] } };
+    if (method === 'prompts/get')
+      return { error: { code: -32603, message: `${error.code}: ${error.message}`, data: untraced(error) } };
     if (method !== 'initialize') return { error: { code: -32601, message: error.message } };
-    return {
-      result: (await import('./server-info')).initializeResult(this.initialize?.params?.protocolVersion),
-    };
+    const { initializeResult, SERVER_OPTIONS } = await import('./server-info');
+    return { result: initializeResult(this.initialize?.params?.protocolVersion, SERVER_OPTIONS.capabilities) };
   }
 
   private send(message: object): void {

@@ -24,12 +24,15 @@ import { httpRequest } from './http/http-request';
 import type { Origins } from './http/origins';
 import { callTool } from './mcp/call-tool';
 import type { Servers } from './mcp/servers';
+import { listNotes, readNote, saveNote, searchNotes } from './memory/memory-tools';
+import type { Notes } from './memory/notes';
 import { showNotification } from './notification/show';
 import { describePage } from './pages/describe-page';
 import { invokeCapability, pageAction } from './pages/invoke-capability';
 import type { Plans } from './plan/plans';
 import { runScript } from './script/run-script';
 import type { Shell } from './shell/shell';
+import type { Skills } from './skills/skills';
 import type { Merger } from './worktrees/merger';
 import { discardWorktree, finishWorktree, listWorktrees, openWorktrees } from './worktrees/worktree-tools';
 import type { Worktree, Worktrees } from './worktrees/worktrees';
@@ -48,6 +51,8 @@ interface Services {
   delegates: Delegates;
   worktrees: Worktrees;
   merger: Merger;
+  notes: Notes;
+  skills: Skills;
   announceSealed: (worktree: Worktree, message: string) => void;
   origins: Origins;
   databases: Databases;
@@ -57,7 +62,7 @@ interface Services {
 }
 
 export function createCatalog(services: Services): Required<Pick<Catalog, RunnableName>> {
-  const { scope, undo, redactor, shell, clock, pages, servers, plans, delegates, worktrees } = services;
+  const { scope, undo, redactor, shell, clock, pages, servers, plans, delegates, worktrees, notes } = services;
   const editor = new Editor(undo);
   return {
     'tool/file/read': readFile(scope, redactor),
@@ -80,6 +85,11 @@ export function createCatalog(services: Services): Required<Pick<Catalog, Runnab
     'tool/worktree/finish': finishWorktree(worktrees, redactor, services.announceSealed),
     'tool/worktree/merge': services.merger.merge,
     'tool/worktree/discard': discardWorktree(worktrees),
+    'tool/memory/save': saveNote(notes, redactor),
+    'tool/memory/list': listNotes(notes, redactor),
+    'tool/memory/read': readNote(notes),
+    'tool/memory/search': searchNotes(notes, redactor),
+    'tool/skill/read': services.skills.read,
     'http/request': httpRequest(services),
     'database/query': databaseQuery(services.databases),
     'notification/show': showNotification(services.showMessage, redactor, clock),

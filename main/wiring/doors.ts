@@ -6,6 +6,7 @@ import { listenLocally } from '../agents/local-socket';
 import { McpConnections } from '../agents/mcp-connection';
 import { McpOverHttp } from '../agents/mcp-http';
 import { mcpOverSocket } from '../agents/mcp-socket';
+import { Prompts } from '../agents/prompts';
 import { Rest } from '../agents/rest';
 import { Toolbox } from '../agents/toolbox';
 import { Admissions } from '../approvals/admissions';
@@ -38,9 +39,9 @@ export async function openDoors({ port, holdMs }: Options, parts: Records & Road
   defer(() => failures.close());
   const toolbox = new Toolbox(calls, pages.bindings, parts.servers, parts.databases);
   parts.servers.raiseAlerts();
-  const connections = new McpConnections(toolbox, calls);
+  const connections = new McpConnections(toolbox, new Prompts(parts.skills, calls), calls);
   changes.subscribe(
-    (event) => event.type === 'changed' && event.topic === 'sessions' && connections.refreshTools(),
+    (event) => event.type === 'changed' && event.topic === 'sessions' && connections.refreshLists(),
   );
 
   const http = new HttpServer();

@@ -7,9 +7,11 @@ import { Delegates } from '../executors/delegates/delegates';
 import { FileScope } from '../executors/files/scope';
 import { Origins } from '../executors/http/origins';
 import { Servers } from '../executors/mcp/servers';
+import { Notes } from '../executors/memory/notes';
 import { Plans } from '../executors/plan/plans';
 import { scrubbed } from '../executors/shell/environment';
 import { openShell } from '../executors/shell/shell';
+import { Skills } from '../executors/skills/skills';
 import { Toolchain } from '../executors/toolchain';
 import { Merger } from '../executors/worktrees/merger';
 import { type Worktree, Worktrees } from '../executors/worktrees/worktrees';
@@ -64,7 +66,11 @@ export function buildExecutors(
       body: `${agent.name} has finished ${name}: ${message.split('\n', 1).join()}`,
     });
 
-  const kept = { delegates, worktrees, merger, pages, undo, shell, servers, origins, databases };
+  const notes = new Notes(state.collection('note'), parts.log, clock, onChange);
+  const skills = new Skills({ ...parts, scope }, onChange);
+  changes.subscribe((event) => event.type === 'changed' && event.topic === 'rules' && skills.rulesChanged());
+
+  const kept = { notes, skills, delegates, worktrees, merger, pages, undo, shell, servers, origins, databases };
   const services = {
     ...parts,
     ...kept,
