@@ -99,12 +99,15 @@ describe('memory', () => {
   });
 
   test('G5 a person deletes a note, on record', async () => {
-    const { agent, person, plane } = await startReins({ policy });
+    const { agent, person } = await startReins({ policy });
     await agent.call('memory_save', note);
     const [{ id }] = await person.api('notes');
     await person.api('deleteNote', { id });
     expect((await agent.call('memory_read', { name: 'release' })).code).toBe('NOT_FOUND');
     await expect(person.api('deleteNote', { id })).rejects.toMatchObject({ code: 'NOT_FOUND' });
-    EVENTS
+    const { events } = await person.api('auditEvents');
+    expect(events.filter(({ type }) => type === 'memory.deleted')).toMatchObject([
+      { summary: expect.stringContaining('release'), by: { channel: 'browser' } },
+    ]);
   });
 });

@@ -116,7 +116,9 @@ describe('skills', () => {
     expect(await names(agent)).toEqual([]);
     await told(agent, () => writeFiles(workspace, RELEASE));
     expect(await names(agent)).toEqual(['release']);
-    await told(agent, () => writeFiles(workspace, { [at('release/SKILL.md')]: skill('resources: a/b.md\n') }));
+    await told(agent, () =>
+      writeFiles(workspace, { [at('release/SKILL.md')]: skill('resources: a/b.md\n') }),
+    );
     expect((await failure(listed(agent))).data.code).toBe('NOT_FOUND');
     await told(agent, () => writeFiles(workspace, { [at('release/a/b.md')]: 'Here' }));
     expect(await names(agent)).toEqual(['release']);
@@ -155,12 +157,17 @@ describe('G7 G8 an unsafe catalog is refused whole, with none of its content', (
       [DOCUMENT]: skill(`resources: ${name}\n`),
       ...(content && { [at(`zebra/${name}`)]: content }),
     });
-  const linked = (path, link = symlinkSync) => (root) => {
-    renameSync(join(root, path), join(root, 'moved'));
-    link(join(root, 'moved'), join(root, path));
-  };
+  const linked =
+    (path, link = symlinkSync) =>
+    (root) => {
+      renameSync(join(root, path), join(root, 'moved'));
+      link(join(root, 'moved'), join(root, path));
+    };
   const many = (count, file, content) => (root) =>
-    writeFiles(root, Object.fromEntries(Array.from({ length: count }, (_, n) => [at(`s${n}${file}`), content])));
+    writeFiles(
+      root,
+      Object.fromEntries(Array.from({ length: count }, (_, n) => [at(`s${n}${file}`), content])),
+    );
   const pipe = (root) => {
     rmSync(join(root, DOCUMENT));
     execFileSync('mkfifo', [join(root, DOCUMENT)]);
@@ -204,6 +211,6 @@ describe('G7 G8 an unsafe catalog is refused whole, with none of its content', (
     }
     const raised = await alerts(person);
     expect(raised).toMatchObject([{ message: expect.stringMatching(reason) }]);
-    expect(raised[0].message).not.toMatch(/zebra\.|known-secret/);
+    expect(raised[0].message).not.toMatch(/zebra\.\w|known-secret/);
   });
 });

@@ -124,7 +124,9 @@ export class Relay {
       return { error: { code: -32603, message: `${error.code}: ${error.message}`, data: untraced(error) } };
     if (method !== 'initialize') return { error: { code: -32601, message: error.message } };
     const { initializeResult, SERVER_OPTIONS } = await import('./server-info');
-    return { result: initializeResult(this.initialize?.params?.protocolVersion, SERVER_OPTIONS.capabilities) };
+    return {
+      result: initializeResult(this.initialize?.params?.protocolVersion, SERVER_OPTIONS.capabilities),
+    };
   }
 
   private send(message: object): void {

@@ -62,7 +62,8 @@ interface Services {
 }
 
 export function createCatalog(services: Services): Required<Pick<Catalog, RunnableName>> {
-  const { scope, undo, redactor, shell, clock, pages, servers, plans, delegates, worktrees, notes } = services;
+  const { scope, undo, redactor, shell, clock, pages, servers, plans, delegates, worktrees, notes } =
+    services;
   const editor = new Editor(undo);
   return {
     'tool/file/read': readFile(scope, redactor),

@@ -70,7 +70,19 @@ export function buildExecutors(
   const skills = new Skills({ ...parts, scope }, onChange);
   changes.subscribe((event) => event.type === 'changed' && event.topic === 'rules' && skills.rulesChanged());
 
-  const kept = { notes, skills, delegates, worktrees, merger, pages, undo, shell, servers, origins, databases };
+  const kept = {
+    notes,
+    skills,
+    delegates,
+    worktrees,
+    merger,
+    pages,
+    undo,
+    shell,
+    servers,
+    origins,
+    databases,
+  };
   const services = {
     ...parts,
     ...kept,

@@ -22,11 +22,15 @@ export function NotesSection() {
       <Failure of={notes} />
       <div className="panel">
         {notes.data?.length === 0 && (
-          <p className="panel-row muted">None yet. Ask an agent to remember something, and approve its note.</p>
+          <p className="panel-row muted">
+            None yet. Ask an agent to remember something, and approve its note.
+          </p>
         )}
         {notes.data
           ?.toSorted((a, b) => a.workspace.localeCompare(b.workspace))
-          .map((note) => <NoteRow key={note.id} {...note} />)}
+          .map((note) => (
+            <NoteRow key={note.id} {...note} />
+          ))}
       </div>
     </Section>
   );

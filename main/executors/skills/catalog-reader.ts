@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { type Dirent, opendirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { systemCode } from '../../../shared/errors';
@@ -5,7 +6,7 @@ import type { Mask } from '../../secrets/redactor';
 import type { Workspace } from '../../sessions/workspaces';
 import { inParent } from '../files/anchored';
 import { readSnapshotIfAny } from '../files/snapshots';
-import { decodeText, withoutBom } from '../files/text';
+import { withoutBom } from '../files/text';
 import { readFrontMatter } from './front-matter';
 import { CatalogRefusal, type Reason, SKILL_LIMITS } from './refusals';
 
@@ -17,7 +18,6 @@ const REASON_BY_CODE: Partial<Record<string, Reason>> = {
   NOT_A_FILE: 'link',
   NOT_A_FOLDER: 'link',
   HARD_LINKED: 'hardLink',
-  NOT_UTF8: 'encoding',
 };
 
 export interface Skill {
@@ -69,7 +69,7 @@ export class CatalogReader {
       inParent(this.workspace, inside, (folder) => {
         const listing = opendirSync(folder.at('.'));
         try {
-          for (let entry; entries.length <= SKILL_LIMITS.entries && (entry = listing.readSync()); )
+          for (let entry; entries.length <= SKILL_LIMITS.entries && (entry = listing.readSync());)
             entries.push(entry);
         } finally {
           listing.closeSync();
@@ -104,19 +104,18 @@ export class CatalogReader {
 
   private fileAt(path: string, mostBytes: number, tooLarge: Reason): Skill['files'][number] | undefined {
     this.checks.visit(path);
-    let text: string | undefined;
+    let bytes: Buffer | undefined;
     try {
-      const snapshot = readSnapshotIfAny(this.workspace, path);
-      text = snapshot && decodeText(path, snapshot.bytes);
+      bytes = readSnapshotIfAny(this.workspace, path)?.bytes;
     } catch (error) {
       throw refusalFor(error, systemCode(error) === 'LIMIT_EXCEEDED' ? tooLarge : 'unreadable');
     }
-    if (text === undefined) return undefined;
+    if (!bytes) return undefined;
     if (this.checks.isGuarded(path)) throw new CatalogRefusal('guarded');
     // UTF-16 with no byte-order mark is valid UTF-8, with a NUL beside each letter.
-    if (text.includes('\0')) throw new CatalogRefusal('encoding');
+    if (!isUtf8(bytes) || bytes.includes(0)) throw new CatalogRefusal('encoding');
 
-    const tidy = withoutBom(text).replace(/\r\n?/g, '\n');
+    const tidy = withoutBom(bytes.toString()).replace(/\r\n?/g, '\n');
     const size = Buffer.byteLength(tidy);
     if (size > mostBytes) throw new CatalogRefusal(tooLarge);
     this.bytes += size;

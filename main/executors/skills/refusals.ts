@@ -21,7 +21,7 @@ const REASONS = {
   ],
   hardLink: ['HARD_LINKED', 'A file has other hard links. Put a copy in its place.'],
   unreadable: ['ACCESS_DENIED', 'A file or folder cannot be opened. Check its permissions.'],
-  encoding: ['NOT_UTF8', 'A file is not UTF-8 text. Save it as UTF-8.'],
+  encoding: ['NOT_UTF8', 'A file is not UTF-8 text, or holds a NUL. Save it as UTF-8 text.'],
   secret: ['SENSITIVE_CONTENT', 'A skill holds a secret. Remove it, and refer to it by its name.'],
   guarded: [
     'PROTECTED_PATH',
@@ -31,7 +31,10 @@ const REASONS = {
     'INVALID_PARAMS',
     "A skill's folder has an unusable name. Use up to 64 letters, digits, dots, dashes and underscores.",
   ],
-  frontMatter: ['INVALID_PARAMS', 'The front matter of a SKILL.md does not end. Close it with a line of ---.'],
+  frontMatter: [
+    'INVALID_PARAMS',
+    'The front matter of a SKILL.md does not end. Close it with a line of ---.',
+  ],
   resourceList: ['INVALID_PARAMS', '"resources" cannot be read. Give one list of file names.'],
   outside: [
     'OUTSIDE_WORKSPACE',

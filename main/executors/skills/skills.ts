@@ -36,7 +36,11 @@ interface Services {
   alerts: { set(id: string, message: string | undefined): void };
 }
 
-const partFor = (name: string): Part => ({ action: 'tool/skill/read', kind: 'read', fields: { name: [name] } });
+const partFor = (name: string): Part => ({
+  action: 'tool/skill/read',
+  kind: 'read',
+  fields: { name: [name] },
+});
 
 /** Each session's view of its workspace's skills, since rules differ by agent. Nothing is watched until it asks. */
 export class Skills {
@@ -76,7 +80,8 @@ export class Skills {
         const follower = this.follow(session, workspace);
         const skill = this.load(session, follower).find((each) => each.name === name);
         if (follower.listing instanceof ReinsError) throw follower.listing;
-        if (!skill) throw new ReinsError('NOT_FOUND', 'There is no skill of that name. List the prompts again.');
+        if (!skill)
+          throw new ReinsError('NOT_FOUND', 'There is no skill of that name. List the prompts again.');
         const blocks = skill.files.map(({ path, text }) => ({ kind: 'code' as const, label: path, text }));
         return {
           preview: () => blocks,
