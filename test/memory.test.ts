@@ -35,7 +35,9 @@ describe('memory', () => {
     const { agent, approved, person } = await startReins();
     await approved('memory_save', { name: 'a', content: 'one' });
     const pending = await agent.call('memory_save', { name: 'a', content: 'two' });
-    expect(JSON.stringify(await person.card())).toContain('-one\\n+two');
+    expect(await person.api('approvalPreview', { id: pending.approval_id })).toMatchObject([
+      { kind: 'diff', patch: expect.stringContaining('-one\n+two') },
+    ]);
     await approved('memory_save', { name: 'a', content: 'three' });
     await person.approve();
     expect((await agent.outcome(pending)).code).toBe('APPROVAL_STALE');

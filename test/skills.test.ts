@@ -3,8 +3,9 @@ import { linkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { PromptListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, test } from 'vitest';
-import { stdioAgent } from './support/agent.ts';
+import { httpAgent, stdioAgent } from './support/agent.ts';
 import { gitRepo, tempFolder, writeFiles } from './support/folders.ts';
+import { ADMIN_TOKEN, backEndSession, mockPage, post, TENANTS } from './support/mock-page.ts';
 import { startReins } from './support/plane.ts';
 
 const at = (path: string) => `.claude/skills/${path}`;
@@ -130,6 +131,20 @@ describe('skills', () => {
     expect(await names(agent)).toEqual(['release']);
     await told(agent, () => rmSync(join(workspace, '.claude'), { recursive: true }));
     expect(await names(agent)).toEqual([]);
+  });
+
+  test('G6 are never offered to a guest, by any door', async () => {
+    const { person, baseUrl, dataDir, workspace } = await startReins({ files: RELEASE });
+    await person.api('configureGateway', { tenants: TENANTS, adminToken: ADMIN_TOKEN });
+    const session = await backEndSession(baseUrl);
+    const code = await (await mockPage(session)).code();
+    const { mcpUrl, token } = await post(session.agentSessionsUrl, { code, agentId: 'visitor' });
+    const overHttp = await httpAgent(mcpUrl, token);
+    expect(overHttp.client.getServerCapabilities().prompts).toBeUndefined();
+    expect((await failure(get(overHttp))).code).toBe(-32601);
+    const overStdio = await stdioAgent({ dataDir, workspace, env: { REINS_TOKEN: token } });
+    expect(await names(overStdio)).toEqual([]);
+    expect((await failure(get(overStdio))).data.code).toBe('SCOPE_NOT_ALLOWED');
   });
 
   test('reach `reins mcp` once the app is up and the client is admitted', async () => {

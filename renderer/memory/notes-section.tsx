@@ -49,10 +49,16 @@ function NoteRow({ id, name, workspace, agent, savedAt }: Omit<Note, 'content'>)
           Saved by <SafeText text={agent} /> <Time at={savedAt} />, in <SafeText text={workspace} />
         </p>
       </div>
-      <Button onClick={() => setReading(true)}>Read</Button>
-      <ConfirmButton label="Delete" question="Delete this note?" onConfirm={() => call('deleteNote', { id })}>
-        Agents can no longer read <SafeText text={name} />. Traces keep their own copy of it.
-      </ConfirmButton>
+      <div className="cluster">
+        <Button onClick={() => setReading(true)}>Read</Button>
+        <ConfirmButton
+          label="Delete"
+          question="Delete this note?"
+          onConfirm={() => call('deleteNote', { id })}
+        >
+          Agents can no longer read <SafeText text={name} />. Traces keep their own copy of it.
+        </ConfirmButton>
+      </div>
       {reading && <NoteDialog id={id} name={name} onClose={() => setReading(false)} />}
     </div>
   );

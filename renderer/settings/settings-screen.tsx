@@ -2,6 +2,7 @@ import './settings.css';
 import { useState } from 'react';
 import type { Status } from '../../shared/console/app';
 import { ConnectionSections } from '../connections/connection-sections';
+import { NotesSection } from '../memory/notes-section';
 import { ServersSection } from '../servers/servers-section';
 import { StartAtLogin } from '../sessions/start-at-login';
 import { Screen } from '../ui/screen';
@@ -31,6 +32,7 @@ export function SettingsScreen({ status }: { status: Status }) {
           <StartAtLogin />
           <Sandbox problem={status.sandboxProblem} />
           <Workspaces />
+          <NotesSection />
           <Installation status={status} />
         </>
       )}
