@@ -20,7 +20,7 @@ export function Sidebar({ paused, pending }: { paused: boolean; pending: number 
     <header className="sidebar">
       <div className="brand">
         <img src={logo} alt="" width={22} height={22} />
-        Reins
+        <span className="sidebar-label">Reins</span>
       </div>
       <nav aria-label="Screens">
         {screens.map(({ name, label, icon: Icon }) => (

@@ -9,7 +9,7 @@ import { count } from './format';
 import { SafeText } from './safe-text';
 import type { Range } from './text-parts';
 
-export type DiffBlock = Extract<Block, { kind: 'diff' }>;
+type DiffBlock = Extract<Block, { kind: 'diff' }>;
 
 const TONES: Record<DiffBlock['change'], Tone> = { created: 'good', modified: 'neutral', deleted: 'bad' };
 const SIGNS: Partial<Record<DiffRow['kind'], string>> = { added: '+', removed: '−' };

@@ -37,7 +37,7 @@ export function MergeDialog({ sealed, onClose }: { sealed: WorktreeView[]; onClo
         They go into <SafeText text={sealed[0]?.workspace ?? ''} /> in this order. If one cannot be merged,
         none is.
       </p>
-      <ol className="panel">
+      <ol className="panel merge-order">
         {rows.map((row, index) => (
           <li key={row.handle} className="panel-row">
             <label className="line grow">

@@ -84,7 +84,6 @@ function scenarios(launch: (home: string) => Promise<Console>) {
       await page.getByText('Read-only delegates: scout').waitFor();
       await page.getByLabel('Mode of coder', { exact: true }).selectOption('plan');
       await expect.poll(() => page.getByLabel('Mode of session').inputValue()).toBe('plan');
-      //SHOT sessions
 
       await openScreen(page, 'Approvals');
       await agent.call('write_plan', { plan: PLAN });
@@ -96,7 +95,6 @@ function scenarios(launch: (home: string) => Promise<Console>) {
       expect(await article.locator('img, a').count()).toBe(0);
       await page.getByRole('radio', { name: /^acceptEdits/ }).check();
       await expectAccessible(page);
-      //SHOT plan
       await page.getByLabel('Show the source').check();
       expect(await article.innerText()).toContain(PLAN.trim());
       await button(page, 'Approve').click();
@@ -123,15 +121,12 @@ function scenarios(launch: (home: string) => Promise<Console>) {
       await pick(page, 'prices');
       await article.getByRole('heading', { name: '15 files changed' }).waitFor();
       await article.getByText('export const price = 15;').waitFor();
-      //SHOT review
       await article.locator('summary', { hasText: /wc -l.*Done/ }).click();
       await article.getByText('15 prices').waitFor();
       await expectAccessible(page);
-      //SHOT command
       await button(page, 'Merge several…').click();
       expect(await page.getByRole('checkbox', { name: /docs/ }).isDisabled()).toBe(true);
       await expectAccessible(page);
-      //SHOT dialog
       await button(page, 'Cancel').click();
 
       await pick(page, 'docs');
@@ -176,7 +171,6 @@ function scenarios(launch: (home: string) => Promise<Console>) {
     await pick(page, 'kept');
     await page.getByText(/stray\.txt/).waitFor();
     expect(await button(page, 'Merge').isDisabled()).toBe(true);
-    //SHOT obstacle
     rmSync(join(shop.root, 'stray.txt'));
     await button(page, 'Check again').click();
     await button(page, 'Merge').click({ trial: true });
@@ -186,6 +180,9 @@ function scenarios(launch: (home: string) => Promise<Console>) {
     await kept.seal('Add a, again');
     await page.getByText('Sealed again.').waitFor();
     await page.mouse.up();
+    // With a count on two entries, the narrow sidebar is at its fullest.
+    void running.agent.call('write_file', { path: 'asked.txt', content: '' });
+    await page.getByText('1 waiting for a decision').waitFor();
     expect(await button(page, 'Merge').isDisabled()).toBe(true);
     await expectAccessible(page);
     expect(existsSync(join(shop.root, 'a.txt'))).toBe(false);
