@@ -1,5 +1,6 @@
 import { toReinsError } from '../shared/errors';
 import { type Console, createConsole } from './console/console';
+import { tidyAfterCrash } from './executors/files/editor';
 import { type Auditing, startAuditing } from './wiring/auditing';
 import { openDoors } from './wiring/doors';
 import { borrowHome, openHome } from './wiring/home';
@@ -14,8 +15,10 @@ export type ControlPlane = Parts & { console: Console; close(): Promise<void> };
 export function startControlPlane(options: Options): Promise<ControlPlane> {
   return withDisposal(async (defer) => {
     const records = await openRecords(options, await openHome(options, defer), defer);
+    const interrupted = records.log.openTraces().map(({ trace }) => trace.id);
     const auditing = await startAuditing(records, defer);
     const road = buildRoad(options, records, defer);
+    tidyAfterCrash(road.undo, interrupted);
     const parts = {
       ...records,
       ...auditing,

@@ -5,7 +5,15 @@ import type { Workspace } from '../../sessions/workspaces';
 import type { UndoStore } from '../changes/undo-store';
 import type { Outcome, Plan } from '../executor';
 import { changeOf, diffBlock } from './diff';
-import { assertFits, NEW_FILE_MODE, removeFile, replaceFile, type Snapshot, stateOf } from './snapshots';
+import {
+  assertFits,
+  discardDraft,
+  NEW_FILE_MODE,
+  removeFile,
+  replaceFile,
+  type Snapshot,
+  stateOf,
+} from './snapshots';
 
 /** One file going from `before` to `after`, and only from `before`. Undefined is no file. */
 export interface Edit {
@@ -49,18 +57,26 @@ export class Editor {
           after: stateOf(after),
         }));
         if (entries.length > 0) this.undo.keep(traceId, { workspace, by: 'tool', entries });
-        return { data, ...apply(workspace, real) };
+        return { data, ...apply(workspace, real, traceId) };
       },
     };
   }
 }
 
+/** What is kept for undo is written first, so it names every file that an interrupted edit could have begun. */
+export function tidyAfterCrash(undo: UndoStore, interrupted: string[]): void {
+  for (const id of interrupted) {
+    const kept = undo.find(id);
+    for (const { path } of kept?.entries ?? []) if (kept) discardDraft(kept.workspace, path, id);
+  }
+}
+
 /** Removals come last, so a failure in between leaves a moved file in two places rather than none. */
-function apply(workspace: Workspace, edits: Edit[]): Outcome {
+function apply(workspace: Workspace, edits: Edit[], traceId: string): Outcome {
   const files: FileChange[] = [];
   try {
     for (const { path, before, after } of [...edits].sort((a, b) => Number(!a.after) - Number(!b.after))) {
-      if (after) replaceFile(workspace, path, before, after);
+      if (after) replaceFile(workspace, path, before, after, traceId);
       else if (before) removeFile(workspace, path, before);
       files.push({ path, change: changeOf(before, after) });
     }

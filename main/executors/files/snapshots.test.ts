@@ -19,7 +19,7 @@ test('a write that fails halfway leaves the file as it was, and nothing beside i
     fs.writeSync(descriptor, bytes.subarray(0, 3));
     throw Object.assign(new Error('no space'), { code: 'ENOSPC' });
   });
-  expect(() => replaceFile(workspaceAt(root), 'a', before, file('replacement'))).toThrow(/no space/);
+  expect(() => replaceFile(workspaceAt(root), 'a', before, file('replacement'), 'trace')).toThrow(/no space/);
   expect([readText(root, 'a'), fs.readdirSync(root)]).toEqual(['original', ['a']]);
 });
 
@@ -44,9 +44,9 @@ test('5,000 operations never touch the outside while their folder is swapped for
     try {
       const snapshot = readSnapshotIfAny(workspace, 'd/a');
       seen.add(snapshot?.bytes.toString());
-      if (snapshot && n % 4 === 0) replaceFile(workspace, 'd/a', snapshot, file('inside'));
+      if (snapshot && n % 4 === 0) replaceFile(workspace, 'd/a', snapshot, file('inside'), 'trace');
       if (n % 4 === 1) removeFile(workspace, 'd/a', file('outside'));
-      if (n % 4 === 2) replaceFile(workspace, 'd/a', file('outside'), created);
+      if (n % 4 === 2) replaceFile(workspace, 'd/a', file('outside'), created, 'trace');
     } catch (error) {
       seen.add(error.code);
     }

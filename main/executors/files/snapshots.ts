@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { ReinsError, systemCode } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
 import type { Workspace } from '../../sessions/workspaces';
-import { randomId, sha256 } from '../../store/digest';
+import { sha256 } from '../../store/digest';
 import { type Folder, inParent } from './anchored';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } = fs.constants;
@@ -44,13 +44,13 @@ export function replaceFile(
   path: string,
   expected: Snapshot | undefined,
   next: Snapshot,
+  traceId: string,
 ): void {
   inParent(
     workspace,
     path,
     (folder, name) => {
-      // Not built from the file's name, which may already be as long as a name can be.
-      const draft = `.reins-${randomId()}.tmp`;
+      const draft = draftOf(traceId);
       try {
         writeDraft(folder, draft, next);
         if (expected) {
@@ -67,6 +67,18 @@ export function replaceFile(
     },
     { create: !expected },
   );
+}
+
+/** Not built from the file's name, which may already be as long as a name can be. */
+const draftOf = (traceId: string) => `.reins-${traceId}.tmp`;
+
+/** After a crash: removes what a write to `path` may have left beside it. */
+export function discardDraft(workspace: Workspace, path: string, traceId: string): void {
+  try {
+    inParent(workspace, path, (folder) => discard(folder.at(draftOf(traceId))));
+  } catch {
+    // The folder has gone, and the draft with it.
+  }
 }
 
 /** Likewise: only if it still holds `expected`. */

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { build } from 'vite';
+import { rulesOf } from './fixtures.ts';
+import { figure, median, report, scratch } from './harness.ts';
+
+/** The product has no door to these alone, so they are bundled from its source as its build bundles them. */
+async function load() {
+  const outDir = scratch();
+  const entries = [
+    'shared/intent-uri',
+    'main/policy/decide',
+    'main/policy/parse-policy',
+    'main/policy/rule-set',
+  ];
+  const input = entries.map((entry) => join(import.meta.dirname, '../..', `${entry}.ts`));
+  const output = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-chunk.cjs' };
+  await build({
+    configFile: false,
+    logLevel: 'error',
+    ssr: { noExternal: true },
+    build: { ssr: true, outDir, rollupOptions: { input, output } },
+  });
+  return Object.assign(
+    {},
+    ...(await Promise.all(entries.map((entry) => import(join(outDir, `${entry.split('/').at(-1)}.cjs`))))),
+  );
+}
+
+export async function deciding() {
+  const { parseUri, decide, parsePolicy, RuleSet } = await load();
+  const uris = Array.from(
+    { length: 3000 },
+    (_, n) =>
+      [
+        `ponytail://tool/file/read?path=src%2Fmodule-${n}%2Findex.ts`,
+        `ponytail://tool/file/write?content=x&path=src%2Ffeature-${n % 10}%2Fa.ts`,
+        `ponytail://tool/exec/shell?cmd=npm%20run%20task-${n % 10}%20--silent`,
+      ][n % 3],
+  );
+  const passOf = (count) => {
+    const standing = {
+      agent: 'bench',
+      mode: 'manual',
+      rules: [new RuleSet(parsePolicy(JSON.stringify({ rules: rulesOf(count) }), 'policy.yaml').rules)],
+    };
+    return () => {
+      const began = performance.now();
+      let ruled = 0;
+      for (const uri of uris) {
+        const { action, params } = parseUri(uri);
+        const fields = params.cmd
+          ? { cmd: [params.cmd] }
+          : { path: [params.path, `/home/dev/project/${params.path}`] };
+        if (decide([{ action, kind: 'edit', fields }], standing).verdict.by === 'rule') ruled++;
+      }
+      if (ruled === 0) throw new Error('No rule matched.');
+      return (uris.length / (performance.now() - began)) * 1000;
+    };
+  };
+  const passes = [passOf(10), passOf(1000)];
+  const rounds = Array.from({ length: 60 }, () => passes.map((pass) => pass())).slice(10);
+  const [few, many] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
+  report(
+    'Parse and decide with 1,000 rules',
+    `${figure(many)} a second; ${figure(few / many)}× the time with 10 rules`,
+    few / many <= 2 && many > 120_000,
+  );
+}
