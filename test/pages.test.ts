@@ -153,7 +153,7 @@ describe('a paired page', () => {
     const queued = invoke('add_task', { title: 'Late' });
     await expect.poll(() => page.received.length).toBeGreaterThan(described);
     await person.api('revokeBinding', binding);
-    expect(await queued).toMatchObject({ status: 'denied' });
+    expect(await queued).toMatchObject({ code: 'REVOKED' });
     expect(page.invoked).toHaveLength(1);
     await expect.poll(() => page.received.map(({ type }) => type)).toContain('cancel');
   });

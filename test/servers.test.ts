@@ -57,7 +57,7 @@ describe('a call', () => {
   test('is neither offered to a planning session nor run for it', async () => {
     const { agent, names, server } = await withServer({ mode: 'plan', policy: ALLOW_SERVERS });
     expect(await names()).not.toContain('fx__greet');
-    expect(await agent.call('fx__greet')).toMatchObject({ code: 'TOOL_WITHHELD' });
+    expect(await agent.call('fx__greet')).toMatchObject({ code: 'POLICY_DENIED' });
     expect(server.calls()).toEqual([]);
   });
 

@@ -149,7 +149,8 @@ describe('delivery', () => {
     });
     await agent.call('list_files');
     await until(() => expect(receiver.requests).toHaveLength(2));
-    for (let n = 0; n < 10; n++) expect(await agent.call('list_files')).toMatchObject({ status: 'ok' });
+    for (let n = 0; n < 10; n++)
+      expect(await agent.call('list_files', { path: './'.repeat(n + 1) })).toMatchObject({ status: 'ok' });
     await plane.close();
     expect([receiver.requests.length, clock.pendingTimers]).toEqual([2, 0]);
   });
