@@ -125,13 +125,11 @@ describe('the embedded gateway', () => {
     expect((await status()).state).toBe('pending_approval');
 
     page.prompts.shift()(true);
-    await expect
-      .poll(status)
-      .toMatchObject({
-        state: 'done',
-        capability: 'delete',
-        response: { ok: true, result: { result: { ok: true } } },
-      });
+    await expect.poll(status).toMatchObject({
+      state: 'done',
+      capability: 'delete',
+      response: { ok: true, result: { result: { ok: true } } },
+    });
     expect([...page.tasks.keys()]).toEqual(['t2']);
     expect(await person.api('approvals')).toEqual([]);
     expect((await person.traces())[0]).toMatchObject({
