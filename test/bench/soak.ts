@@ -111,7 +111,16 @@ for (let kill = 1; kill <= Number(values.kills); kill++) {
     review(server),
     ...NAMES.map((name, at) => work(server, first.agents[name], at)),
   ]);
-  const until = performance.now() + 200 + random(1600);
+  // One kill in ten comes while the agents connect; the others, once approvals are flowing.
+  const [flowing, giveUp] = [approved.size + (random(10) === 0 ? 0 : 5), performance.now() + 30_000];
+  while (approved.size < flowing) {
+    assert.ok(performance.now() < giveUp, 'Nothing came up for approval');
+    await setTimeout(
+      20,
+      pages.forEach((page) => page.stir(false)),
+    );
+  }
+  const until = performance.now() + random(600);
   while (performance.now() < until) await setTimeout(50, pages[random(PAGES)].stir(random(8) === 0));
   await server.stop('SIGKILL');
   await Promise.all(server.closers.map((close) => close()));
@@ -153,7 +162,7 @@ for (const [mark, runs] of Map.groupBy([...commands, ...onPages], (each) => each
 }
 assert.ok(
   commands.length > 0 && onPages.length > 0 && written.size > 0,
-  'Some kind of action never ran, so nothing was proved of it',
+  `Some kind of action never ran: ${commands.length} commands, ${onPages.length} page calls, ${written.size} files`,
 );
 assert.deepEqual(
   readdirSync(workspace).filter((name) => name.endsWith('.tmp')),
