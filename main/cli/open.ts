@@ -51,6 +51,8 @@ function findElectron(): { electron: string } | { obstacle: string } {
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     return { obstacle: 'There is no display' };
   }
+  // The packaged app's own `reins` command names it.
+  if (process.env.REINS_DESKTOP_APP) return { electron: process.env.REINS_DESKTOP_APP };
   // The package downloads its binary when first asked for its path, noisily if that fails.
   const { stdout } = spawnSync(process.execPath, ['--print', 'require("electron")'], {
     cwd: packageFolder(),

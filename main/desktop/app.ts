@@ -5,6 +5,7 @@ import { toReinsError } from '../../shared/errors';
 import { SECOND } from '../../shared/limits';
 import type { Host } from '../console/host';
 import { type ControlPlane, startControlPlane } from '../control-plane';
+import { nodeCommand } from '../executors/node-command';
 import { findKeychain } from '../secrets/keychain';
 import { prepareDataFolder } from '../store/claim';
 import { dataFolder } from '../store/data-folder';
@@ -32,11 +33,7 @@ async function start(): Promise<void> {
   const host: Host = {
     channel: 'desktop',
     buildFolder,
-    launcher: {
-      command: process.execPath,
-      args: [join(__dirname, 'reins.cjs')],
-      env: { ELECTRON_RUN_AS_NODE: '1' },
-    },
+    launcher: nodeCommand(join(__dirname, 'reins.cjs')),
     loginItem: desktopLoginItem(folder),
     notify: (notice) => notifications.show(notice),
     openInBrowser: (url) => shell.openExternal(url),

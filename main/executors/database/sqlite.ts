@@ -1,5 +1,6 @@
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
+import { nodeCommand } from '../node-command';
 import { capture } from '../shell/capture';
 import type { Query, Rows } from './query';
 
@@ -10,12 +11,8 @@ export async function querySqlite(
   clock: Clock,
   signal?: AbortSignal,
 ): Promise<Rows> {
-  const launch = {
-    argv: [process.execPath, program],
-    cwd: '/',
-    env: { ELECTRON_RUN_AS_NODE: '1' },
-    input: JSON.stringify({ ...query, file }),
-  };
+  const { command, args, env = {} } = nodeCommand(program);
+  const launch = { argv: [command, ...args], cwd: '/', env, input: JSON.stringify({ ...query, file }) };
   const { stdout, stderr, exitCode, stopped } = await capture(launch, clock, query.timeoutMs, signal);
   if (exitCode === 0) return JSON.parse(stdout) as Rows;
   throw (

@@ -1,0 +1,51 @@
+appId: app.reins.desktop
+artifactName: reins-${version}-${os}-${arch}.${ext}
+icon: build/icon.png
+directories:
+  output: dist
+  buildResources: build
+
+files:
+  - out/**
+  - '!out/{types,uri}'
+  - '!node_modules/node/node_modules' # a second copy of bin/node
+  - '!node_modules/better-sqlite3/{deps,src}'
+
+# The addons ship Node-API binaries. Node and ripgrep are installed for one platform, so build each on its own.
+npmRebuild: false
+
+# Every dependency that is not bundled is an addon, a program (Node, ripgrep, apply-seccomp) or serves one.
+asarUnpack:
+  - node_modules/**
+
+# The app runs the archive's scripts. The `reins` command runs this copy, under the Node that is unpacked beside it.
+extraResources:
+  - { from: out, to: app.asar.unpacked/out, filter: ['{main,renderer,page}/**'] }
+  - { from: build/bin, to: bin }
+  - { from: LICENSE, to: LICENSE }
+
+# No other program can borrow the app's identity, and with it its keychain items, by making it run other code.
+electronFuses:
+  runAsNode: false
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  enableCookieEncryption: true
+  grantFileProtocolExtraPrivileges: false
+  resetAdHocDarwinSignature: true
+
+# Clients' settings hold the path of the command, so no target may move between runs, as an AppImage does.
+linux:
+  target: [deb, tar.gz]
+  executableName: reins-desktop
+  category: Development
+  maintainer: Reins
+  vendor: Reins
+
+mac:
+  target: dmg
+  category: public.app-category.developer-tools
+
+win:
+  target: nsis
