@@ -28,11 +28,17 @@ function anyCase<S extends z.ZodType>(schema: S) {
   }, schema);
 }
 
+/** zod leaves `__proto__` out of a record, and a rule that lost a condition would match more. */
+const conditions = z
+  .unknown()
+  .refine((where) => !Object.hasOwn(where ?? {}, '__proto__'), 'no action has a field "__proto__"')
+  .pipe(z.record(z.string(), word));
+
 const ruleSchema = z
   .strictObject({
     effect: word.toLowerCase().pipe(z.enum(VERDICTS)),
     action: word.toLowerCase().transform((action) => action.replace(/^ponytail:\/\//, '')),
-    where: anyCase(z.record(z.string(), word)).default({}),
+    where: anyCase(conditions).default({}),
     agent: word.optional(),
     workspace: word.regex(/^(\/|~)/, 'must be a full path').optional(),
     powers: z

@@ -151,7 +151,7 @@ async function* linesOf(file: string): AsyncGenerator<Buffer> {
   if (held.length > 0) yield Buffer.concat(held);
 }
 
-function jsonIn(line: Buffer | string): unknown {
+export function jsonIn(line: Buffer | string): unknown {
   try {
     return JSON.parse(line.toString());
   } catch {

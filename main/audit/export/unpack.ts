@@ -3,7 +3,7 @@ import type { Verification } from '../../../shared/audit';
 import { ReinsError } from '../../../shared/errors';
 import { TRACE_STATUSES, VERDICTS } from '../../../shared/trace';
 import { openStore } from '../../store/database';
-import { verifyBundle } from './bundle';
+import { jsonIn, verifyBundle } from './bundle';
 
 // Anyone can sign a bundle, so what the interface will draw is checked first.
 const [text, number] = [z.string(), z.number()];
@@ -57,8 +57,8 @@ export async function unpackBundle(file: string, folder: string): Promise<Verifi
     db.exec('BEGIN');
     const verification = await verifyBundle(file, ({ seq, link, record, content }) => {
       if (
-        !recordSchema.safeParse(JSON.parse(record)).success ||
-        !contentSchema.safeParse(JSON.parse(content ?? 'null')).success
+        !recordSchema.safeParse(jsonIn(record)).success ||
+        !contentSchema.safeParse(jsonIn(content ?? 'null')).success
       ) {
         throw new ReinsError('INVALID_PARAMS', `Record ${seq} of the bundle is not one that Reins writes.`);
       }
