@@ -1,6 +1,6 @@
 import type { ChainFault } from '../../shared/audit';
 import type { Clock } from '../../shared/clock';
-import { SECOND } from '../../shared/limits';
+import { MINUTE, SECOND } from '../../shared/limits';
 import type { Keys } from '../secrets/keys';
 import type { Db } from '../store/database';
 import { type Anchor, faultAgainst, readAnchor, writeAnchor } from './anchor';
@@ -11,6 +11,8 @@ import { Signer } from './signer';
 
 /** A record is signed within this long. */
 const CHECKPOINT_MS = 5 * SECOND;
+/** Long, since each try adds a record and may make the keychain prompt. */
+const RETRY_MS = 5 * MINUTE;
 
 interface Listener {
   broken(fault: ChainFault): void;
@@ -25,6 +27,7 @@ export class Checkpoints {
   closed = false;
   private anchor?: Anchor;
   private cancel?: () => void;
+  private cancelRetry?: () => void;
   private taking = Promise.resolve();
 
   constructor(
@@ -63,7 +66,11 @@ export class Checkpoints {
       .then(() => this.sign())
       .then(
         () => this.listener?.taken(),
-        (error: unknown) => this.listener?.taken(error),
+        (error: unknown) => {
+          this.listener?.taken(error);
+          // A keychain is unlocked, or a disk is freed, without anything being recorded.
+          if (!this.closed) this.cancelRetry = this.clock.after(RETRY_MS, () => void this.take());
+        },
       ));
   }
 
@@ -73,6 +80,7 @@ export class Checkpoints {
   }
 
   private async sign(): Promise<void> {
+    this.cancelRetry?.();
     const fault = this.anchor && faultAgainst(this.anchor, this.db);
     if (fault) this.found(fault);
     const { closed } = this;

@@ -37,7 +37,7 @@ export class PairingClient {
       if (!('gateway' in binding.via)) return;
       this.pageOf(binding)?.leave();
       this.pages.delete(binding.id);
-      // If the keychain is locked, what stays there is a token that nothing refers to.
+      // If the keychain is locked, the token is taken out of it at the next start.
       vault.delete(secretOf(binding)).catch(() => {});
     });
     // With no keychain, a token lasted only for the run that claimed it.

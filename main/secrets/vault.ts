@@ -12,12 +12,15 @@ export class Vault {
   constructor(
     private readonly keys: Keys,
     private readonly names: Cell<string[]>,
+    /** Those that were removed, but that a locked keychain still holds. */
+    private readonly leftOver: Cell<string[]>,
     private readonly redactor: Redactor,
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
   /** All are read at the start, since the redactor must know them before anything is recorded. */
   async load(): Promise<void> {
+    for (const name of this.leftOver.get() ?? []) await this.delete(name);
     for (const name of this.names.get() ?? []) {
       const secret = await this.keys.safe.get(this.accountOf(name));
       if (secret !== undefined) this.hold(name, secret);
@@ -31,7 +34,8 @@ export class Vault {
   async set(name: string, secret: string): Promise<void> {
     if (this.keys.storage === 'keychain') {
       await this.keys.safe.set(this.accountOf(name), secret);
-      this.names.set([...new Set([...(this.names.get() ?? []), name])]);
+      remove(this.leftOver, name);
+      add(this.names, name);
     }
     this.hold(name, secret);
   }
@@ -40,8 +44,10 @@ export class Vault {
   async delete(name: string): Promise<void> {
     this.held.delete(name);
     if (this.keys.storage !== 'keychain') return;
-    this.names.set((this.names.get() ?? []).filter((other) => other !== name));
+    remove(this.names, name);
+    add(this.leftOver, name);
     await this.keys.safe.delete(this.accountOf(name));
+    remove(this.leftOver, name);
   }
 
   private hold(name: string, secret: string): void {
@@ -52,6 +58,14 @@ export class Vault {
   private accountOf(name: string): string {
     return `${this.keys.storeId}.secret.${name}`;
   }
+}
+
+function add(names: Cell<string[]>, name: string): void {
+  names.set([...new Set([...(names.get() ?? []), name])]);
+}
+
+function remove(names: Cell<string[]>, name: string): void {
+  names.set((names.get() ?? []).filter((other) => other !== name));
 }
 
 export function variableOf(name: string): string {

@@ -18,7 +18,7 @@ export type Records = Awaited<ReturnType<typeof openRecords>>;
 export async function openRecords({ host, clock, env }: Options, home: Home, defer: Defer) {
   const { dataFolder, db, state, keys } = home;
   const redactor = new Redactor(env);
-  const vault = new Vault(keys, state.cell('secret-names'), redactor, env);
+  const vault = new Vault(keys, state.cell('secret-names'), state.cell('secrets-left-over'), redactor, env);
   await vault.load();
 
   const changes = new Changes(clock);
