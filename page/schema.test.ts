@@ -48,8 +48,8 @@ const { value, schema } = fc.letrec((tie) => ({
     }),
 }));
 
-test('it agrees with a full validator on the keywords that it checks', () => {
-  fc.assert(
+test('it agrees with a full validator on the keywords that it checks', async () => {
+  await fc.assert(
     fc.property(value, schema, (given, rules) => {
       expect(misfit(given, rules) === undefined).toBe(
         new Validator(structuredClone(rules)).validate(given).valid,

@@ -55,8 +55,8 @@ describe('intent URIs', () => {
     );
   });
 
-  test('build and parse round-trip any Unicode, and normalising is idempotent', () => {
-    fc.assert(
+  test('build and parse round-trip any Unicode, and normalising is idempotent', async () => {
+    await fc.assert(
       fc.property(patch, (parts) => {
         const uri = PonytailURI.build(parts);
         expect(PonytailURI.parse(uri)).toEqual({ scheme: 'ponytail', ...parts });
@@ -73,8 +73,8 @@ describe('intent URIs', () => {
     expect(PonytailURI.sign('ponytail://tool/file/read?path=a b&limit=1', 'key')).toBe(expected);
   });
 
-  test('G2 any change to the intent or the key breaks a signature', () => {
-    fc.assert(
+  test('G2 any change to the intent or the key breaks a signature', async () => {
+    await fc.assert(
       fc.property(patch, fc.nat(), fc.constantFrom(...'aZ09-_~'), (parts, position, inserted) => {
         const uri = PonytailURI.build(parts);
         const signature = PonytailURI.sign(uri, 'key');
@@ -87,11 +87,11 @@ describe('intent URIs', () => {
     );
   });
 
-  test('any text either parses or is refused by layer', () => {
+  test('any text either parses or is refused by layer', async () => {
     const noise = fc.string({
       unit: fc.constantFrom('path', '=', '&', '%', '%2', 'limit', '[', '?', '\ud800', 'a', '1'),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(noise, (query) => {
         try {
           PonytailURI.normalize(`ponytail://tool/file/read?${query}`);

@@ -147,9 +147,9 @@ test('--dry-run writes nothing; --global, --no-hooks and --at-login do as they s
     expect(readText(home, '.config/autostart/reins.desktop')).toContain(String.raw`it's \\$my \\"数据\\""`);
 });
 
-test('adding a member to any JSON object and removing it leaves the rest', () => {
+test('adding a member to any JSON object and removing it leaves the rest', async () => {
   const objects = fc.dictionary(fc.stringMatching(/^[a-c]$/), fc.jsonValue({ maxDepth: 2 }));
-  fc.assert(
+  await fc.assert(
     fc.property(
       objects,
       fc.constantFrom(0, 2, '\t'),

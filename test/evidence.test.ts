@@ -121,7 +121,7 @@ describe('verifying the store', () => {
       ),
     );
     expect(verifyStore(db, trust).ok).toBe(true);
-    fc.assert(
+    await fc.assert(
       fc.property(change, fc.boolean(), (sql, relinked) => {
         db.exec(`BEGIN; ${sql}`);
         if (relinked) relink(db);

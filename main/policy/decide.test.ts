@@ -94,8 +94,8 @@ describe('deciding', () => {
     { maxLength: 8 },
   );
 
-  test('the index finds exactly the rules that a full scan would', () => {
-    fc.assert(
+  test('the index finds exactly the rules that a full scan would', async () => {
+    await fc.assert(
       fc.property(path, rules, (name, written) => {
         const set = ruleSet(written);
         const scanned = set.rules.filter(({ effect, where }) =>
@@ -107,8 +107,8 @@ describe('deciding', () => {
     );
   });
 
-  test('no mode and no allow rule gets past a deny or an always-ask', () => {
-    fc.assert(
+  test('no mode and no allow rule gets past a deny or an always-ask', async () => {
+    await fc.assert(
       fc.property(path, rules, fc.constantFrom(...MODES), (name, written, mode) => {
         expect(verdict([edit(name)], [...written, rule('deny', name)], mode).effect).toBe('deny');
         expect(verdict([edit(name, { alwaysAsk: [{ reason: 'Secret.' }] })], written, mode).effect).not.toBe(

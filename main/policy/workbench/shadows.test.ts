@@ -20,7 +20,7 @@ test.each([
   ],
 ] as const)(
   'a rule for %s that is said to be always shadowed never decides',
-  (action, field, patterns, values) => {
+  async (action, field, patterns, values) => {
     let proofs = 0;
     const rule = (effect: Rule['effect'], pattern: string): Rule => ({
       effect,
@@ -30,7 +30,7 @@ test.each([
       source: '',
       line: 1,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.constantFrom('allow', 'ask'),
         patterns,
