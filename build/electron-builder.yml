@@ -7,7 +7,7 @@ directories:
 
 files:
   - out/**
-  - '!out/{types,uri}'
+  - '!out/{types,uri,*.tsbuildinfo}'
   - '!node_modules/node/node_modules' # a second copy of bin/node
   - '!node_modules/better-sqlite3/{deps,src}'
 
@@ -18,9 +18,8 @@ npmRebuild: false
 asarUnpack:
   - node_modules/**
 
-# The app runs the archive's scripts. The `reins` command runs this copy, under the Node that is unpacked beside it.
+afterPack: build/after-pack.js
 extraResources:
-  - { from: out, to: app.asar.unpacked/out, filter: ['{main,renderer,page}/**'] }
   - { from: build/bin, to: bin }
   - { from: LICENSE, to: LICENSE }
 

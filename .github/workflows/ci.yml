@@ -55,6 +55,8 @@ jobs:
       - name: The packaged command answers a hook
         run: |
           echo '{"hook_event_name":"PreToolUse"}' | ${{ matrix.reins }} hook claude-code | grep 'Reins is not running'
+      - if: runner.os == 'Linux'
+        run: .ci/tarball app dist/linux-unpacked/resources/bin
       - uses: actions/upload-artifact@v4
         with:
           name: reins-${{ runner.os }}
