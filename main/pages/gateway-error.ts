@@ -36,3 +36,7 @@ export class GatewayError extends ReinsError {
     this.httpStatus = STATUS[wireCode];
   }
 }
+
+export function tooMany(what: string): GatewayError {
+  return new GatewayError('RATE_LIMITED', `Too many ${what} in a short time. Wait a few minutes.`);
+}

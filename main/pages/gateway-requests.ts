@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { toReinsError } from '../../shared/errors';
 import { KiB } from '../../shared/limits';
-import { type HttpContext, readJson } from '../net/http';
+import { bearerOf, type HttpContext, readJson } from '../net/http';
 import { GatewayError } from './gateway-error';
+import type { Tenants } from './tenants';
 
 const name = (max: number) => z.string().trim().min(1).max(max);
 /** As in Pling, a lifetime that makes no sense means the default. */
@@ -58,4 +59,27 @@ export function scopeOf(written: unknown): string[] {
   if (parsed.data.length === 0)
     throw new GatewayError('SCOPE_REQUIRED', 'scope must name at least one capability.');
   return [...new Set(parsed.data)];
+}
+
+export function urlsOf(c: HttpContext) {
+  const { host, origin } = new URL(c.req.url);
+  return {
+    surfaceUrl: `ws://${host}/surface`,
+    pairingUrl: `${origin}/v1/pairings`,
+    agentSessionsUrl: `${origin}/v1/agent-sessions`,
+    mcpUrl: `${origin}/mcp`,
+  };
+}
+
+export function originOf(c: HttpContext): string {
+  const origin = c.req.header('origin');
+  if (!origin) throw new GatewayError('ORIGIN_REQUIRED', 'The request has no Origin header.');
+  return origin;
+}
+
+export function assertAdmin(c: HttpContext, tenants: Tenants): void {
+  if (!c.req.header('authorization'))
+    throw new GatewayError('UNAUTHORIZED', 'Send the admin token as a bearer token.');
+  if (!tenants.isAdmin(bearerOf(c)))
+    throw new GatewayError('ADMIN_UNAUTHORIZED', 'The admin token is wrong, or none is set.');
 }
