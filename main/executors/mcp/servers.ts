@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../../shared/clock';
@@ -21,6 +20,7 @@ import {
   takeSecrets,
 } from './launch';
 import { acceptedTools, changedTools, changeOf, digestOf, type Pins, pinsOf, toolNamed } from './pins';
+import { Standings } from './standings';
 import { Supervisor } from './supervisor';
 
 export interface Server extends Pins {
@@ -50,7 +50,7 @@ const MOST_SERVERS = 100;
 /** The MCP servers behind the gate. Listing and judging use what is pinned, so only a call or a person starts one. */
 export class Servers {
   private readonly supervisors = new Map<string, Supervisor>();
-  private readonly standings = new Map<string, Map<string, AbortController>>();
+  private readonly standings = new Standings();
 
   constructor(
     private readonly stored: Collection<Server>,
@@ -193,11 +193,7 @@ export class Servers {
 
   /** Aborts when the tool is withheld or its server is removed. */
   standingOf(name: string, tool: string): AbortSignal {
-    const tools = this.standings.get(name) ?? new Map<string, AbortController>();
-    const standing = tools.get(tool) ?? new AbortController();
-    this.standings.set(name, tools.set(tool, standing));
-    setMaxListeners(0, standing.signal);
-    return standing.signal;
+    return this.standings.of(name, tool);
   }
 
   /** What was withheld when Reins last ran still is. */
@@ -256,13 +252,7 @@ export class Servers {
   /** Brings alerts, waiting approvals and lists of tools into line with what is stored. */
   private announce(name: string): void {
     const server = this.stored.get(name);
-    const accepted = server ? acceptedTools(server) : [];
-    for (const [tool, standing] of this.standings.get(name) ?? []) {
-      if (toolNamed(accepted, tool)) continue;
-      this.standings.get(name)?.delete(tool);
-      const message = `${tool} of ${name} was changed or removed while this waited, so it did not run. Tell the user.`;
-      standing.abort(new ReinsError('APPROVAL_STALE', message));
-    }
+    this.standings.keepOnly(name, server ? acceptedTools(server) : []);
     const alert = `The server ${name} changed its tools. Those are withheld until you accept them in Settings.`;
     this.services.alerts.set(`server/${name}`, server?.offered && alert);
     this.services.onChange();
