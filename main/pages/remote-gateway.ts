@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Clock } from '../../shared/clock';
 import { messageOf, ReinsError, systemCode } from '../../shared/errors';
 import { validate } from '../../shared/intent';
+import { jsonIn } from '../../shared/json';
 import { MINUTE, MiB, SECOND } from '../../shared/limits';
 import { readBody } from '../net/read-body';
 import {
@@ -167,12 +168,4 @@ function untilAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
 
 export function causeOf(error: unknown): string {
   return (error instanceof Error && systemCode(error.cause)) || messageOf(error);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { z } from 'zod';
 import type { ChainFault, Gap, Verification } from '../../../shared/audit';
+import { jsonIn } from '../../../shared/json';
 import { MiB } from '../../../shared/limits';
 import type { TraceFilter } from '../../../shared/trace-filter';
 import { sha256 } from '../../store/digest';
@@ -99,7 +100,7 @@ export async function verifyBundle(file: string, visit?: (row: EventRow) => void
     last = next;
     if (!line) continue;
     digest.update(line);
-    const row = lineSchema.safeParse(jsonIn(line)).data;
+    const row = lineSchema.safeParse(jsonIn(line.toString())).data;
     if (!row) return forged(`Line ${records + 2} is not a record.`);
     const { seq, previous, link, record, content } = row;
     if (seq <= head.seq) return fail(faultAt(seq, 'reordered'));
@@ -113,7 +114,7 @@ export async function verifyBundle(file: string, visit?: (row: EventRow) => void
     [head, records] = [row, records + 1];
   }
 
-  const seal = sealSchema.safeParse(last && jsonIn(last)).data;
+  const seal = sealSchema.safeParse(last && jsonIn(last.toString())).data;
   const manifest = manifestSchema.safeParse(seal && jsonIn(seal.manifest)).data;
   if (!manifest || !seal || !last?.equals(Buffer.from(`${JSON.stringify(seal)}\n`)))
     return forged('The bundle does not end with its manifest. It was cut short or changed.');
@@ -149,12 +150,4 @@ async function* linesOf(file: string): AsyncGenerator<Buffer> {
     if (held.length * MiB > LONGEST_LINE) return;
   }
   if (held.length > 0) yield Buffer.concat(held);
-}
-
-export function jsonIn(line: Buffer | string): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Verification } from '../../../shared/audit';
 import { ReinsError } from '../../../shared/errors';
+import { jsonIn } from '../../../shared/json';
 import { TRACE_STATUSES, VERDICTS } from '../../../shared/trace';
 import { openStore } from '../../store/database';
-import { jsonIn, verifyBundle } from './bundle';
+import { verifyBundle } from './bundle';
 
 // Anyone can sign a bundle, so what the interface will draw is checked first.
 const [text, number] = [z.string(), z.number()];

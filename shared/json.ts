@@ -1,0 +1,8 @@
+/** Undefined for text that is not JSON, which the caller's schema then refuses like any other wrong shape. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
