@@ -47,7 +47,8 @@ export class Rest {
 
   invoke(c: HttpContext): Promise<Response> {
     return this.asAgent(c, async (session) => {
-      let [uri, intent]: [string, Intent?] = ['(no URI)'];
+      let uri = '(no URI)';
+      let intent: Intent;
       try {
         ({ uri } = validate(bodySchema, await readJson(c, LIMITS.messageBytes), 'the body'));
         intent = parseUri(uri);

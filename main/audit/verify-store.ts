@@ -15,11 +15,11 @@ export interface Trust {
   anchor: Anchor | undefined;
 }
 
-/** Walks the whole chain, and names the first record that is wrong. `visit` sees each sound one, and may stop the walk. */
+/** Walks the whole chain, and names the first record that is wrong. `visit` sees each sound one, and stops the walk by returning false. */
 export function verifyStore(
   db: Db,
   { publicKey, anchor }: Trust,
-  visit?: (row: EventRow) => boolean | void,
+  visit?: (row: EventRow) => unknown,
 ): Verification {
   const isSigned = verifierOf(publicKey);
   const marker = prunedMarker(db).get();

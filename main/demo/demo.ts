@@ -56,7 +56,7 @@ export class Demo {
   }
 
   private async launch(by: Person): Promise<void> {
-    const { agents, sessions, workspaces, http, host, changes } = this.services;
+    const { agents, workspaces, http, host, changes } = this.services;
     const [{ DemoAgent }, { serveTodo }] = await Promise.all([
       import('./demo-agent'),
       import('./todo-server'),

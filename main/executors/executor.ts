@@ -67,7 +67,7 @@ export interface Run {
   /** The page is asking `user` now. */
   awaitPage(user: string | undefined): void;
   /** Sends a child intent through the gate, and waits for its end, however long a person takes. */
-  invoke(intent: Intent, signal?: AbortSignal): Promise<Result>;
+  invoke: (intent: Intent, signal?: AbortSignal) => Promise<Result>;
   /** Adds a step to the trace. */
   step(name: string, detail?: string): void;
   /** Tells the calls that are waiting how far it has come. */

@@ -50,8 +50,8 @@ export class ClientRun implements Handover {
     );
   }
 
-  report({ failure, exitCode, output }: Report): void {
-    const text = typeof output === 'string' ? output : (JSON.stringify(output, null, 2) ?? '');
+  report({ failure, exitCode, output = '' }: Report): void {
+    const text = typeof output === 'string' ? output : JSON.stringify(output, null, 2);
     const cause = failure ?? (exitCode ? `It exited with code ${exitCode}.` : undefined);
     this.reported = {
       exitCode,

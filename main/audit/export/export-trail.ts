@@ -35,7 +35,7 @@ export function exportTrail(trail: Trail, request: ExportRequest, reached: (seq:
 }
 
 const isUnfiltered = (filter: TraceFilter) =>
-  Object.values(filter).every((value) => value === undefined || value === '');
+  Object.values<unknown>(filter).every((value) => value === undefined || value === '');
 
 function writeReadable(
   trail: Trail,
@@ -66,7 +66,8 @@ function* selected(trail: Trail, filter: TraceFilter): Generator<EventRow> {
   const through = lastSeq(trail.store);
   if (!isUnfiltered(filter)) {
     const onlyTime = !filter.text && FACETS.every((facet) => filter[facet] === undefined);
-    return yield* trail.matching(filter, through, onlyTime);
+    yield* trail.matching(filter, through, onlyTime);
+    return;
   }
   for (const row of rowsAfter(trail.store, prunedMarker(trail.store).get()?.seq ?? 0)) {
     if (row.seq > through) return;

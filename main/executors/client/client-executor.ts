@@ -9,7 +9,7 @@ export interface ClientContext extends Context {
 
 /** What a client is about to do. Reins can judge it and show it, but has nothing to run. */
 export interface ClientInspection extends Pick<Inspection, 'summary' | 'parts' | 'effect'> {
-  preview(): { blocks: Block[]; basis?: Plan['basis'] };
+  preview: () => { blocks: Block[]; basis?: Plan['basis'] };
 }
 
 export type ClientCatalog = {

@@ -36,7 +36,8 @@ export const runScript =
           logs,
           run,
         ).finally(() => worker.terminate());
-        const texts = { Script: code, Console: logs.join('\n'), Returned: JSON.stringify(data?.value) ?? '' };
+        const returned = data?.value === undefined ? '' : JSON.stringify(data.value);
+        const texts = { Script: code, Console: logs.join('\n'), Returned: returned };
         const output = Object.entries(texts).flatMap(([label, text]) =>
           text ? { kind: 'code' as const, label, text } : [],
         );

@@ -44,7 +44,7 @@ async function run({ code, memoryBytes }: ScriptJob): Promise<void> {
   const used = { ids: 0, invokes: 0, logLines: 0, logCharacters: 0 };
   let returned: string | undefined;
 
-  const functions: Record<string, (argument: string) => string | number | void> = {
+  const functions: Record<string, (argument: string) => string | number | undefined> = {
     log(text) {
       const wasFull = used.logLines > MOST.logLines || used.logCharacters > MOST.logCharacters;
       const isFull =
