@@ -8,14 +8,12 @@ import type { Host } from '../console/host';
 import type { HttpServer } from '../net/http';
 import type { Bindings } from '../pages/bindings';
 import type { Agents } from '../sessions/agents';
-import type { Sessions } from '../sessions/sessions';
 import { locateFolder, type Workspaces } from '../sessions/workspaces';
 import type { DemoAgent } from './demo-agent';
 import { DEMO_FILES, DEMO_TASK } from './project';
 
 interface Services {
   agents: Agents;
-  sessions: Sessions;
   workspaces: Workspaces;
   http: HttpServer;
   host: Host;
