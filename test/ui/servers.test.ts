@@ -11,6 +11,7 @@ describe.runIf(canRunBrowser('MCP servers in Settings'))('MCP servers in Setting
     const { page } = reins.running();
     const server = fixtureServer();
     await openScreen(page, 'Settings');
+    await button(page, 'Connections').click();
     await button(page, 'Add server').click();
     const dialog = page.getByRole('dialog');
     await dialog.getByLabel('Name').fill('notes');
@@ -47,6 +48,7 @@ describe.runIf(canRunBrowser('MCP servers in Settings'))('MCP servers in Setting
       old: { type: 'sse', url: 'https://example.com/sse' },
     };
     await openScreen(page, 'Settings');
+    await button(page, 'Connections').click();
     await button(page, 'Import servers').click();
     await page.getByLabel('Or paste it').fill(JSON.stringify({ mcpServers }));
     await button(page, 'Find servers').click();
