@@ -5,22 +5,18 @@ import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
 import { Screen } from '../ui/screen';
+import { ViewTabs } from '../ui/view-tabs';
 import { ActionTester } from './action-tester';
 import { EditDialog, type Editing } from './edit-dialog';
 import { Grants } from './grants';
 import { Policies } from './policies';
 
-type View = 'policies' | 'tester' | 'grants';
+const VIEWS = ['Policy', 'Test an action', 'Grants'] as const;
 
 export function RulesScreen() {
-  const [view, setView] = useState<View>('policies');
+  const [view, setView] = useState<(typeof VIEWS)[number]>('Policy');
   const [editing, setEditing] = useState<Editing>();
   const grants = useQuery('grants', {}, 'rules');
-  const views: [View, string][] = [
-    ['policies', 'Policy'],
-    ['tester', 'Test an action'],
-    ['grants', grants.data?.length ? `Grants (${grants.data.length})` : 'Grants'],
-  ];
   return (
     <Screen
       title="Rules"
@@ -30,19 +26,13 @@ export function RulesScreen() {
         </Button>
       }
     >
-      <div className="rule-views" role="group" aria-label="Views">
-        {views.map(([name, label]) => (
-          <button key={name} type="button" aria-pressed={view === name} onClick={() => setView(name)}>
-            {label}
-          </button>
-        ))}
-      </div>
-      {view === 'policies' && <Policies onEdit={setEditing} />}
-      <div hidden={view !== 'tester'}>
+      <ViewTabs views={VIEWS} current={view} onChange={setView} counts={{ Grants: grants.data?.length }} />
+      {view === 'Policy' && <Policies onEdit={setEditing} />}
+      <div hidden={view !== 'Test an action'}>
         <ActionTester />
       </div>
-      {view === 'grants' && <Failure of={grants} />}
-      {view === 'grants' && grants.data && <Grants grants={grants.data} />}
+      {view === 'Grants' && <Failure of={grants} />}
+      {view === 'Grants' && grants.data && <Grants grants={grants.data} />}
       {editing && <EditDialog editing={editing} onClose={() => setEditing(undefined)} />}
     </Screen>
   );

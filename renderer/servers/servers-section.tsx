@@ -16,18 +16,20 @@ export function ServersSection() {
     <Section
       title="MCP servers"
       description="Agents get their tools through Reins, and each call asks unless a rule allows it."
+      actions={
+        <>
+          <Button onClick={() => setDialog('import')}>Import servers</Button>
+          <Button onClick={() => setDialog('add')}>Add server</Button>
+        </>
+      }
     >
       <Failure of={servers} />
       {servers.data?.map((server) => (
         <ServerPanel key={server.name} server={server} />
       ))}
-      <div className="cluster end">
-        {servers.data?.length === 0 && (
-          <p className="muted grow">None yet. Import those that a client already has.</p>
-        )}
-        <Button onClick={() => setDialog('import')}>Import servers</Button>
-        <Button onClick={() => setDialog('add')}>Add server</Button>
-      </div>
+      {servers.data?.length === 0 && (
+        <p className="panel panel-row muted">None yet. Import those that a client already has.</p>
+      )}
       {dialog === 'add' && <AddServerDialog onClose={close} />}
       {dialog === 'import' && <ImportDialog onClose={close} />}
     </Section>

@@ -6,6 +6,7 @@ import { NotesSection } from '../memory/notes-section';
 import { ServersSection } from '../servers/servers-section';
 import { StartAtLogin } from '../sessions/start-at-login';
 import { Screen } from '../ui/screen';
+import { ViewTabs } from '../ui/view-tabs';
 import { Retention, SlowAlerts, Telemetry } from './audit-trail';
 import { Gateway } from './gateway';
 import { Installation } from './installation';
@@ -19,13 +20,7 @@ export function SettingsScreen({ status }: { status: Status }) {
   const [view, setView] = useState<(typeof VIEWS)[number]>('General');
   return (
     <Screen title="Settings">
-      <div className="rule-views" role="group" aria-label="Views">
-        {VIEWS.map((name) => (
-          <button key={name} type="button" aria-pressed={view === name} onClick={() => setView(name)}>
-            {name}
-          </button>
-        ))}
-      </div>
+      <ViewTabs views={VIEWS} current={view} onChange={setView} />
       {view === 'General' && (
         <>
           <Preferences settings={status.settings} />

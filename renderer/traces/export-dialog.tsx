@@ -49,7 +49,9 @@ export function ExportButton({ filter }: { filter: TraceFilter }) {
                   onChange={() => setFormat(value)}
                 />
                 <span className="grow">
-                  <strong>{FORMATS[value].name}</strong> <span className="muted">{FORMATS[value].use}</span>
+                  <strong>{FORMATS[value].name}</strong>
+                  <br />
+                  <span className="muted">{FORMATS[value].use}</span>
                 </span>
               </label>
             ))}

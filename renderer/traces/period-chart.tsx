@@ -27,7 +27,7 @@ export function PeriodChart({ title, periods, measure, format }: PeriodChartProp
       <figcaption>
         <h2>{title}</h2>
         <span className="detail-title">{total}</span>{' '}
-        {peak.amount > 0 && <span className="muted">{most}</span>}
+        {peak.amount > 0 && bars.length > 1 && <span className="muted">· {most}</span>}
       </figcaption>
       <svg
         role="img"

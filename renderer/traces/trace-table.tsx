@@ -68,6 +68,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
     return (
       <div className="trace-table">
         <Failure of={rows} />
+        {!rows.loaded && !rows.error && <p className="empty muted">Loading…</p>}
         {rows.loaded && <NoTraces narrowed={isNarrowed(filter)} bundle={bundle} />}
       </div>
     );

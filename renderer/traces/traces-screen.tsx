@@ -1,5 +1,6 @@
 import './traces.css';
 import { Screen } from '../ui/screen';
+import { ViewTabs } from '../ui/view-tabs';
 import { BundleBanner, OpenBundleButton } from './bundle';
 import { ChainButton } from './chain-state';
 import { EventList } from './event-list';
@@ -25,18 +26,7 @@ export function TracesScreen() {
     <Screen title="Traces" layout="split" actions={actions}>
       <div className="trail">
         {bundle && <BundleBanner bundle={bundle} />}
-        <div className="trail-tabs" role="group" aria-label="View">
-          {TABS.map((name) => (
-            <button
-              key={name}
-              type="button"
-              aria-pressed={name === tab}
-              onClick={() => useTrailView.setState({ tab: name })}
-            >
-              {name}
-            </button>
-          ))}
-        </div>
+        <ViewTabs views={TABS} current={tab} onChange={(next) => useTrailView.setState({ tab: next })} />
         <FilterBar />
         {tab === 'Actions' && (
           <div className="split">

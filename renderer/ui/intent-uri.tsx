@@ -11,7 +11,7 @@ export function IntentUri({ uri }: { uri: string }) {
         <code>
           <SafeText text={action} />
         </code>{' '}
-        <span className="muted">{count(uri.length, 'character')} in full</span>
+        <span className="muted">· {count(uri.length, 'character')} in full</span>
       </summary>
       <code className="muted">
         <FoldedText text={uri} />
