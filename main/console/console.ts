@@ -46,7 +46,10 @@ export function createConsole(parts: Parts): Console {
       try {
         // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
         const handler = handlers[method] as (input: unknown) => unknown;
-        return { ok: true, value: (await handler(validate(CONTRACT[method].input, input, method))) ?? null };
+        return {
+          ok: true,
+          value: (await handler(validate(CONTRACT[method].input, input, 'this form'))) ?? null,
+        };
       } catch (error) {
         const { code, message } = toReinsError(error);
         return { ok: false, code, message };
