@@ -8,14 +8,24 @@ import { button, launchBrowser, openScreen, canRunBrowser } from './launch.ts';
 describe.runIf(canRunBrowser('the browser console'))('the browser console', () => {
   const reins = useReins(launchBrowser);
 
-  test('no screen has a serious axe finding, wide and light or narrow and dark', async () => {
-    const { page, dataDir } = reins.running();
+  test('no empty screen has a serious axe finding, wide and light or narrow and dark', async () => {
+    const { page } = reins.running();
     await expectAccessible(page);
     await button(page, 'Connect an agent').click();
     await expectAccessible(page);
     await button(page, 'Close').click();
+    for (const [screen, text] of Object.entries({ Traces: 'No traces yet', Sessions: 'No agents yet' })) {
+      await openScreen(page, screen);
+      await page.getByText(text).waitFor();
+      await expectAccessible(page);
+    }
+    await openScreen(page, 'Settings');
+    await button(page, 'Audit').click();
+    await expectAccessible(page);
+  });
 
-    const { agent } = await reins.withAgent();
+  test('no screen in use has a serious axe finding', async () => {
+    const { page, dataDir, agent } = await reins.withAgent();
     writeFileSync(
       join(dataDir, 'policy.yaml'),
       'rules:\n  - effect: deny\n    action: tool/file/*\n    where: { path: "infra/**" }\n',
@@ -61,6 +71,7 @@ describe.runIf(canRunBrowser('the browser console'))('the browser console', () =
     await tab.goto(usedLink);
     await tab.getByText('This link has been used').waitFor();
     expect(await tab.getByRole('navigation').count()).toBe(0);
+    await expectAccessible(tab);
     await tab.goto(await newLink());
     await button(tab, 'Try the demo').waitFor();
     await tab.close();

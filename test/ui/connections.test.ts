@@ -36,8 +36,11 @@ describe.runIf(canRunBrowser('connections in Settings'))('connections in Setting
     const { origin, seen } = await httpServer();
     await openConnections(page);
     await button(page, 'Add credential').click();
-    await save(page, { Name: 'shop', Origin: origin, Secret: 'short' });
-    await page.getByRole('dialog').getByRole('alert').waitFor();
+    await save(page, { Name: 'my shop', Origin: origin, Secret: 'short' });
+    const alert = page.getByRole('dialog').getByRole('alert');
+    expect(await alert.innerText()).toMatch(/^Invalid input for this form\. name: use up to 50 letters/);
+    await save(page, { Name: 'shop' });
+    await alert.filter({ hasNotText: 'name:' }).waitFor();
     await expectAccessible(page);
     await save(page, { Secret: SECRET });
     await page.getByText('REINS_SECRET_HTTP_SHOP').waitFor();

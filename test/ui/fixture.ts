@@ -3,6 +3,8 @@ import { tempFolder } from '../support/folders.ts';
 import { callConsole, type Console, openScreen } from './launch.ts';
 import { admitAgent, createShop } from './shop.ts';
 
+export type Fixture = ReturnType<typeof useReins<Console>>;
+
 /** One Reins for a suite, since a launch is slow. Each test starts with no agents, on Approvals. */
 export function useReins<Running extends Console>(launch: (home: string) => Promise<Running>) {
   let home: string;

@@ -1,17 +1,16 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { afterEach, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { readText, writeFiles } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
 import { expectAccessible } from './accessible.ts';
-import { useReins } from './fixture.ts';
+import { type Fixture, useReins } from './fixture.ts';
 import {
   button,
   callConsole,
   canRunBrowser,
   canRunDesktop,
-  type Console,
   launchBrowser,
   launchDesktop,
   openScreen,
@@ -40,37 +39,24 @@ const sandboxed = needs('long work in the interface', { bwrap: 'bubblewrap', soc
 const entry = (page: Page) => page.getByRole('navigation').getByRole('button', { name: 'Worktrees' });
 const pick = (page: Page, name: string) => page.getByRole('option', { name: new RegExp(`^${name}`) }).click();
 
-describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', () =>
-  scenarios(launchBrowser),
-);
-describe.runIf(canRunDesktop('long work in Electron'))('long work in Electron', () =>
-  scenarios(launchDesktop),
-);
-
-function scenarios(launch: (home: string) => Promise<Console>) {
-  const reins = useReins(launch);
-
-  afterEach(async () => {
-    const { page } = reins.running();
-    for (const { handle } of await callConsole(page, 'worktrees', {}))
-      await callConsole(page, 'discardWorktree', { handle });
+async function open({ page, agent }: Awaited<ReturnType<Fixture['withAgent']>>, names: string[]) {
+  const opening = agent.call('worktree_open', { names });
+  await page.getByRole('heading', { name: /wants to open/ }).waitFor();
+  await button(page, 'Approve').click();
+  return ((await opening).worktrees as { handle: string }[]).map(({ handle }) => {
+    async function call(tool: string, args: object) {
+      expect(await agent.call(tool, { ...args, within: handle })).toMatchObject({ status: 'ok' });
+    }
+    return {
+      call,
+      write: (path: string, content: string) => call('write_file', { path, content }),
+      seal: (message: string) => call('worktree_finish', { message }),
+    };
   });
+}
 
-  async function open({ page, agent }: Awaited<ReturnType<typeof reins.withAgent>>, names: string[]) {
-    const opening = agent.call('worktree_open', { names });
-    await page.getByRole('heading', { name: /wants to open/ }).waitFor();
-    await button(page, 'Approve').click();
-    return ((await opening).worktrees as { handle: string }[]).map(({ handle }) => {
-      async function call(tool: string, args: object) {
-        expect(await agent.call(tool, { ...args, within: handle })).toMatchObject({ status: 'ok' });
-      }
-      return {
-        call,
-        write: (path: string, content: string) => call('write_file', { path, content }),
-        seal: (message: string) => call('worktree_finish', { message }),
-      };
-    });
-  }
+describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', () => {
+  const reins = useReins(launchBrowser);
 
   test.runIf(sandboxed)(
     'a plan, 30 edits in two worktrees and their merge take three decisions',
@@ -158,6 +144,10 @@ function scenarios(launch: (home: string) => Promise<Console>) {
     },
     120_000,
   );
+});
+
+describe.runIf(canRunDesktop('long work in Electron'))('long work in Electron', () => {
+  const reins = useReins(launchDesktop);
 
   test('G2 a revision sealed under the pointer waits for a new review; an obstacle is named; discarding asks', async () => {
     const running = await reins.withAgent();
@@ -198,4 +188,4 @@ function scenarios(launch: (home: string) => Promise<Console>) {
     await page.getByText('No worktrees are left').waitFor();
     expect(shop.git('branch')).toBe('* main\n');
   }, 120_000);
-}
+});

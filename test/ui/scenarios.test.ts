@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { useReins } from './fixture.ts';
+import { expectAccessible } from './accessible.ts';
+import { type Fixture, useReins } from './fixture.ts';
 import {
   button,
   callConsole,
-  type Console,
   launchBrowser,
   launchDesktop,
   openScreen,
@@ -22,32 +22,9 @@ const PATCH = {
 };
 const PATCHED = CART.replace(PATCH.old_text, PATCH.new_text);
 
-describe.runIf(canRunBrowser('the interface in Chromium'))('the interface in Chromium', () =>
-  scenarios(launchBrowser, 'browser'),
-);
-describe.runIf(canRunDesktop('the interface in Electron'))('the interface in Electron', () =>
-  scenarios(launchDesktop, 'desktop'),
-);
-
-function scenarios(launch: (home: string) => Promise<Console>, channel: string) {
-  const reins = useReins(launch);
-
-  test('G2 G3: a patch is shown as a diff, waits for Approve, and runs once on a double click', async () => {
-    const { page, shop, agent } = await reins.withAgent();
-    const result = agent.call('patch_file', PATCH);
-    expect(await page.locator('.diff-row.added').innerText()).toMatch(/^8\s+\+\s+audit\(cart\);$/);
-    expect(await page.title()).toBe('(1) Reins');
-    agent.call('write_file', { path: 'next.txt', content: 'next' });
-    await page.getByRole('option', { name: /next\.txt/ }).waitFor();
-    expect(shop.git('status', '--porcelain')).toBe('');
-
-    await button(page, 'Approve').dblclick({ delay: 60 });
-    expect(await result).toMatchObject({ status: 'ok' });
-    expect(shop.readCart()).toBe(PATCHED);
-    await page.getByRole('heading', { name: /next\.txt/ }).waitFor();
-    expect(await callConsole(page, 'approvals', {})).toHaveLength(1);
-    expect(shop.git('status', '--porcelain')).toBe(' M src/cart.ts\n');
-  });
+describe.runIf(canRunBrowser('the interface in Chromium'))('the interface in Chromium', () => {
+  const reins = useReins(launchBrowser);
+  inEitherHost(reins, 'browser');
 
   test('a denial reaches the agent with its comment', async () => {
     const { page, shop, agent } = await reins.withAgent();
@@ -70,6 +47,51 @@ function scenarios(launch: (home: string) => Promise<Console>, channel: string) 
     await button(page, 'Approve').click();
     expect(await result).toMatchObject({ code: 'APPROVAL_STALE' });
     expect(shop.readCart()).toBe(`${CART}// mine\n`);
+  });
+
+  test('markup stays text, and invisible characters are named', async () => {
+    const { page, agent } = await reins.withAgent();
+    agent.call('run_shell', { command: 'touch "<img src=x><b>bold</b>" a\u202eb\u200bc\x1b' });
+    expect(await page.locator('.code').first().innerText()).toBe(
+      'touch "<img src=x><b>bold</b>" aU+202EbU+200BcESC',
+    );
+    expect(await page.locator('main img, main b').count()).toBe(0);
+    expect(await page.locator('main').innerText()).not.toMatch(/[\u202e\u200b]/);
+  });
+
+  test('pausing refuses agents until they are resumed', async () => {
+    const { page, agent } = await reins.withAgent();
+    await button(page, 'Pause all agents').click();
+    await page.getByText('All agents are paused').waitFor();
+    await expectAccessible(page);
+    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ code: 'PAUSED' });
+    await button(page, 'Resume all agents').click();
+    await button(page, 'Pause all agents').waitFor();
+    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ status: 'ok' });
+  });
+});
+
+describe.runIf(canRunDesktop('the interface in Electron'))('the interface in Electron', () =>
+  inEitherHost(useReins(launchDesktop), 'desktop'),
+);
+
+/** What depends on the host: its transport, its input events, its paths and its start-up. */
+function inEitherHost(reins: Fixture, channel: string) {
+  test('G2 G3: a patch is shown as a diff, waits for Approve, and runs once on a double click', async () => {
+    const { page, shop, agent } = await reins.withAgent();
+    const result = agent.call('patch_file', PATCH);
+    expect(await page.locator('.diff-row.added').innerText()).toMatch(/^8\s+\+\s+audit\(cart\);$/);
+    expect(await page.title()).toBe('(1) Reins');
+    agent.call('write_file', { path: 'next.txt', content: 'next' });
+    await page.getByRole('option', { name: /next\.txt/ }).waitFor();
+    expect(shop.git('status', '--porcelain')).toBe('');
+
+    await button(page, 'Approve').dblclick({ delay: 60 });
+    expect(await result).toMatchObject({ status: 'ok' });
+    expect(shop.readCart()).toBe(PATCHED);
+    await page.getByRole('heading', { name: /next\.txt/ }).waitFor();
+    expect(await callConsole(page, 'approvals', {})).toHaveLength(1);
+    expect(shop.git('status', '--porcelain')).toBe(' M src/cart.ts\n');
   });
 
   test('G4: typing and Enter approve nothing, and only the chords decide', async () => {
@@ -98,16 +120,6 @@ function scenarios(launch: (home: string) => Promise<Console>, channel: string) 
     expect(existsSync(join(shop.root, 'a.txt'))).toBe(false);
   });
 
-  test('markup stays text, and invisible characters are named', async () => {
-    const { page, agent } = await reins.withAgent();
-    agent.call('run_shell', { command: 'touch "<img src=x><b>bold</b>" a\u202eb\u200bc\x1b' });
-    expect(await page.locator('.code').first().innerText()).toBe(
-      'touch "<img src=x><b>bold</b>" aU+202EbU+200BcESC',
-    );
-    expect(await page.locator('main img, main b').count()).toBe(0);
-    expect(await page.locator('main').innerText()).not.toMatch(/[\u202e\u200b]/);
-  });
-
   test('G8: megabytes are folded with their length stated, and the end can be reached', async () => {
     const { page, agent } = await reins.withAgent();
     agent.call('write_file', {
@@ -118,16 +130,6 @@ function scenarios(launch: (home: string) => Promise<Console>, channel: string) 
     expect(await page.locator('.diff-row').count()).toBeLessThanOrEqual(500);
     await button(page, 'Last part').click();
     expect(await page.locator('.diff-row').last().innerText()).toMatch(/^120001\s+\+\s+the end$/);
-  });
-
-  test('pausing refuses agents until they are resumed', async () => {
-    const { page, agent } = await reins.withAgent();
-    await button(page, 'Pause all agents').click();
-    await page.getByText('All agents are paused').waitFor();
-    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ code: 'PAUSED' });
-    await button(page, 'Resume all agents').click();
-    await button(page, 'Pause all agents').waitFor();
-    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ status: 'ok' });
   });
 
   test('G7: the first run leads from a folder to a connected agent, and shows its token once', async () => {
