@@ -17,10 +17,10 @@ export function ServersSection() {
       title="MCP servers"
       description="Agents get their tools through Reins, and each call asks unless a rule allows it."
       actions={
-        <>
+        <div className="cluster">
           <Button onClick={() => setDialog('import')}>Import servers</Button>
           <Button onClick={() => setDialog('add')}>Add server</Button>
-        </>
+        </div>
       }
     >
       <Failure of={servers} />

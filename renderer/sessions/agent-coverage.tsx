@@ -3,7 +3,7 @@ import { useQuery } from '../console/use-query';
 import { Badge, type Tone } from '../ui/badge';
 
 const COVERAGE = {
-  mcp: ['neutral', 'MCP only', 'Reins does not see this agent’s built-in shell and edit tools.'],
+  mcp: ['neutral', 'MCP only', 'Reins does not see its built-in shell and edits.'],
   unseen: ['warn', 'Hooks configured, never seen', 'Restart the client, and trust the hooks if it asks.'],
   full: ['good', 'Built-in tools too', 'Its hooks are in its settings, and have called Reins.'],
   lost: ['warn', 'Hooks not found', 'A hook has called before, but its settings hold no working set now.'],
