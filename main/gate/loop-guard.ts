@@ -45,7 +45,7 @@ export class LoopGuard {
 
   /** Before anything but a harmless read. That runs, and `settle` refuses it only if it tells nothing new. */
   refuseRepeat(request: Request): void {
-    const error = isGuarded(request) && this.repeatError(this.streakOf(request));
+    const error = isGuarded(request) && this.repeatError(this.streakOf(keyOf(request), request));
     if (error) throw error;
   }
 
@@ -55,19 +55,20 @@ export class LoopGuard {
     { started, mutated }: { started: boolean; mutated: boolean },
   ): Outcome {
     const place = placeOf(request.session);
-    const streak = isGuarded(request) ? this.streakOf(request) : undefined;
+    const key = isGuarded(request) && keyOf(request);
+    const streak = key ? this.streakOf(key, request) : undefined;
     const { effects, error, data } = outcome;
     const changedFiles = effects && (effects.files.length > 0 || !effects.complete);
     if (mutated && (!error || changedFiles)) this.changes.set(place, (this.changes.get(place) ?? 0) + 1);
     // A mutation that was seen to change nothing is no progress for itself, as when a test is run again and again.
-    if (!isGuarded(request) || (mutated && (changedFiles ?? !error))) return outcome;
+    if (!key || (mutated && (changedFiles ?? !error))) return outcome;
 
     const result = sha256(JSON.stringify([data, error?.message]));
     const same = streak?.result === result ? streak : undefined;
     const refusal = !started && this.repeatError(same);
     if (refusal) return { error: refusal };
     const times = [...(same?.times.slice(1 - REPEATS.allowed) ?? []), this.clock.elapsed()];
-    this.streaks.set(keyOf(request), { times, result, changes: this.changes.get(place) ?? 0 });
+    this.streaks.set(key, { times, result, changes: this.changes.get(place) ?? 0 });
     return outcome;
   }
 
@@ -85,8 +86,8 @@ export class LoopGuard {
     throw new ReinsError('REVIEWER_DENIED', message, { comment, retry_after_ms: Math.ceil(waitMs) });
   }
 
-  private streakOf(request: Request): Streak | undefined {
-    const streak = this.streaks.get(keyOf(request));
+  private streakOf(key: string, request: Request): Streak | undefined {
+    const streak = this.streaks.get(key);
     return streak?.changes === (this.changes.get(placeOf(request.session)) ?? 0) ? streak : undefined;
   }
 

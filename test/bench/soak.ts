@@ -1,7 +1,7 @@
 // npm run soak [-- --kills N --seed N]: agents, pages and a reviewer at work, while Reins is killed again and again.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -84,6 +84,8 @@ function checkFiles() {
   }
 }
 
+const commandsRun = () => readFileSync(join(workspace, 'ran.log'), 'utf8').split('\n').filter(Boolean);
+
 const leftBehind = () =>
   readdirSync('/proc').filter((pid) => {
     try {
@@ -93,6 +95,7 @@ const leftBehind = () =>
     }
   });
 
+writeFileSync(join(workspace, 'ran.log'), '');
 const first = await startServer({ dataDir, workspace, agents: NAMES });
 const pages = [];
 for (const { id } of (await first.api('agents')).slice(0, PAGES)) pages.push(await SoakPage.pair(first, id));
@@ -111,10 +114,11 @@ for (let kill = 1; kill <= Number(values.kills); kill++) {
     review(server),
     ...NAMES.map((name, at) => work(server, first.agents[name], at)),
   ]);
-  // One kill in ten comes while the agents connect; the others, once approvals are flowing.
-  const [flowing, giveUp] = [approved.size + (random(10) === 0 ? 0 : 5), performance.now() + 30_000];
-  while (approved.size < flowing) {
-    assert.ok(performance.now() < giveUp, 'Nothing came up for approval');
+  // Kills come while the agents connect, once approvals are flowing, and once commands are too.
+  const progress = [() => 0, () => approved.size, () => approved.size, () => commandsRun().length][kill % 4];
+  const [before, giveUp] = [progress(), performance.now() + 60_000];
+  while (kill % 4 > 0 && progress() === before) {
+    assert.ok(performance.now() < giveUp, 'The work has stalled');
     await setTimeout(
       20,
       pages.forEach((page) => page.stir(false)),
@@ -150,9 +154,7 @@ assert.deepEqual(
   'Acknowledged traces are missing',
 );
 
-const commands = existsSync(join(workspace, 'ran.log'))
-  ? readFileSync(join(workspace, 'ran.log'), 'utf8').split('\n').filter(Boolean)
-  : [];
+const commands = commandsRun();
 const onPages = pages.flatMap(({ ran }) => ran);
 for (const [mark, runs] of Map.groupBy([...commands, ...onPages], (each) => each)) {
   assert.ok(

@@ -99,7 +99,12 @@ export async function trail({ traces, dataDir = scratch() }) {
     const ms = await timed(async () => {
       const ended = once(child, 'exit');
       while (child.exitCode === null && child.signalCode === null)
-        calls.push(...(await sample(1, () => agent.succeed('list_files'))), await setTimeout(50, []));
+        calls.push(
+          ...(await sample(1, () =>
+            agent.succeed('list_files', { path: './'.repeat(1 + (calls.length % 500)) }),
+          )),
+          await setTimeout(50, []),
+        );
       if ((await ended)[0] !== 0) throw new Error((await stderr) + (await text(child.stdout)));
     });
     const mb = Number(await stderr) * 0.001024;
