@@ -224,7 +224,7 @@ describe('moving, deleting and searching', () => {
     expect((await call('move_file', { from: '.env', to: 'plain' })).status).toBe('pending_approval');
   });
 
-  test('a search skips secrets, denied paths, links and pipes (report 6)', async () => {
+  test('a search skips secrets, denied paths, links and pipes', async () => {
     const files = {
       '文档.md': '\uFEFFone KEY\r\n',
       '.env': 'KEY',

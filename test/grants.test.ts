@@ -20,7 +20,7 @@ async function remembering(span, setup = {}) {
 }
 
 describe('remembering from a card', () => {
-  test('for the session covers like edits there only, and can be listed and revoked (report 10)', async () => {
+  test('for the session covers like edits there only, and can be listed and revoked', async () => {
     const { agent, connect, person } = await remembering('session');
     expect((await agent.call('patch_file', { path: 'src/a.ts', old_text: 'a', new_text: 'b' })).status).toBe(
       'ok',

@@ -120,7 +120,7 @@ describe.each(Object.keys(TOOLS))('reins hook %s', (client) => {
   });
 
   test.each(['', '{', '[]', '{"hook_event_name":7}', 'no tool'])(
-    'G4 denies the malformed input %j (report 14)',
+    'G4 denies the malformed input %j',
     async (input) => {
       const { dataDir, payload } = await hooked(client);
       expect(
@@ -174,7 +174,7 @@ describe('a hook', () => {
     await expect.poll(() => person.traces()).toMatchObject([{ status: 'unknown' }]);
   });
 
-  test('G3 lets one identical retry through after a late approval, G2 unless the file changed (report 15)', async () => {
+  test('G3 lets one identical retry through after a late approval, G2 unless the file changed', async () => {
     const { hook, person, workspace } = await hooked();
     const make = () => hook('Bash', { command: 'make' });
     expect([await make(), await make(), await person.api('approvals')]).toMatchObject([
@@ -228,7 +228,7 @@ describe('a hook', () => {
     expect([(await second()).permission, (await second()).permission]).toEqual(['allow', 'deny']);
   });
 
-  test('closes a card that was answered in the client, or whose hook was killed (report 13)', async () => {
+  test('closes a card that was answered in the client, or whose hook was killed', async () => {
     const { hook, person, payload, dataDir } = await hooked();
     const asking = hook(
       'Bash',
@@ -252,7 +252,7 @@ describe('a hook', () => {
     await expect.poll(() => person.api('approvals')).toEqual([]);
   });
 
-  test("G4 denies before the client's deadline when Reins hangs (report 14)", async () => {
+  test("G4 denies before the client's deadline when Reins hangs", async () => {
     const dataDir = tempFolder();
     const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(
       join(dataDir, 'reins.sock'),

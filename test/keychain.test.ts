@@ -50,6 +50,13 @@ describe('a keychain that is locked while Reins runs', () => {
     await expect.poll(alertsLater).toEqual([]);
   });
 
+  test('records that a change which it refused was not made', async () => {
+    const { person, lock } = await withLock();
+    lock.closed = true;
+    await expect(person.api('saveCredential', CREDENTIAL)).rejects.toThrow(/Unlock it/);
+    expect((await person.api('auditEvents')).events[0].summary).toMatch(/refused.*not made/);
+  });
+
   test('G7 keeps a removed secret only until the next start', async () => {
     const { person, plane, dataDir, workspace, held, lock, start } = await withLock();
     await person.api('saveCredential', CREDENTIAL);

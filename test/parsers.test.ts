@@ -132,12 +132,12 @@ describe('apply_patch', () => {
     );
   });
 
-  test('G5 refuses a patch with up to one move, or reports every file that it names', async () => {
+  test('G5 refuses a patch, or reports every file that it names', async () => {
     const header = fc
       .tuple(
         fc.constantFrom('', ' ', '\t'),
         fc.constantFrom('Add File', 'Update File', 'Delete File', 'Move to'),
-        fc.constantFrom('a', 'b', 'c d'),
+        fc.constantFrom('a', 'b', 'c d', 'e\rf', 'g\u2028h'),
       )
       .map(([indent, kind, path]) => ({ line: `${indent}*** ${kind}: ${path}`, path }));
     const other = fc
@@ -145,7 +145,6 @@ describe('apply_patch', () => {
       .map((line) => ({ line }));
     await fc.assert(
       fc.property(fc.array(fc.oneof(header, other), { maxLength: 6 }), (lines) => {
-        fc.pre(lines.filter(({ line }) => line.includes('Move to')).length < 2);
         const { value } = outcomeOf(() => parseApplyPatch(lines.map(({ line }) => line).join('\n')));
         if (value)
           expect(value.flatMap(({ path, to }) => (to ? [path, to] : path))).toEqual(
@@ -217,10 +216,10 @@ describe('G5 a hook', () => {
     );
     const session = { session_id: 's', conversation_id: 's', cwd: '/w', workspace_roots: ['/w'] };
     await fc.assert(
-      fc.asyncProperty(payload, spoiled, async (fields, changes) => {
+      fc.property(payload, spoiled, (fields, changes) => {
         const sent = JSON.parse(JSON.stringify({ ...session, ...fields, ...changes }));
-        const event = await Promise.try(dialect, sent, () => false).catch(() => 'refused');
-        if (event !== 'refused') expect(event).toMatchObject({ intent: { action: expect.any(String) } });
+        const { value: event } = outcomeOf(() => dialect(sent, () => false));
+        if (event) expect(event).toMatchObject({ intent: { action: expect.any(String) } });
       }),
       runs(200),
     );

@@ -10,7 +10,7 @@ const GITHUB = `ghp_${'a1B2'.repeat(9)}`;
 const DOTENV = `\uFEFF# Ours\r\nexport API_KEY="${SECRET}"\r\nOTHER_TOKEN=changeme\r\nNAME=ordinary-value\r\n`;
 
 describe('G7 secrets', () => {
-  test('are masked in a read that still finishes, and code about secrets is not (report 19)', async () => {
+  test('are masked in a read that still finishes, and code about secrets is not', async () => {
     const code =
       'const token = next();\npassword: string;\nchangeme ordinary-value postgres://u:${PASS}@db\nlet n = 1;';
     const notes = `${SECRET} from-the-environment ${GITHUB} https://me:s3cr3t@host/`;

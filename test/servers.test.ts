@@ -61,7 +61,7 @@ describe('a call', () => {
     expect(server.calls()).toEqual([]);
   });
 
-  test('report 16: outlasts 60 s, with its progress and its cancellation passed along', async () => {
+  test('outlasts 60 s, with its progress and its cancellation passed along', async () => {
     const { raw, clock, server, person } = await withServer({ policy: ALLOW_SERVERS });
     const reports = [];
     const cancel = new AbortController();

@@ -127,7 +127,7 @@ test('testing an action gives each part and every matching rule, and runs nothin
   expect(existsSync(join(workspace, 'a.txt'))).toBe(false);
 });
 
-test('report 17: hits, and unused, shadowed and duplicate rules', async () => {
+test('hits, and unused, shadowed and duplicate rules', async () => {
   const { api, answer } = await start(
     policyOf(
       shell('ask', 'git *'),

@@ -1,3 +1,4 @@
+import type { AuditLog } from '../audit/audit-log';
 import type { Cell } from '../store/state';
 import type { Keys } from './keys';
 import type { Redactor } from './redactor';
@@ -15,6 +16,7 @@ export class Vault {
     /** Those that were removed, but that a locked keychain still holds. */
     private readonly leftOver: Cell<string[]>,
     private readonly redactor: Redactor,
+    private readonly log: Pick<AuditLog, 'recordIfPossible'>,
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
@@ -33,7 +35,16 @@ export class Vault {
 
   async set(name: string, secret: string): Promise<void> {
     if (this.keys.storage === 'keychain') {
-      await this.keys.safe.set(this.accountOf(name), secret);
+      try {
+        await this.keys.safe.set(this.accountOf(name), secret);
+      } catch (error) {
+        // A change is recorded before it is made, so the trail must also say that this one was not.
+        this.log.recordIfPossible({
+          type: 'settings.changed',
+          summary: `The keychain refused the secret ${name}, so the change that needed it was not made.`,
+        });
+        throw error;
+      }
       remove(this.leftOver, name);
       add(this.names, name);
     }

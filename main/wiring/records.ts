@@ -18,7 +18,15 @@ export type Records = Awaited<ReturnType<typeof openRecords>>;
 export async function openRecords({ host, clock, env }: Options, home: Home, defer: Defer) {
   const { dataFolder, db, state, keys } = home;
   const redactor = new Redactor(env);
-  const vault = new Vault(keys, state.cell('secret-names'), state.cell('secrets-left-over'), redactor, env);
+  const log = new AuditLog(db, clock, redactor);
+  const vault = new Vault(
+    keys,
+    state.cell('secret-names'),
+    state.cell('secrets-left-over'),
+    redactor,
+    log,
+    env,
+  );
   await vault.load();
 
   const changes = new Changes(clock);
@@ -28,7 +36,6 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     changes.announce('status');
   });
 
-  const log = new AuditLog(db, clock, redactor);
   log.events.on('appended', () => {
     alerts.set('store', undefined);
     changes.announce('traces');

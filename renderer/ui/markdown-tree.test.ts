@@ -35,13 +35,13 @@ test.each([
   expect(tagsOf(readMarkdown(source)).length).toBeLessThan(50);
 });
 
-test('no word is lost, whatever is around it', () => {
+test('no word is lost, whatever is around it', async () => {
   const marks = fc.constantFrom(
     ...'\n|\n\n|# |- |> |1. |```|`|*|[|]|(|)|: |<|>|!|\\|  |词'.split('|'),
     '|',
     '\n|-|\n',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(marks, { maxLength: 40, size: 'max' }), (parts) => {
       const source = parts.join('');
       expect(shown(source).match(/词/g)).toEqual(source.match(/词/g));

@@ -7,8 +7,8 @@ const run = fc
   .tuple(fc.constantFrom('a', '\n', '😀', 'ab\n'), fc.nat(30_000))
   .map(([unit, times]) => unit.repeat(times));
 
-test('G8: parts are small, whole, and together hide nothing', () => {
-  fc.assert(
+test('G8: parts are small, whole, and together hide nothing', async () => {
+  await fc.assert(
     fc.property(fc.array(run, { maxLength: 4 }), (runs) => {
       const text = runs.join('');
       const { parts, lines } = splitIntoParts(text);

@@ -46,12 +46,12 @@ export const connectionMethods = {
     header: z
       .string()
       .trim()
-      .regex(/^[\w-]{1,100}$/)
+      .regex(/^[\w-]{1,100}$/, 'use up to 100 letters, digits and dashes')
       .default('Authorization'),
     scheme: z
       .string()
       .trim()
-      .regex(/^[\w-]{0,50}$/)
+      .regex(/^[\w-]{0,50}$/, 'use one word, such as Bearer, or none')
       .default('Bearer'),
     /** Shorter ones could not be masked. */
     secret: z

@@ -69,7 +69,7 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
     expect(read()).toBe('rules: [] # theirs');
   });
 
-  test('report 17: a shadowed rule is marked, and a test shows both rules', async () => {
+  test('a shadowed rule is marked, and a test shows both rules', async () => {
     const rule = (effect: string, cmd: string) =>
       `  - { effect: ${effect}, action: tool/exec/shell, where: { cmd: "${cmd}" } }\n`;
     const { page } = await start(`rules:\n${rule('ask', 'npm *')}${rule('allow', 'npm test *')}`);
@@ -98,7 +98,7 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
     await expect.poll(read).toContain('make *');
   });
 
-  test('report 10: a grant is listed and revoked, and repeated approvals become a rule', async () => {
+  test('a grant is listed and revoked, and repeated approvals become a rule', async () => {
     const { page, approveWrite, read } = await start();
     await approveWrite('notes/a.txt', '1');
     await approveWrite('notes/a.txt', '2', 30);

@@ -3,7 +3,7 @@ import { ReinsError } from '../../../../shared/errors';
 
 type Change = Params<'tool/file/apply'>['changes'][number];
 
-const HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
+const HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/s;
 const FRAME = /^(\*\*\* (Begin Patch|End Patch|End of File)|<<['"]?EOF['"]?|EOF)$/;
 
 /** Reads Codex's patch format. A line that it does not understand is an error, since it could hide a file. */
@@ -15,8 +15,10 @@ export function parseApplyPatch(patch: string): Change[] {
     const [, kind, path = ''] = HEADER.exec(line.trim()) ?? [];
     const [mark = ' ', text] = [line[0], `${line.slice(1)}\n`];
 
-    if (kind === 'Move to' && change?.edits) change.to = path;
-    else if (kind === 'Add File') changes.push({ path, content: '' });
+    if (kind === 'Move to') {
+      if (!change?.edits || change.to) throw misplaced(at);
+      change.to = path;
+    } else if (kind === 'Add File') changes.push({ path, content: '' });
     else if (kind === 'Update File') changes.push({ path, edits: [] });
     else if (kind === 'Delete File') changes.push({ path, delete: true });
     else if (FRAME.test(line.trimEnd()) || (line === '' && !change?.edits)) continue;
@@ -26,14 +28,14 @@ export function parseApplyPatch(patch: string): Change[] {
       const edit = (change.edits[Math.max(0, change.edits.length - 1)] ??= { old_text: '', new_text: '' });
       if (mark !== '+') edit.old_text += text;
       if (mark !== '-') edit.new_text += text;
-    } else
-      throw new ReinsError(
-        'INVALID_PARAMS',
-        `Line ${at + 1} of the patch is not part of apply_patch's format.`,
-      );
+    } else throw misplaced(at);
   }
   return changes.map((change) => ({
     ...change,
     edits: change.edits?.filter(({ old_text, new_text }) => old_text !== new_text),
   }));
+}
+
+function misplaced(at: number): ReinsError {
+  return new ReinsError('INVALID_PARAMS', `Line ${at + 1} of the patch is not part of apply_patch's format.`);
 }

@@ -18,7 +18,9 @@ const TOOLS: ToolTable = {
   Edit: (input) => ['tool/file/patch', { path: input.file_path, ...editOf(input) }],
   MultiEdit: ({ file_path, edits }) => [
     'tool/file/apply',
-    { changes: [{ path: file_path, edits: z.array(z.looseObject({})).parse(edits).map(editOf) }] },
+    {
+      changes: [{ path: file_path, edits: validate(z.array(z.looseObject({})), edits, 'edits').map(editOf) }],
+    },
   ],
   NotebookEdit: ({ notebook_path, ...cell }) => [
     'tool/file/patch',

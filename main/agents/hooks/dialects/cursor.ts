@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { ReinsError } from '../../../../shared/errors';
 import { validate } from '../../../../shared/intent';
 import { exitCodeIn } from './claude-code';
 import { type Dialect, type HookEvent, type Input, intentOf, mcpIntent, type ToolTable } from './dialect';
@@ -56,7 +57,13 @@ const payloadSchema = z.looseObject({
       object,
       z
         .string()
-        .transform((json): unknown => JSON.parse(json))
+        .transform((json): unknown => {
+          try {
+            return JSON.parse(json);
+          } catch {
+            throw new ReinsError('INVALID_PARAMS', 'tool_input is not JSON.');
+          }
+        })
         .pipe(object),
     ])
     .optional(),
@@ -72,7 +79,7 @@ export const cursor: Dialect = (payload, isOwnTool) => {
   const [project] = fields.workspace_roots;
   const [tool, input] = known.tool
     ? [known.tool, fields]
-    : [z.string().parse(fields.tool_name), fields.tool_input ?? {}];
+    : [validate(z.string(), fields.tool_name, 'tool_name'), fields.tool_input ?? {}];
   const folder = [input.working_directory, input.cwd, fields.cwd].find(
     (given) => typeof given === 'string' && given !== '',
   );
@@ -82,7 +89,8 @@ export const cursor: Dialect = (payload, isOwnTool) => {
   const ours =
     mcpTool !== undefined &&
     isOwnTool(mcpTool) &&
-    (event !== 'beforeMCPExecution' || /(^|\/)reins(\.cjs)?["']?( mcp\b|$)/.test(String(fields.command)));
+    (event !== 'beforeMCPExecution' ||
+      /(^|\/)reins(\.cjs)?["']?( mcp\b|$)/.test(validate(z.string().default(''), fields.command, 'command')));
   const output = fields.tool_output ?? fields.output ?? fields.result_json;
   return {
     phase: known.phase,

@@ -22,7 +22,7 @@ const TOOLS: ToolTable = {
   grep_search: search,
   search_file_content: search,
   web_fetch(input) {
-    const [url, another] = String(input.prompt).match(/https?:\/\/\S+/gi) ?? [];
+    const [url, another] = validate(z.string(), input.prompt, 'the prompt').match(/https?:\/\/\S+/gi) ?? [];
     return url && !another ? ['http/request', { url }] : unknownTool('web_fetch', input);
   },
   write_todos: 'bookkeeping',
