@@ -49,7 +49,7 @@ export async function seedTrail(dataDir: string, count: number): Promise<void> {
     Object.assign(trace, { agent: n === 1000 ? 'rare' : `agent-${pick(20)}`, duration_ms: pick(2000) / 100 });
     if (pick(50) === 0)
       Object.assign(trace, { status: 'denied', verdict: { ...trace.verdict, effect: 'deny' } });
-    else if (pick(50) === 0)
+    else if (pick(50) === 1)
       Object.assign(trace, {
         waited_ms: pick(60_000),
         verdict: { ...trace.verdict, effect: 'ask' },
