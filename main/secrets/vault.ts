@@ -1,4 +1,4 @@
-import type { AuditLog } from '../audit/audit-log';
+import type { ControlEvent } from '../../shared/audit';
 import type { Cell } from '../store/state';
 import type { Keys } from './keys';
 import type { Redactor } from './redactor';
@@ -16,7 +16,7 @@ export class Vault {
     /** Those that were removed, but that a locked keychain still holds. */
     private readonly leftOver: Cell<string[]>,
     private readonly redactor: Redactor,
-    private readonly log: Pick<AuditLog, 'recordIfPossible'>,
+    private readonly log: { recordIfPossible(event: ControlEvent): void },
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
