@@ -22,6 +22,10 @@ export class Calls {
     max: 10_000,
     maxSize: 64 * MiB,
     sizeCalculation: ({ request, result }) => 2048 + JSON.stringify([request.intent, result]).length,
+    dispose: ({ id, request }) => {
+      const [retries, key] = [this.retriesOf(request.session), fingerprint(request.intent)];
+      if (retries.get(key) === id) retries.delete(key);
+    },
   });
   /** For each session, the id of the ticket that an identical retry would join, by fingerprint. */
   private readonly retries = new WeakMap<Session, Map<string, string>>();
