@@ -11,7 +11,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { REINS } from '../support/command.ts';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'reins-bench-')));
-const children = new Set();
+export const children = new Set();
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
   rmSync(root, { recursive: true, force: true, maxRetries: 3 });

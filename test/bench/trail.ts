@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { REINS } from '../support/command.ts';
 import {
+  children,
   ENV,
   figure,
   median,
@@ -95,13 +96,14 @@ export async function trail({ traces, dataDir = scratch() }) {
       ['--import', PEAK, REINS, 'audit', ...args, '--data-dir', dataDir],
       { env: ENV },
     );
+    children.add(child);
     const [stderr, calls] = [text(child.stderr), []];
     const ms = await timed(async () => {
       const ended = once(child, 'exit');
       while (child.exitCode === null && child.signalCode === null)
         calls.push(
           ...(await sample(1, () =>
-            agent.succeed('list_files', { path: './'.repeat(1 + (calls.length % 500)) }),
+            agent.succeed('ponytail_invoke', { uri: `ponytail://tool/file/list?nonce=${performance.now()}` }),
           )),
           await setTimeout(50, []),
         );
