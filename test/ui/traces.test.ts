@@ -80,7 +80,8 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await expectRows(page, /second/, /first/);
     await button(page, '100+ new').click();
     await page.keyboard.press('End');
-    await page.getByText(/^122 traces/).waitFor();
+    // The last few may arrive after the click, and are then counted as new.
+    await page.getByText(/^1[0-2]\d traces · /).waitFor();
     await page.keyboard.press('End');
     await page.getByRole('heading', { name: /first\.txt/ }).waitFor();
     expect(await rows(page).count()).toBeLessThan(40);
