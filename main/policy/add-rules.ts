@@ -1,5 +1,5 @@
 import { isMap, isSeq, parseDocument } from 'yaml';
-import type { RuleBody } from './rule';
+import type { RuleBody } from '../../shared/rule-body';
 
 /** The text of a policy file with these rules at its end. Comments, quoting and line endings stay. */
 export function addRules(text: string, rules: RuleBody[]): string {

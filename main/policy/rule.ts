@@ -1,18 +1,5 @@
-import type { Power } from '../../shared/part';
-import type { Verdict } from '../../shared/trace';
+import type { RuleBody } from '../../shared/rule-body';
 import { sha256 } from '../store/digest';
-
-export interface RuleBody {
-  effect: Verdict['effect'];
-  /** An action's name, with `*` for any text. */
-  action: string;
-  where: Record<string, string>;
-  agent?: string;
-  /** The root of the one workspace in which it holds. */
-  workspace?: string;
-  powers?: Power[];
-  why?: string;
-}
 
 export interface Rule extends RuleBody {
   /** Comes from what the rule does, so it survives being moved or explained differently. */

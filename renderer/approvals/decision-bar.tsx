@@ -39,7 +39,7 @@ export function DecisionBar({ card, previewed }: { card: Card; previewed: boolea
   });
 
   return (
-    <footer className="decision-bar">
+    <footer className="pinned-bar decision-bar">
       <Failure of={decide} />
       {choices && <CardChoices choices={choices} picked={picked} onPick={pick} />}
       {choice && <RememberChoice choice={choice} onChange={setEdited} />}

@@ -119,7 +119,7 @@ function Frame({ worktree, into, problem, merge, children }: FrameProps) {
           {children}
         </div>
       </Scroller>
-      <footer className="merge-bar">
+      <footer className="pinned-bar merge-bar">
         {problem}
         <div className="cluster end">
           <ConfirmButton

@@ -1,18 +1,9 @@
 import { z } from 'zod';
-import type { Power } from '../part';
-import type { Verdict } from '../trace';
+import type { RuleBody } from '../rule-body';
 import { id, takes } from './method';
 
-export interface RuleView {
+export interface RuleView extends RuleBody {
   id: string;
-  effect: Verdict['effect'];
-  action: string;
-  where: Record<string, string>;
-  agent?: string;
-  /** The root of the one workspace in which it holds. */
-  workspace?: string;
-  powers?: Power[];
-  why?: string;
   line: number;
 }
 

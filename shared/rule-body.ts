@@ -1,0 +1,15 @@
+import type { Power } from './part';
+import type { Verdict } from './trace';
+
+/** What a rule says, wherever it is written. */
+export interface RuleBody {
+  effect: Verdict['effect'];
+  /** An action's name, with `*` for any text. */
+  action: string;
+  where: Record<string, string>;
+  agent?: string;
+  /** The root of the one workspace in which it holds. */
+  workspace?: string;
+  powers?: Power[];
+  why?: string;
+}
