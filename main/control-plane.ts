@@ -1,8 +1,8 @@
 import { toReinsError } from '../shared/errors';
-import { type Console, createConsole } from './console/console';
-import { tidyAfterCrash } from './executors/files/editor';
-import { type Auditing, startAuditing } from './wiring/auditing';
-import { openDoors } from './wiring/doors';
+import { type Console, createConsole } from './core/console/console';
+import { tidyAfterCrash } from './features/history/editor';
+import { type Auditing, startAuditing } from './features/audit/feature';
+import { openDoors } from './wiring/entries';
 import { borrowHome, openHome } from './wiring/home';
 import type { Defer, Options } from './wiring/options';
 import { openRecords, type Records } from './wiring/records';
@@ -15,7 +15,7 @@ export type ControlPlane = Parts & { console: Console; close(): Promise<void> };
 export function startControlPlane(options: Options): Promise<ControlPlane> {
   return withDisposal(async (defer) => {
     const records = await openRecords(options, await openHome(options, defer), defer);
-    const interrupted = records.log.openTraces().map(({ trace }) => trace.id);
+    const interrupted = records.trail.openTraces().map(({ trace }) => trace.id);
     const auditing = await startAuditing(records, defer);
     const road = buildRoad(options, records, defer);
     tidyAfterCrash(road.undo, interrupted);

@@ -3,22 +3,22 @@ import type { Verification } from '../../shared/audit';
 import { systemClock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
 import { type ExportFormat, type TraceFilter, traceFilterSchema } from '../../shared/trace-filter';
-import { readAnchor } from '../audit/anchor';
-import { openTracesIn } from '../audit/records';
-import { verifyBundle } from '../audit/export/bundle';
-import { exportEvent } from '../audit/export/export-event';
-import { recordFromOutside } from '../audit/outside';
-import { matchesFilter } from '../audit/search/terms';
-import { Trail } from '../audit/search/trail';
-import { Signer } from '../audit/signer';
-import type { AuditWork } from '../audit/worker';
-import { findKeychain } from '../secrets/keychain';
-import { loadKeys } from '../secrets/keys';
-import { terminalPerson } from '../sessions/preferences';
-import { dataFolder } from '../store/data-folder';
-import { type Db, readStore } from '../store/database';
-import { State } from '../store/state';
-import { type Remote, Thread } from '../store/threads';
+import { readAnchor } from '../storage/chain/anchor';
+import { openTracesIn } from '../storage/chain/records';
+import { verifyBundle } from '../storage/export/bundle';
+import { exportEvent } from '../features/audit/export-event';
+import { recordFromOutside } from '../features/audit/outside';
+import { matchesFilter } from '../storage/search/terms';
+import { TrailSearch } from '../storage/search/trail-search';
+import { Signer } from '../storage/chain/signer';
+import type { AuditWork } from '../storage/audit-worker';
+import { findKeychain } from '../storage/keychain';
+import { loadKeys } from '../storage/keys';
+import { terminalPerson } from '../core/sessions/preferences';
+import { dataFolder } from '../platform/data-folder';
+import { type Db, readStore } from '../storage/database';
+import { State } from '../storage/state';
+import { type Remote, Thread } from '../base/threads';
 import { describeEvent, describeTrace, describeVerification, traceLine } from './audit-text';
 import type { GlobalOptions } from './options';
 
@@ -33,7 +33,7 @@ function print<T>({ json }: GlobalOptions, value: T, describe: (value: T) => str
 }
 
 export function list(options: FilterOptions & { limit: number; events?: boolean }): void {
-  const trail = new Trail(folderOf(options));
+  const trail = new TrailSearch(folderOf(options));
   const filter = filterOf(options);
   if (options.events) {
     print(
@@ -52,7 +52,7 @@ export function list(options: FilterOptions & { limit: number; events?: boolean 
 }
 
 export function show(id: string, options: GlobalOptions): void {
-  const trail = new Trail(folderOf(options));
+  const trail = new TrailSearch(folderOf(options));
   const open = openTracesIn(trail.store).find(({ trace }) => [trace.id, trace.trace_id].includes(id));
   const found = open ? { ...open, ...trail.relativesOf(open.trace) } : trail.find(id);
   trail.close();

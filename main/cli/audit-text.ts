@@ -2,7 +2,7 @@ import type { Verification } from '../../shared/audit';
 import type { EventPage, TraceFamily } from '../../shared/console/traces';
 import type { Block } from '../../shared/preview';
 import type { Trace } from '../../shared/trace';
-import { changeOf, describeEffects } from '../audit/export/formats';
+import { changeOf, describeEffects } from '../storage/export/formats';
 import { printable } from './terminal';
 
 /** Local time with its offset. Swedish is the locale that writes dates as ISO does. */

@@ -3,7 +3,7 @@ import { Argument, type Command } from 'commander';
 import type { ControlEvent } from '../../shared/audit';
 import { type ChangePreview, CLIENT_IDS, type ClientId } from '../../shared/console/clients';
 import { ReinsError } from '../../shared/errors';
-import { recordFromOutside } from '../audit/outside';
+import { recordFromOutside } from '../features/audit/outside';
 import {
   applyChange,
   type Change,
@@ -16,9 +16,9 @@ import {
 import { CLIENTS } from '../clients/facts';
 import { loginEvent, loginFile } from '../clients/login-item';
 import { previewOf } from '../clients/preview';
-import { resolvePath } from '../policy/paths';
-import { terminalPerson } from '../sessions/preferences';
-import { locateFolder } from '../sessions/workspaces';
+import { resolvePath } from '../platform/paths';
+import { terminalPerson } from '../core/sessions/preferences';
+import { locateFolder } from '../core/sessions/workspaces';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';

@@ -6,10 +6,10 @@ import { messageOf } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
 import { shellWords } from '../clients/commands';
 import type { Wiring } from '../clients/wiring';
-import { findKeychain } from '../secrets/keychain';
-import { keyHome, loadKeys } from '../secrets/keys';
-import { readStore, storeFile } from '../store/database';
-import { socketAddress } from '../store/socket-address';
+import { findKeychain } from '../storage/keychain';
+import { keyHome, loadKeys } from '../storage/keys';
+import { readStore, storeFile } from '../storage/database';
+import { socketAddress } from '../platform/socket-address';
 import type { SetUp } from './config';
 
 export interface Finding {

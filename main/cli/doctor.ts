@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { toReinsError } from '../../shared/errors';
 import { allWiring } from '../clients/wiring';
-import { maskAll, Redactor } from '../secrets/redactor';
-import { locateFolder } from '../sessions/workspaces';
+import { maskAll, Redactor } from '../core/secrets/redactor';
+import { locateFolder } from '../core/sessions/workspaces';
 import { readSetUp } from './config';
 import {
   checkApp,

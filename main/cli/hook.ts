@@ -1,9 +1,9 @@
 import { writeSync } from 'node:fs';
 import { messageOf } from '../../shared/errors';
 import { LIMITS, SECOND } from '../../shared/limits';
-import { HOOK_CLIENTS, type HookAnswer, type HookClient, replyOf } from '../agents/hooks/replies';
-import { connectLocally } from '../agents/local-client';
-import { dataFolder } from '../store/data-folder';
+import { HOOK_CLIENTS, type HookAnswer, type HookClient, replyOf } from '../clients/replies';
+import { connectLocally } from '../entries/local/local-client';
+import { dataFolder } from '../platform/data-folder';
 
 /** The shortest limit that any client puts on a hook unless it is configured. */
 const DEFAULT_TIMEOUT_S = 60;

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../shared/errors';
-import { readLines } from '../agents/lines';
-import { Relay } from '../agents/relay';
-import { dataFolder } from '../store/data-folder';
+import { readLines } from '../base/lines';
+import { Relay } from '../entries/mcp/relay';
+import { dataFolder } from '../platform/data-folder';
 
 const OPTIONS = {
   'data-dir': { type: 'string' },

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { DAY, SECOND } from '../../shared/limits';
 import type { ControlPlane } from '../control-plane';
-import { locateFolder } from '../sessions/workspaces';
+import { locateFolder } from '../core/sessions/workspaces';
 import { planeOptions } from './host';
 import { type RunOptions, withRunOptions } from './options';
 
@@ -15,7 +15,7 @@ export function addServe(program: Command): void {
 export async function serve(options: RunOptions, { demo = false } = {}): Promise<void> {
   const [{ startControlPlane }, { BrowserConsole }] = await Promise.all([
     import('../control-plane'),
-    import('../console/browser-console'),
+    import('../entries/console/browser-console'),
   ]);
   const base = planeOptions(options);
   const { host } = base;

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import type { ControlEvent } from '../../shared/audit';
 import { messageOf, ReinsError } from '../../shared/errors';
 import type { Person } from '../../shared/trace';
-import { resolvePath } from '../policy/paths';
-import { sha256 } from '../store/digest';
+import { resolvePath } from '../platform/paths';
+import { sha256 } from '../base/digest';
 import { Backup } from './backups';
 import { formatOf, parseConfig, readConfig, writeConfig } from './config-file';
 import {

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { ReinsError } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
-import { randomId } from '../store/digest';
+import { randomId } from '../base/digest';
 import { jsonFormat } from './json-format';
 import { tomlFormat } from './toml-format';
 

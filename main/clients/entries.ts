@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ClientId } from '../../shared/console/clients';
 import { commandLine, type Launcher } from './commands';
 import { formatOf, parseConfig } from './config-file';
-import { CLIENTS, type Place, SERVER_NAME, TIMEOUT_S } from './facts';
+import { CLIENTS, type SettingsScope, SERVER_NAME, TIMEOUT_S } from './facts';
 import { entriesOf, listAt, type Path, valueAt } from './format';
 
 /** One client, for a workspace or, with `global`, for all of the user's. */
@@ -26,7 +26,7 @@ export interface Entry {
   value: unknown;
 }
 
-export function placeOf({ client, workspace, global }: Target, env: NodeJS.ProcessEnv): Place {
+export function placeOf({ client, workspace, global }: Target, env: NodeJS.ProcessEnv): SettingsScope {
   return { root: global || CLIENTS[client].userOnly ? undefined : workspace, env };
 }
 

@@ -8,7 +8,7 @@ export const TIMEOUT_S = 600;
 export const SERVER_NAME = 'reins';
 
 /** A project's settings or, with no `root`, the user's. */
-export interface Place {
+export interface SettingsScope {
   root?: string;
   env: NodeJS.ProcessEnv;
 }
@@ -16,15 +16,15 @@ export interface Place {
 export interface Client {
   title: string;
   mcp: {
-    file(place: Place): string;
-    key(place: Place): string[];
+    file(place: SettingsScope): string;
+    key(place: SettingsScope): string[];
     /** Its timeout, and what spares a second prompt for tools that Reins gates anyway. */
     fields: object;
     /** What it replaces with the open project, where it does not start servers there. */
     projectVariable?: string;
   };
   hooks?: {
-    file(place: Place): string;
+    file(place: SettingsScope): string;
     events: string[];
     entry(command: string): object;
     /** Top-level fields that the file must have. */
@@ -34,7 +34,7 @@ export interface Client {
     step?: string;
   };
   /** A list in its settings, and the item that lets Reins' tools pass there. */
-  allow?: { file(place: Place): string; key: string[]; item: string };
+  allow?: { file(place: SettingsScope): string; key: string[]; item: string };
   /** It has no projects, so its one file names the workspace. */
   userOnly?: true;
   steps: string[];
@@ -50,10 +50,10 @@ export function configHome(env: NodeJS.ProcessEnv): string {
 
 const inFolder =
   (folder: string, name: string, variable = '') =>
-  ({ root, env }: Place) =>
+  ({ root, env }: SettingsScope) =>
     join(root ? join(root, folder) : env[variable] || join(homeOf(env), folder), name);
 
-const claudeSettings = (place: Place) =>
+const claudeSettings = (place: SettingsScope) =>
   inFolder('.claude', place.root ? 'settings.local.json' : 'settings.json', 'CLAUDE_CONFIG_DIR')(place);
 
 const nested = (timeout: number) => (command: string) => ({ hooks: [{ type: 'command', command, timeout }] });

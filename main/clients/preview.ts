@@ -1,10 +1,10 @@
 import { structuredPatch } from 'diff';
 import type { ChangePreview } from '../../shared/console/clients';
-import { changeOf } from '../executors/files/diff';
-import { resolvePath } from '../policy/paths';
-import { Redactor } from '../secrets/redactor';
-import { SECRET_NAME } from '../secrets/secret-shapes';
-import { sha256 } from '../store/digest';
+import { changeOf } from '../core/approvals/diff';
+import { resolvePath } from '../platform/paths';
+import { Redactor } from '../core/secrets/redactor';
+import { SECRET_NAME } from '../core/secrets/secret-shapes';
+import { sha256 } from '../base/digest';
 import { type Change, editsOf, type FileEdit } from './changes';
 import { parseConfig } from './config-file';
 import { CLIENTS } from './facts';

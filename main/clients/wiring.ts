@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { CLIENT_IDS, type ClientId, type ClientView } from '../../shared/console/clients';
 import { messageOf } from '../../shared/errors';
-import { resolvePath } from '../policy/paths';
+import { resolvePath } from '../platform/paths';
 import { Backup } from './backups';
 import { wordsOf } from './commands';
 import { parseConfig, readConfig } from './config-file';
 import { entriesFor, type Entry, type Installation, locate, placeOf, type Target } from './entries';
-import { CLIENTS, type Place, SERVER_NAME } from './facts';
+import { CLIENTS, type SettingsScope, SERVER_NAME } from './facts';
 import { entriesOf, listAt, valueAt } from './format';
 
 /** What one place's files say of Reins. `workspace` is empty where they hold in every project. */
@@ -21,7 +21,7 @@ export interface Wiring extends Target {
 const load = (file: string) => parseConfig(file, readConfig(file));
 
 /** The MCP servers in a client's settings, as they are written there, secrets and all. */
-export function readServers(client: ClientId, place: Place): Map<string, unknown> {
+export function readServers(client: ClientId, place: SettingsScope): Map<string, unknown> {
   const { mcp } = CLIENTS[client];
   return new Map(entriesOf(valueAt(load(mcp.file(place)), mcp.key(place))));
 }
@@ -98,7 +98,7 @@ export function allWiring(workspaces: string[], installation: Installation): Wir
   return CLIENT_IDS.flatMap((client) => {
     const { userOnly, mcp } = CLIENTS[client];
     const { env } = installation;
-    const nameOf = (place: Place) => [mcp.file(place), ...mcp.key(place)].join();
+    const nameOf = (place: SettingsScope) => [mcp.file(place), ...mcp.key(place)].join();
     const projects = [...new Set(userOnly ? [] : workspaces)].filter(
       (root) => nameOf({ root, env }) !== nameOf({ env }),
     );

@@ -1,6 +1,6 @@
 import type { connectionMethods } from '../../shared/console/connections';
 import type { Parts } from '../control-plane';
-import type { Handlers } from './handlers';
+import type { Handlers } from '../core/console/handlers';
 
 export function connectionHandlers({
   origins,

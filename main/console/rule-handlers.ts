@@ -1,6 +1,6 @@
 import type { ruleMethods } from '../../shared/console/rules';
 import type { Parts } from '../control-plane';
-import type { Handlers } from './handlers';
+import type { Handlers } from '../core/console/handlers';
 
 export function ruleHandlers({ policies, grants, workspaces, person }: Parts): Handlers<typeof ruleMethods> {
   return {

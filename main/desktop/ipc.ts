@@ -1,6 +1,6 @@
 import { ipcMain } from 'electron';
 import { ipcChannel, METHOD_NAMES } from '../../shared/console/contract';
-import type { Console } from '../console/console';
+import type { Console } from '../core/console/console';
 import type { ConsoleWindow } from './window';
 
 /** The desktop app's only way into the console: it has no network route that decides (G1). */

@@ -1,7 +1,7 @@
 import { Notification } from 'electron';
 import type { Clock } from '../../shared/clock';
 import { SECOND } from '../../shared/limits';
-import type { Notice } from '../console/host';
+import type { Notice } from '../core/host';
 import type { ConsoleWindow } from './window';
 
 /** A burst of requests makes one notification; the tray has the count. */

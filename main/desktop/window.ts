@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { BrowserWindow, type IpcMainInvokeEvent, nativeTheme, protocol, session } from 'electron';
 import { type ConsoleEvent, ipcChannel } from '../../shared/console/contract';
-import { serveAsset } from '../console/assets';
+import { serveAsset } from '../base/net/assets';
 
 const SCHEME = 'reins';
 const HOME = `${SCHEME}://console/`;

@@ -1,24 +1,24 @@
-import { createCatalog } from '../executors/catalog';
-import { Observer } from '../executors/changes/observer';
-import { UndoStore } from '../executors/changes/undo-store';
-import { createClientCatalog } from '../executors/client/client-catalog';
-import { Databases } from '../executors/database/databases';
-import { Delegates } from '../executors/delegates/delegates';
-import { FileScope } from '../executors/files/scope';
-import { Origins } from '../executors/http/origins';
-import { Servers } from '../executors/mcp/servers';
-import { Notes } from '../executors/memory/notes';
-import { Plans } from '../executors/plan/plans';
-import { scrubbed } from '../executors/shell/environment';
-import { openShell } from '../executors/shell/shell';
-import { Skills } from '../executors/skills/skills';
-import { Toolchain } from '../executors/toolchain';
-import { Merger } from '../executors/worktrees/merger';
-import { type Worktree, Worktrees } from '../executors/worktrees/worktrees';
-import { openPages } from '../pages/pages';
-import type { Policies } from '../policy/policies';
-import type { Agents } from '../sessions/agents';
-import type { Sessions } from '../sessions/sessions';
+import { createCatalog } from '../core/gate/catalog';
+import { Observer } from '../features/history/observer';
+import { UndoStore } from '../features/history/undo-store';
+import { createClientCatalog } from '../features/client-tools/client-catalog';
+import { Databases } from '../features/database/databases';
+import { Delegates } from '../features/delegates/delegates';
+import { FileScope } from '../core/policy/file-scope';
+import { Origins } from '../features/http/origins';
+import { Servers } from '../features/servers/servers';
+import { Notes } from '../features/memory/notes';
+import { Plans } from '../features/plans/plans';
+import { scrubbed } from '../platform/environment';
+import { openShell } from '../features/shell/feature';
+import { Skills } from '../features/skills/skills';
+import { Toolchain } from '../platform/toolchain';
+import { Merger } from '../features/worktrees/merger';
+import { type Worktree, Worktrees } from '../features/worktrees/worktrees';
+import { openPages } from '../features/pages/gateway/pages';
+import type { Policies } from '../core/policy/policies';
+import type { Agents } from '../core/sessions/agents';
+import type { Sessions } from '../core/sessions/sessions';
 import type { Defer, Options } from './options';
 import type { Records } from './records';
 
@@ -66,7 +66,7 @@ export function buildExecutors(
       body: `${agent.name} has finished ${name}: ${message.split('\n', 1).join()}`,
     });
 
-  const notes = new Notes(state.collection('note'), parts.log, clock, onChange);
+  const notes = new Notes(state.collection('note'), parts.trail, clock, onChange);
   const skills = new Skills({ ...parts, scope }, onChange);
   changes.subscribe((event) => event.type === 'changed' && event.topic === 'rules' && skills.rulesChanged());
 

@@ -1,8 +1,8 @@
-import { type Keys, loadKeys, throwawayKeys } from '../secrets/keys';
-import { claimDataFolder } from '../store/claim';
-import { type Db, openScratchStore, openStore } from '../store/database';
-import { resolvePath } from '../policy/paths';
-import { State } from '../store/state';
+import { type Keys, loadKeys, throwawayKeys } from '../storage/keys';
+import { claimDataFolder } from '../storage/claim';
+import { type Db, openScratchStore, openStore } from '../storage/database';
+import { resolvePath } from '../platform/paths';
+import { State } from '../storage/state';
 import type { Defer, Options } from './options';
 
 /** Where a control plane keeps things. */

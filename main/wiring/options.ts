@@ -1,7 +1,7 @@
 import type { Clock } from '../../shared/clock';
 import type { Mode } from '../../shared/modes';
-import type { Host } from '../console/host';
-import type { Keychain } from '../secrets/keychain';
+import type { Host } from '../core/host';
+import type { Keychain } from '../storage/keychain';
 
 export interface Options {
   dataFolder: string;

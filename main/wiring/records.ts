@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { toReinsError } from '../../shared/errors';
-import { AuditLog } from '../audit/audit-log';
-import { AuditReader } from '../audit/audit-reader';
-import type { AuditWork } from '../audit/worker';
-import { Alerts } from '../console/alerts';
-import { Changes } from '../console/changes';
-import { Redactor } from '../secrets/redactor';
-import { Vault } from '../secrets/vault';
-import { Preferences } from '../sessions/preferences';
-import { Thread } from '../store/threads';
+import { Trail } from '../core/trail/trail';
+import { TrailReader } from '../storage/chain/trail-reader';
+import type { AuditWork } from '../storage/audit-worker';
+import { Alerts } from '../core/console/alerts';
+import { Changes } from '../core/console/changes';
+import { Redactor } from '../core/secrets/redactor';
+import { Vault } from '../core/secrets/vault';
+import { Preferences } from '../core/sessions/preferences';
+import { Thread } from '../base/threads';
 import type { Home } from './home';
 import type { Defer, Options } from './options';
 
@@ -18,13 +18,13 @@ export type Records = Awaited<ReturnType<typeof openRecords>>;
 export async function openRecords({ host, clock, env }: Options, home: Home, defer: Defer) {
   const { dataFolder, db, state, keys } = home;
   const redactor = new Redactor(env);
-  const log = new AuditLog(db, clock, redactor);
+  const trail = new Trail(db, clock, redactor);
   const vault = new Vault(
     keys,
     state.cell('secret-names'),
     state.cell('secrets-left-over'),
     redactor,
-    log,
+    trail,
     env,
   );
   await vault.load();
@@ -36,20 +36,20 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     changes.announce('status');
   });
 
-  log.events.on('appended', () => {
+  trail.events.on('appended', () => {
     alerts.set('store', undefined);
     changes.announce('traces');
   });
-  log.events.on('failed', (error) =>
+  trail.events.on('failed', (error) =>
     alerts.set('store', `Nothing runs while Reins cannot record it. ${toReinsError(error).message}`),
   );
 
   const newThread = (folder = dataFolder) =>
     new Thread<AuditWork>(join(host.buildFolder, 'main', 'audit-worker.cjs'), folder, clock);
-  const reader = new AuditReader(newThread(), () => log.openTraces());
+  const reader = new TrailReader(newThread(), () => trail.openTraces());
   defer(() => reader.thread.close());
 
-  const preferences = new Preferences(state, log, changes.notifier('status'));
+  const preferences = new Preferences(state, trail, changes.notifier('status'));
   const person = () => preferences.person(host.channel);
   return {
     ...home,
@@ -60,7 +60,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     vault,
     changes,
     alerts,
-    log,
+    trail,
     reader,
     newThread,
     preferences,

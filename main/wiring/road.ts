@@ -1,15 +1,15 @@
 import { MINUTE } from '../../shared/limits';
-import { Approvals } from '../approvals/approvals';
-import { Calls } from '../gate/calls';
-import { Gate } from '../gate/gate';
-import { Judge } from '../gate/judge';
-import { LoopGuard } from '../gate/loop-guard';
-import { Scheduler } from '../gate/scheduler';
-import { Grants } from '../policy/grants';
-import { Policies } from '../policy/policies';
-import { Agents } from '../sessions/agents';
-import { Sessions } from '../sessions/sessions';
-import { Workspaces } from '../sessions/workspaces';
+import { Approvals } from '../core/approvals/approvals';
+import { Calls } from '../core/gate/calls';
+import { Gate } from '../core/gate/gate';
+import { Judge } from '../core/gate/judge';
+import { LoopGuard } from '../core/gate/loop-guard';
+import { Scheduler } from '../core/gate/scheduler';
+import { Grants } from '../core/policy/grants';
+import { Policies } from '../core/policy/policies';
+import { Agents } from '../core/sessions/agents';
+import { Sessions } from '../core/sessions/sessions';
+import { Workspaces } from '../core/sessions/workspaces';
 import { buildExecutors } from './executors';
 import type { Defer, Options } from './options';
 import type { Records } from './records';
@@ -18,17 +18,17 @@ export type Road = ReturnType<typeof buildRoad>;
 
 /** The gate and all that it consults. */
 export function buildRoad(options: Options, records: Records, defer: Defer) {
-  const { host, clock, dataFolder, state, keys, redactor, changes, log, reader, preferences } = records;
-  const workspaces = new Workspaces(state.collection('workspace'), log, changes.notifier('sessions'));
-  const agents = new Agents(state.collection('agent'), log, clock, changes.notifier('sessions'));
-  const sessions = new Sessions(agents, log, clock, options, changes.notifier('sessions'));
+  const { host, clock, dataFolder, state, keys, redactor, changes, trail, reader, preferences } = records;
+  const workspaces = new Workspaces(state.collection('workspace'), trail, changes.notifier('sessions'));
+  const agents = new Agents(state.collection('agent'), trail, clock, changes.notifier('sessions'));
+  const sessions = new Sessions(agents, trail, clock, options, changes.notifier('sessions'));
 
-  const policies = new Policies(dataFolder, state, log, clock, () => {
+  const policies = new Policies(dataFolder, state, trail, clock, () => {
     changes.announce('rules');
     changes.announce('status');
   });
   defer(() => policies.close());
-  const grants = new Grants(policies, log, redactor, clock, changes.notifier('rules'));
+  const grants = new Grants(policies, trail, redactor, clock, changes.notifier('rules'));
   agents.events.on('revoked', (id) => grants.endAllOf(id));
   defer(() => grants.close());
 
@@ -59,7 +59,7 @@ export function buildRoad(options: Options, records: Records, defer: Defer) {
     preferences,
     approvalKey: keys.derive('approval'),
   });
-  const calls = new Calls(gate, { log, redactor, clock }, reader, options.holdMs);
+  const calls = new Calls(gate, { trail, redactor, clock }, reader, options.holdMs);
   const judge = verdicts.tryUri.bind(verdicts);
   return { workspaces, agents, sessions, policies, grants, approvals, judge, calls, ...executors };
 }

@@ -1,4 +1,4 @@
-import { connectPage, type IssuedSession, type ReinsPage } from '../index';
+import { connectPage, type IssuedSession, type ReinsPage } from '..';
 import { api } from './api';
 import { MAX_TITLE, type Me } from './model';
 import type { TaskList } from './task-list';

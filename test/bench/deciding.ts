@@ -8,9 +8,9 @@ async function load() {
   const outDir = scratch();
   const entries = [
     'shared/intent-uri',
-    'main/policy/decide',
-    'main/policy/parse-policy',
-    'main/policy/rule-set',
+    'main/core/policy/decide',
+    'main/core/policy/parse-policy',
+    'main/core/policy/rule-set',
   ];
   const input = entries.map((entry) => join(import.meta.dirname, '../..', `${entry}.ts`));
   const output = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-chunk.cjs' };
@@ -38,7 +38,7 @@ export async function deciding() {
       ][n % 3],
   );
   const passOf = (count) => {
-    const standing = {
+    const policy = {
       agent: 'bench',
       mode: 'manual',
       rules: [new RuleSet(parsePolicy(JSON.stringify({ rules: rulesOf(count) }), 'policy.yaml').rules)],
@@ -51,7 +51,7 @@ export async function deciding() {
         const fields = params.cmd
           ? { cmd: [params.cmd] }
           : { path: [params.path, `/home/dev/project/${params.path}`] };
-        if (decide([{ action, kind: 'edit', fields }], standing).verdict.by === 'rule') ruled++;
+        if (decide([{ action, kind: 'edit', fields }], policy).verdict.by === 'rule') ruled++;
       }
       if (ruled === 0) throw new Error('No rule matched.');
       return (uris.length / (performance.now() - began)) * 1000;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { serveTodo } from '../../main/demo/todo-server.ts';
+import { serveTodo } from '../../main/features/demo/todo-server.ts';
 import { type Agent, httpAgent } from './agent.ts';
 import { BUILD } from './command.ts';
 import { which } from './needs.ts';

@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import { ReinsError, systemCode } from '../../../shared/errors';
+import { formatBytes } from '../../../shared/limits';
+import type { Cell } from '../../storage/state';
+
+export type Routes = Hono<{ Bindings: HttpBindings }>;
+export type HttpContext = Context<{ Bindings: HttpBindings }>;
+
+const DEFAULT_PORT = 7346;
+
+/** The port is left open, since an SSH tunnel changes it. A rebinding page cannot send these names. */
+export const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+/** The one HTTP listener. It is on loopback only. */
+export class HttpServer {
+  readonly routes: Routes = new Hono();
+  readonly server: Server;
+  port = 0;
+
+  constructor() {
+    this.routes.notFound(() => refuse(404, 'NOT_FOUND', 'There is no such route.'));
+    this.routes.onError((error) => refuse(500, 'INTERNAL_ERROR', error.message));
+    const listener = getRequestListener((request, env) =>
+      LOOPBACK_HOST.test(env.incoming.headers.host ?? '')
+        ? this.routes.fetch(request, env)
+        : refuse(403, 'HOST_NOT_ALLOWED', 'Use 127.0.0.1 or localhost.'),
+    );
+    this.server = createServer((request, response) => void listener(request, response));
+    this.server.maxConnections = 2048;
+  }
+
+  get baseUrl(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  /** Clients are configured with the port, so it is kept, and only a first start may pick another. */
+  async listen(wanted: number | undefined, remembered: Cell<number>): Promise<void> {
+    const port = wanted ?? remembered.get();
+    try {
+      await this.bind(port ?? DEFAULT_PORT);
+    } catch (error) {
+      if (systemCode(error) !== 'EADDRINUSE') throw error;
+      if (port !== undefined) {
+        throw new ReinsError(
+          'PORT_IN_USE',
+          `Port ${port} is already in use. Stop the program that has it, or choose another with --port.`,
+        );
+      }
+      await this.bind(0);
+    }
+    remembered.set(this.port);
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.server.close(resolve));
+    this.server.closeAllConnections();
+    await closed;
+  }
+
+  private async bind(port: number): Promise<void> {
+    await once(this.server.listen(port, '127.0.0.1'), 'listening');
+    const address = this.server.address();
+    if (typeof address === 'object' && address) this.port = address.port;
+  }
+}
+
+export function refuse(status: number, code: string, message: string): Response {
+  return new Response(JSON.stringify({ error: { code, message } }), {
+    status,
+    headers: { 'content-type': 'application/json', ...(status === 401 && { 'www-authenticate': 'Bearer' }) },
+  });
+}
+
+export function bearerOf(c: HttpContext): string {
+  return /^Bearer +(.+)$/i.exec(c.env.incoming.headers.authorization ?? '')?.[1] ?? '';
+}
+
+/** Programs send no Origin, and our own pages send ours. */
+export function isForeignOrigin(c: HttpContext): boolean {
+  const { origin, host } = c.env.incoming.headers;
+  return origin !== undefined && origin !== `http://${host}`;
+}
+
+/** Stops reading as soon as the body passes `maxBytes`. */
+export async function readJson(c: HttpContext, maxBytes: number): Promise<unknown> {
+  const { incoming } = c.env;
+  const tooLarge = () =>
+    new ReinsError('LIMIT_EXCEEDED', `The body is over the limit of ${formatBytes(maxBytes)}.`);
+  if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await new Promise((resolve, reject) => {
+    incoming.on('data', (chunk: Buffer) =>
+      (size += chunk.length) > maxBytes ? reject(tooLarge()) : chunks.push(chunk),
+    );
+    incoming.once('end', resolve).once('error', reject);
+  });
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)));
+  } catch {
+    throw new ReinsError('INVALID_PARAMS', 'The body is not JSON in UTF-8.');
+  }
+}
+
+/** Aborts if the client goes before it has the whole response. */
+export function goneSignal({ env: { outgoing } }: HttpContext): AbortSignal {
+  const gone = new AbortController();
+  outgoing.once('close', () => outgoing.writableFinished || gone.abort());
+  return gone.signal;
+}

@@ -1,8 +1,0 @@
-import type { CONTRACT, MethodName, Output, ParsedInput } from '../../shared/console/contract';
-
-type Handler<M extends MethodName> = (
-  input: ParsedInput<M>,
-) => Output<M> extends null ? void | Promise<void> : Output<M> | Promise<Output<M>>;
-
-/** The handlers for one part of the contract. */
-export type Handlers<Methods = typeof CONTRACT> = { [M in keyof Methods & MethodName]: Handler<M> };

@@ -1,0 +1,114 @@
+import type { ActionName, Params } from '../../../shared/actions';
+import type { Effect } from '../../../shared/actions/spec';
+import type { Card } from '../../../shared/console/approvals';
+import { ReinsError } from '../../../shared/errors';
+import type { Intent } from '../../../shared/intent';
+import type { Block } from '../../../shared/preview';
+import type { Decision, Effects, Result } from '../../../shared/trace';
+import type { Part } from '../../../shared/part';
+import type { PolicyContext } from '../policy/decide';
+import type { Session } from '../sessions/sessions';
+import type { Workspace } from '../sessions/workspaces';
+
+/**
+ * An executor meets an intent in three stages, and the gate decides when each happens:
+ * inspect (what is it?), `prepare` (what exactly would it do?) and `run`.
+ * Throwing while inspecting is a hard refusal.
+ */
+export type Executor<A extends ActionName> = (
+  params: Params<A>,
+  context: Context,
+) => Inspection | Promise<Inspection>;
+
+export interface Context {
+  session: Session;
+  workspace?: Workspace;
+  /** The mode and rules that will judge it, for an executor that must enforce them itself while it runs. */
+  policy: PolicyContext;
+}
+
+export type PoolName = 'files' | 'shell' | 'pages' | 'http' | 'database' | 'scripts' | 'servers';
+
+export interface Inspection {
+  /** Follows "wants to". */
+  summary: string;
+  parts: Part[];
+  /** Where it depends on the parameters; otherwise the action's own. */
+  effect?: Effect;
+  /** It may change the workspace, so it takes the lock. */
+  exclusive?: boolean;
+  /** Actions that name the same queue run one at a time. */
+  queue?: string;
+  pool?: PoolName;
+  /** Where it acts, if that is not the workspace. */
+  scope?: string;
+  /** Aborts when what it acts on is gone, which withdraws it. */
+  lapses?: AbortSignal;
+  /** A page will ask its own user. That stands in for a mode's ask or an always-ask, never for a rule's. */
+  confirmsItself?: boolean;
+  /** Not called for a denied intent, so an error cannot tell of content that rules protect. */
+  prepare(): Operation | Promise<Operation>;
+}
+
+export interface Operation {
+  preview?(): Block[];
+  /** What the preview rests on. An approval is bound to `state`; `files` are watched while the card waits. */
+  basis?: { state: string; files?: string[] };
+  /** What the person chooses between as they approve. */
+  choices?: Card['choices'];
+  run(run: Run): Outcome | Promise<Outcome>;
+}
+
+export interface Run {
+  traceId: string;
+  /** Present if a person approved it. */
+  decision?: Decision;
+  signal: AbortSignal;
+  /** The page is asking `user` now. */
+  awaitPage(user: string | undefined): void;
+  /** Sends a child intent through the gate, and waits for its end, however long a person takes. */
+  invoke: (intent: Intent, signal?: AbortSignal) => Promise<Result>;
+  /** Adds a step to the trace. */
+  step(name: string, detail?: string): void;
+  /** Tells the calls that are waiting how far it has come. */
+  progress(report: Progress): void;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface Outcome {
+  /** For the agent. */
+  data?: Record<string, unknown>;
+  /** For the trace. */
+  output?: Block[];
+  exitCode?: number | null;
+  effects?: Effects;
+  /** A failure that still has something to report. One that has nothing is thrown. */
+  error?: ReinsError;
+  /** What is left to do, once its lock and slot have been given back. A child that needs the same pool is sent from here. */
+  followUp?(invoke: Run['invoke']): Promise<Outcome>;
+}
+
+/** A child's result, as its parent's own. */
+export function outcomeOfChild({
+  status,
+  trace_id,
+  approval_id,
+  code,
+  message = '',
+  ...data
+}: Result): Outcome {
+  return { data, error: code && new ReinsError(code, message) };
+}
+
+export function workspaceOf({ workspace }: Context): Workspace {
+  if (workspace) return workspace;
+  throw new ReinsError(
+    'WORKSPACE_UNTRUSTED',
+    'This agent has no workspace. A person must connect it to one.',
+  );
+}

@@ -1,0 +1,115 @@
+import { LRUCache } from 'lru-cache';
+import { ACTIONS } from '../../../shared/actions';
+import type { Clock } from '../../../shared/clock';
+import { ReinsError } from '../../../shared/errors';
+import { MINUTE, SECOND } from '../../../shared/limits';
+import type { Decision } from '../../../shared/trace';
+import type { Outcome } from './executor';
+import type { Session } from '../sessions/sessions';
+import { sha256 } from '../../base/digest';
+import { fingerprint, type Request } from './request';
+
+const REPEATS = { allowed: 3, withinMs: MINUTE };
+/** No nonce lifts this. It is far above any real use. */
+const CEILING = { requests: 500_000, withinMs: MINUTE };
+const DENIAL_STANDS_MS = 30 * SECOND;
+
+/** The latest run of identical requests that all came to the same thing. */
+interface Streak {
+  times: number[];
+  result: string;
+  /** How many changes its workspace had seen by then. */
+  changes: number;
+}
+
+/** Stops an agent that is going round in circles, and never one that is getting somewhere. */
+export class LoopGuard {
+  private readonly streaks = new LRUCache<string, Streak>({ max: 20_000 });
+  private readonly denials = new LRUCache<string, { at: number; decision: Decision }>({ max: 1000 });
+  private readonly changes = new Map<string, number>();
+  private readonly minutes = new Map<string, { since: number; requests: number }>();
+
+  constructor(private readonly clock: Clock) {}
+
+  countTowardsCeiling({ session: { agent } }: Request): void {
+    const now = this.clock.elapsed();
+    const earlier = this.minutes.get(agent.id);
+    const minute = earlier && now - earlier.since < CEILING.withinMs ? earlier : { since: now, requests: 0 };
+    this.minutes.set(agent.id, minute);
+    if (++minute.requests <= CEILING.requests) return;
+    throw rateLimited(
+      `An agent may make ${CEILING.requests} requests a minute.`,
+      minute.since + CEILING.withinMs - now,
+    );
+  }
+
+  /** Before anything but a harmless read. That runs, and `settle` refuses it only if it tells nothing new. */
+  refuseRepeat(request: Request): void {
+    const error = isGuarded(request) && this.repeatError(this.streakOf(keyOf(request), request));
+    if (error) throw error;
+  }
+
+  settle(
+    request: Request,
+    outcome: Outcome,
+    { started, mutated }: { started: boolean; mutated: boolean },
+  ): Outcome {
+    const place = placeOf(request.session);
+    const key = isGuarded(request) && keyOf(request);
+    const streak = key ? this.streakOf(key, request) : undefined;
+    const { effects, error, data } = outcome;
+    const changedFiles = effects && (effects.files.length > 0 || !effects.complete);
+    if (mutated && (!error || changedFiles)) this.changes.set(place, (this.changes.get(place) ?? 0) + 1);
+    // A mutation that was seen to change nothing is no progress for itself, as when a test is run again and again.
+    if (!key || (mutated && (changedFiles ?? !error))) return outcome;
+
+    const result = sha256(JSON.stringify([data, error?.message]));
+    const same = streak?.result === result ? streak : undefined;
+    const refusal = !started && this.repeatError(same);
+    if (refusal) return { error: refusal };
+    const times = [...(same?.times.slice(1 - REPEATS.allowed) ?? []), this.clock.elapsed()];
+    this.streaks.set(key, { times, result, changes: this.changes.get(place) ?? 0 });
+    return outcome;
+  }
+
+  /** `state` is what the card showed: once that differs, it is another question. */
+  noteDenial(request: Request, state: string | undefined, decision: Decision): void {
+    this.denials.set(denialKeyOf(request, state), { at: this.clock.elapsed(), decision });
+  }
+
+  refuseJustDenied(request: Request, state: string | undefined): void {
+    const denial = this.denials.get(denialKeyOf(request, state));
+    const waitMs = denial ? denial.at + DENIAL_STANDS_MS - this.clock.elapsed() : 0;
+    if (waitMs <= 0) return;
+    const { comment } = denial?.decision ?? {};
+    const message = `The reviewer has just denied this, and is not being asked again. ${comment ? `Their comment: ${comment}` : 'Ask the user what they want instead.'}`;
+    throw new ReinsError('REVIEWER_DENIED', message, { comment, retry_after_ms: Math.ceil(waitMs) });
+  }
+
+  private streakOf(key: string, request: Request): Streak | undefined {
+    const streak = this.streaks.get(key);
+    return streak?.changes === (this.changes.get(placeOf(request.session)) ?? 0) ? streak : undefined;
+  }
+
+  private repeatError(streak: Streak | undefined): ReinsError | undefined {
+    const oldest = streak?.times.at(-REPEATS.allowed);
+    const waitMs = oldest === undefined ? 0 : oldest + REPEATS.withinMs - this.clock.elapsed();
+    if (waitMs <= 0) return undefined;
+    return rateLimited(
+      'This is the fourth identical call in a minute, and nothing has changed. Try something else.',
+      waitMs,
+    );
+  }
+}
+
+const isGuarded = ({ intent, client, by }: Request) => !client && !by && !ACTIONS[intent.action].repeats;
+const placeOf = ({ workspace, agent }: Session) => workspace?.root ?? agent.id;
+const keyOf = ({ session, intent }: Request) => `${session.id} ${fingerprint(intent)}`;
+const denialKeyOf = ({ session, intent }: Request, state = '') =>
+  `${session.agent.id} ${fingerprint({ ...intent, nonce: undefined })} ${state}`;
+
+function rateLimited(cause: string, waitMs: number): ReinsError {
+  return new ReinsError('RATE_LIMITED', `${cause} It can be retried in ${Math.ceil(waitMs / SECOND)} s.`, {
+    retry_after_ms: Math.ceil(waitMs),
+  });
+}

@@ -1,0 +1,130 @@
+import type { Mode } from '../../../shared/modes';
+import type { Part, Power } from '../../../shared/part';
+import { type Verdict, VERDICTS } from '../../../shared/trace';
+import { KIND_NAMES, MODE_DEFAULTS, withinLimits } from './mode-table';
+import { literalOf } from './patterns';
+import { describeRule, type Rule } from './rule';
+import type { RuleSet } from './rule-set';
+
+/** Who is asking, and under what. */
+export interface PolicyContext {
+  agent: string;
+  /** The workspace's root. */
+  workspace?: string;
+  mode: Mode;
+  readOnly?: boolean;
+  /** Nothing done there reaches the workspace until a person merges it. */
+  inWorktree?: boolean;
+  rules: readonly RuleSet[];
+}
+
+export interface Ruling {
+  verdict: Verdict;
+  /** Each part with its own verdict and every rule that matched it. */
+  parts: { part: Part; verdict?: Verdict; matched: Rule[] }[];
+}
+
+const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effect, by: 'guard', reason });
+
+/** Judges each part alone. The strictest verdict wins. */
+export function decide(parts: readonly Part[], policy: PolicyContext): Ruling {
+  const judged = parts.map((part) => {
+    const matched = matching(policy, part);
+    return { part, matched, verdict: decidePart(part, matched, policy) };
+  });
+  let verdict: Verdict | undefined;
+  for (const next of judged)
+    if (next.verdict && (!verdict || weight(next.verdict) > weight(verdict))) verdict = next.verdict;
+  // Parts that are only implied allow nothing.
+  if (!verdict) verdict = byGuard('deny', 'Reins cannot tell what this would do.');
+
+  if (verdict.effect === 'ask' && policy.mode === 'dontAsk') {
+    verdict = {
+      ...verdict,
+      effect: 'deny',
+      reason: `Mode dontAsk denies whatever would ask. ${verdict.reason}`,
+    };
+  }
+  return { verdict, parts: judged };
+}
+
+/** Whether a `deny` or `ask` rule matches. */
+export function holdsBack(policy: PolicyContext, part: Part): boolean {
+  return matching(policy, part).some(({ effect }) => effect !== 'allow');
+}
+
+export function hasPower(policy: PolicyContext, part: Part, power: Power): boolean {
+  return matching(policy, part).some(({ powers }) => powers?.includes(power));
+}
+
+export function allowsByName(policy: PolicyContext, part: Part, field: string): boolean {
+  return matching(policy, part).some((rule) => rule.effect === 'allow' && names(rule, field));
+}
+
+function matching(policy: PolicyContext, part: Part): Rule[] {
+  return policy.rules.flatMap((rules) => rules.matching(part, policy));
+}
+
+function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict | undefined {
+  const { mode, readOnly } = policy;
+  if (!part.implied && !withinLimits(part, policy)) {
+    const reason = readOnly
+      ? 'This agent is read-only.'
+      : 'Mode plan allows only reading and the plan. Call exit_plan_mode when it is ready.';
+    return { effect: 'deny', by: 'mode', reason };
+  }
+
+  const deny = matched.find(({ effect }) => effect === 'deny');
+  if (deny) return byRule(deny);
+  const always = part.alwaysAsk?.find(
+    ({ power }) => !power || !matched.some(({ powers }) => powers?.includes(power)),
+  );
+  if (always) return byGuard('ask', always.reason);
+  const ask = matched.find(({ effect }) => effect === 'ask');
+  if (ask) return byRule(ask);
+  if (part.implied) return undefined;
+  // In bypass, what cannot be read is a worry only if there is a rule that it might be hiding from.
+  if (part.opaque && (mode !== 'bypassPermissions' || policy.rules.some(({ restricts }) => restricts))) {
+    return byGuard('ask', part.opaque);
+  }
+
+  const { mustName } = part;
+  const allow = matched.find((rule) => !mustName || names(rule, mustName.field));
+  if (allow) return byRule(allow);
+  if (mustName) return byGuard('ask', mustName.reason);
+  if (policy.inWorktree && (part.kind === 'edit' || part.kind === 'confined')) {
+    return { effect: 'allow', by: 'mode', reason: `In a worktree, ${KIND_NAMES[part.kind]} run.` };
+  }
+  return byMode(mode, part);
+}
+
+/** A path may be named by its folder. A host is named only in full. */
+function names({ where }: Rule, field: string): boolean {
+  const pattern = where[field];
+  return (
+    pattern !== undefined && (field === 'host' ? !pattern.includes('*') : literalOf(field, pattern) !== '')
+  );
+}
+
+function byRule(rule: Rule): Verdict {
+  const { effect, id, source, line, why } = rule;
+  if (line === 0) return { effect, by: 'grant', reason: `${source}: ${describeRule(rule)}.`, rule: id };
+  return {
+    effect,
+    by: 'rule',
+    reason: `Rule at ${source}:${line}: ${describeRule(rule)}.${why ? ` ${why}` : ''}`,
+    rule: id,
+  };
+}
+
+function byMode(mode: Mode, { kind, note }: Part): Verdict {
+  const effect = MODE_DEFAULTS[mode][kind];
+  const does = { allow: 'runs', ask: 'asks before', deny: 'denies' }[effect];
+  const reason = `Mode ${mode} ${does} ${KIND_NAMES[kind]}.`;
+  return { effect, by: 'mode', reason: note && effect !== 'allow' ? `${reason} ${note}` : reason };
+}
+
+/** Of two equally strict verdicts, the one that says more than the mode's default is reported. */
+function weight({ effect, by }: Verdict): number {
+  return VERDICTS.indexOf(effect) * 2 + (by === 'mode' ? 0 : 1);
+}

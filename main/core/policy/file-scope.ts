@@ -1,0 +1,100 @@
+import { dirname, resolve } from 'node:path';
+import { ReinsError } from '../../../shared/errors';
+import type { Part } from '../../../shared/part';
+import { holdsBack } from './decide';
+import { below, resolvePath } from '../../platform/paths';
+import { escapePattern } from './patterns';
+import { isClientSettingsPath, isControlPath, isSecretPath } from './sensitive-paths';
+import type { Workspace } from '../sessions/workspaces';
+import { type Context, workspaceOf } from '../gate/executor';
+
+/** What an action does with a path: `name` only sees that it is there. */
+export type Use = 'name' | 'read' | 'write';
+
+/** A path that an agent named, found to be inside its workspace. */
+export interface Target {
+  workspace: Workspace;
+  /** Below the root, with links resolved. */
+  path: string;
+  absolute: string;
+  part: Part;
+}
+
+/** Finds where a path leads, gives the hard refusals, and says how rules are to see it. */
+export class FileScope {
+  constructor(private readonly dataFolder: string) {}
+
+  /** With `followLast` off, a link is itself the target. */
+  target(context: Context, action: string, written: string, use: Use, followLast = true): Target {
+    const workspace = workspaceOf(context);
+    const { root } = workspace;
+    const absolute = resolvePath(root, written, followLast);
+    // A link is judged by its target, and can also be held back by its own name.
+    const named = below(root, resolve(root, written));
+    const part = this.partAt(context, action, absolute, use, named);
+    const path = below(root, absolute);
+    if (path === undefined) {
+      throw new ReinsError(
+        'OUTSIDE_WORKSPACE',
+        `${written} leads outside the workspace, ${root}. Use a path inside it.`,
+      );
+    }
+    if (use === 'write' && [path, named ?? path].some(isControlPath)) {
+      throw new ReinsError(
+        'PROTECTED_PATH',
+        `${written} is under .git or .reins, which file tools never change.`,
+      );
+    }
+    return { workspace, path, absolute, part };
+  }
+
+  /** The part for any resolved path, inside the workspace or not. */
+  partAt(context: Context, action: string, absolute: string, use: Use, alias?: string): Part {
+    if (this.isOurs(absolute))
+      throw new ReinsError(
+        'PROTECTED_PATH',
+        `${absolute} is in Reins' own data folder, which no agent may use.`,
+      );
+    const { root, parentRoot } = workspaceOf(context);
+    const path = below(root, absolute) ?? absolute;
+    // A file in a worktree is held back by whatever would hold back its twin in the parent.
+    const twin = parentRoot !== undefined && path !== absolute ? [`${parentRoot}/${path}`] : [];
+    const named = alias === undefined || alias === path ? [] : [alias];
+    const aliases = named.length + twin.length > 0 ? { path: [...named, ...twin] } : undefined;
+    const part: Part = {
+      action,
+      kind: use === 'write' ? 'edit' : 'read',
+      fields: { path: [...new Set([path, absolute])] },
+      aliases,
+    };
+    const names = [path, ...named];
+    const reasons: Part['alwaysAsk'] = [];
+    if (use !== 'name' && names.some(isSecretPath))
+      reasons.push({ reason: `${path} may hold secrets, so it always asks.`, power: 'secrets' });
+    if (use === 'write' && names.some(isClientSettingsPath)) {
+      reasons.push({ reason: `${path} holds an agent client's settings, so a change always asks.` });
+    }
+    if (reasons.length > 0) part.alwaysAsk = reasons;
+    if (use === 'write' || path === absolute) part.suggest = { path: patternNear(path) };
+    return part;
+  }
+
+  /** Whether a file's content is held back: it is secret, Reins' own, or under a `deny` or `ask` rule. */
+  isGuarded(context: Context, absolute: string): boolean {
+    if (this.isOurs(absolute)) return true;
+    const part = this.partAt(context, 'tool/file/read', absolute, 'read');
+    return part.alwaysAsk !== undefined || holdsBack(context.policy, part);
+  }
+
+  private isOurs(absolute: string): boolean {
+    return below(this.dataFolder.toLowerCase(), absolute.toLowerCase()) !== undefined;
+  }
+}
+
+/** Its folder and all beneath, unless that would be everything. */
+function patternNear(path: string): string {
+  const folder = dirname(path);
+  return folder === '.' || folder === '/'
+    ? escapePattern('path', path)
+    : `${escapePattern('path', folder)}/**`;
+}

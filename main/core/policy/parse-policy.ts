@@ -1,0 +1,137 @@
+import { isNode, LineCounter, parseDocument, visit } from 'yaml';
+import { z } from 'zod';
+import { ACTION_NAMES, ACTIONS } from '../../../shared/actions';
+import { messageOf } from '../../../shared/errors';
+import { POWERS } from '../../../shared/part';
+import { VERDICTS } from '../../../shared/trace';
+import { compilePattern, literalOf } from './patterns';
+import { type Rule, ruleId } from './rule';
+
+export interface Problem {
+  line: number;
+  message: string;
+}
+
+/** `rules` is undefined for a file that holds no list: empty, all comments, or cut short. */
+export type Parsed = { rules: Rule[] | undefined } | { problem: Problem };
+
+const word = z.string().trim().min(1, 'is empty').max(2000);
+
+/** Letter case in keys is forgiven. Two keys that differ only in case are left to be refused as unknown. */
+function anyCase<S extends z.ZodType>(schema: S) {
+  return z.preprocess((value) => {
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+    const entries = Object.entries(value).map(
+      ([key, field]: [string, unknown]) => [key.toLowerCase(), field] as const,
+    );
+    return new Map(entries).size === entries.length ? Object.fromEntries(entries) : value;
+  }, schema);
+}
+
+/** zod leaves `__proto__` out of a record, and a rule that lost a condition would match more. */
+const conditions = z
+  .unknown()
+  .refine((where) => !Object.hasOwn(where ?? {}, '__proto__'), 'no action has a field "__proto__"')
+  .pipe(z.record(z.string(), word));
+
+const ruleSchema = z
+  .strictObject({
+    effect: word.toLowerCase().pipe(z.enum(VERDICTS)),
+    action: word.toLowerCase().transform((action) => action.replace(/^ponytail:\/\//, '')),
+    where: anyCase(conditions).default({}),
+    agent: word.optional(),
+    workspace: word.regex(/^(\/|~)/, 'must be a full path').optional(),
+    powers: z
+      .array(word.toLowerCase().pipe(z.enum(POWERS)))
+      .min(1)
+      .optional(),
+    why: z
+      .string()
+      .trim()
+      .max(2000)
+      .nullish()
+      .transform((why) => why ?? undefined),
+  })
+  .superRefine(({ effect, action, where, powers }, context) => {
+    if (
+      powers &&
+      (effect !== 'allow' || !['cmd', 'path'].some((field) => literalOf(field, where[field] ?? '')))
+    ) {
+      context.addIssue({
+        code: 'custom',
+        path: ['powers'],
+        message: 'need an allow rule that names a cmd or a path',
+      });
+    }
+    // A misspelt deny would otherwise match nothing, silently.
+    const actions = ACTION_NAMES.filter(compilePattern('action', action, false));
+    const fields = new Set(actions.flatMap((name) => ACTIONS[name].where));
+    if (actions.length === 0) {
+      const message = `"${action}" matches no action. Known: ${ACTION_NAMES.join(', ')}`;
+      context.addIssue({ code: 'custom', path: ['action'], message });
+    }
+    for (const field of Object.keys(where).filter((name) => !fields.has(name))) {
+      const message = `${action} has no field "${field}". It has: ${[...fields].join(', ') || 'none'}`;
+      context.addIssue({ code: 'custom', path: ['where', field], message });
+    }
+  });
+
+const fileSchema = anyCase(
+  z.strictObject({ rules: z.array(anyCase(ruleSchema)).max(10_000).nullish() }).nullable(),
+);
+
+export function parsePolicy(text: string, source: string): Parsed {
+  const lines = new LineCounter();
+  // Every value in a policy is text, so `cmd: true` and `agent: 007` mean what they say.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    lineCounter: lines,
+    prettyErrors: false,
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+  });
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) return { problem: { line: lines.linePos(fault.pos[0]).line, message: fault.message } };
+
+  let data: unknown;
+  try {
+    data = document.toJS();
+  } catch (error) {
+    let at = 0;
+    visit(document, { Alias: (_, alias) => void (alias.resolve(document) || (at = alias.range?.[0] ?? 0)) });
+    return {
+      problem: {
+        line: lines.linePos(at).line,
+        message: `${messageOf(error)}. A value that starts with * needs quotes.`,
+      },
+    };
+  }
+
+  const listKey = Object.keys(data ?? {}).find((key) => key.toLowerCase() === 'rules');
+  const lineOf = (path: PropertyKey[]): number => {
+    const node = document.getIn(path.length > 0 ? [listKey, ...path.slice(1)] : [], true);
+    if (isNode(node) && node.range) return lines.linePos(node.range[0]).line;
+    return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
+  };
+
+  const parsed = fileSchema.safeParse(data);
+  if (!parsed.success) {
+    const { issues } = parsed.error;
+    const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+    const path = [
+      ...(issue?.path ?? []),
+      ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
+    ];
+    return {
+      problem: { line: lineOf(path), message: `${String(path.at(-1) ?? 'the file')}: ${issue?.message}` },
+    };
+  }
+  return {
+    rules: parsed.data?.rules?.map((body, at) => ({
+      ...body,
+      id: ruleId(body),
+      source,
+      line: lineOf(['rules', at]),
+    })),
+  };
+}

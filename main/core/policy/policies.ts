@@ -1,0 +1,174 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type FSWatcher, watch } from 'chokidar';
+import type { Clock } from '../../../shared/clock';
+import type { PolicyView } from '../../../shared/console/rules';
+import { ReinsError } from '../../../shared/errors';
+import type { Person } from '../../../shared/trace';
+import type { Trail } from '../trail/trail';
+import type { State } from '../../storage/state';
+import { parsePolicy } from './parse-policy';
+import { below, resolvePath } from '../../platform/paths';
+import { PolicyFile } from './policy-file';
+import { describeRule, onlyIn, type Rule } from './rule';
+import type { RuleSet } from './rule-set';
+
+/** How long the user's file must stay unchanged before what it loosens takes effect. */
+const SETTLE_MS = { newAllow: 300, droppedRestriction: 2000 };
+
+/** The user's policy and each workspace's, kept current. */
+export class Policies {
+  private readonly user: PolicyFile;
+  private readonly repositories = new Map<string, PolicyFile>();
+  private readonly watchers: FSWatcher[] = [];
+  private cancelSettling?: () => void;
+  /** Who is making the change that is being recorded. */
+  private author?: Person;
+
+  constructor(
+    dataFolder: string,
+    private readonly state: State,
+    private readonly trail: Trail,
+    private readonly clock: Clock,
+    private readonly onChange: () => void,
+  ) {
+    this.user = this.open(dataFolder, 'policy.yaml', 'user');
+    this.user.refresh();
+    this.user.accept();
+  }
+
+  /** The user's rules first. G4: with a broken file and no last good version there is nothing to decide by. */
+  rulesFor(workspace?: { root: string }): RuleSet[] {
+    const files = workspace ? [this.user, this.repositoryAt(workspace.root)] : [this.user];
+    return files.flatMap((policy) => {
+      policy.refresh();
+      const { inForce, problem, file } = policy;
+      if (!problem || inForce) return inForce ?? [];
+      throw new ReinsError(
+        'POLICY_BROKEN',
+        `Nothing runs until a person fixes ${file}, line ${problem.line}: ${problem.message}`,
+      );
+    });
+  }
+
+  views(workspaces: { root: string }[]): PolicyView[] {
+    const repositories = [...new Set(workspaces.map(({ root }) => root))]
+      .map((root) => ({ ...this.viewOf(this.repositoryAt(root)), workspace: root }))
+      .filter(({ rules, problem, proposal }) => rules.length > 0 || problem || proposal);
+    return [{ ...this.viewOf(this.user), proposal: undefined }, ...repositories];
+  }
+
+  /** G6: only the content that the person saw. */
+  acceptRepository(root: string, digest: string, by: Person): void {
+    const policy = this.repositoryAt(root);
+    policy.refresh();
+    if (policy.proposed?.digest !== digest)
+      throw new ReinsError('APPROVAL_STALE', `${policy.file} has changed again. Look at it anew.`);
+    this.as(by, () => policy.accept());
+  }
+
+  userText(): string {
+    return existsSync(this.user.file) ? readFileSync(this.user.file, 'utf8') : '';
+  }
+
+  /** A person's edit is whole, so it needs no time to settle. */
+  editUser(edit: (text: string) => string, by: Person): void {
+    const text = edit(this.userText());
+    const parsed = parsePolicy(text, 'policy.yaml');
+    if ('problem' in parsed)
+      throw new ReinsError('INVALID_PARAMS', `Line ${parsed.problem.line}: ${parsed.problem.message}`);
+    // It may be a link into the user's dotfiles.
+    const target = resolvePath('/', this.user.file);
+    writeFileSync(`${target}.new`, text, { mode: 0o600, flush: true });
+    renameSync(`${target}.new`, target);
+    this.as(by, () => {
+      this.user.refresh({ deliberate: true });
+      this.user.accept();
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.watchers.map((watcher) => watcher.close()));
+    this.cancelSettling?.();
+  }
+
+  private repositoryAt(root: string): PolicyFile {
+    const policy = this.repositories.get(root) ?? this.open(root, '.reins/policy.yaml', 'repository');
+    this.repositories.set(root, policy);
+    return policy;
+  }
+
+  private open(folder: string, name: string, owner: 'user' | 'repository'): PolicyFile {
+    const file = join(folder, name);
+    const policy = new PolicyFile(
+      { file, name, owner },
+      this.state.cell(owner === 'user' ? 'policy' : `policy/${folder}`),
+      {
+        changing: (before, after) => this.recordChange(file, before, after),
+        reloaded: () => (owner === 'user' ? this.settle() : this.onChange()),
+      },
+    );
+    // The folders above it are watched, because the file may not exist yet, and editors replace it.
+    const reload = () => this.reload(policy);
+    const ignored = (path: string) => below(path, file) === undefined;
+    this.watchers.push(
+      watch(folder, { depth: 1, followSymlinks: false, ignored }).on('all', reload).on('error', reload),
+    );
+    return policy;
+  }
+
+  private viewOf(policy: PolicyFile): PolicyView {
+    this.reload(policy);
+    const { file, inForce, problem, proposed } = policy;
+    const rules = [...(inForce?.rules ?? [])];
+    const proposal = proposed && {
+      digest: proposed.digest,
+      added: onlyIn(proposed.rules, rules),
+      removed: onlyIn(rules, proposed.rules),
+    };
+    return { file, rules, problem: problem && { ...problem, hasLastGood: !!inForce }, proposal };
+  }
+
+  private settle(): void {
+    this.cancelSettling?.();
+    const { proposed, inForce } = this.user;
+    if (proposed) {
+      const drops = onlyIn(inForce?.rules ?? [], proposed.rules).length > 0;
+      const wait = drops ? SETTLE_MS.droppedRestriction : SETTLE_MS.newAllow;
+      this.cancelSettling = this.clock.after(wait, () => this.reload(this.user, proposed));
+    }
+    this.onChange();
+  }
+
+  private reload(policy: PolicyFile, settled?: PolicyFile['proposed']): void {
+    try {
+      policy.refresh();
+      if (settled && settled === policy.proposed) policy.accept();
+    } catch {
+      // The change could not be recorded. The log has raised an alert, and the stricter rules stay.
+    }
+  }
+
+  private as(person: Person, change: () => void): void {
+    this.author = person;
+    try {
+      change();
+    } finally {
+      this.author = undefined;
+    }
+  }
+
+  private recordChange(file: string, before: readonly Rule[], after: readonly Rule[]): void {
+    const [removed, added] = [
+      onlyIn(before, after).map(describeRule),
+      onlyIn(after, before).map(describeRule),
+    ];
+    this.trail.record({
+      type: 'policy.changed',
+      summary: `The rules of ${file} changed.`,
+      before: removed,
+      after: added,
+      by: this.author,
+    });
+  }
+}

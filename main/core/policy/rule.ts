@@ -1,0 +1,37 @@
+import type { RuleBody } from '../../../shared/rule-body';
+import { sha256 } from '../../base/digest';
+
+export interface Rule extends RuleBody {
+  /** Comes from what the rule does, so it survives being moved or explained differently. */
+  id: string;
+  /** The file's name as a verdict cites it. */
+  source: string;
+  /** 0 for a grant, which is in no file. */
+  line: number;
+}
+
+export function ruleId({ effect, action, where, agent, workspace, powers }: RuleBody): string {
+  return sha256(
+    JSON.stringify([effect, action, Object.entries(where).sort(), agent, workspace, powers]),
+  ).slice(0, 12);
+}
+
+export function describeRule({ effect, action, where, agent, workspace, powers }: RuleBody): string {
+  const conditions = Object.entries(where).map(([field, pattern]) => `${field} is "${pattern}"`);
+  if (agent) conditions.push(`the agent is ${agent}`);
+  if (workspace) conditions.push(`the workspace is ${workspace}`);
+  const lifting = powers ? `, with the power ${powers.join(' and ')}` : '';
+  return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}${lifting}`;
+}
+
+export function onlyIn(these: readonly Rule[], others: readonly Rule[]): Rule[] {
+  const shared = new Set(others.map(({ id }) => id));
+  return these.filter(({ id }) => !shared.has(id));
+}
+
+/** Everything that either list holds back, and only what both allow. */
+export function strictestOf(before: Rule[], after: Rule[]): Rule[] {
+  const newAllows = new Set(onlyIn(after, before).filter(({ effect }) => effect === 'allow'));
+  const droppedRestrictions = onlyIn(before, after).filter(({ effect }) => effect !== 'allow');
+  return [...after.filter((rule) => !newAllows.has(rule)), ...droppedRestrictions];
+}

@@ -1,0 +1,71 @@
+import { userInfo } from 'node:os';
+import type { Settings } from '../../../shared/settings';
+import type { Channel, Person } from '../../../shared/trace';
+import type { Trail } from '../trail/trail';
+import type { State } from '../../storage/state';
+
+/** What the person has set, including the pause. All of it survives a restart. */
+export class Preferences {
+  settings: Settings;
+  paused: boolean;
+
+  constructor(
+    private readonly state: State,
+    private readonly trail: Trail,
+    private readonly onChange: () => void,
+  ) {
+    const defaults: Settings = {
+      reviewer: osAccount(),
+      approvalMinutes: 480,
+      tokenDays: 90,
+      notifications: true,
+      retentionDays: null,
+      retentionMiB: null,
+      slowMs: { http: 5000, database: 5000, surface: 5000 },
+    };
+    this.settings = { ...defaults, ...state.cell<Partial<Settings>>('settings').get() };
+    this.paused = state.cell<boolean>('paused').get() ?? false;
+  }
+
+  person(channel: Channel): Person {
+    return { reviewer: this.settings.reviewer, os_account: osAccount(), channel };
+  }
+
+  update(changes: Partial<Settings>, by: Person): void {
+    const after = { ...this.settings, ...changes };
+    this.trail.record({
+      type: 'settings.changed',
+      summary: 'The settings changed.',
+      before: this.settings,
+      after,
+      by,
+    });
+    this.state.cell('settings').set(after);
+    this.settings = after;
+    this.onChange();
+  }
+
+  setPaused(paused: boolean, by: Person): void {
+    if (paused === this.paused) return;
+    if (paused) this.trail.recordIfPossible({ type: 'app.paused', summary: 'All agents were paused.', by });
+    else this.trail.record({ type: 'app.resumed', summary: 'All agents were resumed.', by });
+    this.paused = paused;
+    this.onChange();
+    this.state.cell('paused').set(paused);
+  }
+}
+
+export function osAccount(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+/** Whoever typed a command. */
+export function terminalPerson(state?: State): Person {
+  const reviewer = state?.cell<Partial<Settings>>('settings').get()?.reviewer ?? osAccount();
+  return { reviewer, os_account: osAccount(), channel: 'terminal' };
+}

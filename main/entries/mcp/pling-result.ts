@@ -1,0 +1,36 @@
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { SURFACE } from '../../../shared/surface/protocol';
+import type { Result } from '../../../shared/trace';
+import type { Ticket } from '../../core/gate/call';
+import { toolResult } from './tool-result';
+
+/** Reins' result with Pling's fields beside its own, and all of it as JSON in the text, where Pling's agents look. */
+export function plingResult(result: Result, requestId?: string, ticket?: Ticket): CallToolResult {
+  const joined = { ...(requestId !== undefined && stateOf(result, requestId, ticket)), ...result };
+  return { ...toolResult(joined), content: [{ type: 'text', text: JSON.stringify(joined, null, 2) }] };
+}
+
+function stateOf(result: Result, requestId: string, ticket: Ticket | undefined): object {
+  if (result.code === 'APPROVAL_NOT_FOUND') return { state: 'not_found', requestId };
+  const { capability, input = {} }: Record<string, unknown> = ticket?.shownParams() ?? {};
+  if (result.status === 'running') return { state: 'waiting', requestId, capability };
+  if (result.status !== 'pending_approval')
+    return { state: 'done', requestId, capability, response: responseOf(result, requestId) };
+
+  const kind = ticket?.trace.effect === 'destructive' ? 'danger' : ticket?.trace.effect;
+  const approval = {
+    description: ticket?.trace.trace.summary,
+    args: input,
+    kind,
+    expiresAt: ticket?.trace.answerBy,
+  };
+  return { state: 'pending_approval', requestId, capability, approval };
+}
+
+/** Used where the page gave none. A person's no is a business failure in Pling, whoever the person is. */
+function responseOf({ code, message }: Result, id: string): object {
+  const envelope = { protocol: SURFACE, id };
+  if (!code) return { ...envelope, ok: true, result: { result: { ok: true, warning: message } } };
+  if (code !== 'REVIEWER_DENIED') return { ...envelope, ok: false, error: { code, message } };
+  return { ...envelope, ok: true, result: { error: { code: 'PERMISSION_DENIED', message } } };
+}

@@ -1,0 +1,21 @@
+import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
+import { VERSION } from '../../../shared/version';
+
+/** What a client learns on connecting. `reins mcp` answers with it too, whether or not the app is up. */
+export const SERVER_INFO = { name: 'reins', title: 'Reins', version: VERSION };
+
+const TOOLS_ONLY = { tools: { listChanged: true } };
+
+export const SERVER_OPTIONS = {
+  capabilities: { ...TOOLS_ONLY, prompts: { listChanged: true } },
+  instructions:
+    'Every call passes permission rules and may wait for a person. When a result is pending_approval or running, ' +
+    'call approval_status with its approval_id. When it is denied, follow the message rather than working around it.',
+};
+
+/** By default it is a guest's, who is offered no prompts. */
+export function initializeResult(wanted: unknown, capabilities: object = TOOLS_ONLY): object {
+  const protocolVersion =
+    SUPPORTED_PROTOCOL_VERSIONS.find((version) => version === wanted) ?? LATEST_PROTOCOL_VERSION;
+  return { protocolVersion, serverInfo: SERVER_INFO, ...SERVER_OPTIONS, capabilities };
+}

@@ -1,0 +1,78 @@
+import { type CallToolResult, ContentBlockSchema, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+import type { Result } from '../../../shared/trace';
+import { acceptedTools } from '../../features/servers/pins';
+import type { Server } from '../../features/servers/servers';
+import { toolResult } from './tool-result';
+
+const JOINT = '__';
+
+/** What Reins answers in a server's place: pending, denied or failed. */
+const OWN_RESULT = {
+  description: 'Reins answered instead of the tool. Follow the message.',
+  type: 'object',
+  properties: { status: { type: 'string' }, trace_id: { type: 'string' }, message: { type: 'string' } },
+  required: ['status', 'trace_id'],
+};
+
+const serverResult = z.looseObject({
+  content: z.array(
+    // Base64 can spell a token's format by chance, and is no longer base64 once masked.
+    ContentBlockSchema.catch({ type: 'text', text: '[Reins left out content in which it masked a secret.]' }),
+  ),
+  structuredContent: z.record(z.string(), z.unknown()).optional(),
+  _meta: z.record(z.string(), z.unknown()).optional(),
+});
+
+/** A server's tools as agents see them. `execution` is left out, since Reins offers no tasks. */
+export function toolsOf(server: Server): Tool[] {
+  return acceptedTools(server).map(({ execution, outputSchema, ...tool }) => ({
+    ...tool,
+    name: server.id + JOINT + tool.name,
+    ...(outputSchema && { outputSchema: orOwnResult(outputSchema) }),
+  }));
+}
+
+/** A server's name has no double underscore and does not end in one, so the first is the joint. */
+export function splitName(name: string): { server: string; tool: string } | undefined {
+  const at = name.indexOf(JOINT);
+  return at > 0 ? { server: name.slice(0, at), tool: name.slice(at + JOINT.length) } : undefined;
+}
+
+/** For a call by the tool's own name: the server's result as it gave it, with the trace in `_meta`. */
+export function passedResult(result: Result): CallToolResult {
+  const { data: given } = serverResult.safeParse(result.result);
+  if (!given) return toolResult(result);
+  return {
+    ...given,
+    _meta: { ...given._meta, 'reins/status': result.status, 'reins/trace_id': result.trace_id },
+  };
+}
+
+/** For Reins' own tools, which promise a `status`: the same content, and the rest inside Reins' structure. */
+export function wrappedResult(result: Result): CallToolResult {
+  const { data: given } = serverResult.safeParse(result.result);
+  if (!given) return toolResult(result);
+  const content = given.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  const wrapped = toolResult({ ...result, content, result: given.structuredContent });
+  return given.content.length > 0
+    ? { ...wrapped, content: given.content }
+    : toolResult({ ...result, result: given.structuredContent });
+}
+
+/** A client checks every structured result against this, and a pending or denied call has Reins' own. */
+function orOwnResult({ $schema, ...schema }: NonNullable<Tool['outputSchema']>): Tool['outputSchema'] {
+  return { ...($schema !== undefined && { $schema }), type: 'object', anyOf: [moved(schema), OWN_RESULT] };
+}
+
+/** References from the root follow the schema to its new place. Under an `$id` they already do. */
+function moved(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(moved);
+  if (typeof value !== 'object' || value === null || '$id' in value) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]: [string, unknown]) => [
+      key,
+      key === '$ref' && typeof item === 'string' ? item.replace(/^#(?=\/|$)/, '#/anyOf/0') : moved(item),
+    ]),
+  );
+}

@@ -1,0 +1,103 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ExportJob } from '../../../shared/console/traces';
+import { ReinsError, toReinsError } from '../../../shared/errors';
+import type { Person } from '../../../shared/trace';
+import type { Trail } from '../../core/trail/trail';
+import type { Evidence } from './evidence';
+import { exportEvent } from './export-event';
+import type { ExportRequest } from '../../storage/export/export-trail';
+import { draftOf } from '../../storage/export/output';
+import type { AuditWork } from '../../storage/audit-worker';
+import type { Clock } from '../../../shared/clock';
+import type { Keys } from '../../storage/keys';
+import { randomToken } from '../../base/digest';
+import type { Thread } from '../../base/threads';
+import type { Host } from '../../core/host';
+
+interface Services {
+  host: Host;
+  dataFolder: string;
+  trail: Trail;
+  keys: Keys;
+  evidence: Evidence;
+  clock: Clock;
+  newThread: () => Thread<AuditWork>;
+  onChange: () => void;
+}
+
+/** The one export that the console has under way, or last finished. */
+export class Exports {
+  job?: ExportJob;
+  private thread?: Thread<AuditWork>;
+  private running?: Promise<void>;
+  /** In a browser, the finished file waits here to be downloaded. */
+  private readonly waiting: string;
+  private name = '';
+
+  constructor(private readonly services: Services) {
+    this.waiting = join(services.dataFolder, 'export');
+  }
+
+  async start(choice: Pick<ExportRequest, 'format' | 'filter' | 'content'>, by: Person): Promise<void> {
+    const { host, trail, clock } = this.services;
+    const createdAt = new Date(clock.now()).toISOString();
+    const name = `reins-${createdAt.slice(0, 10)}.${choice.format === 'bundle' ? 'bundle.jsonl' : choice.format}`;
+    const file = host.pickFile ? await host.pickFile({ saveAs: name }) : this.waiting;
+    if (file === null) return;
+    if (this.job?.state === 'running')
+      throw new ReinsError('OVERLOADED', 'An export is already running. Wait for it, or cancel it.');
+    trail.record(exportEvent(choice, by));
+    this.name = name;
+    this.update({ format: choice.format, state: 'running', progress: 0 });
+    this.running = this.run({ ...choice, file, createdAt });
+  }
+
+  async cancel(): Promise<void> {
+    await this.thread?.close();
+    await this.running;
+  }
+
+  /** The file behind a download link, once. */
+  collect(url: string): { file: string; name: string } | undefined {
+    if (!this.job || this.job.downloadUrl !== url) return undefined;
+    this.update({ ...this.job, downloadUrl: undefined });
+    return { file: this.waiting, name: this.name };
+  }
+
+  async close(): Promise<void> {
+    await this.cancel();
+    if (this.job) rmSync(this.waiting, { force: true });
+  }
+
+  private async run(request: ExportRequest): Promise<void> {
+    const { evidence, keys, newThread } = this.services;
+    const { format, file } = request;
+    const thread = (this.thread = newThread());
+    thread.onProgress = (progress) => this.update({ format, state: 'running', progress });
+    try {
+      await evidence.alone(({ anchor }) =>
+        thread.use((work) =>
+          work.export({ ...request, signing: { seed: keys.derive('checkpoint'), anchor } }),
+        ),
+      );
+      const place = file === this.waiting ? { downloadUrl: `/download/${randomToken('reins_')}` } : { file };
+      this.update({ format, state: 'done', progress: 1, ...place });
+    } catch (cause) {
+      const { code, message } = toReinsError(cause);
+      rmSync(draftOf(file), { force: true });
+      this.update({
+        format,
+        progress: 0,
+        ...(code === 'CANCELLED' ? { state: 'cancelled' } : { state: 'failed', error: message }),
+      });
+    } finally {
+      await thread.close();
+    }
+  }
+
+  private update(job: ExportJob): void {
+    this.job = job;
+    this.services.onChange();
+  }
+}

@@ -1,0 +1,33 @@
+import type { traceMethods } from '../../../shared/console/traces';
+import type { Parts } from '../../control-plane';
+import type { Handlers } from '../../core/console/handlers';
+
+export function traceHandlers({
+  reader,
+  viewer,
+  evidence,
+  exports,
+  host,
+  person,
+}: Parts): Handlers<typeof traceMethods> {
+  const readerOf = (bundle: boolean) => (bundle ? viewer.reader : reader);
+  return {
+    traces: ({ bundle, limit, before, filter }) => readerOf(bundle).page(limit, before, filter),
+    trace: async ({ bundle, id }) => (await readerOf(bundle).find(id)) ?? null,
+    traceFacets: ({ bundle }) => readerOf(bundle).thread.use((trail) => trail.facets()),
+    auditEvents: ({ bundle, limit, before, ...period }) =>
+      readerOf(bundle).thread.use((trail) => trail.events(period, limit, before)),
+    overview: ({ bundle, ...period }) => readerOf(bundle).thread.use((trail) => trail.overview(period)),
+
+    chainState: () => evidence.state(),
+    verifyChain: async () => void (await evidence.verify()),
+    exportJob: () => exports.job ?? null,
+    startExport: (choice) => exports.start(choice, person()),
+    cancelExport: () => exports.cancel(),
+    async openBundle(input) {
+      const file = input.file ?? (await host.pickFile?.({}));
+      return file ? viewer.open(file) : null;
+    },
+    closeBundle: () => viewer.close(),
+  };
+}

@@ -1,0 +1,133 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import picomatch from 'picomatch';
+import type { Params } from '../../../shared/actions';
+import { ReinsError } from '../../../shared/errors';
+import { LIMITS } from '../../../shared/limits';
+import type { Part } from '../../../shared/part';
+import type { Block } from '../../../shared/preview';
+import { below, resolvePath } from '../../platform/paths';
+import { isControlPath } from '../../core/policy/sensitive-paths';
+import { sha256 } from '../../base/digest';
+import { workspaceOf } from '../../core/gate/executor';
+import { diffBlock } from '../../core/approvals/diff';
+import type { FileScope, Use } from '../../core/policy/file-scope';
+import { decodeText, replaceText } from './text';
+import type { ClientContext, ClientInspection } from '../client-tools/client-executor';
+
+type Change = Params<'tool/file/apply'>['changes'][number];
+
+/** Where clients keep their own plans, below the home folder. */
+const isPlanFile = picomatch(['.claude/plans/*.md', '.cursor/plans/*.md', '.gemini/tmp/**/plans/*.md'], {
+  dot: true,
+});
+
+/** A client opens files itself, anywhere. Reins can only say where a path leads, and show what it expects to change. */
+export class ClientFiles {
+  constructor(
+    private readonly scope: FileScope,
+    private readonly home: string,
+  ) {}
+
+  locate(
+    context: ClientContext,
+    action: string,
+    written: string,
+    use: Use,
+  ): { absolute: string; shown: string; part: Part } {
+    const { root } = workspaceOf(context);
+    const cwd = resolvePath(root, context.cwd);
+    const path = written.replace(/^~(?=\/|$)/, () => this.home);
+    const absolute = resolvePath(cwd, path);
+    const named = resolve(cwd, path);
+    const part = this.scope.partAt(context, action, absolute, use, below(root, named) ?? named);
+    const inside = below(root, absolute);
+    if (use === 'write' && [inside ?? absolute, below(root, named) ?? named].some(isControlPath)) {
+      throw new ReinsError(
+        'PROTECTED_PATH',
+        `${written} is under .git or .reins, which file tools never change.`,
+      );
+    }
+    if (isPlanFile(below(resolvePath('/', this.home), absolute) ?? '.')) part.kind = 'read';
+    else if (inside === undefined)
+      part.mustName = { field: 'path', reason: `${absolute} is outside the workspace.` };
+    return { absolute, shown: inside ?? absolute, part };
+  }
+
+  look(context: ClientContext, verb: 'read' | 'list', written = '.'): ClientInspection {
+    const { shown, part } = this.locate(
+      context,
+      `tool/file/${verb}`,
+      written,
+      verb === 'read' ? 'read' : 'name',
+    );
+    return { summary: `${verb} ${shown}`, parts: [part], preview: () => ({ blocks: [] }) };
+  }
+
+  change(context: ClientContext, changes: Change[]): ClientInspection {
+    const located = changes.map((change) => {
+      const verb = change.delete ? 'delete' : change.edits ? 'patch' : 'write';
+      const from = this.locate(context, `tool/file/${verb}`, change.path, 'write');
+      const moves =
+        change.to === undefined
+          ? []
+          : [change.path, change.to].map((path) => this.locate(context, 'tool/file/move', path, 'write'));
+      const summary = `${verb === 'patch' ? 'edit' : verb} ${from.shown}${moves[1] ? ` and move it to ${moves[1].shown}` : ''}`;
+      return { change, ...from, summary, parts: [from.part, ...moves.map(({ part }) => part)] };
+    });
+    return {
+      summary: located.map(({ summary }) => summary).join(', '),
+      parts: located.flatMap(({ parts }) => parts),
+      preview() {
+        const contents = located.map(({ absolute }) => contentAt(absolute));
+        return {
+          blocks: located.flatMap(({ change, shown }, at) => blocksOf(change, shown, contents[at])),
+          basis: {
+            state: contents.map((bytes) => bytes && sha256(bytes)).join(),
+            files: located.map(({ absolute }) => absolute),
+          },
+        };
+      },
+    };
+  }
+}
+
+/** Undefined: there is no file. Null: there is something that cannot be shown. */
+function contentAt(absolute: string): Buffer | undefined | null {
+  try {
+    const stats = statSync(absolute, { throwIfNoEntry: false });
+    return stats && (stats.isFile() && stats.size <= LIMITS.fileBytes ? readFileSync(absolute) : null);
+  } catch {
+    return null;
+  }
+}
+
+/** Clients match text more loosely than Reins does, so an edit that Reins cannot place is shown by itself. */
+function blocksOf({ content, edits, to }: Change, path: string, before: Buffer | undefined | null): Block[] {
+  const moved: Block[] = to === undefined ? [] : [{ kind: 'facts', rows: [['Moves to', to]] }];
+  const after = content === undefined ? undefined : Buffer.from(content);
+  if (!edits) {
+    const unseen: Block[] =
+      before === null ? [{ kind: 'warning', text: `What ${path} holds now cannot be shown.` }] : [];
+    return [...unseen, diffBlock(path, before === null ? Buffer.alloc(0) : before, after)];
+  }
+  try {
+    const text = edits.reduce(
+      (current, edit) => replaceText(path, current, edit),
+      decodeText(path, before ?? Buffer.alloc(0)),
+    );
+    return [diffBlock(path, before ?? undefined, Buffer.from(text)), ...moved];
+  } catch {
+    const pieces = edits.map(({ old_text, new_text }) =>
+      diffBlock(path, Buffer.from(old_text), Buffer.from(new_text)),
+    );
+    return [
+      {
+        kind: 'warning',
+        text: `Reins cannot tell where in ${path} this goes, so the line numbers mean nothing.`,
+      },
+      ...pieces,
+      ...moved,
+    ];
+  }
+}

@@ -1,0 +1,17 @@
+import type { Executor } from '../../core/gate/executor';
+import type { Editor } from '../history/editor';
+import type { FileScope } from '../../core/policy/file-scope';
+import { readSnapshot } from '../../platform/snapshots';
+
+export const deleteFile =
+  (scope: FileScope, editor: Editor): Executor<'tool/file/delete'> =>
+  (params, context) => {
+    const { workspace, path, part } = scope.target(context, 'tool/file/delete', params.path, 'write', false);
+    return {
+      summary: `delete ${path}`,
+      parts: [part],
+      exclusive: true,
+      prepare: () =>
+        editor.plan(workspace, [{ path, before: readSnapshot(workspace, path), after: undefined }], { path }),
+    };
+  };

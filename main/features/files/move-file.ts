@@ -1,0 +1,39 @@
+import { ReinsError } from '../../../shared/errors';
+import type { Executor } from '../../core/gate/executor';
+import type { Editor } from '../history/editor';
+import type { FileScope } from '../../core/policy/file-scope';
+import { readSnapshot, readSnapshotIfAny } from '../../platform/snapshots';
+
+export const moveFile =
+  (scope: FileScope, editor: Editor): Executor<'tool/file/move'> =>
+  (params, context) => {
+    const from = scope.target(context, 'tool/file/move', params.from, 'write', false);
+    const to = scope.target(context, 'tool/file/move', params.to, 'write', false);
+    const { workspace } = from;
+    return {
+      summary: `move ${from.path} to ${to.path}`,
+      parts: [from.part, to.part],
+      exclusive: true,
+      prepare() {
+        const file = readSnapshot(workspace, from.path);
+        if (readSnapshotIfAny(workspace, to.path)) {
+          throw new ReinsError(
+            'ALREADY_EXISTS',
+            `${to.path} already exists. Delete it first, or choose another name.`,
+          );
+        }
+        const edits = [
+          { path: to.path, before: undefined, after: file },
+          { path: from.path, before: file, after: undefined },
+        ];
+        const rows: [string, string][] = [
+          ['From', from.path],
+          ['To', to.path],
+        ];
+        return {
+          ...editor.plan(workspace, edits, { from: from.path, to: to.path }),
+          preview: () => [{ kind: 'facts', rows }],
+        };
+      },
+    };
+  };

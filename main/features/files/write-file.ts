@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import type { Params } from '../../../shared/actions';
+import { validate } from '../../../shared/intent';
+import type { Executor } from '../../core/gate/executor';
+import { type Editor, rewriting } from '../history/editor';
+import type { FileScope } from '../../core/policy/file-scope';
+import { readSnapshotIfAny, type Snapshot } from '../../platform/snapshots';
+import { inStyleOf } from './text';
+
+export const writeFile =
+  (scope: FileScope, editor: Editor): Executor<'tool/file/write'> =>
+  (params, context) => {
+    const { workspace, path, part } = scope.target(context, 'tool/file/write', params.path, 'write');
+    return {
+      summary: `write ${path}`,
+      parts: [part],
+      exclusive: true,
+      prepare() {
+        const before = readSnapshotIfAny(workspace, path);
+        return editor.plan(workspace, [rewriting(path, before, bytesOf(params, before))], { path });
+      },
+    };
+  };
+
+function bytesOf({ content, encoding }: Params<'tool/file/write'>, before: Snapshot | undefined): Buffer {
+  // Buffer skips whatever is not base64, so it is checked first.
+  if (encoding === 'base64')
+    return Buffer.from(validate(z.base64(), content.replace(/\s/g, ''), 'content'), 'base64');
+  return Buffer.from(before ? inStyleOf(before.bytes.toString(), content) : content);
+}

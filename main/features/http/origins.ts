@@ -1,0 +1,157 @@
+import type { Clock } from '../../../shared/clock';
+import type { CredentialView } from '../../../shared/console/connections';
+import { ReinsError } from '../../../shared/errors';
+import { SECOND } from '../../../shared/limits';
+import type { Settings } from '../../../shared/settings';
+import type { Person } from '../../../shared/trace';
+import type { Trail } from '../../core/trail/trail';
+import { RecentDurations } from '../audit/watch';
+import { credentialUrl } from '../../base/net/credential-url';
+import { variableOf, type Vault } from '../../core/secrets/vault';
+import type { Collection, State } from '../../storage/state';
+
+export interface Credential {
+  /** Its name. */
+  id: string;
+  origin: string;
+  header: string;
+  scheme: string;
+}
+
+/** How long an origin is left alone after it has failed, or been slow, before it is tried again. */
+const REST_MS = 30 * SECOND;
+
+interface Services {
+  state: State;
+  vault: Vault;
+  trail: Trail;
+  clock: Clock;
+  preferences: { settings: Settings };
+}
+
+/** What the user has said about HTTP origins: their credentials and their fallbacks. */
+export class Origins {
+  private readonly credentials: Collection<Credential>;
+  private readonly fallbacks: Collection<{ id: string; fallback: string }>;
+  private readonly durations: RecentDurations;
+  private readonly restingUntil = new Map<string, number>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly onChange: () => void,
+  ) {
+    this.credentials = services.state.collection('credential');
+    this.fallbacks = services.state.collection('fallback');
+    this.durations = new RecentDurations(services.clock);
+  }
+
+  views() {
+    const credentials = this.credentials.all().map(({ id, ...rest }): CredentialView => ({
+      name: id,
+      ...rest,
+      hasSecret: this.services.vault.get(secretOf(id)) !== undefined,
+      variable: variableOf(secretOf(id)),
+    }));
+    return {
+      credentials,
+      fallbacks: this.fallbacks.all().map(({ id: origin, fallback }) => ({ origin, fallback })),
+    };
+  }
+
+  /** G7: a credential goes to its own origin and no other, whatever the agent names. */
+  credentialFor(origin: string, name: string | undefined): Credential | undefined {
+    const own = this.credentials.all().filter((credential) => credential.origin === origin);
+    const [only, another] = own.filter(({ id }) => name === undefined || id === name.toLowerCase());
+    if (!another && (only || name === undefined)) return only;
+    throw new ReinsError(
+      'INVALID_PARAMS',
+      `Set credential to one that belongs to ${origin}: ${own.map(({ id }) => id).join(', ') || 'it has none'}.`,
+    );
+  }
+
+  headerOf({ id, header, scheme }: Credential): Record<string, string> {
+    const secret = this.services.vault.get(secretOf(id));
+    if (secret === undefined)
+      throw new ReinsError(
+        'NOT_FOUND',
+        `The credential ${id} has no secret in this run. Ask the user to enter it in Settings.`,
+      );
+    return { [header.toLowerCase()]: `${scheme} ${secret}`.trim() };
+  }
+
+  fallbackOf(origin: string): string | undefined {
+    return this.fallbacks.get(origin)?.fallback;
+  }
+
+  isResting(origin: string): boolean {
+    return (this.restingUntil.get(origin) ?? 0) > this.services.clock.elapsed();
+  }
+
+  observe(origin: string, ms: number, failed: boolean): void {
+    const { clock, preferences } = this.services;
+    if (!this.fallbacks.get(origin)) return;
+    this.durations.add(origin, ms);
+    const threshold = preferences.settings.slowMs.http ?? Infinity;
+    if (failed || (this.durations.p95(origin) ?? 0) > threshold)
+      this.restingUntil.set(origin, clock.elapsed() + REST_MS);
+  }
+
+  async saveCredential(
+    { name, secret, ...given }: Omit<Credential, 'id'> & { name: string; secret?: string },
+    by: Person,
+  ): Promise<void> {
+    const credential = { id: name, ...given, origin: credentialUrl(given.origin).origin };
+    const before = this.credentials.get(name);
+    if (before && before.origin !== credential.origin && !secret)
+      throw new ReinsError('INVALID_PARAMS', 'Enter the secret again to send it to another origin.');
+    this.services.trail.record({
+      type: 'settings.changed',
+      summary: `The credential ${name} was saved.`,
+      before,
+      after: credential,
+      by,
+    });
+    if (secret) await this.services.vault.set(secretOf(name), secret);
+    this.credentials.put(credential);
+    this.onChange();
+  }
+
+  async removeCredential(name: string, by: Person): Promise<void> {
+    this.services.trail.recordIfPossible({
+      type: 'settings.changed',
+      summary: `The credential ${name} was removed.`,
+      before: this.credentials.get(name),
+      by,
+    });
+    this.credentials.remove(name);
+    this.onChange();
+    await this.services.vault.delete(secretOf(name));
+  }
+
+  setFallback(written: string, writtenFallback: string | null, by: Person): void {
+    const [origin, fallback] = [
+      credentialUrl(written).origin,
+      writtenFallback === null ? undefined : credentialUrl(writtenFallback).origin,
+    ];
+    if (
+      fallback &&
+      (fallback === origin ||
+        this.fallbackOf(fallback) ||
+        this.fallbacks.all().some((other) => other.fallback === origin))
+    ) {
+      throw new ReinsError('INVALID_PARAMS', 'A fallback cannot have a fallback of its own.');
+    }
+    this.services.trail.record({
+      type: 'settings.changed',
+      summary: `The fallback of ${origin} changed.`,
+      before: this.fallbackOf(origin),
+      after: fallback,
+      by,
+    });
+    if (fallback) this.fallbacks.put({ id: origin, fallback });
+    else this.fallbacks.remove(origin);
+    this.onChange();
+  }
+}
+
+const secretOf = (name: string) => `http-${name}`;

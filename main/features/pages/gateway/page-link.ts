@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { ReinsError } from '../../../../shared/errors';
+import { MINUTE, SECOND } from '../../../../shared/limits';
+
+export const REQUEST_TIMEOUT_MS = 20 * SECOND;
+export const PROMPT_TIMEOUT_MS = 15 * MINUTE;
+
+const failure = z.looseObject({
+  code: z.string().default('INTERNAL_ERROR'),
+  message: z.string().default(''),
+});
+
+/** A business failure is `ok: true` with `result.error`. */
+export const responseSchema = z.discriminatedUnion('ok', [
+  z.looseObject({ ok: z.literal(true), result: z.looseObject({ error: failure.optional() }) }),
+  z.looseObject({ ok: z.literal(false), error: failure }),
+]);
+export type PageResponse = z.output<typeof responseSchema>;
+
+export interface Invocation {
+  /** The trace's id, by which a late answer is matched to it. */
+  id: string;
+  capability: string;
+  input: Record<string, unknown>;
+  /** The page says that it asks a person about this capability. */
+  asks: boolean;
+  signal: AbortSignal;
+  onPrompt(): void;
+}
+
+/** The way to a paired page, through our gateway or another. Nothing is ever sent twice (G3). */
+export interface PageLink {
+  describe(input: Record<string, unknown>): Promise<PageResponse>;
+  /** Once the request has left, any failure to hear back is `OUTCOME_UNKNOWN`. */
+  invoke(invocation: Invocation): Promise<PageResponse>;
+}
+
+export function outcomeUnknown(cause: string): ReinsError {
+  return new ReinsError(
+    'OUTCOME_UNKNOWN',
+    `${cause} The outcome is unknown, and it was not sent again. Describe the page before repeating it.`,
+  );
+}
+
+export function notConnected(detail = ''): ReinsError {
+  return new ReinsError(
+    'PAGE_NOT_CONNECTED',
+    `The page is not connected, so nothing was done. Ask the user to open it. ${detail}`.trim(),
+  );
+}

@@ -1,0 +1,167 @@
+import { z } from 'zod';
+import { ReinsError } from '../../../shared/errors';
+import { formatBytes, KiB } from '../../../shared/limits';
+import type { Block } from '../../../shared/preview';
+import { PAGE_ACTION_CAPABILITIES } from '../../../shared/surface/protocol';
+import type { PageResponse } from './gateway/page-link';
+import type { Pages } from './gateway/pages';
+import type { Part } from '../../../shared/part';
+import { escapePattern } from '../../core/policy/patterns';
+import type { Context, Executor, Inspection, Outcome } from '../../core/gate/executor';
+import { assertInScope, namesOf, resolve, type Resolved } from './capabilities';
+import { PairedPage } from './paired-page';
+
+/** Half of what a page may send, since its prompt echoes the input. */
+const MOST_INPUT_BYTES = 256 * KiB;
+
+type PageAction = keyof typeof PAGE_ACTION_CAPABILITIES;
+interface Call {
+  page?: string;
+  capability: string;
+  input?: Record<string, unknown>;
+}
+
+export const invokeCapability =
+  (pages: Pages): Executor<'surface/invoke'> =>
+  (call, context) =>
+    inspectCall(pages, context, 'surface/invoke', call);
+
+/** `dom` and `storage` are capabilities that a page has only if it opted in. */
+export const pageAction =
+  (pages: Pages, action: PageAction) =>
+  ({ page, ...input }: { page?: string }, context: Context) =>
+    inspectCall(pages, context, action, { page, capability: PAGE_ACTION_CAPABILITIES[action], input });
+
+async function inspectCall(
+  pages: Pages,
+  context: Context,
+  action: string,
+  { input = {}, ...call }: Call,
+): Promise<Inspection> {
+  if (Buffer.byteLength(JSON.stringify(input)) > MOST_INPUT_BYTES) {
+    throw new ReinsError(
+      'LIMIT_EXCEEDED',
+      `A capability's input is limited to ${formatBytes(MOST_INPUT_BYTES)}.`,
+    );
+  }
+  const page = new PairedPage(pages, context, call.page);
+  assertInScope(page, call.capability, input);
+  const resolved = await resolve(page, call.capability, input);
+  const { capability, family, record } = resolved;
+  const { effect } = capability;
+  if (effect !== 'read' && effect !== 'write' && effect !== 'destructive') {
+    throw new ReinsError(
+      'POLICY_DENIED',
+      `The page does not say what effect "${capability.id}" has, so it cannot be used.`,
+    );
+  }
+
+  const { id: bindingId, title, origin, readsContent } = page.binding;
+  const asks = capability.approval === 'ask' || capability.approval === 'always';
+  return {
+    ...page.place,
+    summary: `use ${family}${record ? ` on “${record.label ?? record.id}”` : ''} in ${title}`,
+    parts: partsOf(action, origin, resolved),
+    effect,
+    confirmsItself: asks,
+    // A page runs one at a time. Queued there, a call could start long after Reins had given up on it.
+    queue: `page ${bindingId}`,
+    prepare: () => ({
+      preview: () => previewOf(origin, page.binding.userId, resolved),
+      basis: { state: JSON.stringify([bindingId, effect, record]) },
+      async run(run) {
+        const { traceId: id, signal } = run;
+        const onPrompt = () => run.awaitPage(page.binding.userId);
+        const response = await page.link.invoke({
+          id,
+          capability: capability.id,
+          input: resolved.input,
+          asks,
+          signal,
+          onPrompt,
+        });
+        if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
+        return outcomeOf(action, readsContent ? response : withoutContent(response));
+      },
+    }),
+  };
+}
+
+function partsOf(action: string, origin: string, { capability, family, record, input }: Resolved): Part[] {
+  const names = [...new Set([family, capability.id, ...namesOf(family, { record: record?.id })])];
+  const fields: Part['fields'] = { origin: [origin], capability: names };
+  for (const name of ['selector', 'property', 'key'])
+    if (typeof input[name] === 'string') fields[name] = [input[name]];
+  const kind = capability.effect === 'read' ? 'read' : 'other';
+  const alwaysAsk =
+    capability.effect === 'destructive'
+      ? [{ reason: 'The page calls this destructive, so it always asks.' }]
+      : undefined;
+
+  const suggest = {
+    origin,
+    ...(action === 'surface/invoke' && { capability: escapePattern('capability', family) }),
+  };
+
+  // A `dom` or `storage` call has two spellings, and a rule against either holds for both.
+  const own = Object.entries(PAGE_ACTION_CAPABILITIES).find(([, id]) => id === capability.id)?.[0];
+  const other = action === own ? 'surface/invoke' : own;
+  return [
+    { action, kind, fields, alwaysAsk, suggest },
+    ...(other ? [{ action: other, kind, fields, implied: true } as const] : []),
+  ];
+}
+
+function previewOf(
+  origin: string,
+  user: string | undefined,
+  { capability, record, input }: Resolved,
+): Block[] {
+  const rows: [string, string][] = [
+    ['Page', origin],
+    ['Signed in as', user ?? 'unverified'],
+    ['Capability', `${capability.id} (${capability.effect})`],
+  ];
+  if (capability.description) rows.push(['The page describes it as', capability.description]);
+  if (record)
+    rows.push([
+      'Record',
+      record.label === undefined
+        ? `${record.id}, which the page does not list`
+        : `${record.label} (${record.id})`,
+    ]);
+  return [
+    { kind: 'facts', rows },
+    { kind: 'code', label: 'Input', text: JSON.stringify(input, null, 2) },
+  ];
+}
+
+/** Drops the records and state that a page appends to its answer. */
+function withoutContent(response: PageResponse): PageResponse {
+  const done = response.ok ? response.result.result : undefined;
+  if (done instanceof Object && 'changed' in done) delete done.changed;
+  return { ...response, after: undefined };
+}
+
+function outcomeOf(action: string, response: PageResponse): Outcome {
+  const output: Block[] = [
+    { kind: 'code', label: "The page's answer", text: JSON.stringify(response, null, 2) },
+  ];
+  const failure = response.ok ? response.result.error : response.error;
+  if (failure) {
+    const known = (['PERMISSION_DENIED', 'POLICY_VIOLATION', 'CAPABILITY_NOT_EXPOSED'] as const).find(
+      (code) => code === failure.code,
+    );
+    const error = new ReinsError(known ?? 'PAGE_ERROR', `The page says ${failure.code}: ${failure.message}`, {
+      violation: failure.violation,
+    });
+    return { data: { response }, output, error };
+  }
+  if (action === 'surface/invoke') return { data: { response }, output };
+  const { text, value } = pageDataSchema.safeParse(response.result).data?.result.data ?? {};
+  return { data: { text, value }, output };
+}
+
+const pageDataSchema = z.object({
+  result: z.object({ data: z.object({ text: z.string().optional(), value: z.string().nullish() }) }),
+});

@@ -1,0 +1,61 @@
+import type { BindingView, pageMethods } from '../../../shared/console/pages';
+import { ReinsError } from '../../../shared/errors';
+import { HOUR } from '../../../shared/limits';
+import type { Parts } from '../../control-plane';
+import type { Binding } from './gateway/bindings';
+import type { Handlers } from '../../core/console/handlers';
+
+export function pageHandlers({ pages, agents, person, http, changes }: Parts): Handlers<typeof pageMethods> {
+  const { bindings, pairings, client, tenants } = pages;
+
+  const viewOf = (binding: Binding): BindingView => {
+    const { id, agentId, title, origin, userId: user, scope, readsContent, expiresAt, via } = binding;
+    const connected = client.pageOf(binding)?.connected ?? pages.linkOf(binding) !== undefined;
+    const agent = agents.get(agentId).name;
+    return {
+      id,
+      agentId,
+      agent,
+      title,
+      origin,
+      user,
+      scope,
+      readsContent,
+      expiresAt,
+      connected,
+      via: 'gateway' in via ? 'remote' : 'embedded',
+    };
+  };
+  const isOurs = (url: string) =>
+    new RegExp(`^http://(127\\.0\\.0\\.1|localhost):${http.port}(/mcp)?/?$`).test(url);
+
+  return {
+    bindings: () => bindings.all().map(viewOf),
+    previewPairing: ({ code }) => pairings.preview(code),
+    async pairPage({ gateway, code, agentId, scope, readsContent, hours }) {
+      const agent = agents.get(agentId);
+      if (agent.guest)
+        throw new ReinsError('PAIRING_FAILED', 'A guest has the page that it claimed, and no other.');
+      const terms = { scope, readsContent, ttlMs: Math.ceil(hours * HOUR) };
+      const { id } =
+        gateway === undefined || isOurs(gateway)
+          ? pairings.pair(code, agent, terms, person())
+          : await client.pair(gateway, code, agent, terms, person());
+      return { id };
+    },
+    narrowBinding: ({ id, scope }) => bindings.narrow(bindings.get(id), scope, person()),
+    revokeBinding: ({ id }) => bindings.end(bindings.get(id), 'revoked', person()),
+
+    gateway: () => ({
+      baseUrl: http.baseUrl,
+      fromCommandLine: tenants.fromCommandLine !== undefined,
+      hasAdminToken: tenants.adminToken !== undefined,
+      tenants: tenants.all.map(({ id, displayName, origins }) => ({ id, displayName, origins })),
+    }),
+    async configureGateway(input) {
+      await tenants.configure(input.tenants, input.adminToken, person());
+      pages.pageSessions.prune();
+      changes.announce('sessions');
+    },
+  };
+}

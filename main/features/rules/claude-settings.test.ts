@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { ACTIONS } from '../../../shared/actions';
+import { describeRule } from '../../core/policy/rule';
+import { translateClaudeSettings } from './claude-settings';
+
+const actions = {
+  'tool/exec/shell': ACTIONS['tool/exec/shell'],
+  'tool/file/read': ACTIONS['tool/file/read'],
+  'tool/file/write': ACTIONS['tool/file/write'],
+  'http/request': { where: ['host', 'method'] },
+  'mcp/tool/call': { where: ['server', 'tool'] },
+};
+const translate = (permissions: object, more = {}) =>
+  translateClaudeSettings(JSON.stringify({ permissions }), { actions, existing: new Set(), ...more });
+
+test.each([
+  ['allow', 'Bash(go:*)', 'tool/exec/shell where cmd is "go *"'],
+  ['allow', 'Bash(make test)', 'tool/exec/shell where cmd is "make test"'],
+  ['deny', 'Bash', 'tool/exec/shell'],
+  ['deny', '*', '*'],
+  ['deny', 'Read(./.env)', 'tool/file/* where path is "./.env"'],
+  ['deny', 'Read(secrets/**)', 'tool/file/* where path is "**/secrets/**"'],
+  ['deny', 'Read(//etc/**)', 'tool/file/* where path is "/etc/**"'],
+  ['allow', 'Read(/notes/**)', 'tool/file/read where path is "~/.claude/notes/**"'],
+  ['allow', 'Edit(*.md)', 'tool/file/write where path is "**/*.md"'],
+  ['allow', 'Edit(src/**)', 'tool/file/write where path is "src/**"'],
+  ['allow', 'WebFetch(domain:*.a.test)', 'http/request where host is "*.a.test" and method is "GET"'],
+  ['deny', 'WebFetch(domain:a.test)', 'http/request where host is "a.test"'],
+  ['allow', 'mcp__git__log', 'mcp/tool/call where server is "git" and tool is "log"'],
+  ['ask', 'mcp__git__*', 'mcp/tool/call where server is "git"'],
+])('%s %s is carried over', (effect, entry, rule) => {
+  expect(translate({ [effect]: [entry] }).rules.map(describeRule)).toEqual([`${effect} ${rule}`]);
+});
+
+test.each([
+  '*',
+  'Bash()',
+  'Bash(:*)',
+  'Bash(find:*)',
+  'Bash(* --help)',
+  'Bash(a && b)',
+  'Bash(ls',
+  'Write(src/**)',
+  'Edit(./)',
+  'Edit({a,b}/**)',
+  'Edit(../x)',
+  'Edit(!a)',
+  'WebFetch(domain:a.*)',
+  'mcp__*',
+  'mcp__a__b(x:1)',
+  'WebSearch',
+  'constructor',
+])('allow %s is named and left behind', (entry) => {
+  expect(translate({ allow: [entry] })).toMatchObject({ rules: [], skipped: [{ list: 'allow', entry }] });
+});
+
+test('an allow is left behind with the deny that limited it', () => {
+  const { rules, skipped } = translate({ allow: ['Bash(curl *)', 'Edit'], deny: ['Bash(curl * | sh)'] });
+  expect(rules.map(describeRule)).toEqual(['allow tool/file/write']);
+  expect(skipped[1]).toMatchObject({
+    entry: 'Bash(curl *)',
+    reason: expect.stringContaining('curl * | sh') as unknown,
+  });
+});
+
+test('a project’s rules hold in that project, from its root', () => {
+  expect(translate({ allow: ['Edit(/src/**)'] }, { workspace: '/shop' }).rules).toMatchObject([
+    { where: { path: './src/**' }, workspace: '/shop' },
+  ]);
+});
+
+test('no rule is made for an action that does not exist', () => {
+  expect(translate({ deny: ['mcp__git'] }, { actions: {} })).toMatchObject({
+    rules: [],
+    skipped: [{ entry: 'mcp__git' }],
+  });
+});

@@ -1,0 +1,69 @@
+import type { RuleUse } from '../../../shared/console/workbench';
+import { decide } from '../../core/policy/decide';
+import { type Rule, ruleId } from '../../core/policy/rule';
+import type { RuleSet } from '../../core/policy/rule-set';
+import { type Case, paced } from './history';
+import { coveringRule, isStricter } from './shadows';
+
+/** Each file's rules in force, by its workspace. The user's are under `undefined`. */
+export type RulesByWorkspace = Map<string | undefined, readonly RuleSet[]>;
+
+export function rulesAt(inForce: RulesByWorkspace, workspace?: string): RuleSet[] {
+  return [...new Set([undefined, workspace])].flatMap((root) => inForce.get(root) ?? []);
+}
+
+interface Tally {
+  hits: number;
+  overridden?: { by: Rule; times: number };
+}
+
+/** For every rule in force: how often it matches, and what voids it. */
+export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promise<RuleUse[]> {
+  const tallies = await tally(cases);
+  const uses: RuleUse[] = [];
+  for (const [policy, sets] of inForce) {
+    const own = sets.flatMap(({ rules }) => rules);
+    const rivals = rulesAt(inForce, policy);
+    for await (const alike of paced(groupAlike(own))) {
+      for (const rule of alike) {
+        const { hits = 0, overridden } = tallies.get(rule) ?? {};
+        const first = alike.find(({ id }) => id === rule.id);
+        const stricter = alike.find((other) => isStricter(other, rule)) ?? coveringRule(rule, rivals, policy);
+        let shadow: RuleUse['shadow'] = overridden && { kind: 'seen', ...overridden };
+        if (first && first !== rule) shadow = { kind: 'duplicate', by: first };
+        if (stricter) shadow = { kind: 'always', by: stricter };
+        uses.push({ policy, id: rule.id, line: rule.line, hits, shadow });
+      }
+    }
+  }
+  return uses;
+}
+
+/** Rules with the same action and conditions, whatever their effects. */
+function groupAlike(rules: Rule[]): Iterable<Rule[]> {
+  const groups = new Map<string, Rule[]>();
+  for (const rule of rules) {
+    const key = ruleId({ ...rule, effect: 'allow', powers: undefined });
+    groups.set(key, [...(groups.get(key) ?? []), rule]);
+  }
+  return groups.values();
+}
+
+async function tally(cases: Case[]): Promise<Map<Rule, Tally>> {
+  const tallies = new Map<Rule, Tally>();
+  for await (const { parts, policy } of paced(cases)) {
+    // A rule counts once for a trace, however many of its parts it matches.
+    const winners = new Map<Rule, Rule | undefined>();
+    for (const { matched } of decide(parts, policy).parts)
+      for (const rule of matched)
+        winners.set(rule, winners.get(rule) ?? matched.find((other) => isStricter(other, rule)));
+
+    for (const [rule, winner] of winners) {
+      const { hits = 0, overridden } = tallies.get(rule) ?? {};
+      const by = overridden?.by ?? winner;
+      const times = (overridden?.times ?? 0) + (winner ? 1 : 0);
+      tallies.set(rule, { hits: hits + 1, overridden: by && { by, times } });
+    }
+  }
+  return tallies;
+}

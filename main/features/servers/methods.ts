@@ -1,0 +1,65 @@
+import type {
+  ConfigSource,
+  ServerCandidate,
+  ServerEntry,
+  serverMethods,
+} from '../../../shared/console/servers';
+import { messageOf, ReinsError } from '../../../shared/errors';
+import type { Parts } from '../../control-plane';
+import { hidesCommands, isReins, showLaunch, takeSecrets } from './launch';
+import type { Handlers } from '../../core/console/handlers';
+
+export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
+  const { servers, workspaces, redactor, env, http, person } = parts;
+  const configs = () => import('./client-configs');
+  const read = async (source: ConfigSource) =>
+    (await configs())
+      .readConfig(source, env)
+      .filter(
+        (found) => found.name !== 'reins' && !('entry' in found && isReins(found.entry.launch, http.port)),
+      );
+  const show = (entry: ServerEntry) => showLaunch(takeSecrets(entry, redactor.maskFor()).kept);
+
+  const vet = (entry: ServerEntry) => {
+    servers.vet(entry);
+    if (hidesCommands(entry, redactor.maskFor()))
+      throw new ReinsError(
+        'INVALID_PARAMS',
+        'An argument mixes a secret with other text, so Reins cannot show all that would run. Add this server by hand.',
+      );
+  };
+  const candidateOf = (entry: ServerEntry): ServerCandidate => {
+    try {
+      vet(entry);
+      return { name: entry.name, shown: show(entry) };
+    } catch (error) {
+      return { name: entry.name, shown: show(entry), problem: messageOf(error) };
+    }
+  };
+
+  return {
+    servers: () => servers.views(),
+    addServer: (entry) => servers.add(entry, person()),
+    removeServer: ({ name }) => servers.remove(name, person()),
+    restartServer: ({ name }) => servers.restart(name, person()),
+    setServerTimeout: ({ name, timeoutS }) => servers.setTimeout(name, timeoutS, person()),
+    acceptServerTool: ({ name, tool, digest }) => servers.accept(name, tool, digest, person()),
+
+    serverConfigs: async () =>
+      (await configs()).usualConfigs(
+        env,
+        workspaces.all().map(({ root }) => root),
+      ),
+    serverCandidates: async ({ source }) =>
+      (await read(source)).map((found) =>
+        'entry' in found ? candidateOf(found.entry) : { ...found, shown: '' },
+      ),
+    async importServer({ source, name, shown }) {
+      const found = (await read(source)).find((other) => other.name === name);
+      if (!found || !('entry' in found) || show(found.entry) !== shown)
+        throw new ReinsError('FILE_CHANGED', `The entry for ${name} has changed. Read the config again.`);
+      vet(found.entry);
+      await servers.add(found.entry, person());
+    },
+  };
+}

@@ -1,0 +1,173 @@
+import { resolve } from 'node:path';
+import { ReinsError } from '../../../shared/errors';
+import type { Part } from '../../../shared/part';
+import { below } from '../../platform/paths';
+import { isClientSettingsPath, isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
+import type { SimpleCommand } from '../../core/policy/shell/analysis';
+import { analyze } from '../../core/policy/shell/analyze';
+import { countMasks, type Redactor } from '../../core/secrets/redactor';
+import { type Context, workspaceOf } from '../../core/gate/executor';
+import type { FileScope } from '../../core/policy/file-scope';
+import { Git } from '../../platform/git';
+import type { Toolchain } from '../../platform/toolchain';
+import { isPush } from './push';
+
+interface Services {
+  env: NodeJS.ProcessEnv;
+  scope: FileScope;
+  redactor: Redactor;
+  toolchain: Toolchain;
+}
+
+export interface CommandLine {
+  cmd: string;
+  /** Where a client would run it, if not at the root. */
+  cwd?: string;
+  /** Whether there is a sandbox to run it in. Not called for a line that is proven. */
+  canConfine(): Promise<boolean>;
+  unconfined?: boolean;
+  background?: boolean;
+}
+
+export interface InspectedCommand {
+  /**
+   * `proven`: read-only, so it runs hardened. `unconfined`: outside a sandbox that exists.
+   * `unsandboxed`: there is none.
+   */
+  manner: 'proven' | 'confined' | 'unconfined' | 'unsandboxed';
+  commands: SimpleCommand[];
+  parts: Part[];
+  /** The parts of the programs that are not proven read-only. */
+  unproven: Part[];
+  /** The secret files that it names. It cannot run without leave for them. */
+  secrets: string[];
+  /** Hardened git for the workspace, opened once. */
+  git: () => Promise<Git | undefined>;
+}
+
+type AlwaysAsk = NonNullable<Part['alwaysAsk']>;
+
+const REWIRES = { reason: "It changes an agent client's settings, so it always asks." };
+
+/** Turns a command line into the parts that rules judge: one for each program, and one for each file. */
+export async function inspectCommand(
+  { env, scope, redactor, toolchain }: Services,
+  line: CommandLine,
+  context: Context,
+): Promise<InspectedCommand> {
+  const { root } = workspaceOf(context);
+  if (countMasks(line.cmd) > 0) {
+    throw new ReinsError(
+      'MASKED_TEXT',
+      'The command holds text that Reins masked, which is not the real value. Write it without that text.',
+    );
+  }
+  // G2: a repository chooses its own `.env`, so a "secret" could be a whole command for the card to mask.
+  if (syntaxOf(redactor.maskFor(root)(line.cmd)) !== syntaxOf(line.cmd)) {
+    throw new ReinsError(
+      'SENSITIVE_CONTENT',
+      'The command holds a secret with shell syntax in it, so it cannot be shown truthfully.',
+    );
+  }
+  let opened: Promise<Git | undefined> | undefined;
+  const git = () => (opened ??= Git.open(toolchain, root, env));
+  const { commands } = await analyze(line.cmd, {
+    root,
+    cwd: line.cwd,
+    isGuarded: (absolute) => scope.isGuarded(context, absolute),
+    isInstalled: (program) => toolchain.find(program, root) !== undefined,
+    trackedFiles: () => trackedFiles(git()),
+  });
+
+  const allProven = commands.every(isProven);
+  const pushes = commands.some(isPush);
+  let manner: InspectedCommand['manner'];
+  if (allProven && !line.unconfined && !line.background) manner = 'proven';
+  else if (!(await line.canConfine())) manner = 'unsandboxed';
+  else manner = line.unconfined || pushes ? 'unconfined' : 'confined';
+
+  const secretsOf = ({ files }: SimpleCommand) =>
+    files
+      .filter(({ absolute, use }) => use !== 'name' && isSecretPath(below(root, absolute) ?? absolute))
+      .map(({ absolute }) => absolute);
+
+  const programs = commands.map((command): Part => {
+    // A proven program is only as harmless as its line: if no other is there to be judged, it is.
+    const reads = manner === 'proven' || (isProven(command) && !allProven);
+    const alwaysAsk: AlwaysAsk = [
+      ...secretsOf(command).map((absolute) => ({
+        reason: `${below(root, absolute) ?? absolute} may hold secrets, so it always asks.`,
+        power: 'secrets' as const,
+      })),
+      ...settingsChangedBy(command, root),
+      ...(command.argv.some((word) => /(^|\/)reins(\.cjs)?$/.test(word)) &&
+      command.argv.some((word) => /^(dis)?connect$/.test(word))
+        ? [REWIRES]
+        : []),
+    ];
+    if (manner === 'unconfined' && !reads) {
+      const why = line.unconfined ? 'The agent asks for it to run' : 'To use your credentials, git push runs';
+      alwaysAsk.push({ reason: `${why} outside the sandbox, which always asks.`, power: 'unconfined' });
+    }
+    return {
+      action: 'tool/exec/shell',
+      kind: reads ? 'read' : manner === 'confined' ? 'confined' : 'shell',
+      fields: { cmd: command.names },
+      aliases: { cmd: command.aliases },
+      opaque: command.opaque,
+      alwaysAsk: alwaysAsk.length > 0 ? alwaysAsk : undefined,
+      note: command.unproven,
+      suggest: command.suggestion === undefined ? undefined : { cmd: command.suggestion },
+    };
+  });
+
+  const named = new Map(commands.flatMap(({ files }) => files).map((file) => [JSON.stringify(file), file]));
+  const files = [...named.values()].map(({ absolute, use, redirect }): Part => {
+    const action = { name: 'tool/file/list', read: 'tool/file/read', write: 'tool/file/write' }[use];
+    // What always asks is on the program, where a rule can name both the command and the power.
+    const part = { ...scope.partAt(context, action, absolute, use), alwaysAsk: undefined };
+    return redirect && use === 'write' ? part : { ...part, implied: true, mustName: undefined };
+  });
+
+  return {
+    manner,
+    commands,
+    parts: [...programs, ...files],
+    unproven: programs.filter(({ kind }) => kind !== 'read'),
+    secrets: commands.flatMap(secretsOf),
+    git,
+  };
+}
+
+function syntaxOf(cmd: string): string {
+  return cmd.replace(/[^\s;&|<>()$`'"\\#]/g, '');
+}
+
+function isProven({ unproven, opaque, files }: SimpleCommand): boolean {
+  return unproven === undefined && opaque === undefined && files.every(({ use }) => use !== 'write');
+}
+
+function settingsChangedBy({ files }: SimpleCommand, root: string): AlwaysAsk {
+  return files.flatMap(({ absolute, use, redirect }) => {
+    const path = below(root, absolute) ?? absolute;
+    if (use !== 'write') return [];
+    if (isClientSettingsPath(path)) {
+      return { reason: `${path} holds an agent client's settings, so a change always asks.` };
+    }
+    return redirect && isControlPath(path)
+      ? { reason: `${path} is under .git or .reins, so a change always asks.` }
+      : [];
+  });
+}
+
+async function trackedFiles(opening: Promise<Git | undefined>): Promise<string[] | undefined> {
+  try {
+    const git = await opening;
+    // `:/` is the whole repository, of which the workspace may be only a folder.
+    return (await git?.names(['ls-files', '-z', '--', ':/']))?.map((name) =>
+      resolve(git?.folder ?? '', name),
+    );
+  } catch {
+    return undefined;
+  }
+}

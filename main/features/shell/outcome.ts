@@ -1,0 +1,21 @@
+import { ReinsError } from '../../../shared/errors';
+import type { Block } from '../../../shared/preview';
+import type { Outcome } from '../../core/gate/executor';
+import type { Captured } from '../../platform/capture';
+
+export function outputBlocks(streams: { stdout: string; stderr: string }): Block[] {
+  return Object.entries(streams)
+    .filter(([, text]) => text !== '')
+    .map(([label, text]) => ({ kind: 'code', label, text }));
+}
+
+/** `advice` is added to the message of a failure. */
+export function outcomeOf({ stdout, stderr, exitCode, stopped }: Captured, advice?: string): Outcome {
+  const message = [`The command exited with code ${exitCode}.`, advice].filter(Boolean).join(' ');
+  return {
+    data: { stdout, stderr, exit_code: exitCode },
+    output: outputBlocks({ stdout, stderr }),
+    exitCode,
+    error: stopped ?? (exitCode === 0 ? undefined : new ReinsError('COMMAND_FAILED', message)),
+  };
+}

@@ -1,0 +1,110 @@
+import { SECOND } from '../../../shared/limits';
+import type { Block } from '../../../shared/preview';
+import { Deadline } from '../../base/deadline';
+import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/gate/executor';
+import { Folder } from '../../platform/anchored';
+import type { Sandbox } from './sandbox/sandbox';
+import type { BackgroundCommands } from './background';
+import { capture } from '../../platform/capture';
+import { inspectCommand, type InspectedCommand } from './command-parts';
+import { prepareLaunch } from './launch';
+import { outcomeOf } from './outcome';
+import { isPush, previewPushes } from './push';
+import type { ShellServices } from './feature';
+
+const DEFAULT_TIMEOUT_S = 120;
+
+const RUNS: Record<InspectedCommand['manner'], string> = {
+  proven: 'Read-only, outside the sandbox',
+  confined: 'Confined: it writes only to the workspace, and asks for each host',
+  unconfined: 'Unconfined: outside the sandbox, with all of your access',
+  unsandboxed: 'Unconfined: this machine has no sandbox',
+};
+
+export const runShell =
+  (
+    services: ShellServices & { sandbox: Sandbox },
+    commands: BackgroundCommands,
+  ): Executor<'tool/exec/shell'> =>
+  async ({ cmd, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
+    const { clock, sandbox, observer, redactor } = services;
+    const workspace = workspaceOf(context);
+    Folder.root(workspace).close();
+    const canConfine = async () => (await sandbox.problem()) === undefined;
+    const inspected = await inspectCommand(services, { cmd, canConfine, unconfined, background }, context);
+    const { manner } = inspected;
+
+    async function runToEnd(run: Run): Promise<Outcome> {
+      const deadline = new Deadline(clock, timeout_s * SECOND);
+      const invoke: Run['invoke'] = (intent, signal) => deadline.excluding(() => run.invoke(intent, signal));
+      const prepared = await prepareLaunch(services, cmd, inspected, context, invoke);
+      try {
+        return outcomeOf(await capture(prepared.launch, clock, deadline, run.signal), prepared.advice());
+      } finally {
+        await prepared.release();
+      }
+    }
+
+    async function start(run: Run): Promise<Outcome> {
+      const prepared = await prepareLaunch(services, cmd, inspected, context, (...call) =>
+        run.invoke(...call),
+      );
+      try {
+        run.signal.throwIfAborted();
+        const handle = commands.start(context.session, redactor.maskFor(workspace.root)(cmd), prepared);
+        const note = 'It runs in the background, so what it changes is unknown.';
+        return { data: { handle }, effects: { files: [], complete: false, note } };
+      } catch (error) {
+        await prepared.release();
+        throw error;
+      }
+    }
+
+    function run(run: Run): Promise<Outcome> {
+      run.step('launched', RUNS[manner]);
+      if (background) return start(run);
+      return manner === 'proven'
+        ? runToEnd(run)
+        : observer.around(workspace, run.traceId, () => runToEnd(run));
+    }
+
+    return {
+      summary: `run ${cmd}${background ? ' in the background' : ''}`,
+      parts: inspected.parts,
+      effect: manner === 'proven' ? 'read' : undefined,
+      exclusive: manner !== 'proven' && !background,
+      pool: background ? undefined : 'shell',
+      async prepare() {
+        if (background) commands.assertRoom(context.session);
+        const pushes = inspected.commands.some(isPush)
+          ? await previewPushes(inspected.commands, await inspected.git())
+          : [];
+        return {
+          preview: () => [
+            { kind: 'code', label: 'Command', text: cmd },
+            factsOf(inspected, background ? undefined : timeout_s),
+            ...pushes,
+          ],
+          basis: { state: JSON.stringify([manner, pushes]) },
+          run,
+        };
+      },
+    };
+  };
+
+/** A background command has no timeout. */
+function factsOf({ manner, commands }: InspectedCommand, timeoutS: number | undefined): Block {
+  const rows: [string, string][] = [
+    ['Runs', RUNS[manner]],
+    [
+      'Timeout',
+      timeoutS === undefined ? 'None: it runs in the background until it is stopped' : `${timeoutS} s`,
+    ],
+  ];
+  if (timeoutS === undefined && manner === 'confined') {
+    rows.push(['Ports', 'Those that it listens on are forwarded to 127.0.0.1']);
+  }
+  if (commands.some(isPush))
+    rows.push(['Uses', "Your SSH agent and credential helper, and the repository's hooks"]);
+  return { kind: 'facts', rows };
+}

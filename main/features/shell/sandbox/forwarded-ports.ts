@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:net';
+import type { Clock } from '../../../../shared/clock';
+import { PROXY_PORT } from './bubblewrap';
+import type { Inside } from './inside';
+import { splice } from './proxy';
+
+const LOOK_EVERY_MS = 500;
+const MOST_PORTS = 16;
+
+export interface ForwardedPort {
+  port: number;
+  /** Where it is on the user's 127.0.0.1: the same number, unless that was taken. */
+  host_port: number;
+}
+
+/** A sandbox has a network of its own. This offers the ports that listen there on the user's loopback. */
+export class ForwardedPorts {
+  private readonly servers = new Map<number, Server>();
+  private looking = Promise.resolve();
+  private cancel = () => {};
+  private closed = false;
+
+  constructor(
+    private readonly inside: Inside,
+    private readonly clock: Clock,
+  ) {
+    this.lookLater();
+  }
+
+  async list(): Promise<ForwardedPort[]> {
+    await (this.looking = this.looking.then(() => this.look()));
+    return [...this.servers].flatMap(([port, server]) => {
+      const address = server.address();
+      return address && typeof address === 'object' ? [{ port, host_port: address.port }] : [];
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.cancel();
+    await this.list();
+  }
+
+  private lookLater(): void {
+    if (this.closed) return;
+    this.cancel = this.clock.after(LOOK_EVERY_MS, () => void this.list().then(() => this.lookLater()));
+  }
+
+  private async look(): Promise<void> {
+    const listening = this.closed ? new Map<number, string>() : await this.inside.listening();
+    listening.delete(PROXY_PORT);
+    for (const [port, server] of this.servers) {
+      if (listening.has(port)) continue;
+      server.close();
+      this.servers.delete(port);
+    }
+    for (const [port, address] of listening) {
+      if (!this.servers.has(port) && this.servers.size < MOST_PORTS) await this.forward(address, port);
+    }
+  }
+
+  private async forward(address: string, port: number): Promise<void> {
+    const server = createServer((client) => {
+      client.on('error', () => client.destroy());
+      this.inside.connect(address, port).then(
+        (socket) => (client.destroyed ? socket.destroy() : splice(client, socket)),
+        () => client.destroy(),
+      );
+    });
+    server.maxConnections = 256;
+    const listen = (on: number) => once(server.listen(on, '127.0.0.1'), 'listening');
+    await listen(port)
+      .catch(() => listen(0))
+      .then(
+        () => this.servers.set(port, server),
+        // It is tried again at the next look.
+        () => server.close(),
+      );
+  }
+}

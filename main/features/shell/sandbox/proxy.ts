@@ -1,0 +1,91 @@
+import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { messageOf } from '../../../../shared/errors';
+import type { Egress } from './egress';
+
+const MOST_CONNECTIONS = 512;
+
+/**
+ * The HTTP proxy that is a confined command's only way out. Each command has its own, so a connection
+ * cannot be credited to another. TLS passes through unread.
+ */
+export class Proxy {
+  readonly server: Server;
+  private readonly sockets = new Set<Duplex>();
+
+  constructor(private readonly egress: Egress) {
+    // A request waits for as long as a person takes.
+    this.server = createServer({ requestTimeout: 0 }, (incoming, response) => {
+      this.forward(incoming, response).catch((error: unknown) => {
+        response.writeHead(502, { 'content-type': 'text/plain' }).end(`Reins: ${messageOf(error)}\n`);
+      });
+    });
+    this.server.maxConnections = MOST_CONNECTIONS;
+    this.server.on('connection', (socket) => this.hold(socket));
+    this.server.on('connect', ({ url = '' }, client, head) => {
+      this.tunnel(url, client, head).catch(() => client.end('HTTP/1.1 502 Not connected by Reins\r\n\r\n'));
+    });
+  }
+
+  close(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private async tunnel(authority: string, client: Duplex, head: Buffer): Promise<void> {
+    const upstream = await this.dial(new URL(`http://${authority}`), client);
+    client.write('HTTP/1.1 200 Connection established\r\n\r\n');
+    upstream.write(head);
+    splice(client, upstream);
+  }
+
+  private async forward(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const url = new URL(incoming.url ?? '');
+    if (url.protocol !== 'http:') throw new Error(`Use CONNECT for ${url.protocol} addresses.`);
+    const upstream = await this.dial(url, incoming.socket);
+    const { 'proxy-connection': _hop, ...headers } = incoming.headers;
+    const outgoing = request({
+      createConnection: () => upstream,
+      method: incoming.method,
+      path: url.pathname + url.search,
+      headers: { ...headers, host: url.host, connection: 'close' },
+    });
+    outgoing.on('error', () => response.destroy());
+    outgoing.on('response', (answer) => {
+      answer.on('error', () => response.destroy());
+      try {
+        answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.rawHeaders));
+      } catch {
+        // Node parses some answers that it refuses to send, such as status 000.
+        response.destroy();
+      }
+    });
+    response.on('close', () => upstream.destroy());
+    incoming.pipe(outgoing);
+  }
+
+  private async dial({ hostname, port }: URL, client: Duplex): Promise<Socket> {
+    const upstream = await this.egress.dial(hostname, Number(port || 80));
+    this.hold(upstream);
+    if (!client.destroyed) return upstream;
+    upstream.destroy();
+    throw new Error('The command gave up.');
+  }
+
+  private hold(socket: Duplex): void {
+    this.sockets.add(socket);
+    socket.on('error', () => socket.destroy()).on('close', () => this.sockets.delete(socket));
+  }
+}
+
+/** Joins two connections until either ends. */
+export function splice(one: Duplex, other: Duplex): void {
+  for (const [from, to] of [
+    [one, other],
+    [other, one],
+  ] as const) {
+    from.on('error', () => to.destroy()).on('close', () => to.end(() => to.destroy()));
+    from.pipe(to);
+  }
+}

@@ -1,0 +1,46 @@
+import { type FSWatcher, lstatSync, watch } from 'node:fs';
+import { join } from 'node:path';
+import { namesOf } from '../../platform/paths';
+
+/**
+ * Watches single paths below a root, whether or not they exist yet, through the folders that lead to them.
+ * Unlike chokidar it scans nothing and is ready at once, so no change falls between watching and reading.
+ */
+export class PathWatch {
+  private readonly folders = new Map<string, { watcher: FSWatcher; names: Set<string> }>();
+
+  constructor(
+    private readonly root: string,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** A last name of `*` stands for every entry of its folder. */
+  add(path: string): void {
+    let folder = this.root;
+    for (const name of namesOf(path)) {
+      const names = this.folders.get(folder)?.names ?? this.open(folder);
+      if (!names) return;
+      names.add(name);
+      folder = join(folder, name);
+    }
+  }
+
+  close(): void {
+    for (const { watcher } of this.folders.values()) watcher.close();
+  }
+
+  private open(folder: string): Set<string> | undefined {
+    const names = new Set<string>();
+    try {
+      if (!lstatSync(folder).isDirectory()) return undefined;
+      const watcher = watch(folder, (_, name) => {
+        if (name === null || names.has(name) || names.has('*')) this.onChange();
+      });
+      this.folders.set(folder, { watcher: watcher.on('error', this.onChange), names });
+      return names;
+    } catch {
+      // It is not there yet, and the folder above will tell when it is.
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,166 @@
+import { join } from 'node:path';
+import type { Clock } from '../../../shared/clock';
+import { ReinsError, toReinsError } from '../../../shared/errors';
+import type { Part } from '../../../shared/part';
+import { decide, type PolicyContext } from '../../core/policy/decide';
+import type { Policies } from '../../core/policy/policies';
+import type { Redactor } from '../../core/secrets/redactor';
+import type { Session } from '../../core/sessions/sessions';
+import type { Workspace } from '../../core/sessions/workspaces';
+import { sha256 } from '../../base/digest';
+import { type Executor, workspaceOf } from '../../core/gate/executor';
+import type { FileScope } from '../../core/policy/file-scope';
+import { CatalogReader, type Skill, SKILLS_FOLDER } from './catalog-reader';
+import { PathWatch } from './path-watch';
+import { CatalogRefusal } from './refusals';
+
+/** An editor saves in several steps. */
+const SETTLE_MS = 100;
+
+/** The skills that a session is offered, or why it is offered none. */
+export type Listing = Omit<Skill, 'files'>[] | ReinsError;
+
+interface Follower {
+  workspace: Workspace;
+  listing: Listing;
+  watch?: PathWatch;
+  alert?: string;
+  cancelReload?: () => void;
+}
+
+interface Services {
+  scope: FileScope;
+  policies: Policies;
+  redactor: Redactor;
+  clock: Clock;
+  alerts: { set(id: string, message: string | undefined): void };
+}
+
+const partFor = (name: string): Part => ({
+  action: 'tool/skill/read',
+  kind: 'read',
+  fields: { name: [name] },
+});
+
+/** Each session's view of its workspace's skills, since rules differ by agent. Nothing is watched until it asks. */
+export class Skills {
+  private readonly followers = new Map<Session, Follower>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** As the files are now. */
+  list(session: Session): Listing {
+    const { workspace, agent, ended } = session;
+    if (!workspace || agent.guest || ended.aborted) return [];
+    const follower = this.follow(session, workspace);
+    this.load(session, follower);
+    return follower.listing;
+  }
+
+  /** As they were last read. */
+  latest(session: Session): Listing {
+    return this.followers.get(session)?.listing ?? this.list(session);
+  }
+
+  rulesChanged(): void {
+    for (const [session, follower] of this.followers) this.reloadSoon(session, follower);
+  }
+
+  readonly read: Executor<'tool/skill/read'> = ({ name }, context) => {
+    const { session } = context;
+    const workspace = workspaceOf({ ...context, workspace: session.workspace });
+    return {
+      summary: `read the skill ${name}`,
+      parts: [partFor(name)],
+      prepare: () => {
+        session.ended.throwIfAborted();
+        const follower = this.follow(session, workspace);
+        const skill = this.load(session, follower).find((each) => each.name === name);
+        if (follower.listing instanceof ReinsError) throw follower.listing;
+        if (!skill)
+          throw new ReinsError('NOT_FOUND', 'There is no skill of that name. List the prompts again.');
+        const blocks = skill.files.map(({ path, text }) => ({ kind: 'code' as const, label: path, text }));
+        return {
+          preview: () => blocks,
+          basis: { state: sha256(JSON.stringify(skill)) },
+          run: () => ({ data: { ...skill }, output: blocks }),
+        };
+      },
+    };
+  };
+
+  private follow(session: Session, workspace: Workspace): Follower {
+    const known = this.followers.get(session);
+    if (known) return known;
+    const follower: Follower = { workspace, listing: [] };
+    this.followers.set(session, follower);
+    session.ended.addEventListener('abort', () => {
+      this.followers.delete(session);
+      follower.watch?.close();
+      follower.cancelReload?.();
+      this.setAlert(follower, undefined);
+    });
+    return follower;
+  }
+
+  /** Reads the catalog, and watches whatever that reading rested on. */
+  private load(session: Session, follower: Follower): Skill[] {
+    const { scope, redactor } = this.services;
+    const { workspace } = follower;
+    const mask = redactor.maskFor(workspace.root);
+    const watch = new PathWatch(workspace.root, () => this.reloadSoon(session, follower));
+    let known: PolicyContext | undefined;
+    const policy = () => (known ??= this.policyOf(session));
+    try {
+      const skills = new CatalogReader(workspace, {
+        mask,
+        isGuarded: (path) =>
+          scope.isGuarded({ session, workspace, policy: policy() }, join(workspace.root, path)),
+        visit: (path) => watch.add(path),
+      }).read();
+      follower.listing = skills
+        .filter(({ name }) => decide([partFor(name)], policy()).verdict.effect !== 'deny')
+        .map(({ name, description }) => ({ name, description }));
+      this.setAlert(follower, undefined);
+      return skills;
+    } catch (error) {
+      follower.listing = toReinsError(error);
+      this.setAlert(follower, error instanceof CatalogRefusal ? mask(alertFor(error, workspace)) : undefined);
+      return [];
+    } finally {
+      follower.watch?.close();
+      follower.watch = watch;
+    }
+  }
+
+  private reloadSoon(session: Session, follower: Follower): void {
+    follower.cancelReload ??= this.services.clock.after(SETTLE_MS, () => {
+      follower.cancelReload = undefined;
+      this.load(session, follower);
+      this.onChange();
+    });
+  }
+
+  /** Grants only allow, so they have no say in what is held back. */
+  private policyOf({ agent, workspace, mode, readOnly }: Session): PolicyContext {
+    const rules = this.services.policies.rulesFor(workspace);
+    return { agent: agent.name, workspace: workspace?.root, mode, readOnly, rules };
+  }
+
+  /** Sessions that meet the same fault share one alert. */
+  private setAlert(follower: Follower, message: string | undefined): void {
+    const { alerts } = this.services;
+    const earlier = follower.alert;
+    follower.alert = message;
+    if (earlier && ![...this.followers.values()].some(({ alert }) => alert === earlier))
+      alerts.set(`skills ${earlier}`, undefined);
+    if (message) alerts.set(`skills ${message}`, message);
+  }
+}
+
+function alertFor({ advice, folder = SKILLS_FOLDER }: CatalogRefusal, { root }: Workspace): string {
+  return `The skills of ${root} are not offered, because of ${folder}. ${advice}`;
+}

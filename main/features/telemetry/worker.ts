@@ -1,0 +1,24 @@
+import { workerData } from 'node:worker_threads';
+import { readStore } from '../../storage/database';
+import { serveParent } from '../../base/threads';
+import { Batches } from './batches';
+import type { Destination } from './destinations';
+import { senderTo } from './sender';
+
+export interface TelemetryData {
+  folder: string;
+  destination: Destination;
+  env: NodeJS.ProcessEnv;
+}
+
+const { folder, destination, env } = workerData as TelemetryData;
+// The exporters read headers, timeout, compression and certificates from here. It is this thread's own copy.
+process.env = env;
+
+const types = destination.signal === 'traces' ? 'trace.ended' : '%';
+const batches = new Batches(readStore(folder), senderTo(destination), types);
+
+const functions = { sendAfter: (cursor: number | undefined) => batches.sendAfter(cursor) };
+export type TelemetryWork = typeof functions;
+
+serveParent(functions);

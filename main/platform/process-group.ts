@@ -1,0 +1,86 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, totalmem } from 'node:os';
+import type { Clock } from '../../shared/clock';
+import { KiB, MiB } from '../../shared/limits';
+
+export interface ProcessSpec {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Without it, there is no stdin. */
+  input?: string;
+}
+
+/** How long a process has between SIGTERM and SIGKILL. */
+const GRACE_MS = 2000;
+/** How long output is awaited after the group has gone: a process that left the group may hold the pipe. */
+const DRAIN_MS = 250;
+
+/**
+ * Leaves a watcher in the group that kills it when descriptor 3 closes. Reins holds the other end, so the
+ * group ends with Reins even after `kill -9`.
+ */
+export const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
+
+/**
+ * Bounds the memory that each process can write to. Runtimes reserve far more than they use, which this limit
+ * does not count. A lower limit that is already in force stays.
+ */
+const MEMORY_KIB = Math.floor(Math.max(8192 * MiB, totalmem() * 0.75) / KiB);
+const MEMORY_LIMIT = `ulimit -d ${MEMORY_KIB} 2>/dev/null`;
+
+/** A program and everything that it starts. */
+export class ProcessGroup {
+  /** Settles once nothing in the group is left. A death by signal is 128 plus its number, as in a shell. */
+  readonly exitCode: Promise<number>;
+  private readonly child: ChildProcess;
+  private cancelKill?: () => void;
+  private exited = false;
+
+  constructor(
+    { argv, cwd, env, input }: ProcessSpec,
+    private readonly clock: Clock,
+    onOutput: (stream: 'stdout' | 'stderr', chunk: Buffer) => void,
+  ) {
+    this.child = spawn('/bin/sh', ['-c', `${MEMORY_LIMIT}; ${LIFELINE}`, 'reins', ...argv], {
+      cwd,
+      env,
+      detached: true,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],
+    });
+    this.child.stdin?.on('error', () => {}).end(input);
+    this.child.stdout?.on('data', (chunk: Buffer) => onOutput('stdout', chunk));
+    this.child.stderr?.on('data', (chunk: Buffer) => onOutput('stderr', chunk));
+    this.exitCode = this.finish();
+  }
+
+  stop(): void {
+    if (this.exited || this.cancelKill) return;
+    this.signal('SIGTERM');
+    this.cancelKill = this.clock.after(GRACE_MS, () => this.signal('SIGKILL'));
+  }
+
+  private async finish(): Promise<number> {
+    const closed = new Promise((resolve) => this.child.once('close', resolve));
+    await once(this.child, 'exit');
+    this.exited = true;
+    this.cancelKill?.();
+    this.signal('SIGKILL');
+    const cancelDrain = this.clock.after(DRAIN_MS, () =>
+      this.child.stdio.forEach((stream) => stream?.destroy()),
+    );
+    await closed;
+    cancelDrain();
+    const { exitCode, signalCode } = this.child;
+    return exitCode ?? 128 + (signalCode ? constants.signals[signalCode] : 0);
+  }
+
+  private signal(name: NodeJS.Signals): void {
+    try {
+      if (this.child.pid !== undefined) process.kill(-this.child.pid, name);
+    } catch {
+      // The group has already gone.
+    }
+  }
+}

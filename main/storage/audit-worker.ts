@@ -1,0 +1,46 @@
+import { workerData } from 'node:worker_threads';
+import { serveParent } from '../base/threads';
+import { prunedMarker } from './chain/anchor';
+import { type ExportRequest, exportTrail } from './export/export-trail';
+import { unpackBundle } from './export/unpack';
+import { deleteThrough, findCut } from './chain/pruning';
+import { lastSeq } from './chain/records';
+import { TrailSearch } from './search/trail-search';
+import { type Trust, verifyStore } from './chain/verify-store';
+
+const folder = String(workerData);
+let opened: TrailSearch | undefined;
+const trail = () => (opened ??= new TrailSearch(folder));
+
+/** Turns record numbers into a share of the chain, and tells the main thread of each hundredth. */
+function progressReporter(): (seq: number) => void {
+  const first = prunedMarker(trail().store).get()?.seq ?? 0;
+  const step = (lastSeq(trail().store) - first) / 100;
+  let told = 0;
+  return (seq) => {
+    if (seq - first < (told + 1) * step) return;
+    told = Math.min(100, Math.floor((seq - first) / step));
+    tell(told / 100);
+  };
+}
+
+const functions = {
+  catchUp: () => trail().catchUp(),
+  page: (...args: Parameters<TrailSearch['page']>) => trail().page(...args),
+  find: (id: string) => trail().find(id),
+  relativesOf: (...args: Parameters<TrailSearch['relativesOf']>) => trail().relativesOf(...args),
+  facets: () => trail().facets(),
+  events: (...args: Parameters<TrailSearch['events']>) => trail().events(...args),
+  overview: (...args: Parameters<TrailSearch['overview']>) => trail().overview(...args),
+  export: (request: ExportRequest) => exportTrail(trail(), request, progressReporter()),
+  unpack: (file: string) => unpackBundle(file, folder),
+  findCut: (trust: Trust, keep: Parameters<typeof findCut>[2]) => findCut(trail().store, trust, keep),
+  deleteThrough: (seq: number) => deleteThrough(folder, seq),
+  verify(trust: Trust) {
+    const reached = progressReporter();
+    return verifyStore(trail().store, trust, ({ seq }) => reached(seq));
+  },
+};
+export type AuditWork = typeof functions;
+
+const tell = serveParent(functions);

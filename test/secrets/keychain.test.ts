@@ -1,0 +1,72 @@
+import { describe, expect, test } from 'vitest';
+import { keychainLocked } from '../../main/storage/keychain.ts';
+import { MINUTE } from '../../shared/limits.ts';
+import { KEYRING_PROGRAMS, startKeyring } from '../support/keyring.ts';
+import { needs } from '../support/needs.ts';
+import { startReins } from '../support/plane.ts';
+import { serve } from '../support/serve.ts';
+
+const CREDENTIAL = { name: 'api', origin: 'https://api.example.invalid', secret: 'hush-hush-hush' };
+
+describe('a keychain that is locked while Reins runs', () => {
+  test.runIf(needs('a keychain that is locked later', KEYRING_PROGRAMS))(
+    'stops no agent, and refuses a new secret with the cause',
+    async () => {
+      const { env, lock } = await startKeyring();
+      const { connect, signIn, stop } = await serve({ env });
+      const [agent, person] = [await connect(), await signIn()];
+      lock();
+      expect(await agent.call('read_file', { path: 'README.md' })).toMatchObject({ status: 'ok' });
+      await expect(person.api('saveCredential', CREDENTIAL)).rejects.toThrow(/Unlock it/);
+      expect((await person.api('connections')).credentials).toEqual([]);
+      expect(await stop()).toBe(0);
+    },
+  );
+
+  /** GNOME Keyring cannot be unlocked again without a prompt, so this one is a map. */
+  async function withLock() {
+    const held = new Map<string, string>();
+    const lock = { closed: false };
+    const guarded = (use) => async (account, secret) => {
+      if (lock.closed) throw keychainLocked('locked');
+      return use(account, secret);
+    };
+    const keychain = {
+      get: guarded((account) => held.get(account)),
+      set: guarded((account, secret) => held.set(account, secret)),
+      delete: guarded((account) => held.delete(account)),
+    };
+    const start = (setup = {}) => startReins(setup, { findKeychain: async () => keychain });
+    return { ...(await start()), held, lock, start };
+  }
+
+  test('raises an alert, which goes by itself once it is unlocked', async () => {
+    const { agent, person, clock, lock } = await withLock();
+    const alertsLater = async () => (clock.advance(5 * MINUTE), (await person.api('status')).alerts);
+    lock.closed = true;
+    await agent.call('read_file', { path: 'README.md' });
+    await expect.poll(alertsLater).toMatchObject([{ message: expect.stringMatching(/Unlock it/) }]);
+    lock.closed = false;
+    await expect.poll(alertsLater).toEqual([]);
+  });
+
+  test('records that a change which it refused was not made', async () => {
+    const { person, lock } = await withLock();
+    lock.closed = true;
+    await expect(person.api('saveCredential', CREDENTIAL)).rejects.toThrow(/Unlock it/);
+    expect((await person.api('auditEvents')).events[0].summary).toMatch(/refused.*not made/);
+  });
+
+  test('G7 keeps a removed secret only until the next start', async () => {
+    const { person, plane, dataDir, workspace, held, lock, start } = await withLock();
+    await person.api('saveCredential', CREDENTIAL);
+    lock.closed = true;
+    await expect(person.api('removeCredential', { name: 'api' })).rejects.toThrow(/Unlock it/);
+    await plane.close();
+    lock.closed = false;
+    const again = await start({ dataDir, workspace });
+    expect((await again.person.api('status')).alerts).toEqual([]);
+    expect((await again.person.api('connections')).credentials).toEqual([]);
+    expect([...held.values()]).not.toContain(CREDENTIAL.secret);
+  });
+});
