@@ -15,7 +15,7 @@ import type { AuditWork } from '../storage/audit-worker';
 import { findKeychain } from '../storage/keychain';
 import { loadKeys } from '../storage/keys';
 import { terminalPerson } from '../core/sessions/preferences';
-import { dataFolder } from '../platform/data-folder';
+import { dataFolder } from '../platform/user-folders';
 import { type Db, readStore } from '../storage/database';
 import { State } from '../storage/state';
 import { type Remote, Thread } from '../base/threads';

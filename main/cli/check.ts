@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { type Command, Option } from 'commander';
 import { type Mode, MODES } from '../../shared/modes';
-import { locateFolder } from '../core/sessions/workspaces';
+import { locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';

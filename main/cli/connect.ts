@@ -18,7 +18,7 @@ import { loginEvent, loginFile } from '../clients/login-item';
 import { previewOf } from '../clients/preview';
 import { resolvePath } from '../platform/paths';
 import { terminalPerson } from '../core/sessions/preferences';
-import { locateFolder } from '../core/sessions/workspaces';
+import { locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';

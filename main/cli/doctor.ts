@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { toReinsError } from '../../shared/errors';
 import { allWiring } from '../clients/wiring';
 import { maskAll, Redactor } from '../core/secrets/redactor';
-import { locateFolder } from '../core/sessions/workspaces';
+import { locateFolder } from '../platform/folder-identity';
 import { readSetUp } from './config';
 import {
   checkApp,

@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/errors';
 import { LIMITS, SECOND } from '../../shared/limits';
 import { HOOK_CLIENTS, type HookAnswer, type HookClient, replyOf } from '../clients/replies';
 import { connectLocally } from '../entries/local/local-client';
-import { dataFolder } from '../platform/data-folder';
+import { dataFolder } from '../platform/user-folders';
 
 /** The shortest limit that any client puts on a hook unless it is configured. */
 const DEFAULT_TIMEOUT_S = 60;

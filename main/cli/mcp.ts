@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { messageOf } from '../../shared/errors';
 import { readLines } from '../base/lines';
 import { Relay } from '../entries/mcp/relay';
-import { dataFolder } from '../platform/data-folder';
+import { dataFolder } from '../platform/user-folders';
 
 const OPTIONS = {
   'data-dir': { type: 'string' },

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { MINUTE } from '../../shared/limits';
-import { dataFolder } from '../platform/data-folder';
+import { dataFolder } from '../platform/user-folders';
 import { type RunOptions, withRunOptions } from './options';
 import { serve } from './serve';
 

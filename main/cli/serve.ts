@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { DAY, SECOND } from '../../shared/limits';
 import type { ControlPlane } from '../control-plane';
-import { locateFolder } from '../core/sessions/workspaces';
+import { type LocatedFolder, locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
 import { type RunOptions, withRunOptions } from './options';
 
@@ -60,7 +60,7 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
 function admitNamed(
   { agents, workspaces, preferences }: ControlPlane,
   { agent: names = [], mode }: RunOptions,
-  folder: ReturnType<typeof locateFolder> | undefined,
+  folder: LocatedFolder | undefined,
 ): Record<string, string> {
   const operator = preferences.person('terminal');
   const workspace = folder && workspaces.trust(folder, operator);

@@ -8,7 +8,7 @@ import { type ControlPlane, startControlPlane } from '../control-plane';
 import { nodeCommand } from '../platform/node-command';
 import { findKeychain } from '../storage/keychain';
 import { prepareDataFolder } from '../storage/claim';
-import { dataFolder } from '../platform/data-folder';
+import { dataFolder } from '../platform/user-folders';
 import { type Flags, readFlags } from './flags';
 import { serveIpc } from './ipc';
 import { desktopLoginItem } from './login-item';

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
-import { identityOf, type Workspace } from '../core/sessions/workspaces';
+import { identityOf, type LocatedFolder } from './folder-identity';
 import { namesOf } from './paths';
 
 const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = constants;
@@ -18,7 +18,7 @@ export class Folder {
     private readonly path: string,
   ) {}
 
-  static root({ root, identity }: Workspace): Folder {
+  static root({ root, identity }: LocatedFolder): Folder {
     if (process.platform !== 'linux' && process.platform !== 'darwin') {
       throw new ReinsError(
         'UNSUPPORTED',
@@ -77,7 +77,7 @@ export class Folder {
 
 /** Calls `use` with the folder that holds `path`, and the name that it has there. */
 export function inParent<T>(
-  workspace: Workspace,
+  workspace: LocatedFolder,
   path: string,
   use: (folder: Folder, name: string) => T,
   { create = false } = {},

@@ -4,22 +4,23 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, test, vi } from 'vitest';
 import { readText, tempFolder } from '../../test/support/folders.ts';
-import { locateFolder } from '../core/sessions/workspaces.ts';
 import { readSnapshot, readSnapshotIfAny, removeFile, replaceFile } from './snapshots.ts';
+import { locateFolder } from './folder-identity.ts';
 
 vi.mock('node:fs', { spy: true });
 
-const workspaceAt = (root) => ({ id: '', ...locateFolder(root) });
 const file = (text) => ({ bytes: Buffer.from(text), mode: 0o644 });
 
 test('a write that fails halfway leaves the file as it was, and nothing beside it', () => {
   const root = tempFolder({ a: 'original' });
-  const before = readSnapshot(workspaceAt(root), 'a');
+  const before = readSnapshot(locateFolder(root), 'a');
   vi.mocked(fs.writeFileSync).mockImplementationOnce((descriptor, bytes) => {
     fs.writeSync(descriptor, bytes.subarray(0, 3));
     throw Object.assign(new Error('no space'), { code: 'ENOSPC' });
   });
-  expect(() => replaceFile(workspaceAt(root), 'a', before, file('replacement'), 'trace')).toThrow(/no space/);
+  expect(() => replaceFile(locateFolder(root), 'a', before, file('replacement'), 'trace')).toThrow(
+    /no space/,
+  );
   expect([readText(root, 'a'), fs.readdirSync(root)]).toEqual(['original', ['a']]);
 });
 
@@ -33,7 +34,7 @@ const SWAPPER = `
 
 test('5,000 operations never touch the outside while their folder is swapped for a link', async () => {
   const outer = tempFolder({ 'ws/d/a': 'inside', 'outside/a': 'outside' });
-  const workspace = workspaceAt(join(outer, 'ws'));
+  const workspace = locateFolder(join(outer, 'ws'));
   fs.symlinkSync('../outside', join(outer, 'ws/link'));
   const swapper = new Worker(SWAPPER, { eval: true, workerData: workspace.root });
   await once(swapper, 'message');

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
-import type { Workspace } from '../core/sessions/workspaces';
+import type { LocatedFolder } from './folder-identity';
 import { sha256 } from '../base/digest';
 import { type Folder, inParent } from './anchored';
 
@@ -22,11 +22,11 @@ export function stateOf(snapshot: Snapshot | undefined): string {
   return snapshot ? `${snapshot.mode}:${sha256(snapshot.bytes)}` : 'absent';
 }
 
-export function readSnapshot(workspace: Workspace, path: string): Snapshot {
+export function readSnapshot(workspace: LocatedFolder, path: string): Snapshot {
   return inParent(workspace, path, (folder, name) => snapshotIn(folder, name, path));
 }
 
-export function readSnapshotIfAny(workspace: Workspace, path: string): Snapshot | undefined {
+export function readSnapshotIfAny(workspace: LocatedFolder, path: string): Snapshot | undefined {
   try {
     return readSnapshot(workspace, path);
   } catch (error) {
@@ -40,7 +40,7 @@ export function readSnapshotIfAny(workspace: Workspace, path: string): Snapshot 
  * (undefined: nothing). On any failure the file is as it was.
  */
 export function replaceFile(
-  workspace: Workspace,
+  workspace: LocatedFolder,
   path: string,
   expected: Snapshot | undefined,
   next: Snapshot,
@@ -73,7 +73,7 @@ export function replaceFile(
 const draftOf = (traceId: string) => `.reins-${traceId}.tmp`;
 
 /** After a crash: removes what a write to `path` may have left beside it. */
-export function discardDraft(workspace: Workspace, path: string, traceId: string): void {
+export function discardDraft(workspace: LocatedFolder, path: string, traceId: string): void {
   try {
     inParent(workspace, path, (folder) => discard(folder.at(draftOf(traceId))));
   } catch {
@@ -82,7 +82,7 @@ export function discardDraft(workspace: Workspace, path: string, traceId: string
 }
 
 /** Likewise: only if it still holds `expected`. */
-export function removeFile(workspace: Workspace, path: string, expected: Snapshot): void {
+export function removeFile(workspace: LocatedFolder, path: string, expected: Snapshot): void {
   inParent(workspace, path, (folder, name) => {
     assertHolds(folder, name, path, expected);
     fs.unlinkSync(folder.at(name));

@@ -1,8 +1,9 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Agent, Agents } from '../sessions/agents';
 import { shuttingDown } from '../sessions/sessions';
-import { locateFolder, type Workspaces } from '../sessions/workspaces';
+import type { Workspaces } from '../sessions/workspaces';
 import { randomId } from '../../base/digest';
+import { type LocatedFolder, locateFolder } from '../../platform/folder-identity';
 import type { Approvals } from './approvals';
 
 /** Lets a person admit a client that arrives over the local socket, once for each client and workspace. */
@@ -36,7 +37,7 @@ export class Admissions {
     this.closing.abort(shuttingDown());
   }
 
-  private async ask(key: string, client: string, folder: ReturnType<typeof locateFolder>): Promise<Agent> {
+  private async ask(key: string, client: string, folder: LocatedFolder): Promise<Agent> {
     const trusted = this.workspaces.find(folder) !== undefined;
     const { outcome, comment, ...person } = await this.approvals
       .ask({

@@ -1,7 +1,7 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Approvals } from '../approvals/approvals';
+import { osAccount } from '../../platform/account';
 import type { Outcome, Operation } from './executor';
-import { osAccount } from '../sessions/preferences';
 import { type Passage, questionOf } from './passage';
 
 /** Shows in Reins that a page is asking its user, so that a prompt in a hidden tab is not missed. */

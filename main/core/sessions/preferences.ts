@@ -1,8 +1,8 @@
-import { userInfo } from 'node:os';
 import type { Settings } from '../../../shared/settings';
 import type { Channel, Person } from '../../../shared/trace';
 import type { Trail } from '../trail/trail';
 import type { State } from '../../storage/state';
+import { osAccount } from '../../platform/account';
 
 /** What the person has set, including the pause. All of it survives a restart. */
 export class Preferences {
@@ -52,15 +52,6 @@ export class Preferences {
     this.paused = paused;
     this.onChange();
     this.state.cell('paused').set(paused);
-  }
-}
-
-export function osAccount(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user may have no entry in /etc/passwd.
-    return `uid ${process.getuid?.()}`;
   }
 }
 

@@ -1,36 +1,15 @@
-import { type BigIntStats, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
 import type { Trail } from '../trail/trail';
 import { randomId } from '../../base/digest';
 import type { Collection } from '../../storage/state';
+import type { LocatedFolder } from '../../platform/folder-identity';
 
-export interface Workspace {
+/** Trust is given to this folder, not to whatever later takes its path. */
+export interface Workspace extends LocatedFolder {
   id: string;
-  /** Absolute, with no links in it. */
-  root: string;
-  /** Trust is given to this folder, not to whatever later takes its path. */
-  identity: string;
   /** Set for a worktree that Reins opened: the root of the workspace that it came from. */
   parentRoot?: string;
-}
-
-/** Inode numbers are reused, and device numbers change across boots; with the birth time it is unique and stable. */
-export function identityOf({ ino, birthtimeNs }: BigIntStats): string {
-  return `${ino}:${birthtimeNs}`;
-}
-
-/** The folder at `path` as it is now. */
-export function locateFolder(path: string): Omit<Workspace, 'id'> {
-  try {
-    const root = realpathSync.native(path.replace(/^~(?=\/|$)/, () => homedir()));
-    const stats = statSync(root, { bigint: true });
-    if (stats.isDirectory()) return { root, identity: identityOf(stats) };
-  } catch {
-    // Reported below.
-  }
-  throw new ReinsError('NOT_A_FOLDER', `${path} is not a folder. Check the path.`);
 }
 
 /** The folders that a person has trusted. */
@@ -52,11 +31,11 @@ export class Workspaces {
     return workspace;
   }
 
-  find({ root, identity }: Omit<Workspace, 'id'>): Workspace | undefined {
+  find({ root, identity }: LocatedFolder): Workspace | undefined {
     return this.all().find((known) => known.root === root && known.identity === identity);
   }
 
-  trust(folder: Omit<Workspace, 'id'>, by: Person): Workspace {
+  trust(folder: LocatedFolder, by: Person): Workspace {
     const known = this.find(folder);
     if (known) return known;
     this.trail.record({ type: 'workspace.trusted', summary: `${folder.root} was trusted.`, by });

@@ -8,7 +8,8 @@ import type { Host } from '../../core/host';
 import type { HttpServer } from '../../base/net/http';
 import type { Bindings } from '../pages/gateway/bindings';
 import type { Agents } from '../../core/sessions/agents';
-import { locateFolder, type Workspaces } from '../../core/sessions/workspaces';
+import type { Workspaces } from '../../core/sessions/workspaces';
+import { locateFolder } from '../../platform/folder-identity';
 import type { DemoAgent } from './demo-agent';
 import { DEMO_FILES, DEMO_TASK } from './project';
 

@@ -4,8 +4,9 @@ import { DAY } from '../../../shared/limits';
 import type { Parts } from '../../control-plane';
 import type { Agent } from '../../core/sessions/agents';
 import type { Session } from '../../core/sessions/sessions';
-import { locateFolder, type Workspace } from '../../core/sessions/workspaces';
+import type { Workspace } from '../../core/sessions/workspaces';
 import type { Handlers } from '../../core/console/handlers';
+import { locateFolder } from '../../platform/folder-identity';
 
 const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 

@@ -8,11 +8,12 @@ import { ReinsError } from '../../../shared/errors';
 import { below, resolvePath } from '../../platform/paths';
 import type { Agent } from '../../core/sessions/agents';
 import type { Session } from '../../core/sessions/sessions';
-import { locateFolder, type Workspace } from '../../core/sessions/workspaces';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { randomId } from '../../base/digest';
 import type { Collection, State } from '../../storage/state';
 import type { Place, Places } from '../../core/gate/place';
 import type { Toolchain } from '../../platform/toolchain';
+import { locateFolder } from '../../platform/folder-identity';
 import { refusal, Repository } from './repository';
 
 export interface Worktree {

@@ -1,0 +1,10 @@
+import { userInfo } from 'node:os';
+
+/** The name of the account that Reins runs as. In a container, the account may have only a number. */
+export function osAccount(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`;
+  }
+}

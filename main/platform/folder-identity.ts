@@ -1,0 +1,27 @@
+import { type BigIntStats, realpathSync, statSync } from 'node:fs';
+import { ReinsError } from '../../shared/errors';
+import { expandHome } from './user-folders';
+
+/** One particular folder, as opposed to whatever later takes its path. */
+export interface LocatedFolder {
+  /** Absolute, with no links in it. */
+  root: string;
+  identity: string;
+}
+
+/** Inode numbers are reused, and device numbers change across boots; with the birth time it is unique and stable. */
+export function identityOf({ ino, birthtimeNs }: BigIntStats): string {
+  return `${ino}:${birthtimeNs}`;
+}
+
+/** The folder at `path` as it is now. */
+export function locateFolder(path: string): LocatedFolder {
+  try {
+    const root = realpathSync.native(expandHome(path));
+    const stats = statSync(root, { bigint: true });
+    if (stats.isDirectory()) return { root, identity: identityOf(stats) };
+  } catch {
+    // Reported below.
+  }
+  throw new ReinsError('NOT_A_FOLDER', `${path} is not a folder. Check the path.`);
+}

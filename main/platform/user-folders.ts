@@ -1,0 +1,21 @@
+// `reins hook` needs the data folder on every tool call, so this file imports nothing of Reins' own.
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+type Env = NodeJS.ProcessEnv;
+
+export const homeFolder = (env: Env = process.env) => env.HOME || homedir();
+
+/** Replaces a leading `~`. Another account's `~name` stays as it is written. */
+export const expandHome = (path: string, home = homeFolder()) => path.replace(/^~(?=\/|$)/, () => home);
+
+/** Where Reins keeps its store, its keys and its local socket. */
+export function dataFolder(option: string | undefined, env: Env): string {
+  return resolve(option || env.REINS_DATA_DIR || join(dataHome(env), 'reins'));
+}
+
+function dataHome(env: Env): string {
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support');
+  if (process.platform === 'win32') return env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local');
+  return env.XDG_DATA_HOME || join(homedir(), '.local', 'share');
+}
