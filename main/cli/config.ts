@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { stringify } from 'yaml';
 import { VERSION } from '../../shared/version';
-import { allWiring } from '../clients/wiring';
+import { allWiring } from '../clients/settings/wiring';
 import type { startDryRun } from '../control-plane';
 import { keyHome } from '../storage/keys';
 import { maskAll } from '../core/secrets/redactor';

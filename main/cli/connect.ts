@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Argument, type Command } from 'commander';
 import type { ControlEvent } from '../../shared/audit';
-import { type ChangePreview, CLIENT_IDS, type ClientId } from '../../shared/console/clients';
+import type { ChangePreview } from '../../shared/console/clients';
 import { ReinsError } from '../../shared/errors';
 import { recordFromOutside } from '../features/audit/outside';
 import {
@@ -12,10 +12,10 @@ import {
   eventOf,
   planChange,
   type Wanted,
-} from '../clients/changes';
-import { CLIENTS } from '../clients/facts';
+} from '../clients/settings/changes';
+import { CLIENT_IDS, requireClient } from '../clients/registry';
 import { loginEvent, loginFile } from '../clients/login-item';
-import { previewOf } from '../clients/preview';
+import { previewOf } from '../clients/settings/preview';
 import { resolvePath } from '../platform/paths';
 import { terminalPerson } from '../core/sessions/preferences';
 import { locateFolder } from '../platform/folder-identity';
@@ -48,15 +48,15 @@ export function addConnect(program: Command): void {
     .option('--no-hooks', "add only the MCP server, and leave the client's own tools ungoverned")
     .option('--at-login', 'start Reins at login')
     .option('--no-at-login', 'do not start Reins at login')
-    .action((client: ClientId, { hooks }: ConnectOptions, command: Command) =>
+    .action((client: string, { hooks }: ConnectOptions, command: Command) =>
       rewire(client, hooks ? 'all' : 'mcp', command.optsWithGlobals()),
     );
-  add('disconnect', 'remove what connect added').action((client: ClientId, _, command: Command) =>
+  add('disconnect', 'remove what connect added').action((client: string, _, command: Command) =>
     rewire(client, 'nothing', command.optsWithGlobals()),
   );
 }
 
-async function rewire(client: ClientId, wanted: Wanted, options: ConnectOptions): Promise<void> {
+async function rewire(client: string, wanted: Wanted, options: ConnectOptions): Promise<void> {
   const { host, env, clock, dataFolder: named } = planeOptions(options);
   const dataFolder = resolvePath('/', named);
   const record = (event: ControlEvent) => recordFromOutside(dataFolder, event, env, clock);
@@ -100,7 +100,7 @@ function report(
   atLogin?: boolean,
 ): void {
   const { target, wanted } = change;
-  const { title, hooks } = CLIENTS[target.client];
+  const { title, hooks } = requireClient(target.client);
   const applied = !dryRun && preview.diffs.length > 0;
   const backups = editsOf(change).flatMap(({ original, after, backup }) =>
     applied && original !== undefined && original !== after ? backup.copy : [],

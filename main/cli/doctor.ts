@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { toReinsError } from '../../shared/errors';
-import { allWiring } from '../clients/wiring';
+import { allWiring } from '../clients/settings/wiring';
 import { maskAll, Redactor } from '../core/secrets/redactor';
 import { locateFolder } from '../platform/folder-identity';
 import { readSetUp } from './config';

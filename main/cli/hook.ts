@@ -1,32 +1,33 @@
 import { writeSync } from 'node:fs';
 import { messageOf } from '../../shared/errors';
 import { LIMITS, SECOND } from '../../shared/limits';
-import { HOOK_CLIENTS, type HookAnswer, type HookClient, replyOf } from '../clients/replies';
 import { connectLocally } from '../entries/local/local-client';
 import { dataFolder } from '../platform/user-folders';
 
 /** The shortest limit that any client puts on a hook unless it is configured. */
 const DEFAULT_TIMEOUT_S = 60;
 
-/** Clients take a failed hook for consent, so whatever goes wrong here ends in a valid denial and exit code 0. */
-export function hook(args: string[]): void {
-  const client = HOOK_CLIENTS.find((name) => name === args[0]);
-  if (!client) {
-    // Exit code 2 blocks the call in every client.
-    console.error(`reins hook: name a client: ${HOOK_CLIENTS.join(', ')}.`);
-    process.exit(2);
-  }
+/** Most replies come sooner. After this, the refusal is loaded, so that a deadline or a signal finds it ready. */
+const PREPARE_REFUSAL_MS = 250;
 
-  let event = '';
-  const finish = (answer: HookAnswer) => {
-    writeSync(1, replyOf(client, event, { ...answer, reason: answer.reason.slice(0, 4000) }));
-    process.exit(0);
+/**
+ * Prints the reply that the app has worded. Clients take a failed hook for consent, so whatever goes wrong here ends in
+ * a valid denial and exit code 0. Only that needs the clients' descriptors, which are slow to load.
+ */
+export function hook(args: string[]): void {
+  const [client = ''] = args;
+  let payload: unknown;
+  let isRefusing = false;
+
+  const loadRefusal = () => import('./hook-refusal').then(({ refusalFor }) => refusalFor(client));
+  const fail = (cause: string) => {
+    if (isRefusing) return;
+    isRefusing = true;
+    loadRefusal()
+      .then((refusal) => finish(refusal(cause, payload)))
+      .catch(block);
   };
-  const fail = (cause: string) =>
-    finish({
-      answer: 'deny',
-      reason: `${cause} So the call is refused. Start Reins with \`reins\`, or remove this hook with \`reins disconnect ${client}\`.`,
-    });
+  setTimeout(() => void loadRefusal().catch(block), PREPARE_REFUSAL_MS);
   process.on('uncaughtException', (error) => fail(`Reins' hook failed: ${messageOf(error)}.`));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
     process.on(signal, () => fail("Reins' hook was stopped."));
@@ -47,22 +48,40 @@ export function hook(args: string[]): void {
     (size += chunk.length) < LIMITS.messageBytes ? chunks.push(chunk) : fail('The input is too large.'),
   );
   process.stdin.on('end', () => {
-    const payload: unknown = JSON.parse(Buffer.concat(chunks).toString().trimStart());
-    if (payload instanceof Object && 'hook_event_name' in payload) event = String(payload.hook_event_name);
+    if (isRefusing) return;
+    payload = JSON.parse(Buffer.concat(chunks).toString().trimStart());
     const request = {
       payload,
       waitMs: timeoutMs - 2 * margin,
       untilDeadline: options.timeoutS !== undefined,
     };
-    ask(client, options, request, finish, () => fail('Reins is not running.'));
+    const answered = (text: string) => isRefusing || finish(text);
+    ask(client, options, request, answered, () => fail('Reins is not running.'));
   });
 }
 
+function finish(reply: string): never {
+  writeSync(1, reply);
+  process.exit(0);
+}
+
+/** Where no denial can be worded, exit code 2 blocks the call in every client. */
+function block(error: unknown): never {
+  console.error(`reins hook: ${messageOf(error)}.`);
+  process.exit(2);
+}
+
+function replyIn(line: string): string {
+  const { print } = JSON.parse(line) as { print?: unknown };
+  if (typeof print !== 'string') throw new Error('the Reins that is running is another version');
+  return print;
+}
+
 function ask(
-  client: HookClient,
+  client: string,
   options: ReturnType<typeof optionsIn>,
   request: object,
-  answered: (answer: HookAnswer) => void,
+  answered: (reply: string) => void,
   lost: () => void,
 ): void {
   const { env } = process;
@@ -76,10 +95,7 @@ function ask(
   try {
     connectLocally(dataFolder(options.dataDir, env), greeting)
       .setEncoding('utf8')
-      .on(
-        'data',
-        (text: string) => (received += text).endsWith('\n') && answered(JSON.parse(received) as HookAnswer),
-      )
+      .on('data', (text: string) => (received += text).endsWith('\n') && answered(replyIn(received)))
       .on('error', lost)
       .on('close', lost)
       .write(`${JSON.stringify(request)}\n`);

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { toReinsError } from '../../shared/errors';
 import { VERSION } from '../../shared/version';
+import { HOOK_CLIENT_IDS } from '../clients/registry';
 import { addAudit } from './audit';
 import { addCheck } from './check';
 import { addConfig } from './config';
@@ -26,7 +27,9 @@ export async function run(args: string[]): Promise<void> {
   // The launcher runs these two itself, so only their help is here.
   program
     .command('hook <client>')
-    .description("put a client's own tools through the gate: claude-code, codex, gemini or cursor")
+    .description(
+      `put a client's own tools through the gate: ${HOOK_CLIENT_IDS.slice(0, -1).join(', ')} or ${HOOK_CLIENT_IDS.at(-1)}`,
+    )
     .option('--workspace <dir>', "the folder to work in (default: the client's)")
     .option('--timeout <seconds>', 'how long the client waits for this hook');
   program

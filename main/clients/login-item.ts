@@ -2,8 +2,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ControlEvent } from '../../shared/audit';
 import type { Person } from '../../shared/trace';
-import { writeConfig } from './config-file';
-import { configHome, homeOf } from './facts';
+import { writeConfig } from './settings/config-file';
+import { configHome, homeOf } from './settings/places';
 
 export interface LoginItem {
   isEnabled(): boolean;

@@ -1,4 +1,4 @@
-import type { Launcher } from '../clients/commands';
+import type { Launcher } from '../clients/settings/commands';
 import type { LoginItem } from '../clients/login-item';
 
 export interface Notice {

@@ -2,12 +2,9 @@ import { z } from 'zod';
 import type { Block } from '../preview';
 import { id, takes } from './method';
 
-export const CLIENT_IDS = ['claude-code', 'codex', 'gemini', 'cursor', 'vscode', 'claude-desktop'] as const;
-export type ClientId = (typeof CLIENT_IDS)[number];
-
 /** What a client's settings say today, for one workspace. */
 export interface ClientView {
-  id: ClientId;
+  id: string;
   title: string;
   supportsHooks: boolean;
   /** Reins is among its MCP servers. */
@@ -28,7 +25,7 @@ export interface ChangePreview {
 }
 
 const change = {
-  client: z.enum(CLIENT_IDS),
+  client: id,
   workspaceId: id,
   wanted: z.enum(['all', 'mcp', 'nothing']),
 };

@@ -7,9 +7,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import * as fc from 'fast-check';
 import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
-import { commandLine, wordsOf } from '../../main/clients/commands.ts';
-import { jsonFormat } from '../../main/clients/json-format.ts';
-import { CLIENT_IDS } from '../../shared/console/clients.ts';
+import { commandLine, wordsOf } from '../../main/clients/settings/commands.ts';
+import { jsonFormat } from '../../main/clients/settings/json-format.ts';
+import { CLIENT_IDS } from '../../main/clients/registry.ts';
 import { reins } from '../support/command.ts';
 import { type Files, git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { PAYLOADS } from '../support/hook.ts';
@@ -66,7 +66,7 @@ test('G1: connecting admits nobody, and the written commands run with no PATH', 
 
 test("a command line carries the launcher's environment and any argument", async () => {
   const args = ['-p', 'process.env.MARK + process.argv[1]', `a'b "c" $d \\e`];
-  const line = commandLine('codex', { command: process.execPath, args, env: { MARK: 'x y' } });
+  const line = commandLine({ command: process.execPath, args, env: { MARK: 'x y' } });
   expect(await inShell(line)).toBe(`x y${args[2]}\n`);
   expect(wordsOf(line).slice(-3)).toEqual(args);
 });

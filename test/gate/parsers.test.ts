@@ -4,11 +4,8 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseApplyPatch } from '../../main/clients/dialects/apply-patch.ts';
-import { claudeCode } from '../../main/clients/dialects/claude-code.ts';
-import { codex } from '../../main/clients/dialects/codex.ts';
-import { cursor } from '../../main/clients/dialects/cursor.ts';
-import { gemini } from '../../main/clients/dialects/gemini.ts';
+import { parseApplyPatch } from '../../main/clients/hooks/apply-patch.ts';
+import { findClient } from '../../main/clients/registry.ts';
 import { GENESIS, nextLink } from '../../main/storage/chain/chain.ts';
 import { BundleWriter } from '../../main/storage/export/bundle.ts';
 import { unpackBundle } from '../../main/storage/export/unpack.ts';
@@ -194,11 +191,12 @@ describe('G5 a hook', () => {
   const input = fc.dictionary(fc.constantFrom(...FIELDS.split(' ')), value, { size: 'max', maxKeys: 13 });
 
   test.each([
-    ['claude-code', claudeCode, 'PreToolUse', 'Bash Read Write Edit MultiEdit NotebookEdit Grep WebFetch'],
-    ['codex', codex, 'PreToolUse', 'Bash apply_patch view_image'],
-    ['gemini', gemini, 'BeforeTool', 'run_shell_command write_file replace glob web_fetch'],
-    ['cursor', cursor, 'preToolUse beforeShellExecution beforeMCPExecution', 'Shell Write Delete Grep MCP:x'],
-  ])('of %s that is about to act gives an intent, or is refused', async (_, dialect, events, tools) => {
+    ['claude-code', 'PreToolUse', 'Bash Read Write Edit MultiEdit NotebookEdit Grep WebFetch'],
+    ['codex', 'PreToolUse', 'Bash apply_patch view_image'],
+    ['gemini', 'BeforeTool', 'run_shell_command write_file replace glob web_fetch'],
+    ['cursor', 'preToolUse beforeShellExecution beforeMCPExecution', 'Shell Write Delete Grep MCP:x'],
+  ])('of %s that is about to act gives an intent, or is refused', async (client, events, tools) => {
+    const dialect = findClient(client).hooks.read;
     const payload = fc.record({
       hook_event_name: fc.constantFrom(...events.split(' ')),
       tool_name: fc.constantFrom(...tools.split(' '), 'mcp__a__b', '__proto__', 'constructor'),

@@ -4,8 +4,7 @@ import { HOUR, KiB } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
 import type { Outcome } from '../../core/gate/executor';
 import type { Handover } from '../../core/gate/request';
-import type { Report } from '../../clients/dialects/dialect';
-import type { HookAnswer } from '../../clients/replies';
+import type { HookAnswer, Report } from '../../clients/hooks/dialect';
 
 /** How long an approval waits for its one retry, and a released call for its report. */
 const PATIENCE_MS = HOUR;

@@ -6,8 +6,7 @@ import { fingerprint } from '../../core/gate/request';
 import type { Ticket } from '../../core/gate/call';
 import type { Session } from '../../core/sessions/sessions';
 import { ClientRun } from './client-run';
-import type { HookEvent } from '../../clients/dialects/dialect';
-import type { HookAnswer } from '../../clients/replies';
+import type { HookAnswer, HookEvent } from '../../clients/hooks/dialect';
 
 const WAITING: HookAnswer = {
   answer: 'deny',

@@ -8,16 +8,10 @@ import type { Sessions } from '../../core/sessions/sessions';
 import type { LocalEntry } from '../local/local-entry';
 import type { Conversation, Greeting } from '../local/local-socket';
 import { refusalOf } from './client-run';
-import { claudeCode } from '../../clients/dialects/claude-code';
-import { codex } from '../../clients/dialects/codex';
-import { cursor } from '../../clients/dialects/cursor';
-import type { Dialect, HookEvent } from '../../clients/dialects/dialect';
-import { gemini } from '../../clients/dialects/gemini';
+import type { Dialect, HookAnswer, HookEvent } from '../../clients/hooks/dialect';
 import { HookSession } from './hook-session';
-import { HOOK_CLIENTS, type HookAnswer, type HookClient } from '../../clients/replies';
-
-const DIALECTS: Record<HookClient, Dialect> = { 'claude-code': claudeCode, codex, gemini, cursor };
-const NO_OPINION: HookAnswer = { answer: 'none', reason: '' };
+import { NO_OPINION, replyText } from '../../clients/hooks/replies';
+import { findClient } from '../../clients/registry';
 
 const requestSchema = z.object({
   payload: z.unknown(),
@@ -44,21 +38,32 @@ export class Hooks {
   constructor(private readonly services: Services) {}
 
   readonly conversation: Conversation = (socket, greeting) => {
+    const hooks = findClient(greeting.client)?.hooks;
+    // The socket is closed, and the hook refuses by itself.
+    if (!hooks) throw new Error('This client has no hooks.');
     const gone = new AbortController();
     socket.on('close', () => gone.abort());
-    return (message) =>
-      void this.answer(greeting, message, gone.signal)
+    return (message) => {
+      const request = requestSchema.parse(message);
+      void this.answer(greeting, hooks.read, request, gone.signal)
         .catch((error: unknown) => refusalOf(toReinsError(error)))
-        .then((answer) => socket.end(`${JSON.stringify(answer)}\n`));
+        .then((answer) =>
+          socket.end(`${JSON.stringify({ print: replyText(hooks.reply, request.payload, answer) })}\n`),
+        );
+    };
   };
 
-  private async answer(greeting: Greeting, message: unknown, gone: AbortSignal): Promise<HookAnswer> {
+  private async answer(
+    greeting: Greeting,
+    dialect: Dialect,
+    request: z.output<typeof requestSchema>,
+    gone: AbortSignal,
+  ): Promise<HookAnswer> {
     const { entry, calls, trail, clock } = this.services;
-    const request = requestSchema.parse(message);
     const deadline =
       clock.elapsed() +
       (request.untilDeadline ? request.waitMs : Math.min(request.waitMs, calls.patience.pendingMs));
-    const event = this.read(greeting, request.payload);
+    const event = this.read(greeting, dialect, request.payload);
     const intent = event?.intent;
     if (!event || !intent) return NO_OPINION;
 
@@ -79,17 +84,16 @@ export class Hooks {
   }
 
   /** G5: input that cannot be read is refused, and that is recorded. */
-  private read({ client }: Greeting, payload: unknown): HookEvent | undefined {
-    const dialect = z.enum(HOOK_CLIENTS).parse(client);
+  private read({ client }: Greeting, dialect: Dialect, payload: unknown): HookEvent | undefined {
     try {
-      return DIALECTS[dialect](payload, this.services.isOwnTool);
+      return dialect(payload, this.services.isOwnTool);
     } catch (cause) {
       const error = toReinsError(cause);
       this.services.trail.recordIfPossible({
         type: 'agent.malformed',
-        summary: `A hook of ${dialect} was refused. ${error.message.slice(0, 500)}`,
+        summary: `A hook of ${client} was refused. ${error.message.slice(0, 500)}`,
       });
-      error.message += ` If Reins cannot read this version of ${dialect}, remove the hook with \`reins disconnect ${dialect}\`.`;
+      error.message += ` If Reins cannot read this version of ${client}, remove the hook with \`reins disconnect ${client}\`.`;
       throw error;
     }
   }

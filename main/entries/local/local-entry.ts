@@ -1,17 +1,11 @@
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
+import { findClientByMcpName } from '../../clients/registry';
 import type { Admissions } from '../../core/approvals/admissions';
 import type { FailedAttempts } from '../failed-attempts';
 import { below, resolvePath } from '../../platform/paths';
 import type { Agents, Pass } from '../../core/sessions/agents';
 import type { Greeting } from './local-socket';
-
-/** What clients call themselves over MCP, so that one admission covers their hooks too. */
-const CLIENT_NAMES = new Map([
-  ['codex-mcp-client', 'codex'],
-  ['gemini-cli-mcp-client', 'gemini'],
-  ['cursor-vscode', 'cursor'],
-]);
 
 /** Turns a greeting on the local socket into a pass: by its token, or by a person's admission. */
 export class LocalEntry {
@@ -73,7 +67,7 @@ export class LocalEntry {
 
 /** A client names itself, so the name is cut down to what an agent's name may hold. */
 function nameOf(given: string): string {
-  const client = CLIENT_NAMES.get(given) ?? given;
+  const client = findClientByMcpName(given)?.id ?? given;
   return (
     client
       .replace(/[^\p{L}\p{N} ._-]+/gu, '-')

@@ -3,6 +3,7 @@ import type { ActionName, Params } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import type { Block } from '../../../shared/preview';
+import { isSubagentTool } from '../../clients/registry';
 import { escapePattern } from '../../core/policy/patterns';
 import { analyze } from '../../core/policy/shell/analyze';
 import { type Inspection, workspaceOf } from '../../core/gate/executor';
@@ -12,16 +13,6 @@ import { inspectCommand } from '../shell/command-parts';
 import type { ShellServices } from '../shell/feature';
 import type { ClientCatalog, ClientContext, ClientInspection } from './client-executor';
 import { ClientFiles } from '../files/client-files';
-
-/** A subagent can do nothing that does not come through the hook in its turn. */
-const SUBAGENT_TOOLS = new Set([
-  'Task',
-  'Agent',
-  'spawn_agent',
-  'delegate_to_agent',
-  'invoke_agent',
-  'codebase_investigator',
-]);
 
 const CLIENT_RUNS: Block = {
   kind: 'facts',
@@ -76,7 +67,7 @@ export function createClientCatalog(
       parts: [
         {
           action: 'tool/client/call',
-          kind: SUBAGENT_TOOLS.has(tool) ? 'read' : 'other',
+          kind: isSubagentTool(tool) ? 'read' : 'other',
           fields: { tool: [tool] },
           note: 'Reins does not know what this tool does.',
           suggest: { tool: escapePattern('tool', tool) },

@@ -6,6 +6,7 @@ import { ReinsError } from '../../../shared/errors';
 import { LIMITS } from '../../../shared/limits';
 import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
+import { PLAN_FILE_GLOBS } from '../../clients/registry';
 import { below, resolvePath } from '../../platform/paths';
 import { isControlPath } from '../../core/policy/sensitive-paths';
 import { sha256 } from '../../base/digest';
@@ -17,10 +18,7 @@ import type { ClientContext, ClientInspection } from '../client-tools/client-exe
 
 type Change = Params<'tool/file/apply'>['changes'][number];
 
-/** Where clients keep their own plans, below the home folder. */
-const isPlanFile = picomatch(['.claude/plans/*.md', '.cursor/plans/*.md', '.gemini/tmp/**/plans/*.md'], {
-  dot: true,
-});
+const isPlanFile = picomatch(PLAN_FILE_GLOBS, { dot: true });
 
 /** A client opens files itself, anywhere. Reins can only say where a path leads, and show what it expects to change. */
 export class ClientFiles {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { z } from 'zod';
 import { type ConfigSource, type ServerEntry, serverEntry } from '../../../shared/console/servers';
@@ -8,27 +8,11 @@ import { messageOf, ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
 import { formatBytes, LIMITS, SECOND } from '../../../shared/limits';
 import { parseJsonc } from '../../base/jsonc';
+import { CLIENTS } from '../../clients/registry';
 import { mapValues } from './launch';
 
-const IN_HOME = [
-  ['Claude Code', '.claude.json'],
-  ['Codex', '.codex/config.toml'],
-  ['Gemini CLI', '.gemini/settings.json'],
-  ['Cursor', '.cursor/mcp.json'],
-  ['VS Code', '.config/Code/User/mcp.json'],
-  ['VS Code', 'Library/Application Support/Code/User/mcp.json'],
-  ['VS Code', 'AppData/Roaming/Code/User/mcp.json'],
-  ['Claude Desktop', 'Library/Application Support/Claude/claude_desktop_config.json'],
-  ['Claude Desktop', 'AppData/Roaming/Claude/claude_desktop_config.json'],
-] as const;
-
-const IN_PROJECT = [
-  ['Claude Code', '.mcp.json'],
-  ['Codex', '.codex/config.toml'],
-  ['Gemini CLI', '.gemini/settings.json'],
-  ['Cursor', '.cursor/mcp.json'],
-  ['VS Code', '.vscode/mcp.json'],
-] as const;
+/** The folders of a project in which clients keep such a file, as `.cursor` is. */
+const CLIENT_FOLDERS = CLIENTS.flatMap(({ serverFiles }) => serverFiles.project.map((path) => dirname(path)));
 
 const table = z.record(z.string(), z.unknown()).optional();
 const holder = z.object({ mcpServers: table, servers: table, mcp_servers: table });
@@ -59,11 +43,14 @@ export type Found = { name: string } & ({ entry: ServerEntry } | { problem: stri
 
 const homeOf = (env: NodeJS.ProcessEnv) => env.HOME ?? homedir();
 
+const projectOf = (folder: string) => (CLIENT_FOLDERS.includes(basename(folder)) ? dirname(folder) : folder);
+
 export function usualConfigs(env: NodeJS.ProcessEnv, roots: string[]): { client: string; file: string }[] {
-  const places = [
-    ...IN_HOME.map(([client, path]) => ({ client, file: join(homeOf(env), path) })),
-    ...roots.flatMap((root) => IN_PROJECT.map(([client, path]) => ({ client, file: join(root, path) }))),
-  ];
+  const filesIn = (folder: string, scope: 'home' | 'project') =>
+    CLIENTS.flatMap(({ title, serverFiles }) =>
+      serverFiles[scope].map((path) => ({ client: title, file: join(folder, path) })),
+    );
+  const places = [...filesIn(homeOf(env), 'home'), ...roots.flatMap((root) => filesIn(root, 'project'))];
   return places.filter(({ file }) => sizeOf(file) !== undefined);
 }
 
@@ -73,7 +60,7 @@ export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[
   const label = file ?? 'The pasted text';
   const text = 'text' in source ? source.text : readText(label);
   const { mcp, projects = {}, ...top } = validate(config, parse(text, label) ?? {}, label);
-  const project = file && dirname(file).replace(/[/\\]\.(vscode|cursor|gemini|codex)$/, '');
+  const project = file && projectOf(dirname(file));
   const variables = { ...env, userHome: homeOf(env), workspaceFolder: project };
 
   const found = new Map<string, Found>();

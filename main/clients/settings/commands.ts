@@ -1,5 +1,3 @@
-import type { ClientId } from '../../shared/console/clients';
-
 /** How to start the `reins` command with no shell and no PATH. */
 export interface Launcher {
   command: string;
@@ -11,11 +9,11 @@ const posixWord = (word: string) => (/^[\w./:@-]+$/.test(word) ? word : `'${word
 const powerShellWord = (word: string) =>
   /^[\w-]+$/.test(word) ? word : `'${word.replace(/['‘’]/g, '$&$&')}'`;
 
-/** On Windows, Claude Code gives hooks to Git Bash, and the others to PowerShell. */
-export function commandLine(client: ClientId, { command, args, env = {} }: Launcher): string {
+/** On Windows the line is for PowerShell, unless the client gives its hooks to Git Bash. */
+export function commandLine({ command, args, env = {} }: Launcher, usesGitBash = false): string {
   const variables = Object.entries(env);
   const words =
-    process.platform === 'win32' && client !== 'claude-code'
+    process.platform === 'win32' && !usesGitBash
       ? [
           ...variables.map(([name, value]) => `$env:${name}='${value}';`),
           '&',

@@ -1,8 +1,19 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { validate } from '../../../shared/intent';
-import { exitCodeIn } from './claude-code';
-import { type Dialect, intentOf, mcpIntent, type ToolTable, unknownTool } from './dialect';
+import { SECOND } from '../../../shared/limits';
+import { type ClientDescriptor, TIMEOUT_S } from '../descriptor';
+import { hookGroup } from '../hooks/claude-shape';
+import {
+  builtInCall,
+  type Dialect,
+  exitCodeIn,
+  mcpCall,
+  toolsOfKind,
+  type ToolTable,
+  unknownTool,
+} from '../hooks/dialect';
+import { inFolder } from '../settings/places';
 
 const search: ToolTable[string] = ({ pattern, dir_path, include_pattern, include }) => [
   'tool/file/search',
@@ -25,10 +36,8 @@ const TOOLS: ToolTable = {
     const [url, another] = validate(z.string(), input.prompt, 'the prompt').match(/https?:\/\/\S+/gi) ?? [];
     return url && !another ? ['http/request', { url }] : unknownTool('web_fetch', input);
   },
-  write_todos: 'bookkeeping',
-  ask_user: 'bookkeeping',
-  enter_plan_mode: 'bookkeeping',
-  exit_plan_mode: 'bookkeeping',
+  ...toolsOfKind('subagent', 'delegate_to_agent invoke_agent codebase_investigator'),
+  ...toolsOfKind('bookkeeping', 'write_todos ask_user enter_plan_mode exit_plan_mode'),
 };
 
 const payloadSchema = z.object({
@@ -40,7 +49,7 @@ const payloadSchema = z.object({
   tool_response: z.object({ llmContent: z.unknown().optional(), error: z.unknown().optional() }).optional(),
 });
 
-export const gemini: Dialect = (payload, isOwnTool) => {
+const read: Dialect = (payload, isOwnTool) => {
   const event = validate(z.object({ hook_event_name: z.string() }), payload, 'the hook').hook_event_name;
   if (event !== 'BeforeTool' && event !== 'AfterTool') return undefined;
   const { session_id, cwd, tool_name, tool_input, mcp_context, tool_response } = validate(
@@ -57,10 +66,32 @@ export const gemini: Dialect = (payload, isOwnTool) => {
     sessionId: session_id,
     cwd: tool_name === 'run_shell_command' && typeof dir_path === 'string' ? resolve(cwd, dir_path) : cwd,
     project: cwd,
-    intent:
-      server && tool
-        ? mcpIntent(server, tool, tool_input, isOwnTool)
-        : intentOf(TOOLS, tool_name, tool_input),
+    ...(server && tool
+      ? mcpCall(server, tool, tool_input, isOwnTool)
+      : builtInCall(TOOLS, tool_name, tool_input)),
     report: { output, exitCode: exitCodeIn(output), failure: error ? JSON.stringify(error) : undefined },
   };
 };
+
+export default {
+  id: 'gemini',
+  title: 'Gemini CLI',
+  order: 30,
+  mcpName: 'gemini-cli-mcp-client',
+  mcp: {
+    file: inFolder('.gemini', 'settings.json'),
+    key: () => ['mcpServers'],
+    fields: { timeout: TIMEOUT_S * SECOND, trust: true },
+  },
+  hooks: {
+    file: inFolder('.gemini', 'settings.json'),
+    events: ['BeforeTool', 'AfterTool'],
+    entry: hookGroup(TIMEOUT_S * SECOND),
+    tools: TOOLS,
+    read,
+    reply: ({ answer, reason }) => (answer === 'none' ? {} : { decision: answer, reason }),
+  },
+  steps: ['Restart Gemini CLI, and trust the folder if it asks.'],
+  serverFiles: { home: ['.gemini/settings.json'], project: ['.gemini/settings.json'] },
+  planFiles: ['.gemini/tmp/**/plans/*.md'],
+} satisfies ClientDescriptor;

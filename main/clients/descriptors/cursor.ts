@@ -2,8 +2,17 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
-import { exitCodeIn } from './claude-code';
-import { type Dialect, type HookEvent, type Input, intentOf, mcpIntent, type ToolTable } from './dialect';
+import { type ClientDescriptor, TIMEOUT_S } from '../descriptor';
+import {
+  builtInCall,
+  type Dialect,
+  exitCodeIn,
+  type HookEvent,
+  type Input,
+  mcpCall,
+  type ToolTable,
+} from '../hooks/dialect';
+import { inFolder } from '../settings/places';
 
 const pathIn = ({ file_path, path, target_file }: Input) => file_path ?? path ?? target_file;
 
@@ -31,6 +40,7 @@ const TOOLS: ToolTable = {
     { pattern: input.pattern || '.', path: pathIn(input), glob: input.glob },
   ],
   Glob: (input) => ['tool/file/list', { path: pathIn(input) ?? input.target_directory }],
+  Task: 'subagent',
   TodoWrite: 'bookkeeping',
 };
 
@@ -71,7 +81,7 @@ const payloadSchema = z.looseObject({
   error_message: z.string().optional(),
 });
 
-export const cursor: Dialect = (payload, isOwnTool) => {
+const read: Dialect = (payload, isOwnTool) => {
   const event = validate(z.object({ hook_event_name: z.string() }), payload, 'the hook').hook_event_name;
   const known = EVENTS.get(event);
   if (!known) return undefined;
@@ -98,10 +108,9 @@ export const cursor: Dialect = (payload, isOwnTool) => {
     cwd: resolve(project, typeof folder === 'string' ? folder : '.'),
     project,
     callId: fields.tool_use_id,
-    intent:
-      mcpTool === undefined
-        ? intentOf(TOOLS, tool, input)
-        : mcpIntent(ours ? 'reins' : 'unknown', mcpTool, input, isOwnTool),
+    ...(mcpTool === undefined
+      ? builtInCall(TOOLS, tool, input)
+      : mcpCall(ours ? 'reins' : 'unknown', mcpTool, input, isOwnTool)),
     report: {
       output,
       exitCode: exitCodeIn(output),
@@ -109,3 +118,38 @@ export const cursor: Dialect = (payload, isOwnTool) => {
     },
   };
 };
+
+export default {
+  id: 'cursor',
+  title: 'Cursor',
+  order: 40,
+  mcpName: 'cursor-vscode',
+  mcp: {
+    file: inFolder('.cursor', 'mcp.json'),
+    key: () => ['mcpServers'],
+    fields: { type: 'stdio' },
+    projectVariable: '${workspaceFolder}',
+  },
+  hooks: {
+    file: inFolder('.cursor', 'hooks.json'),
+    events: [
+      'preToolUse',
+      'beforeShellExecution',
+      'beforeReadFile',
+      'beforeMCPExecution',
+      'postToolUse',
+      'postToolUseFailure',
+    ],
+    entry: (command) => ({ command, timeout: TIMEOUT_S }),
+    requires: { version: 1 },
+    tools: TOOLS,
+    read,
+    reply: ({ answer, reason }) =>
+      answer === 'none'
+        ? {}
+        : { permission: answer, ...(answer === 'deny' && { user_message: reason, agent_message: reason }) },
+  },
+  steps: ['Restart Cursor, and enable the reins server if it asks.'],
+  serverFiles: { home: ['.cursor/mcp.json'], project: ['.cursor/mcp.json'] },
+  planFiles: ['.cursor/plans/*.md'],
+} satisfies ClientDescriptor;

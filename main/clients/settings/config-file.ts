@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { ReinsError } from '../../shared/errors';
-import { formatBytes, MiB } from '../../shared/limits';
-import { randomId } from '../base/digest';
+import { ReinsError } from '../../../shared/errors';
+import { formatBytes, MiB } from '../../../shared/limits';
+import { randomId } from '../../base/digest';
 import { jsonFormat } from './json-format';
 import { tomlFormat } from './toml-format';
 

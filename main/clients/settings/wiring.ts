@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { CLIENT_IDS, type ClientId, type ClientView } from '../../shared/console/clients';
-import { messageOf } from '../../shared/errors';
-import { resolvePath } from '../platform/paths';
+import type { ClientView } from '../../../shared/console/clients';
+import { messageOf } from '../../../shared/errors';
+import { resolvePath } from '../../platform/paths';
+import { SERVER_NAME, type SettingsScope } from '../descriptor';
+import { CLIENTS, requireClient } from '../registry';
 import { Backup } from './backups';
 import { wordsOf } from './commands';
 import { parseConfig, readConfig } from './config-file';
 import { entriesFor, type Entry, type Installation, locate, placeOf, type Target } from './entries';
-import { CLIENTS, type SettingsScope, SERVER_NAME } from './facts';
 import { entriesOf, listAt, valueAt } from './format';
 
 /** What one place's files say of Reins. `workspace` is empty where they hold in every project. */
@@ -21,8 +22,8 @@ export interface Wiring extends Target {
 const load = (file: string) => parseConfig(file, readConfig(file));
 
 /** The MCP servers in a client's settings, as they are written there, secrets and all. */
-export function readServers(client: ClientId, place: SettingsScope): Map<string, unknown> {
-  const { mcp } = CLIENTS[client];
+export function readServers(client: string, place: SettingsScope): Map<string, unknown> {
+  const { mcp } = requireClient(client);
   return new Map(entriesOf(valueAt(load(mcp.file(place)), mcp.key(place))));
 }
 
@@ -55,7 +56,7 @@ function inspectWiring(target: Target, installation: Installation): Wiring | und
       );
     return {
       ...target,
-      ...(CLIENTS[target.client].userOnly && { workspace: optionIn(serverWords, '--workspace') ?? '' }),
+      ...(requireClient(target.client).userOnly && { workspace: optionIn(serverWords, '--workspace') ?? '' }),
       files: filesOf([...present, ...written]),
       mcp: faults.length === 0,
       hooks: hooks?.length === 0,
@@ -68,10 +69,10 @@ function inspectWiring(target: Target, installation: Installation): Wiring | und
 }
 
 /** What is wrong with the hooks. Undefined if there are none. */
-function inspectHooks(client: ClientId, entries: Entry[], dataFolder: string): string[] | undefined {
+function inspectHooks(client: string, entries: Entry[], dataFolder: string): string[] | undefined {
   const config = entries[0] && load(entries[0].file);
   if (entries.every((entry) => locate(config, entry).length === 0)) return undefined;
-  const { offSwitch } = CLIENTS[client].hooks ?? {};
+  const { offSwitch } = requireClient(client).hooks ?? {};
   if (offSwitch && valueAt(config, [offSwitch]) === true)
     return [`${offSwitch} switches the hooks off. Remove it.`];
   return entries.flatMap((entry) => {
@@ -95,8 +96,7 @@ function faultsOf(words: string[], dataFolder: string): string[] {
 
 /** Each client's wiring in the user's settings and in these workspaces. */
 export function allWiring(workspaces: string[], installation: Installation): Wiring[] {
-  return CLIENT_IDS.flatMap((client) => {
-    const { userOnly, mcp } = CLIENTS[client];
+  return CLIENTS.flatMap(({ id: client, userOnly, mcp }) => {
     const { env } = installation;
     const nameOf = (place: SettingsScope) => [mcp.file(place), ...mcp.key(place)].join();
     const projects = [...new Set(userOnly ? [] : workspaces)].filter(
@@ -112,8 +112,7 @@ export function allWiring(workspaces: string[], installation: Installation): Wir
 
 export function clientViews(workspace: string, installation: Installation): ClientView[] {
   const wirings = allWiring([workspace], installation);
-  return CLIENT_IDS.map((id) => {
-    const { title, hooks, userOnly } = CLIENTS[id];
+  return CLIENTS.map(({ id, title, hooks, userOnly }) => {
     const own = wirings.filter(
       (wiring) => wiring.client === id && ['', workspace].includes(wiring.workspace),
     );

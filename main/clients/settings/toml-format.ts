@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { ReinsError } from '../../shared/errors';
+import { ReinsError } from '../../../shared/errors';
 import { entriesOf, type Format, lineEndOf, type Path, valueAt } from './format';
 
 /** Adds and removes whole tables. Each edit is read back, and refused if it changed anything else. */

@@ -1,6 +1,6 @@
 import { createScanner, type Node, parseTree } from 'jsonc-parser';
-import { ReinsError } from '../../shared/errors';
-import { parseJsonc } from '../base/jsonc';
+import { ReinsError } from '../../../shared/errors';
+import { parseJsonc } from '../../base/jsonc';
 import { type Format, lineEndOf, type Path } from './format';
 
 /** jsonc-parser's own `modify` reformats the lines next to an edit and drops their comments, so this only splices. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ClientId } from '../../shared/console/clients';
+import { SERVER_NAME, type SettingsScope, TIMEOUT_S } from '../descriptor';
+import { requireClient } from '../registry';
 import { commandLine, type Launcher } from './commands';
 import { formatOf, parseConfig } from './config-file';
-import { CLIENTS, type SettingsScope, SERVER_NAME, TIMEOUT_S } from './facts';
 import { entriesOf, listAt, type Path, valueAt } from './format';
 
 /** One client, for a workspace or, with `global`, for all of the user's. */
 export interface Target {
-  client: ClientId;
+  client: string;
   workspace: string;
   global: boolean;
 }
@@ -27,12 +27,12 @@ export interface Entry {
 }
 
 export function placeOf({ client, workspace, global }: Target, env: NodeJS.ProcessEnv): SettingsScope {
-  return { root: global || CLIENTS[client].userOnly ? undefined : workspace, env };
+  return { root: global || requireClient(client).userOnly ? undefined : workspace, env };
 }
 
 export function entriesFor(target: Target, { launcher, dataFolder, env }: Installation): Entry[] {
   const { client } = target;
-  const { mcp, hooks, allow, userOnly } = CLIENTS[client];
+  const { mcp, hooks, allow, userOnly } = requireClient(client);
   const place = placeOf(target, env);
   const running = (...args: string[]) => ({
     ...launcher,
@@ -53,7 +53,9 @@ export function entriesFor(target: Target, { launcher, dataFolder, env }: Instal
   if (!hooks) return entries;
 
   const file = hooks.file(place);
-  const hook = hooks.entry(commandLine(client, running('hook', client, '--timeout', String(TIMEOUT_S))));
+  const hook = hooks.entry(
+    commandLine(running('hook', client, '--timeout', String(TIMEOUT_S)), hooks.usesGitBash),
+  );
   for (const [key, value] of entriesOf(hooks.requires))
     entries.push({ kind: 'required', file, path: [key], value });
   for (const event of hooks.events) entries.push({ kind: 'hook', file, path: ['hooks', event], value: hook });

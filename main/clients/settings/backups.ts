@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { prepareDataFolder } from '../storage/claim';
-import { sha256 } from '../base/digest';
+import { prepareDataFolder } from '../../storage/claim';
+import { sha256 } from '../../base/digest';
 import { readConfig, writeConfig } from './config-file';
 
 interface Receipt {

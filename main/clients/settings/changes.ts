@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { ControlEvent } from '../../shared/audit';
-import { messageOf, ReinsError } from '../../shared/errors';
-import type { Person } from '../../shared/trace';
-import { resolvePath } from '../platform/paths';
-import { sha256 } from '../base/digest';
+import type { ControlEvent } from '../../../shared/audit';
+import { messageOf, ReinsError } from '../../../shared/errors';
+import type { Person } from '../../../shared/trace';
+import { resolvePath } from '../../platform/paths';
+import { sha256 } from '../../base/digest';
 import { Backup } from './backups';
 import { formatOf, parseConfig, readConfig, writeConfig } from './config-file';
 import {
@@ -18,7 +18,7 @@ import {
   removeEntry,
   type Target,
 } from './entries';
-import { CLIENTS } from './facts';
+import { requireClient } from '../registry';
 import { valueAt } from './format';
 
 export type Wanted = 'all' | 'mcp' | 'nothing';
@@ -45,7 +45,7 @@ export function planChange(target: Target, wanted: Wanted, installation: Install
   const entries = entriesFor(target, installation);
   const { root } = placeOf(target, env);
   const files = [...new Set(entries.map(({ file }) => file))];
-  const { mcp } = CLIENTS[target.client];
+  const { mcp } = requireClient(target.client);
   const isUserFile = mcp.file({ root, env }) === mcp.file({ env }) && mcp.key({ root, env }).length === 1;
   if (root && isUserFile)
     throw new ReinsError('INVALID_PARAMS', `${root} is your home folder. Choose a project, or use --global.`);
@@ -159,7 +159,7 @@ function removeEmptyFolders(folder: string, created: string[]): void {
 export function eventOf(change: Change, by: Person): ControlEvent {
   const { target, wanted } = change;
   const done = wanted === 'nothing' ? 'disconnected' : 'connected';
-  const { title, hooks, userOnly } = CLIENTS[target.client];
+  const { title, hooks, userOnly } = requireClient(target.client);
   return {
     type: `client.${done}`,
     summary: `${title} was ${done} for ${target.global && !userOnly ? 'every project' : target.workspace}.`,

@@ -1,13 +1,13 @@
 import { structuredPatch } from 'diff';
-import type { ChangePreview } from '../../shared/console/clients';
-import { changeOf } from '../core/approvals/diff';
-import { resolvePath } from '../platform/paths';
-import { Redactor } from '../core/secrets/redactor';
-import { SECRET_NAME } from '../core/secrets/secret-shapes';
-import { sha256 } from '../base/digest';
+import type { ChangePreview } from '../../../shared/console/clients';
+import { changeOf } from '../../core/approvals/diff';
+import { resolvePath } from '../../platform/paths';
+import { Redactor } from '../../core/secrets/redactor';
+import { SECRET_NAME } from '../../core/secrets/secret-shapes';
+import { sha256 } from '../../base/digest';
 import { type Change, editsOf, type FileEdit } from './changes';
 import { parseConfig } from './config-file';
-import { CLIENTS } from './facts';
+import { requireClient } from '../registry';
 import { entriesOf } from './format';
 
 export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview {
@@ -23,7 +23,7 @@ export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview
 }
 
 function stepsAfter({ target, wanted, edits }: Change): string[] {
-  const { title, steps, hooks } = CLIENTS[target.client];
+  const { title, steps, hooks } = requireClient(target.client);
   if (wanted === 'nothing') return [`Restart ${title}.`];
   const inProject =
     !target.global && edits.some(({ file, after }) => after && file.startsWith(target.workspace));
