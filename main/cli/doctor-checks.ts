@@ -10,6 +10,7 @@ import { findKeychain } from '../storage/keychain';
 import { keyHome, loadKeys } from '../storage/keys';
 import { readStore, storeFile } from '../storage/database';
 import { socketAddress } from '../platform/socket-address';
+import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
 import type { SetUp } from './config';
 
 export interface Finding {
@@ -107,7 +108,7 @@ export async function checkKeychain({ state, dataFolder }: SetUp): Promise<Findi
 export async function checkSandbox({ shell }: SetUp): Promise<Finding> {
   const problem = await shell.sandboxProblem();
   if (problem === undefined) return ok('sandbox', 'Commands can be confined.');
-  return process.platform === 'linux'
+  return OS_HAS_SANDBOX
     ? fail('sandbox', 'Commands cannot be confined.', problem)
     : warn('sandbox', problem, 'Approve commands one by one, or allow those that you trust in Rules.');
 }

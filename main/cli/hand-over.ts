@@ -2,11 +2,13 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
+import { dirname } from 'node:path';
+import { nodeIn } from '../platform/node-command';
 
 /** Runs the same command under the Node that is installed with Reins. */
 export function handOver(script: string): void {
   const manifest = createRequire(script).resolve('node/package.json');
-  const node = manifest.replace(/package\.json$/, process.platform === 'win32' ? 'bin/node.exe' : 'bin/node');
+  const node = nodeIn(dirname(manifest));
   if (!existsSync(node)) {
     console.error(
       `reins: this needs Node 22 or later. Install one, or run "npm rebuild node" where Reins is installed.`,

@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { MINUTE } from '../../shared/limits';
 import { dataFolder } from '../platform/user-folders';
+import { isSuperuser } from '../platform/account';
+import { hasDisplay } from '../platform/desktop';
 import { type RunOptions, withRunOptions } from './options';
 import { serve } from './serve';
 
@@ -35,7 +37,7 @@ export async function open(options: RunOptions, { demo = false } = {}): Promise<
     'gateway-config': options.gatewayConfig,
     demo: demo || undefined,
     // Chromium refuses to start its own sandbox as root.
-    'no-sandbox': process.getuid?.() === 0 || undefined,
+    'no-sandbox': isSuperuser() || undefined,
   };
   const args = Object.entries(flags)
     .filter(([, value]) => value !== undefined)
@@ -48,9 +50,7 @@ export async function open(options: RunOptions, { demo = false } = {}): Promise<
 }
 
 function findElectron(): { electron: string } | { obstacle: string } {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
-    return { obstacle: 'There is no display' };
-  }
+  if (!hasDisplay(process.env)) return { obstacle: 'There is no display' };
   // The packaged app's own `reins` command names it.
   if (process.env.REINS_DESKTOP_APP) return { electron: process.env.REINS_DESKTOP_APP };
   // The package downloads its binary when first asked for its path, noisily if that fails.

@@ -2,6 +2,7 @@ import { Notification } from 'electron';
 import type { Clock } from '../../shared/clock';
 import { SECOND } from '../../shared/limits';
 import type { Notice } from '../core/host';
+import { notificationBody } from '../platform/desktop';
 import type { ConsoleWindow } from './window';
 
 /** A burst of requests makes one notification; the tray has the count. */
@@ -22,9 +23,11 @@ export class Notifications {
     const repeated = this.latest?.title === title && at - this.latest.at < APART_MS;
     if (repeated || !this.wanted() || !Notification.isSupported()) return;
 
-    // Linux's notification servers read the body as markup.
-    const text = process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body;
-    const notification = new Notification({ title, body: text, silent: this.window.focused });
+    const notification = new Notification({
+      title,
+      body: notificationBody(body),
+      silent: this.window.focused,
+    });
     if (!fromAgent) notification.on('click', () => this.window.showApprovals());
     notification.show();
     this.latest = { notification, title, at };

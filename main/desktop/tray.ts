@@ -2,6 +2,7 @@ import { app, Menu, nativeImage, Tray } from 'electron';
 import idleIcon from '../../build/tray-idle.png?inline';
 import waitingIcon from '../../build/tray-waiting.png?inline';
 import type { ControlPlane } from '../control-plane';
+import { TRAY_HAS_TITLE } from '../platform/desktop';
 import type { ConsoleWindow } from './window';
 
 export function showTray({ approvals, preferences, console }: ControlPlane, window: ConsoleWindow): void {
@@ -19,7 +20,7 @@ export function showTray({ approvals, preferences, console }: ControlPlane, wind
     const waiting = count === 0 ? 'Nothing is waiting' : `${count} waiting for approval`;
     tray.setImage(count === 0 ? icons.idle : icons.waiting);
     tray.setToolTip(`Reins: ${paused ? 'paused. ' : ''}${waiting}`);
-    if (process.platform === 'darwin') tray.setTitle(count === 0 ? '' : String(count));
+    if (TRAY_HAS_TITLE) tray.setTitle(count === 0 ? '' : String(count));
     app.setBadgeCount(count);
     tray.setContextMenu(
       Menu.buildFromTemplate([

@@ -8,3 +8,5 @@ export function osAccount(): string {
     return `uid ${process.getuid?.()}`;
   }
 }
+
+export const isSuperuser = () => process.getuid?.() === 0;

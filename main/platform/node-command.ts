@@ -2,6 +2,10 @@ import { join } from 'node:path';
 
 const ARCHIVE = /^(.*[\\/]app\.asar)[\\/](.*)$/s;
 
+/** The program in an installed copy of the `node` package. */
+export const nodeIn = (packageFolder: string) =>
+  join(packageFolder, 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
+
 /**
  * How to run one of Reins' own built scripts as a process. The packaged app's fuses stop Electron from acting
  * as Node, so it brings a Node, and a copy of the scripts beside the archive, which that Node cannot read.
@@ -14,6 +18,5 @@ export function nodeCommand(script: string): {
   const [, archive, inside = ''] = ARCHIVE.exec(script) ?? [];
   if (!archive) return { command: process.execPath, args: [script], env: { ELECTRON_RUN_AS_NODE: '1' } };
   const unpacked = `${archive}.unpacked`;
-  const node = process.platform === 'win32' ? 'node.exe' : 'node';
-  return { command: join(unpacked, 'node_modules', 'node', 'bin', node), args: [join(unpacked, inside)] };
+  return { command: nodeIn(join(unpacked, 'node_modules', 'node')), args: [join(unpacked, inside)] };
 }

@@ -1,8 +1,11 @@
 import { readlinkSync, lstatSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import { ReinsError } from '../../shared/errors';
 
 const MOST_LINKS = 40;
+
+/** The top of the file system. */
+export const ROOT_FOLDER = '/';
 
 /**
  * Where `path` leads from the real folder `base`, following links as the kernel would, whether or not the
@@ -25,6 +28,18 @@ export function resolvePath(base: string, path: string, followLast = true): stri
   }
   return at;
 }
+
+/** Where an absolute path leads, whether or not the end exists. */
+export const followLinks = (path: string) => resolvePath(ROOT_FOLDER, path);
+
+/** Unlike `join`, it leaves `..` in place, since after a link that is not the folder written before it. */
+export const joinAsWritten = (folder: string, path: string) => `${folder}/${path}`;
+
+/** `path` as a process in the folder `cwd` would give it to the kernel. No link is followed. */
+export const pathFrom = (cwd: string, path: string) => (isAbsolute(path) ? path : joinAsWritten(cwd, path));
+
+/** Whether a person typed a path that does not depend on the current folder, in any OS's spelling. */
+export const isFullPath = (typed: string) => /^(~|\/|[a-z]:|\\\\)/i.test(typed);
 
 /** `absolute` as a path below `root` (`.` for the root itself), or undefined if it is not below it. */
 export function below(root: string, absolute: string): string | undefined {

@@ -1,8 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants, totalmem } from 'node:os';
+import type { Writable } from 'node:stream';
 import type { Clock } from '../../shared/clock';
 import { KiB, MiB } from '../../shared/limits';
+import { SYSTEM_SHELL } from './toolchain';
 
 export interface ProcessSpec {
   argv: string[];
@@ -10,6 +12,12 @@ export interface ProcessSpec {
   env: NodeJS.ProcessEnv;
   /** Without it, there is no stdin. */
   input?: string;
+}
+
+interface Options {
+  /** Leaves stdin open, for a program that is talked to while it runs. */
+  interactive?: boolean;
+  limitMemory?: boolean;
 }
 
 /** How long a process has between SIGTERM and SIGKILL. */
@@ -21,7 +29,7 @@ const DRAIN_MS = 250;
  * Leaves a watcher in the group that kills it when descriptor 3 closes. Reins holds the other end, so the
  * group ends with Reins even after `kill -9`.
  */
-export const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
+const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
 
 /**
  * Bounds the memory that each process can write to. Runtimes reserve far more than they use, which this limit
@@ -34,6 +42,8 @@ const MEMORY_LIMIT = `ulimit -d ${MEMORY_KIB} 2>/dev/null`;
 export class ProcessGroup {
   /** Settles once nothing in the group is left. A death by signal is 128 plus its number, as in a shell. */
   readonly exitCode: Promise<number>;
+  /** It stays pending if the process cannot be started. `exitCode` then rejects. */
+  readonly started: Promise<void>;
   private readonly child: ChildProcess;
   private cancelKill?: () => void;
   private exited = false;
@@ -42,19 +52,39 @@ export class ProcessGroup {
     { argv, cwd, env, input }: ProcessSpec,
     private readonly clock: Clock,
     onOutput: (stream: 'stdout' | 'stderr', chunk: Buffer) => void,
+    { interactive = false, limitMemory = true }: Options = {},
   ) {
-    this.child = spawn('/bin/sh', ['-c', `${MEMORY_LIMIT}; ${LIFELINE}`, 'reins', ...argv], {
+    const script = limitMemory ? `${MEMORY_LIMIT}; ${LIFELINE}` : LIFELINE;
+    this.child = spawn(SYSTEM_SHELL, ['-c', script, 'reins', ...argv], {
       cwd,
       env,
       detached: true,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],
+      stdio: [interactive || input !== undefined ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
     });
-    this.child.stdin?.on('error', () => {}).end(input);
+    // A write to a process that has died is reported by its exit.
+    this.child.stdin?.on('error', () => {});
+    if (!interactive) this.child.stdin?.end(input);
     this.child.stdout?.on('data', (chunk: Buffer) => onOutput('stdout', chunk));
     this.child.stderr?.on('data', (chunk: Buffer) => onOutput('stderr', chunk));
+    this.started = new Promise((resolve) => this.child.once('spawn', resolve));
     this.exitCode = this.finish();
   }
 
+  get stdin(): Writable | null {
+    return this.child.stdin;
+  }
+
+  /** The signal that ended the first process, if one did. */
+  get endedBy(): NodeJS.Signals | null {
+    return this.child.signalCode;
+  }
+
+  /** Ends the group at once. */
+  kill(): void {
+    if (!this.exited) this.signal('SIGKILL');
+  }
+
+  /** Asks the group to end, and kills it if it does not. */
   stop(): void {
     if (this.exited || this.cancelKill) return;
     this.signal('SIGTERM');

@@ -2,6 +2,8 @@ import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { below } from './paths';
 
+export const SYSTEM_SHELL = '/bin/sh';
+
 /** An app opened from a desktop gets a bare PATH, so the usual places are added to it. */
 const USUAL_FOLDERS = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/bin', '/bin'];
 

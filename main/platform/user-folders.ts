@@ -4,10 +4,15 @@ import { join, resolve } from 'node:path';
 
 type Env = NodeJS.ProcessEnv;
 
-export const homeFolder = (env: Env = process.env) => env.HOME || homedir();
+export const homeFolder = (env?: Env) => env?.HOME || homedir();
 
 /** Replaces a leading `~`. Another account's `~name` stays as it is written. */
-export const expandHome = (path: string, home = homeFolder()) => path.replace(/^~(?=\/|$)/, () => home);
+export const expandHome = (path: string, home?: string) =>
+  path.replace(/^~(?=\/|$)/, () => home ?? homeFolder());
+
+export const stateHome = (env: Env) => env.XDG_STATE_HOME || join(homeFolder(env), '.local', 'state');
+
+export const cacheHome = (env: Env) => env.XDG_CACHE_HOME || join(homeFolder(env), '.cache');
 
 /** Where Reins keeps its store, its keys and its local socket. */
 export function dataFolder(option: string | undefined, env: Env): string {

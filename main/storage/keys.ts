@@ -1,4 +1,5 @@
 import { hkdfSync, randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import { ReinsError } from '../../shared/errors';
 import { randomId } from '../base/digest';
 import type { State } from './state';
@@ -44,7 +45,7 @@ export async function loadKeys(
       ? keychainLocked('it did not give the signing key')
       : new ReinsError(
           'STORE_UNAVAILABLE',
-          `The signing key is missing from ${dataFolder}/keys. Restore it from a backup.`,
+          `The signing key is missing from ${join(dataFolder, 'keys')}. Restore it from a backup.`,
         );
   }
   return { ...home, safe, derive: (purpose) => Buffer.from(hkdfSync('sha256', root, '', purpose, 32)) };

@@ -1,7 +1,7 @@
 import { type Keys, loadKeys, throwawayKeys } from '../storage/keys';
 import { claimDataFolder } from '../storage/claim';
 import { type Db, openScratchStore, openStore } from '../storage/database';
-import { resolvePath } from '../platform/paths';
+import { followLinks } from '../platform/paths';
 import { State } from '../storage/state';
 import type { Defer, Options } from './options';
 
@@ -24,7 +24,7 @@ export async function openHome(options: Options, defer: Defer): Promise<Home> {
 
 /** What the data folder remembers, copied into memory. Nothing reaches the disk, and the app may be running. */
 export function borrowHome(options: Options, defer: Defer): Home {
-  const dataFolder = resolvePath('/', options.dataFolder);
+  const dataFolder = followLinks(options.dataFolder);
   const db = openScratchStore(dataFolder);
   defer(() => db.close());
   return { dataFolder, db, state: new State(db), keys: throwawayKeys() };

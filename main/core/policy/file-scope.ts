@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { holdsBack } from './decide';
-import { below, resolvePath } from '../../platform/paths';
+import { below, joinAsWritten, resolvePath, ROOT_FOLDER } from '../../platform/paths';
 import { escapePattern } from './patterns';
 import { isClientSettingsPath, isControlPath, isSecretPath } from './sensitive-paths';
 import type { Workspace } from '../sessions/workspaces';
@@ -58,7 +58,7 @@ export class FileScope {
     const { root, parentRoot } = workspaceOf(context);
     const path = below(root, absolute) ?? absolute;
     // A file in a worktree is held back by whatever would hold back its twin in the parent.
-    const twin = parentRoot !== undefined && path !== absolute ? [`${parentRoot}/${path}`] : [];
+    const twin = parentRoot !== undefined && path !== absolute ? [joinAsWritten(parentRoot, path)] : [];
     const named = alias === undefined || alias === path ? [] : [alias];
     const aliases = named.length + twin.length > 0 ? { path: [...named, ...twin] } : undefined;
     const part: Part = {
@@ -94,7 +94,7 @@ export class FileScope {
 /** Its folder and all beneath, unless that would be everything. */
 function patternNear(path: string): string {
   const folder = dirname(path);
-  return folder === '.' || folder === '/'
+  return folder === '.' || folder === ROOT_FOLDER
     ? escapePattern('path', path)
     : `${escapePattern('path', folder)}/**`;
 }

@@ -1,5 +1,6 @@
-import { homedir } from 'node:os';
+import { isAbsolute } from 'node:path';
 import picomatch from 'picomatch';
+import { expandHome } from '../../platform/user-folders';
 
 export type Matcher = (value: string) => boolean;
 
@@ -52,7 +53,7 @@ function wildcardMatcher(pattern: string): Matcher {
 function pathMatcher(pattern: string, broadly: boolean): Matcher {
   // Parentheses are ordinary in folder names, and a group to picomatch.
   const glob = tidyPath(pattern).replace(/(?<!\\)[()|]/g, '\\$&');
-  const absolute = glob.startsWith('/');
+  const absolute = isAbsolute(glob);
   const anywhere = broadly && !glob.includes('/') ? `**/${glob}` : glob;
   const matches = picomatch(broadly ? [anywhere, `${anywhere}/**`] : glob, {
     dot: true,
@@ -63,15 +64,13 @@ function pathMatcher(pattern: string, broadly: boolean): Matcher {
   });
   const everything = glob === '**';
   return (value) =>
-    value.startsWith('/') === absolute
+    isAbsolute(value) === absolute
       ? everything || matches(value.normalize())
       : broadly && anywhere.startsWith('**/') && matches(value.normalize().slice(1));
 }
 
 function tidyPath(pattern: string): string {
-  return pattern
-    .normalize()
-    .replace(/^~(?=\/|$)/, () => homedir())
+  return expandHome(pattern.normalize())
     .replace(/^(\.\/)+(?=.)/, '')
     .replace(/^\.\/?$/, '**')
     .replace(/\/$/, '/**');

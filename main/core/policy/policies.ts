@@ -8,7 +8,7 @@ import type { Person } from '../../../shared/trace';
 import type { Trail } from '../trail/trail';
 import type { State } from '../../storage/state';
 import { parsePolicy } from './parse-policy';
-import { below, resolvePath } from '../../platform/paths';
+import { below, followLinks } from '../../platform/paths';
 import { PolicyFile } from './policy-file';
 import { describeRule, onlyIn, type Rule } from './rule';
 import type { RuleSet } from './rule-set';
@@ -78,7 +78,7 @@ export class Policies {
     if ('problem' in parsed)
       throw new ReinsError('INVALID_PARAMS', `Line ${parsed.problem.line}: ${parsed.problem.message}`);
     // It may be a link into the user's dotfiles.
-    const target = resolvePath('/', this.user.file);
+    const target = followLinks(this.user.file);
     writeFileSync(`${target}.new`, text, { mode: 0o600, flush: true });
     renameSync(`${target}.new`, target);
     this.as(by, () => {

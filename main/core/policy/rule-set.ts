@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
 import { ACTION_NAMES } from '../../../shared/actions';
 import type { Part } from '../../../shared/part';
-import { resolvePath } from '../../platform/paths';
+import { followLinks } from '../../platform/paths';
+import { expandHome } from '../../platform/user-folders';
 import { compilePattern, fold, literalOf, type Matcher } from './patterns';
 import type { Rule } from './rule';
 
@@ -65,12 +65,7 @@ export class RuleSet {
       const literal = where
         .map(([field, pattern]) => literalOf(field, pattern))
         .sort((a, b) => b.length - a.length)[0];
-      const workspace =
-        rule.workspace &&
-        resolvePath(
-          '/',
-          rule.workspace.replace(/^~/, () => homedir()),
-        );
+      const workspace = rule.workspace && followLinks(expandHome(rule.workspace));
       const compiled = { rule, order, workspace, conditions };
       for (const action of actionsOf(rule)) this.nodeFor(action, literal ?? '').rules.push(compiled);
     }

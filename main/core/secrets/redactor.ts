@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse as parseDotenv } from 'dotenv';
 import { MiB } from '../../../shared/limits';
+import { joinAsWritten } from '../../platform/paths';
 import {
   ABOUT_A_SECRET,
   PLACEHOLDER,
@@ -44,7 +45,7 @@ export class Redactor {
 
   /** With a workspace's root, it also knows the values in that folder's `.env`, as it is now. */
   maskFor(root?: string): Mask {
-    const files = root === undefined ? [] : ENV_FILES.map((name) => `${root}/${name}`);
+    const files = root === undefined ? [] : ENV_FILES.map((name) => joinAsWritten(root, name));
     const stamps = files.map(stampOf);
     const stamp = stamps.join();
     const cached = this.masks.get(root);

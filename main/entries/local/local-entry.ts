@@ -3,7 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import { findClientByMcpName } from '../../clients/registry';
 import type { Admissions } from '../../core/approvals/admissions';
 import type { FailedAttempts } from '../failed-attempts';
-import { below, resolvePath } from '../../platform/paths';
+import { below, followLinks } from '../../platform/paths';
 import type { Agents, Pass } from '../../core/sessions/agents';
 import type { Greeting } from './local-socket';
 
@@ -35,7 +35,7 @@ export class LocalEntry {
 
   /** A client's shell wanders into subfolders, which are still the workspace that it was admitted to. */
   workspaceAround(client: string, cwd: string): string {
-    const real = resolvePath('/', cwd);
+    const real = followLinks(cwd);
     const roots = this.agents
       .all()
       .flatMap(({ name, workspace }) => (name === nameOf(client) && workspace ? workspace.root : []));

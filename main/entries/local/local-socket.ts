@@ -1,10 +1,8 @@
-import { once } from 'node:events';
-import { chmodSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { z } from 'zod';
 import { folder } from '../../../shared/console/method';
-import { socketAddress, socketFile } from '../../platform/socket-address';
 import { readLines } from '../../base/lines';
+import { listenOnSocket } from '../../platform/socket-listener';
 
 /** The first line on the socket. JSON messages follow, one a line. */
 const greetingSchema = z.object({
@@ -43,16 +41,12 @@ export async function listenLocally(
   });
   server.maxConnections = 1024;
 
-  // This process holds the data folder, so a socket file there is left from a crash.
-  rmSync(socketFile(dataFolder), { force: true });
-  const address = socketAddress(dataFolder);
-  await once(server.listen(address.path), 'listening');
-  if (process.platform !== 'win32') chmodSync(socketFile(dataFolder), 0o600);
+  const release = await listenOnSocket(server, dataFolder);
 
   return async () => {
     const closed = new Promise((resolve) => server.close(resolve));
     for (const socket of sockets) socket.destroy();
     await closed;
-    address.release();
+    release();
   };
 }

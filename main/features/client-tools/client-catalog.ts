@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import type { ActionName, Params } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
@@ -13,6 +12,7 @@ import { inspectCommand } from '../shell/command-parts';
 import type { ShellServices } from '../shell/feature';
 import type { ClientCatalog, ClientContext, ClientInspection } from './client-executor';
 import { ClientFiles } from '../files/client-files';
+import { homeFolder } from '../../platform/user-folders';
 
 const CLIENT_RUNS: Block = {
   kind: 'facts',
@@ -32,7 +32,7 @@ const json = (label: string, value: unknown): Block => ({
 export function createClientCatalog(
   services: Pick<ShellServices, 'env' | 'scope' | 'toolchain' | 'redactor' | 'ownPort'>,
 ): ClientCatalog {
-  const files = new ClientFiles(services.scope, services.env.HOME ?? homedir());
+  const files = new ClientFiles(services.scope, homeFolder(services.env));
   return {
     'tool/file/read': ({ path }, context) => files.look(context, 'read', path),
     'tool/file/list': ({ path }, context) => files.look(context, 'list', path),

@@ -5,7 +5,7 @@ import { messageOf, ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Person } from '../../../shared/trace';
 import type { Trail } from '../../core/trail/trail';
-import { below, resolvePath } from '../../platform/paths';
+import { below, followLinks } from '../../platform/paths';
 import { variableOf, type Vault } from '../../core/secrets/vault';
 import type { Collection, State } from '../../storage/state';
 import type { Postgres } from './postgres';
@@ -103,7 +103,7 @@ export class Databases {
   }
 
   private async trySqlite(written: string) {
-    const file = resolvePath('/', written);
+    const file = followLinks(written);
     if (below(this.services.dataFolder, file) !== undefined) {
       throw new ReinsError(
         'PROTECTED_PATH',
@@ -151,7 +151,7 @@ export class Databases {
   /** The file may be in a workspace, where it can be swapped for a link to another. */
   private querySqlite(file: string, query: Query, signal?: AbortSignal): Promise<Rows> {
     const { host, clock } = this.services;
-    if (resolvePath('/', file) !== file)
+    if (followLinks(file) !== file)
       throw new ReinsError(
         'NOT_A_FILE',
         `${file} has become a link. The user must save the connection again.`,

@@ -2,6 +2,7 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { nodeCommand } from '../../platform/node-command';
 import { capture } from '../../platform/capture';
+import { ROOT_FOLDER } from '../../platform/paths';
 import type { Query, Rows } from './query';
 
 export async function querySqlite(
@@ -12,7 +13,12 @@ export async function querySqlite(
   signal?: AbortSignal,
 ): Promise<Rows> {
   const { command, args, env = {} } = nodeCommand(program);
-  const launch = { argv: [command, ...args], cwd: '/', env, input: JSON.stringify({ ...query, file }) };
+  const launch = {
+    argv: [command, ...args],
+    cwd: ROOT_FOLDER,
+    env,
+    input: JSON.stringify({ ...query, file }),
+  };
   const { stdout, stderr, exitCode, stopped } = await capture(launch, clock, query.timeoutMs, signal);
   if (exitCode === 0) return JSON.parse(stdout) as Rows;
   throw (

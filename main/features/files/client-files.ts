@@ -7,7 +7,7 @@ import { LIMITS } from '../../../shared/limits';
 import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import { PLAN_FILE_GLOBS } from '../../clients/registry';
-import { below, resolvePath } from '../../platform/paths';
+import { below, followLinks, resolvePath } from '../../platform/paths';
 import { isControlPath } from '../../core/policy/sensitive-paths';
 import { sha256 } from '../../base/digest';
 import { workspaceOf } from '../../core/gate/executor';
@@ -15,6 +15,7 @@ import { diffBlock } from '../../core/approvals/diff';
 import type { FileScope, Use } from '../../core/policy/file-scope';
 import { decodeText, replaceText } from './text';
 import type { ClientContext, ClientInspection } from '../client-tools/client-executor';
+import { expandHome } from '../../platform/user-folders';
 
 type Change = Params<'tool/file/apply'>['changes'][number];
 
@@ -35,7 +36,7 @@ export class ClientFiles {
   ): { absolute: string; shown: string; part: Part } {
     const { root } = workspaceOf(context);
     const cwd = resolvePath(root, context.cwd);
-    const path = written.replace(/^~(?=\/|$)/, () => this.home);
+    const path = expandHome(written, this.home);
     const absolute = resolvePath(cwd, path);
     const named = resolve(cwd, path);
     const part = this.scope.partAt(context, action, absolute, use, below(root, named) ?? named);
@@ -46,7 +47,7 @@ export class ClientFiles {
         `${written} is under .git or .reins, which file tools never change.`,
       );
     }
-    if (isPlanFile(below(resolvePath('/', this.home), absolute) ?? '.')) part.kind = 'read';
+    if (isPlanFile(below(followLinks(this.home), absolute) ?? '.')) part.kind = 'read';
     else if (inside === undefined)
       part.mustName = { field: 'path', reason: `${absolute} is outside the workspace.` };
     return { absolute, shown: inside ?? absolute, part };

@@ -8,6 +8,7 @@ import { capture } from '../../platform/capture';
 import { inParent } from '../../platform/anchored';
 import type { FileScope, Target } from '../../core/policy/file-scope';
 import { readSnapshot } from '../../platform/snapshots';
+import { joinAsWritten } from '../../platform/paths';
 import { withoutBom } from './text';
 
 const MOST_MATCHES = 500;
@@ -117,7 +118,7 @@ function linesOf(
   path: string,
 ): string | undefined {
   try {
-    if (scope.isGuarded(context, `${workspace.root}/${path}`)) return undefined;
+    if (scope.isGuarded(context, joinAsWritten(workspace.root, path))) return undefined;
     return withoutBom(readSnapshot(workspace, path).bytes.toString());
   } catch {
     // It has gone, or is not a plain file.

@@ -51,7 +51,7 @@ export async function committedFiles(
       env,
       input: [...restorable.values()].join(''),
     });
-    await git.bytes(['checkout-index', '--all', `--prefix=${scratch}/files/`], { env });
+    await git.bytes(['checkout-index', '--all', `--prefix=${join(scratch, 'files')}/`], { env });
     for (const path of restorable.keys()) {
       const file = join(scratch, 'files', prefix, path);
       found.set(path, { bytes: readFileSync(file), mode: statSync(file).mode & 0o777 });

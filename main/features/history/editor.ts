@@ -14,6 +14,7 @@ import {
   type Snapshot,
   stateOf,
 } from '../../platform/snapshots';
+import { joinAsWritten } from '../../platform/paths';
 
 /** One file going from `before` to `after`, and only from `before`. Undefined is no file. */
 export interface Edit {
@@ -47,7 +48,7 @@ export class Editor {
       preview: () => edits.map(({ path, before, after }) => diffBlock(path, before?.bytes, after?.bytes)),
       basis: {
         state: states.map(({ before }) => before).join(),
-        files: edits.map(({ path }) => `${workspace.root}/${path}`),
+        files: edits.map(({ path }) => joinAsWritten(workspace.root, path)),
       },
       run: ({ traceId }) => {
         const entries = real.map(({ path, before, after }) => ({

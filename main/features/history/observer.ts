@@ -8,6 +8,7 @@ import { changeOf } from '../../core/approvals/diff';
 import { readSnapshot, type Snapshot, stateOf } from '../../platform/snapshots';
 import { Git } from '../../platform/git';
 import type { Toolchain } from '../../platform/toolchain';
+import { joinAsWritten } from '../../platform/paths';
 import { committedFiles } from './committed';
 import { stampOf, type Survey, surveyFolder, surveyRepository } from './survey';
 import type { UndoEntry, UndoStore } from './undo-store';
@@ -118,7 +119,7 @@ async function suspectsOf(
   return [...new Set([...survey.files.keys(), ...after.files.keys(), ...moved])].sort().filter((path) => {
     const stamp = after.files.get(path) ?? stampOf(root, path);
     if (survey.files.has(path)) return survey.files.get(path) !== stamp;
-    return stamp === undefined || lstatSync(`${root}/${path}`).ctimeMs >= takenAt - CLOCK_SLACK_MS;
+    return stamp === undefined || lstatSync(joinAsWritten(root, path)).ctimeMs >= takenAt - CLOCK_SLACK_MS;
   });
 }
 

@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import type { Git } from '../../platform/git';
+import { joinAsWritten } from '../../platform/paths';
 
 /** What might differ from git's HEAD or, outside a repository, every file. Paths are below the workspace's root. */
 export interface Survey {
@@ -17,7 +18,7 @@ const NOT_WALKED = new Set(['.git', 'node_modules']);
 
 export function stampOf(root: string, path: string): string | undefined {
   try {
-    const stats = lstatSync(`${root}/${path}`, { bigint: true });
+    const stats = lstatSync(joinAsWritten(root, path), { bigint: true });
     return [stats.ctimeNs, stats.mtimeNs, stats.ino, stats.size].join(':');
   } catch {
     return undefined;
@@ -61,7 +62,7 @@ export async function surveyFolder(root: string): Promise<Survey> {
   for (const folder of folders) {
     const entries =
       survey.files.size < MOST_WALKED &&
-      (await readdir(`${root}/${folder}`, { withFileTypes: true }).catch(() => undefined));
+      (await readdir(joinAsWritten(root, folder), { withFileTypes: true }).catch(() => undefined));
     if (!entries) survey.unentered.set(folder, stampOf(root, folder));
     for (const entry of entries || []) {
       const path = folder + entry.name;

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { ACTIONS } from '../../../shared/actions';
 import type { workbenchMethods } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
@@ -32,7 +33,7 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
       ({ agent, agent_id, mode, scope }) => ({
         agent,
         mode,
-        workspace: scope.startsWith('/') ? scope : undefined,
+        workspace: isAbsolute(scope) ? scope : undefined,
         readOnly: readOnly.has(agent_id),
         rules: rulesAt(inForce, scope),
       }),

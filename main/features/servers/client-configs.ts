@@ -1,5 +1,4 @@
 import { readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { z } from 'zod';
@@ -9,6 +8,7 @@ import { validate } from '../../../shared/intent';
 import { formatBytes, LIMITS, SECOND } from '../../../shared/limits';
 import { parseJsonc } from '../../base/jsonc';
 import { CLIENTS } from '../../clients/registry';
+import { expandHome, homeFolder } from '../../platform/user-folders';
 import { mapValues } from './launch';
 
 /** The folders of a project in which clients keep such a file, as `.cursor` is. */
@@ -41,8 +41,6 @@ const written = z.object({
 
 export type Found = { name: string } & ({ entry: ServerEntry } | { problem: string });
 
-const homeOf = (env: NodeJS.ProcessEnv) => env.HOME ?? homedir();
-
 const projectOf = (folder: string) => (CLIENT_FOLDERS.includes(basename(folder)) ? dirname(folder) : folder);
 
 export function usualConfigs(env: NodeJS.ProcessEnv, roots: string[]): { client: string; file: string }[] {
@@ -50,18 +48,19 @@ export function usualConfigs(env: NodeJS.ProcessEnv, roots: string[]): { client:
     CLIENTS.flatMap(({ title, serverFiles }) =>
       serverFiles[scope].map((path) => ({ client: title, file: join(folder, path) })),
     );
-  const places = [...filesIn(homeOf(env), 'home'), ...roots.flatMap((root) => filesIn(root, 'project'))];
+  const places = [...filesIn(homeFolder(env), 'home'), ...roots.flatMap((root) => filesIn(root, 'project'))];
   return places.filter(({ file }) => sizeOf(file) !== undefined);
 }
 
 /** The servers in a client's config. One that cannot be used spoils no other. */
 export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[] {
-  const file = 'file' in source ? resolve(homeOf(env), source.file.replace(/^~\//, '')) : undefined;
+  const file =
+    'file' in source ? resolve(homeFolder(env), expandHome(source.file, homeFolder(env))) : undefined;
   const label = file ?? 'The pasted text';
   const text = 'text' in source ? source.text : readText(label);
   const { mcp, projects = {}, ...top } = validate(config, parse(text, label) ?? {}, label);
   const project = file && projectOf(dirname(file));
-  const variables = { ...env, userHome: homeOf(env), workspaceFolder: project };
+  const variables = { ...env, userHome: homeFolder(env), workspaceFolder: project };
 
   const found = new Map<string, Found>();
   const entries = [top, mcp ?? {}, ...Object.values(projects)].flatMap((held: z.output<typeof holder>) =>
@@ -77,7 +76,7 @@ export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[
     let free = name;
     for (let count = 2; found.has(free); count++) free = `${name.slice(0, 28).replace(/[-_]$/, '')}-${count}`;
     try {
-      found.set(free, { name: free, entry: entryOf(free, value, variables, project ?? homeOf(env)) });
+      found.set(free, { name: free, entry: entryOf(free, value, variables, project ?? homeFolder(env)) });
     } catch (error) {
       found.set(free, { name: free, problem: messageOf(error) });
     }

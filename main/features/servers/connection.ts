@@ -9,12 +9,12 @@ import {
   type Tool,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { homedir } from 'node:os';
 import type { Clock } from '../../../shared/clock';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import { DAY, formatBytes, MiB, MINUTE } from '../../../shared/limits';
 import { VERSION } from '../../../shared/version';
 import type { Progress } from '../../core/gate/executor';
+import { homeFolder } from '../../platform/user-folders';
 import { HttpTransport } from './http-transport';
 import type { Launch } from './launch';
 import { StdioTransport } from './stdio-transport';
@@ -51,7 +51,7 @@ export class Connection {
         : new StdioTransport(
             {
               argv: [launch.command, ...launch.args],
-              cwd: launch.cwd ?? homedir(),
+              cwd: launch.cwd ?? homeFolder(),
               env: { ...env, ...launch.env },
             },
             clock,

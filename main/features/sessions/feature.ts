@@ -7,6 +7,7 @@ import type { Session } from '../../core/sessions/sessions';
 import type { Workspace } from '../../core/sessions/workspaces';
 import type { Handlers } from '../../core/console/handlers';
 import { locateFolder } from '../../platform/folder-identity';
+import { isFullPath } from '../../platform/paths';
 
 const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 
@@ -44,8 +45,7 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
     agents: () => agents.all().map(agentView),
     workspaces: () => workspaces.all().map(workspaceView),
     trustWorkspace({ root }) {
-      if (!/^(~|\/|[a-z]:|\\\\)/i.test(root))
-        throw new ReinsError('INVALID_PARAMS', `${root} is not a full path.`);
+      if (!isFullPath(root)) throw new ReinsError('INVALID_PARAMS', `${root} is not a full path.`);
       return workspaceView(workspaces.trust(locateFolder(root), person()));
     },
     forgetWorkspace({ id }) {

@@ -4,7 +4,7 @@ import { ReinsError } from '../../../shared/errors';
 import type { Session } from '../../core/sessions/sessions';
 import { randomId } from '../../base/digest';
 import type { Executor, Outcome } from '../../core/gate/executor';
-import { ForwardedPorts } from './sandbox/forwarded-ports';
+import type { PortForwarding } from '../../platform/sandbox/back-end';
 import type { PreparedCommand } from './launch';
 import { outputBlocks } from './outcome';
 import { ProcessGroup } from '../../platform/process-group';
@@ -20,7 +20,7 @@ class BackgroundCommand {
   exitCode?: number;
   private readonly group: ProcessGroup;
   private readonly output: Record<'stdout' | 'stderr', RollingOutput>;
-  private readonly ports?: ForwardedPorts;
+  private readonly ports?: PortForwarding;
 
   constructor(
     readonly view: BackgroundCommandView,
@@ -32,7 +32,7 @@ class BackgroundCommand {
     this.group = new ProcessGroup(prepared.launch, clock, (stream, chunk) =>
       this.output[stream].write(chunk),
     );
-    this.ports = prepared.inside && new ForwardedPorts(prepared.inside, clock);
+    this.ports = prepared.forwardPorts?.();
     this.ended = this.finish();
   }
 
@@ -97,7 +97,7 @@ export class BackgroundCommands {
       agent: session.agent.name,
       session: session.name,
       command,
-      confined: prepared.inside !== undefined,
+      confined: prepared.confined,
       startedAt: this.clock.now(),
     };
     const started = new BackgroundCommand(view, session, prepared, this.clock);

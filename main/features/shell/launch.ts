@@ -4,7 +4,7 @@ import { hasPower } from '../../core/policy/decide';
 import { below } from '../../platform/paths';
 import { PROVEN_PRELUDE } from '../../core/policy/shell/prelude';
 import { type Context, type Run, workspaceOf } from '../../core/gate/executor';
-import type { Inside } from './sandbox/inside';
+import type { Confinement } from '../../platform/sandbox/back-end';
 import type { Sandbox } from './sandbox/sandbox';
 import type { Toolchain } from '../../platform/toolchain';
 import type { InspectedCommand } from './command-parts';
@@ -21,8 +21,8 @@ interface Services {
 /** A command that is ready to start. */
 export interface PreparedCommand {
   launch: ProcessSpec;
-  /** Present if it is confined. */
-  inside?: Inside;
+  confined: boolean;
+  forwardPorts?: Confinement['forwardPorts'];
   /** What to tell the agent if it fails. */
   advice(): string | undefined;
   release(): Promise<void>;
@@ -50,6 +50,7 @@ export async function prepareLaunch(
   });
   const direct = (launch: ProcessSpec) => ({
     launch,
+    confined: false,
     advice: () => undefined,
     release: () => Promise.resolve(),
   });
@@ -81,6 +82,7 @@ export async function prepareLaunch(
   });
   return {
     ...confinement,
+    confined: true,
     advice: () => (refusals.length > 0 ? refusals.slice(0, 5).join(' ') : CONFINED_ADVICE),
     release() {
       ended.abort(new ReinsError('CANCELLED', 'The command that asked has ended.'));

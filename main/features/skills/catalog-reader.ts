@@ -7,6 +7,7 @@ import type { Workspace } from '../../core/sessions/workspaces';
 import { inParent } from '../../platform/anchored';
 import { readSnapshotIfAny } from '../../platform/snapshots';
 import { withoutBom } from '../files/text';
+import { namesOf } from '../../platform/paths';
 import { readFrontMatter } from './front-matter';
 import { CatalogRefusal, type Reason, SKILL_LIMITS } from './refusals';
 
@@ -47,7 +48,7 @@ export class CatalogReader {
     const skills: Skill[] = [];
     for (const entry of this.entries()) {
       if (entry.name.startsWith('.') || !(entry.isDirectory() || entry.isSymbolicLink())) continue;
-      const folder = `${SKILLS_FOLDER}/${entry.name}`;
+      const folder = posix.join(SKILLS_FOLDER, entry.name);
       try {
         const skill = this.skillIn(folder, entry.name);
         if (skill) skills.push(skill);
@@ -84,7 +85,7 @@ export class CatalogReader {
   }
 
   private skillIn(folder: string, name: string): Skill | undefined {
-    const document = this.fileAt(`${folder}/SKILL.md`, SKILL_LIMITS.documentBytes, 'documentSize');
+    const document = this.fileAt(posix.join(folder, 'SKILL.md'), SKILL_LIMITS.documentBytes, 'documentSize');
     if (!document) return undefined;
     if (!SKILL_NAME.test(name)) throw new CatalogRefusal('name');
     const { description, resources } = readFrontMatter(document.text);
@@ -96,7 +97,7 @@ export class CatalogReader {
 
   private resource(folder: string, written: string): Skill['files'][number] {
     const name = written.replaceAll('\\', '/');
-    if (posix.isAbsolute(name) || name.split('/').includes('..')) throw new CatalogRefusal('outside');
+    if (posix.isAbsolute(name) || namesOf(name).includes('..')) throw new CatalogRefusal('outside');
     const file = this.fileAt(posix.join(folder, name), SKILL_LIMITS.resourceBytes, 'resourceSize');
     if (!file) throw new CatalogRefusal('missing');
     return file;

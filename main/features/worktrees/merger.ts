@@ -3,6 +3,7 @@ import { messageOf } from '../../../shared/errors';
 import { decide } from '../../core/policy/decide';
 import type { Policies } from '../../core/policy/policies';
 import { type Executor, workspaceOf } from '../../core/gate/executor';
+import { joinAsWritten } from '../../platform/paths';
 import { refusal, type Repository } from './repository';
 import { blocksOf, changesBetween, obstacleAmong } from './sealed-changes';
 import type { Worktree, Worktrees } from './worktrees';
@@ -122,7 +123,7 @@ export class Merger {
     const parts = changes.map(({ path }) => ({
       action: 'tool/file/write',
       kind: 'edit' as const,
-      fields: { path: [path, `${root}/${path}`] },
+      fields: { path: [path, joinAsWritten(root, path)] },
     }));
     const { verdict } = decide(parts, {
       agent: agent.name,

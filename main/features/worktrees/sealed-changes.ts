@@ -5,6 +5,7 @@ import type { FileChange } from '../../../shared/trace';
 import { isClientSettingsPath, isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
 import { diffBlock } from '../../core/approvals/diff';
 import type { Git } from '../../platform/git';
+import { joinAsWritten } from '../../platform/paths';
 
 /** Beyond these it cannot be shown whole, and so cannot be merged from here. */
 const REVIEWABLE = { files: 1000, bytes: 32 * MiB };
@@ -46,7 +47,10 @@ export async function obstacleAmong(
     if (isControlPath(path) || isClientSettingsPath(path))
       return `It changes ${path}, which controls Reins or an agent client.`;
     if (!modes.every((mode) => /^(100|000)/.test(mode))) return `${path} is a link or a submodule.`;
-    if ((lstatSync(`${root}/${path}`, { throwIfNoEntry: false })?.nlink ?? 1) > 1 && modes[1] !== '000000')
+    if (
+      (lstatSync(joinAsWritten(root, path), { throwIfNoEntry: false })?.nlink ?? 1) > 1 &&
+      modes[1] !== '000000'
+    )
       return `${path} is a hard link.`;
   }
   const attributes = await git.names(['check-attr', '-z', '--stdin', 'filter'], {

@@ -1,11 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
 import type { WorktreeView } from '../../../shared/console/worktrees';
 import { ReinsError } from '../../../shared/errors';
-import { below, resolvePath } from '../../platform/paths';
+import { below, followLinks } from '../../platform/paths';
 import type { Agent } from '../../core/sessions/agents';
 import type { Session } from '../../core/sessions/sessions';
 import type { Workspace } from '../../core/sessions/workspaces';
@@ -14,6 +13,7 @@ import type { Collection, State } from '../../storage/state';
 import type { Place, Places } from '../../core/gate/place';
 import type { Toolchain } from '../../platform/toolchain';
 import { locateFolder } from '../../platform/folder-identity';
+import { stateHome } from '../../platform/user-folders';
 import { refusal, Repository } from './repository';
 
 export interface Worktree {
@@ -104,10 +104,7 @@ export class Worktrees implements Places {
   /** Outside the parent, so that its tools do not see them, and outside the data folder, which no agent may use. */
   homeFor(parent: Workspace): string {
     const { env, dataFolder } = this.services;
-    const home = resolvePath(
-      '/',
-      join(env.XDG_STATE_HOME || join(env.HOME ?? homedir(), '.local', 'state'), 'reins-worktrees'),
-    );
+    const home = followLinks(join(stateHome(env), 'reins-worktrees'));
     if ([parent.root, dataFolder].some((folder) => below(folder, home) !== undefined)) {
       throw refusal(
         `Worktrees would go in ${home}, inside the workspace or the data folder. The user can set XDG_STATE_HOME.`,

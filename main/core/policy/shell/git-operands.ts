@@ -1,5 +1,5 @@
-import { dirname, join, resolve } from 'node:path';
-import { below } from '../../../platform/paths';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { below, ROOT_FOLDER } from '../../../platform/paths';
 import { PATCH, SUMMARY, type GitQuery } from './git-queries';
 import { couldMatch, realPath, statOf } from './globs';
 import type { Options } from './options';
@@ -67,7 +67,7 @@ function sortOperands(name: string, options: Options, prints: boolean, cwd: stri
     if (/^:|\\|^[^{]*\{.*[:*?[]/s.test(text)) proof.doubt(`${text} is not a plain path or revision.`);
     const path = resolve(cwd, text);
     // Git judges a path by its spelling, and `git diff` reads from the disk what seems to lie outside.
-    const spelled = text.startsWith('/') ? below(root, path) : join(proof.shown(cwd), text);
+    const spelled = isAbsolute(text) ? below(root, path) : join(proof.shown(cwd), text);
     if (spelled === undefined || /^\.\.(\/|$)/.test(spelled))
       proof.doubt(`${text} is outside the workspace.`);
 
@@ -111,6 +111,6 @@ async function checkTracked(name: string, scopes: string[], proof: Proof): Promi
   if (guarded) proof.doubt(`It may print ${proof.shown(guarded)}, a guarded file that git tracks.`);
   if (name !== 'grep') return;
   // Unlike diff, grep reads through a tracked folder that has become a link.
-  const linked = [...new Set(files.map(dirname))].find((folder) => realPath('/', folder) !== folder);
+  const linked = [...new Set(files.map(dirname))].find((folder) => realPath(ROOT_FOLDER, folder) !== folder);
   if (linked) proof.doubt(`It follows the link ${proof.shown(linked)}.`);
 }

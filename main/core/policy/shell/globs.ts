@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { below, resolvePath } from '../../../platform/paths';
+import { below, pathFrom, resolvePath } from '../../../platform/paths';
 import { hasWildcard, reveal, type Token } from './words';
 
 /** One argument as a program would receive it. */
@@ -84,7 +84,7 @@ export function expand(token: Token, cwd: string, root: string, folders: Folders
     }
     if (paths.length === 0) return [{ text, exact }];
     // If bash matches less than this did, it passes the pattern itself.
-    if (statOf(text.startsWith('/') ? text : `${cwd}/${text}`)) paths.push(text);
+    if (statOf(pathFrom(cwd, text))) paths.push(text);
     return [...new Set(paths)].sort().map((path) => ({ text: path, exact, matched: true }));
   });
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { below } from '../../../platform/paths';
+import { below, namesOf } from '../../../platform/paths';
 import { couldMatch, matchesRuns, smallText, statOf } from './globs';
 
 /** `readmitted` means that a `!` line may match, which also makes ripgrep read a hidden file. */
@@ -62,7 +62,7 @@ export class IgnoreRules {
     if (this.readmissions.some(readmits)) return 'readmitted';
     const ignored = this.exclusions.some(({ folder, segments, anchored, foldersOnly }) => {
       if (foldersOnly && !isFolder) return false;
-      const names = anchored ? (below(folder, path)?.split('/') ?? []) : [name];
+      const names = anchored ? namesOf(below(folder, path) ?? '') : [name];
       return (
         names.length === segments.length && segments.every((runs, at) => matchesRuns(runs, names[at] ?? ''))
       );

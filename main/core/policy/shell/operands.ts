@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
+import { joinAsWritten } from '../../../platform/paths';
 import { statOf, type Argument } from './globs';
 import { afterGitGlobals, HAS_SUBCOMMANDS } from './naming';
 import type { Proof } from './proof';
@@ -21,7 +22,7 @@ const TEXT_FLAGS: [program: RegExp, flag: RegExp][] = [
 /** Records whatever could be a path among the arguments of a command that is not understood. */
 export function guessFiles(name: string, all: Argument[], proof: Proof): void {
   const program = basename(name);
-  if (name.includes('/') && !name.startsWith('/')) proof.file(name, 'read');
+  if (name.includes('/') && !isAbsolute(name)) proof.file(name, 'read');
   if (NAMES_NO_FILES.test(program)) return;
 
   const [subcommand, ...rest] = program === 'git' ? afterGitGlobals(all) : [];
@@ -44,7 +45,7 @@ export function guessFiles(name: string, all: Argument[], proof: Proof): void {
       /^(of|--output)=/.test(arg);
     for (const path of pathsIn(arg, program)) {
       const prose = path.includes('\n') || /^\w+:\/\//.test(path);
-      if (path && (!prose || statOf(`${from}/${path}`)))
+      if (path && (!prose || statOf(joinAsWritten(from, path))))
         proof.file(path, writes ? 'write' : 'read', { from });
     }
   }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { pathFrom } from '../../../platform/paths';
 import { proveGit } from './git';
 import { statOf, type Argument } from './globs';
 import { Options, type Flags } from './options';
@@ -60,8 +61,7 @@ function proveByTable(name: string, program: Program, args: Argument[], proof: P
 }
 
 function checkLate({ late }: Options, proof: Proof): void {
-  for (const text of late)
-    if (statOf(text.startsWith('/') ? text : `${proof.cwd}/${text}`)) proof.file(text, 'read');
+  for (const text of late) if (statOf(pathFrom(proof.cwd, text))) proof.file(text, 'read');
 }
 
 function proveScripted(

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import type { Redirection } from 'unbash';
 import { expand } from './globs';
 import type { Proof } from './proof';
@@ -38,7 +39,7 @@ export function unknownRedirect(redirect: Redirection, placeIsKnown: boolean): s
   const { parts = [] } = redirect.target;
   if (parts.length === 1 && parts[0]?.type === 'ProcessSubstitution') return undefined;
   const { exact, text } = tokenOf(redirect.target);
-  const anywhere = text.startsWith('/') || (operator.endsWith('&') && /^[\d-]+$/.test(text));
+  const anywhere = isAbsolute(text) || (operator.endsWith('&') && /^[\d-]+$/.test(text));
   return exact && (placeIsKnown || anywhere) ? undefined : oneLine(`${operator} ${text}`);
 }
 

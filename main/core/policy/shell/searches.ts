@@ -1,3 +1,4 @@
+import { joinAsWritten } from '../../../platform/paths';
 import { couldMatch, matchesRuns, MOST_ENTRIES, statOf, type Argument } from './globs';
 import { IgnoreRules, type IgnoreState } from './ignore-rules';
 import { Options } from './options';
@@ -114,7 +115,7 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
   const rules = inherited?.enter(folder);
   for (const entry of entries) {
     if (proof.files.length > MOST_FILES) return proof.doubt('The search reads too many files of note.');
-    const path = `${folder}/${entry.name}`;
+    const path = joinAsWritten(folder, entry.name);
     const isFolder = entry.isDirectory();
     if (entry.isSymbolicLink()) {
       if (!reach.followsLinks) continue;

@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import type { CommandArgument, WordPart } from 'unbash';
+import { homeFolder } from '../../../platform/user-folders';
 
 /** A word as far as its text tells, before the file system is consulted. */
 export interface Token {
@@ -59,7 +59,7 @@ export function tokenOf(word: CommandArgument): Token {
   if (exact && patterns.length === 1 && !hasWildcard(pattern)) return literalToken(reveal(pattern));
   return {
     ...unknown(word.text),
-    patterns: patterns.map((each) => each.replace(/^~(?=\/|$)/, () => hide(homedir()))),
+    patterns: patterns.map((each) => each.replace(/^~(?=\/|$)/, () => hide(homeFolder()))),
     exact,
   };
 }
@@ -89,7 +89,7 @@ function pieceOf(part: WordPart, quoted: boolean): Piece {
     case 'BraceExpansion':
       return { ...unquoted(part.text), exact: PLAIN_BRACES.test(part.text) };
     default:
-      return { pattern: hide(HOME.test(part.text) ? homedir() : part.text), exact: false };
+      return { pattern: hide(HOME.test(part.text) ? homeFolder() : part.text), exact: false };
   }
 }
 

@@ -1,7 +1,8 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { ReinsError } from '../../../../shared/errors';
-import { statsOf } from './placeholders';
+import { statsOf } from '../../../platform/file-probes';
+import { joinAsWritten } from '../../../platform/paths';
 import { UNSEARCHED } from './protected-places';
 
 const MOST_FOLDERS = 200_000;
@@ -69,7 +70,7 @@ export class ConcernScan {
     }
     const listing: Listing = { stamp: settled ? stamp : undefined, folders: [], findings: [] };
     for (const entry of entries) {
-      const path = `${folder}/${entry.name}`;
+      const path = joinAsWritten(folder, entry.name);
       const concerns = this.concernsOf(path, entry.isDirectory());
       if (concerns.length > 0) listing.findings.push({ path, concerns });
       const hidden = concerns.includes('read-denied') || concerns.includes('secret');

@@ -2,9 +2,10 @@ import { basename, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import type { PolicyContext } from '../../../core/policy/decide';
-import { below } from '../../../platform/paths';
+import { below, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { isClientSettingsPath, isSecretPath } from '../../../core/policy/sensitive-paths';
-import { statsOf } from './placeholders';
+import { statsOf } from '../../../platform/file-probes';
+import { expandHome } from '../../../platform/user-folders';
 import { CERTIFICATE_BUNDLE, HOME_SECRETS } from './protected-places';
 import { type Concern, type Finding, type ConcernsOf, ConcernScan } from './concern-scan';
 
@@ -43,13 +44,15 @@ export class Concerns {
 
     // What a rule names outright is covered even if it is yet to be made.
     const bases = denials.map(({ where: { path = '' } }) =>
-      resolve(root, picomatch.scan(path.replace(/^~(?=\/|$)/, () => this.home)).base),
+      resolve(root, picomatch.scan(expandHome(path, this.home)).base),
     );
     const named = bases.map((path) => ({
       path,
       concerns: concernsOf(path, statsOf(path)?.isFile() !== true),
     }));
-    const outside = [...new Set([this.home, ...bases])].filter((path) => path !== '/' && !below(root, path));
+    const outside = [...new Set([this.home, ...bases])].filter(
+      (path) => path !== ROOT_FOLDER && !below(root, path),
+    );
     const scanned = await Promise.all([
       scan(root, Infinity),
       ...outside.map((folder) => scan(folder, DEPTH_OUTSIDE)),
@@ -71,7 +74,7 @@ function concernsFor(root: string, policy: PolicyContext | undefined): ConcernsO
     );
 
   return (path, isFolder) => {
-    const absolute = isFolder ? `${path}/${ANY_NAME}` : path;
+    const absolute = isFolder ? joinAsWritten(path, ANY_NAME) : path;
     const relative = below(root, absolute);
     const name = relative ?? absolute;
     const concerns: Concern[] = [];

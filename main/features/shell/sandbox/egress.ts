@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { canonicalHost, isLoopback, isPrivate } from '../../../base/net/hosts';
+import { isPrivate } from '../../../base/net/hosts';
 import { pinnedTo } from '../../../base/net/resolve';
-import { type Inside, listeningPorts } from './inside';
 
 const MOST_HOSTS = 64;
 
@@ -13,20 +12,10 @@ export type AskHost = (host: string, port: number) => Promise<void>;
 export class Egress {
   private readonly answers = new Map<string, Promise<void>>();
 
-  constructor(
-    private readonly ask: AskHost,
-    private readonly inside: Inside,
-  ) {}
+  constructor(private readonly ask: AskHost) {}
 
-  async dial(written: string, port: number): Promise<Socket> {
-    const host = canonicalHost(written);
-    if (!host) throw new Error(`${written} is not a host name or an address.`);
-    if (isLoopback(host)) {
-      // A test's own server is inside the sandbox, and needs no leave. Nor is a closed port worth a question.
-      const address = (await this.inside.listening()).get(port);
-      if (address) return this.inside.connect(address, port);
-      if (!(await listeningPorts('self')).has(port)) throw new Error(`Nothing listens on port ${port}.`);
-    }
+  /** `host` is canonical. */
+  async dial(host: string, port: number): Promise<Socket> {
     await this.permit(host, port);
 
     const socket = connect({

@@ -1,17 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { resolvePath } from '../../../platform/paths';
-import { statsOf } from './placeholders';
-
-/** The text of a small regular file. Anything else at that path could block, or fill the memory. */
-export function smallText(path: string): string | undefined {
-  const stats = statsOf(path);
-  try {
-    return stats?.isFile() && stats.size < 1024 * 1024 ? readFileSync(path, 'utf8') : undefined;
-  } catch {
-    return undefined;
-  }
-}
+import { followLinks, resolvePath } from '../../../platform/paths';
+import { smallText, statsOf } from '../../../platform/file-probes';
 
 /**
  * Where a commit in `root` writes. A linked worktree has its `own` folder in the `common` one of its
@@ -19,7 +8,7 @@ export function smallText(path: string): string | undefined {
  */
 export function gitFoldersOf(root: string): { common: string; own?: string } | undefined {
   const dotGit = join(root, '.git');
-  if (statsOf(join(dotGit, 'HEAD'))) return { common: resolvePath('/', dotGit) };
+  if (statsOf(join(dotGit, 'HEAD'))) return { common: followLinks(dotGit) };
   const named = /^gitdir: (.+)/.exec(smallText(dotGit) ?? '')?.[1];
   const own = named && resolvePath(root, named);
   const back = own && smallText(join(own, 'gitdir'));

@@ -1,5 +1,5 @@
 import { CLIENT_SETTINGS_GLOBS } from '../../../core/policy/sensitive-paths';
-import type { Reservation } from './placeholders';
+import type { Reservation } from '../../../platform/sandbox/back-end';
 
 /** At the root of a workspace, these can be neither changed nor created. A client's whole folder is covered. */
 export const RESERVED_NAMES = [

@@ -1,25 +1,20 @@
-import { once } from 'node:events';
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
+import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Clock } from '../../../../shared/clock';
 import { messageOf, ReinsError } from '../../../../shared/errors';
-import { SECOND } from '../../../../shared/limits';
 import type { PolicyContext } from '../../../core/policy/decide';
-import { resolvePath } from '../../../platform/paths';
 import type { Workspace } from '../../../core/sessions/workspaces';
 import type { Git } from '../../../platform/git';
-import { capture } from '../../../platform/capture';
+import { followLinks } from '../../../platform/paths';
 import type { ProcessSpec } from '../../../platform/process-group';
+import type { Confinement, SandboxBackEnd } from '../../../platform/sandbox/back-end';
+import { chooseBackEnd } from '../../../platform/sandbox/choose-back-end';
 import type { Toolchain } from '../../../platform/toolchain';
-import { bubblewrap, layoutOf, type Programs } from './bubblewrap';
+import { cacheHome, homeFolder } from '../../../platform/user-folders';
 import { Concerns } from './concerns';
 import { type AskHost, Egress } from './egress';
-import { Inside } from './inside';
-import { type Bounds, mountsFor, reservationsFor } from './mounts';
-import { Placeholders } from './placeholders';
+import { fileBounds, type Surroundings } from './file-bounds';
 import { CACHE_VARIABLES } from './protected-places';
-import { Proxy } from './proxy';
 
 interface Services {
   env: NodeJS.ProcessEnv;
@@ -32,70 +27,39 @@ export interface ConfinementRequest {
   workspace: Workspace;
   policy: PolicyContext;
   git: Promise<Git | undefined>;
-  reveals: Bounds['reveals'];
+  reveals: Surroundings['reveals'];
   ask: AskHost;
 }
 
-/** A command that is ready to start in the sandbox. */
-export interface Confinement {
-  launch: ProcessSpec;
-  inside: Inside;
-  /** For when it has ended. It never rejects. */
-  release(): Promise<void>;
-}
-
-/** A folder that holds no programs, for finding those that no workspace is concerned in. */
-const NO_WORKSPACE = '/dev/null';
-
+/** Works out a command's bounds from the rules, and has this OS's back end enforce them. */
 export class Sandbox {
-  private readonly placeholders = new Placeholders();
+  private readonly backEnd: SandboxBackEnd;
   private readonly home: string;
   private readonly concerns: Concerns;
-  private probed?: Promise<string | undefined>;
 
   constructor(private readonly services: Services) {
-    this.home = resolvePath('/', services.env.HOME ?? homedir());
+    this.backEnd = chooseBackEnd(services.toolchain, services.clock);
+    this.home = followLinks(homeFolder(services.env));
     this.concerns = new Concerns(this.home);
   }
 
-  /** Why commands cannot be confined here, with the fix. It is found by confining one. */
+  /** Why commands cannot be confined here, with the fix. */
   problem(): Promise<string | undefined> {
-    return (this.probed ??= this.probe().then(() => undefined, messageOf));
+    return this.backEnd.problem();
   }
 
   async confine(launch: ProcessSpec, request: ConfinementRequest): Promise<Confinement> {
-    const undo: (() => unknown)[] = [];
-    const release = async () => {
-      // A failure to clean up must not hide how the command went, or stop the rest of the cleaning.
-      for (const step of undo.splice(0).reverse())
-        await Promise.resolve()
-          .then(step)
-          .catch(() => {});
-    };
     try {
-      const [programs, bounds] = await Promise.all([
-        this.programs(request.workspace.root),
-        this.bounds(request),
-      ]);
-      const layout = await newLayout();
-      undo.push(() => rm(layout.folder, { recursive: true, force: true }));
-      undo.push(this.placeholders.hold(reservationsFor(bounds)));
-
-      const inside = new Inside(layout.info, layout.inwardSocket);
-      const proxy = new Proxy(new Egress(request.ask, inside));
-      undo.push(
-        () => proxy.close(),
-        () => inside.emptied(),
-      );
-      await once(proxy.server.listen(layout.proxySocket), 'listening');
-
+      const surroundings = await this.surroundings(request);
       const caches = Object.entries(CACHE_VARIABLES).map(
-        ([name, to]) => [name, join(bounds.cache, to)] as const,
+        ([name, to]) => [name, join(surroundings.cache, to)] as const,
       );
-      const cached = { ...launch, env: { ...launch.env, ...Object.fromEntries(caches) } };
-      return { launch: bubblewrap(cached, programs, layout, mountsFor(bounds)), inside, release };
+      const egress = new Egress(request.ask);
+      return await this.backEnd.confine(
+        { ...launch, env: { ...launch.env, ...Object.fromEntries(caches) } },
+        { ...fileBounds(surroundings), dial: (host, port) => egress.dial(host, port) },
+      );
     } catch (error) {
-      await release();
       throw new ReinsError(
         'SANDBOX_FAILED',
         `The sandbox could not be set up, so nothing ran: ${messageOf(error)} With unconfined: true, a person can let it run outside.`,
@@ -103,17 +67,14 @@ export class Sandbox {
     }
   }
 
-  private async bounds({
+  private async surroundings({
     workspace: { root, id, parentRoot },
     policy,
     git,
     reveals,
-  }: ConfinementRequest): Promise<Bounds> {
+  }: ConfinementRequest): Promise<Surroundings> {
     const { env, dataFolder } = this.services;
-    const cache = resolvePath(
-      '/',
-      join(env.XDG_CACHE_HOME || join(this.home, '.cache'), 'reins-sandbox', id),
-    );
+    const cache = followLinks(join(cacheHome(env), 'reins-sandbox', id));
     const [own, parents, gitPaths] = await Promise.all([
       this.concerns.find(root, policy),
       // The parent's secrets are as near to a worktree's command as its own.
@@ -132,46 +93,6 @@ export class Sandbox {
       reveals,
     };
   }
-
-  private async programs(root: string): Promise<Programs> {
-    const { toolchain } = this.services;
-    const [bwrap, socat, bash] = ['bwrap', 'socat', 'bash'].map((name) => toolchain.find(name, root));
-    if (!bwrap || !socat || !bash) {
-      throw new Error('The sandbox needs bubblewrap and socat. Install both, then restart Reins.');
-    }
-    const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js');
-    const found = await runtime.getApplySeccompBinaryPathAsync();
-    if (!found) throw new Error(`The sandbox has no system-call filter for ${process.arch}.`);
-    // A packaged app keeps its programs beside the archive.
-    const applySeccomp = found.replace('/app.asar/', '/app.asar.unpacked/');
-    return { bwrap, socat, bash, applySeccomp, path: toolchain.pathOutside(root) };
-  }
-
-  private async probe(): Promise<void> {
-    if (process.platform !== 'linux') throw new Error('Reins confines commands only on Linux.');
-    const { clock } = this.services;
-    const programs = await this.programs(NO_WORKSPACE);
-    const layout = await newLayout();
-    try {
-      const launch = bubblewrap(
-        { argv: [programs.bash, '-c', ':'], cwd: '/', env: {} },
-        programs,
-        layout,
-        [],
-      );
-      const { exitCode, stderr } = await capture(launch, clock, 20 * SECOND);
-      if (exitCode === 0) return;
-      throw new Error(
-        `The sandbox does not start (${stderr.trim() || `exit code ${exitCode}`}). Allow unprivileged user namespaces, then restart Reins.`,
-      );
-    } finally {
-      await rm(layout.folder, { recursive: true, force: true });
-    }
-  }
-}
-
-async function newLayout() {
-  return layoutOf(await realpath(await mkdtemp(join(tmpdir(), 'reins-'))));
 }
 
 /** The folder of hooks that git's configuration names, and each file that this configuration is read from. */

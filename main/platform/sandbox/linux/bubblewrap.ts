@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ProcessSpec } from '../../../platform/process-group';
+import type { ProcessSpec } from '../../process-group';
 import type { Mount } from './mounts';
 
 export interface Programs {

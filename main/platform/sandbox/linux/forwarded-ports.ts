@@ -1,21 +1,16 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:net';
 import type { Clock } from '../../../../shared/clock';
+import type { ForwardedPort, PortForwarding } from '../back-end';
+import { splice } from '../proxy';
 import { PROXY_PORT } from './bubblewrap';
 import type { Inside } from './inside';
-import { splice } from './proxy';
 
 const LOOK_EVERY_MS = 500;
 const MOST_PORTS = 16;
 
-export interface ForwardedPort {
-  port: number;
-  /** Where it is on the user's 127.0.0.1: the same number, unless that was taken. */
-  host_port: number;
-}
-
 /** A sandbox has a network of its own. This offers the ports that listen there on the user's loopback. */
-export class ForwardedPorts {
+export class ForwardedPorts implements PortForwarding {
   private readonly servers = new Map<number, Server>();
   private looking = Promise.resolve();
   private cancel = () => {};

@@ -1,14 +1,12 @@
-import { chmodSync, lstatSync, mkdirSync, readFileSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { statsOf } from '../../file-probes';
+import type { Reservation } from '../back-end';
 
 /** The sticky bit marks a placeholder, so that one left by a crash is known, and removed after the next command. */
 const STICKY = 0o1000;
 
-/** A path to keep from being created. Without `content` it is an empty folder, which git does not see. */
-export interface Reservation {
-  path: string;
-  content?: string;
-}
+export const isPlaceholder = (path: string) => ((statsOf(path)?.mode ?? 0) & STICKY) !== 0;
 
 /**
  * A mount needs something to cover, so a protected path that does not exist gets a placeholder. Removing one
@@ -58,14 +56,5 @@ export class Placeholders {
       const stats = statsOf(path);
       if (stats?.isDirectory()) chmodSync(path, stats.mode & 0o777);
     }
-  }
-}
-
-/** Undefined for whatever cannot be reached, such as a path through a file. */
-export function statsOf(path: string) {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
   }
 }

@@ -1,8 +1,9 @@
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { messageOf } from '../../../../shared/errors';
-import type { Egress } from './egress';
+import { messageOf } from '../../../shared/errors';
+import { canonicalHost } from '../../base/net/hosts';
+import type { Bounds } from './back-end';
 
 const MOST_CONNECTIONS = 512;
 
@@ -14,7 +15,7 @@ export class Proxy {
   readonly server: Server;
   private readonly sockets = new Set<Duplex>();
 
-  constructor(private readonly egress: Egress) {
+  constructor(private readonly connect: Bounds['dial']) {
     // A request waits for as long as a person takes.
     this.server = createServer({ requestTimeout: 0 }, (incoming, response) => {
       this.forward(incoming, response).catch((error: unknown) => {
@@ -66,7 +67,9 @@ export class Proxy {
   }
 
   private async dial({ hostname, port }: URL, client: Duplex): Promise<Socket> {
-    const upstream = await this.egress.dial(hostname, Number(port || 80));
+    const host = canonicalHost(hostname);
+    if (!host) throw new Error(`${hostname} is not a host name or an address.`);
+    const upstream = await this.connect(host, Number(port || 80));
     this.hold(upstream);
     if (!client.destroyed) return upstream;
     upstream.destroy();

@@ -1,0 +1,21 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { MiB } from '../../shared/limits';
+
+/** Undefined for whatever cannot be reached, such as a path through a file. */
+export function statsOf(path: string) {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of a small regular file. Anything else at that path could block, or fill the memory. */
+export function smallText(path: string): string | undefined {
+  const stats = statsOf(path);
+  try {
+    return stats?.isFile() && stats.size < MiB ? readFileSync(path, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
