@@ -17,13 +17,8 @@ interface Setup {
   env?: Record<string, string>;
 }
 
-/** The real control plane in this process, with a clock that can be moved, one agent and a reviewer. */
-export async function startReins(
-  { files, policy, mode, holdMs = 0, env = {}, ...given }: Setup = {},
-  options = {},
-) {
-  const { workspace = gitRepo(files), dataDir = tempFolder() } = given;
-  if (policy !== undefined) writeFiles(dataDir, { 'policy.yaml': policy });
+/** The real control plane in this process, with a clock that can be moved and a reviewer. It admits nobody. */
+export async function startPlane({ dataDir, mode, holdMs = 0, env = {} }: Setup, options = {}) {
   const clock = new TestClock();
   const notices = [];
   const plane = await startControlPlane({
@@ -47,6 +42,14 @@ export async function startReins(
 
   const person = personAt((method, input) => plane.console.call(method, input));
   const { baseUrl } = plane.http;
+  return { plane, clock, notices, person, baseUrl };
+}
+
+/** That control plane, with a trusted workspace and one agent. */
+export async function startReins({ files, policy, ...given }: Setup = {}, options = {}) {
+  const { workspace = gitRepo(files), dataDir = tempFolder() } = given;
+  if (policy !== undefined) writeFiles(dataDir, { 'policy.yaml': policy });
+  const { plane, clock, notices, person, baseUrl } = await startPlane({ ...given, dataDir }, options);
   const { id: workspaceId } = await person.api('trustWorkspace', { root: workspace });
   const tokenFor = async (name: string) => (await person.api('createToken', { name, workspaceId })).token;
   const connect = async (name = 'coder') => httpAgent(`${baseUrl}/mcp`, await tokenFor(name));
