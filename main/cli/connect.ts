@@ -14,11 +14,12 @@ import {
   type Wanted,
 } from '../clients/settings/changes';
 import { CLIENT_IDS, requireClient } from '../clients/registry';
-import { loginEvent, loginFile } from '../clients/login-item';
+import { loginFile } from '../platform/login-item';
 import { previewOf } from '../clients/settings/preview';
-import { resolvePath } from '../platform/paths';
+import { followLinks } from '../platform/paths';
 import { terminalPerson } from '../core/sessions/preferences';
 import { locateFolder } from '../platform/folder-identity';
+import { loginEvent } from '../features/connect/login-event';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';
@@ -58,7 +59,7 @@ export function addConnect(program: Command): void {
 
 async function rewire(client: string, wanted: Wanted, options: ConnectOptions): Promise<void> {
   const { host, env, clock, dataFolder: named } = planeOptions(options);
-  const dataFolder = resolvePath('/', named);
+  const dataFolder = followLinks(named);
   const record = (event: ControlEvent) => recordFromOutside(dataFolder, event, env, clock);
   const target = { client, workspace: locateFolder(options.workspace).root, global: options.global ?? false };
   const plan = () => planChange(target, wanted, { launcher: host.launcher, dataFolder, env });

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { dirname } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
-import { shellWords } from '../clients/settings/commands';
+import { shellWords } from '../platform/command-line';
 import type { Wiring } from '../clients/settings/wiring';
 import { findKeychain } from '../storage/keychain';
 import { keyHome, loadKeys } from '../storage/keys';

@@ -1,5 +1,5 @@
-import type { Launcher } from '../clients/settings/commands';
-import type { LoginItem } from '../clients/login-item';
+import type { Launcher } from '../platform/command-line';
+import type { LoginItem } from '../platform/login-item';
 
 export interface Notice {
   title: string;

@@ -1,5 +1,5 @@
 import { app } from 'electron';
-import { loginFile, type LoginItem } from '../clients/login-item';
+import { loginFile, type LoginItem } from '../platform/login-item';
 
 /** Electron's login item takes arguments only on Windows, and the data folder is one. */
 export function desktopLoginItem(dataFolder: string): LoginItem {

@@ -10,6 +10,13 @@ export const homeFolder = (env?: Env) => env?.HOME || homedir();
 export const expandHome = (path: string, home?: string) =>
   path.replace(/^~(?=\/|$)/, () => home ?? homeFolder());
 
+/** Where desktop apps keep their settings. */
+export function configHome(env: Env): string {
+  if (process.platform === 'darwin') return join(homeFolder(env), 'Library', 'Application Support');
+  if (process.platform === 'win32') return env.APPDATA || join(homeFolder(env), 'AppData', 'Roaming');
+  return env.XDG_CONFIG_HOME || join(homeFolder(env), '.config');
+}
+
 export const stateHome = (env: Env) => env.XDG_STATE_HOME || join(homeFolder(env), '.local', 'state');
 
 export const cacheHome = (env: Env) => env.XDG_CACHE_HOME || join(homeFolder(env), '.cache');

@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import * as fc from 'fast-check';
 import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
-import { commandLine, wordsOf } from '../../main/clients/settings/commands.ts';
+import { commandLine, wordsOf } from '../../main/platform/command-line.ts';
 import { jsonFormat } from '../../main/clients/settings/json-format.ts';
 import { CLIENT_IDS } from '../../main/clients/registry.ts';
 import { reins } from '../support/command.ts';

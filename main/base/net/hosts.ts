@@ -26,6 +26,7 @@ const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 function within(ranges: string[], names: RegExp): (host: string) => boolean {
   const list = new BlockList();
+  // eslint-disable-next-line no-restricted-syntax -- This is a range of addresses.
   for (const [address = '', bits] of ranges.map((range) => range.split('/'))) {
     list.addSubnet(address, Number(bits), familyOf(address));
   }

@@ -5,7 +5,8 @@ import { SECOND } from '../../../shared/limits';
 import { type ClientDescriptor, SERVER_NAME, type SettingsScope, TIMEOUT_S } from '../descriptor';
 import { hookGroup, readClaudeShaped, replyClaudeShaped } from '../hooks/claude-shape';
 import { type Input, toolsOfKind, type ToolTable } from '../hooks/dialect';
-import { homeOf, inFolder } from '../settings/places';
+import { inFolder } from '../settings/places';
+import { homeFolder } from '../../platform/user-folders';
 
 const editOf = ({ old_string, new_string, replace_all }: Input) => ({
   old_text: old_string,
@@ -48,7 +49,7 @@ export default {
   order: 10,
   mcp: {
     // A project's `.mcp.json` is shared, so this is its "local" scope.
-    file: ({ env }) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json'),
+    file: ({ env }) => join(env.CLAUDE_CONFIG_DIR || homeFolder(env), '.claude.json'),
     key: ({ root }) => (root ? ['projects', root.replaceAll('\\', '/'), 'mcpServers'] : ['mcpServers']),
     fields: { type: 'stdio', timeout: TIMEOUT_S * SECOND },
   },

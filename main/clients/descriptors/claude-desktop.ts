@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { ClientDescriptor } from '../descriptor';
-import { configHome } from '../settings/places';
+import { configHome } from '../../platform/user-folders';
 
 export default {
   id: 'claude-desktop',

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { basename, join } from 'node:path';
 import { prepareDataFolder } from '../../storage/claim';
 import { sha256 } from '../../base/digest';
-import { readConfig, writeConfig } from './config-file';
+import { replaceFile } from '../../platform/replace-file';
+import { readConfig } from './config-file';
 
 interface Receipt {
   /** The digest of the file as Reins left it. */
@@ -44,8 +45,8 @@ export class Backup {
     // The data folder may itself be in a repository.
     writeFileSync(join(this.folder, '.gitignore'), '*\n');
     if (original === undefined) rmSync(this.copy, { force: true });
-    else writeConfig(this.copy, original);
-    writeConfig(this.receipt, JSON.stringify(receipt));
+    else replaceFile(this.copy, original);
+    replaceFile(this.receipt, JSON.stringify(receipt));
   }
 
   discard(): void {

@@ -3,10 +3,10 @@ import { dirname } from 'node:path';
 import type { ControlEvent } from '../../../shared/audit';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import { resolvePath } from '../../platform/paths';
+import { followLinks } from '../../platform/paths';
 import { sha256 } from '../../base/digest';
 import { Backup } from './backups';
-import { formatOf, parseConfig, readConfig, writeConfig } from './config-file';
+import { formatOf, parseConfig, readConfig } from './config-file';
 import {
   addEntry,
   entriesFor,
@@ -19,6 +19,7 @@ import {
   type Target,
 } from './entries';
 import { requireClient } from '../registry';
+import { replaceFile } from '../../platform/replace-file';
 import { valueAt } from './format';
 
 export type Wanted = 'all' | 'mcp' | 'nothing';
@@ -113,7 +114,7 @@ export function checkChange(change: Change): void {
   for (const { file, before } of editsOf(change)) {
     if (readConfig(file) !== before)
       throw new ReinsError('FILE_CHANGED', `${file} has just changed. Nothing was written; try again.`);
-    const real = resolvePath('/', file);
+    const real = followLinks(file);
     try {
       if (before !== undefined) accessSync(real, constants.W_OK);
       accessSync(dirname(outermostMissing(real) ?? real), constants.W_OK);
@@ -130,18 +131,18 @@ export function applyChange(change: Change): void {
   checkChange(change);
   const created = change.edits.flatMap(({ backup }) => backup.read()?.createdFolder ?? []);
   for (const { file, after, original, backup } of editsOf(change)) {
-    const real = resolvePath('/', file);
+    const real = followLinks(file);
     const createdFolder = outermostMissing(dirname(real)) ?? backup.read()?.createdFolder;
     if (after !== undefined && after !== original)
       backup.save(original, { written: sha256(after), createdFolder });
     if (after === undefined) rmSync(real);
-    else writeConfig(real, after);
+    else replaceFile(real, after);
     if (after === original) backup.discard();
   }
   if (change.wanted !== 'nothing') return;
   for (const { file, backup } of change.edits) {
     backup.discard();
-    removeEmptyFolders(dirname(resolvePath('/', file)), created);
+    removeEmptyFolders(dirname(followLinks(file)), created);
   }
 }
 

@@ -1,9 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
-import { dirname } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, MiB } from '../../../shared/limits';
-import { randomId } from '../../base/digest';
 import { jsonFormat } from './json-format';
 import { tomlFormat } from './toml-format';
 
@@ -23,22 +21,4 @@ export function readConfig(file: string): string | undefined {
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new ReinsError('NOT_UTF8', `${file} is not UTF-8. Save it as UTF-8.`);
   return bytes.toString();
-}
-
-/** `file` has no links in it. A new one is owner-only. */
-export function writeConfig(file: string, text: string): void {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  // A rename would part it from its other names.
-  if (stats && stats.nlink > 1) return fs.writeFileSync(file, text, { flush: true });
-
-  fs.mkdirSync(dirname(file), { recursive: true });
-  const draft = `${file}.${randomId()}.tmp`;
-  try {
-    fs.writeFileSync(draft, text, { flag: 'wx', mode: 0o600, flush: true });
-    if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
-    if (stats) fs.chmodSync(draft, stats.mode);
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
 }

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import type { ChangePreview } from '../../../shared/console/clients';
 import { changeOf } from '../../core/approvals/diff';
-import { resolvePath } from '../../platform/paths';
+import { followLinks } from '../../platform/paths';
 import { Redactor } from '../../core/secrets/redactor';
 import { SECRET_NAME } from '../../core/secrets/secret-shapes';
 import { sha256 } from '../../base/digest';
@@ -13,7 +13,7 @@ import { entriesOf } from './format';
 export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview {
   const diffs = editsOf(change).map((edit) => ({
     kind: 'diff' as const,
-    path: resolvePath('/', edit.file),
+    path: followLinks(edit.file),
     change: changeOf(edit.before, edit.after),
     patch: patchOf(edit, env),
   }));

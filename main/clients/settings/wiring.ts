@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { ClientView } from '../../../shared/console/clients';
 import { messageOf } from '../../../shared/errors';
-import { resolvePath } from '../../platform/paths';
+import { followLinks } from '../../platform/paths';
 import { SERVER_NAME, type SettingsScope } from '../descriptor';
 import { CLIENTS, requireClient } from '../registry';
 import { Backup } from './backups';
-import { wordsOf } from './commands';
+import { wordsOf } from '../../platform/command-line';
 import { parseConfig, readConfig } from './config-file';
 import { entriesFor, type Entry, type Installation, locate, placeOf, type Target } from './entries';
 import { entriesOf, listAt, valueAt } from './format';
@@ -87,7 +87,7 @@ const optionIn = (words: string[], name: string) => words.find((_, at) => words[
 function faultsOf(words: string[], dataFolder: string): string[] {
   const gone = words.filter((word) => isAbsolute(word) && !existsSync(word));
   const named = optionIn(words, '--data-dir');
-  const isElsewhere = named !== undefined && resolvePath('/', named) !== resolvePath('/', dataFolder);
+  const isElsewhere = named !== undefined && followLinks(named) !== followLinks(dataFolder);
   return [
     ...gone.map((path) => `${path} no longer exists.`),
     ...(isElsewhere ? [`It uses another data folder, ${named}.`] : []),

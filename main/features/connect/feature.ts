@@ -2,11 +2,11 @@ import type { clientMethods } from '../../../shared/console/clients';
 import type { ParsedInput } from '../../../shared/console/contract';
 import { ReinsError } from '../../../shared/errors';
 import { applyChange, checkChange, editsOf, eventOf, planChange } from '../../clients/settings/changes';
-import { loginEvent } from '../../clients/login-item';
 import { previewOf } from '../../clients/settings/preview';
 import { clientViews } from '../../clients/settings/wiring';
 import type { Parts } from '../../control-plane';
 import type { Handlers } from '../../core/console/handlers';
+import { loginEvent } from './login-event';
 
 export function clientHandlers(parts: Parts): Handlers<typeof clientMethods> {
   const { host, dataFolder, env, workspaces, agents, trail, person, changes } = parts;

@@ -77,6 +77,7 @@ function filePath(specifier: string, effect: Effect, inProject: boolean) {
 function anchored(path: string, effect: Effect, inProject: boolean): string {
   if (path.startsWith('//')) return path.slice(1);
   if (path.startsWith('~/') || path.startsWith('./') || path.startsWith('**')) return path;
+  // eslint-disable-next-line no-restricted-syntax -- This is Claude Code's rule syntax.
   if (path.startsWith('/')) return inProject ? `.${path}` : `~/.claude${path}`;
   // Reins reads a restriction's bare name at any depth, and an allow's only at the root.
   const bareName = !path.includes('/');

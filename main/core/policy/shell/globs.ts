@@ -68,6 +68,7 @@ export function expand(token: Token, cwd: string, root: string, folders: Folders
     if (!hasWildcard(pattern)) return [{ text, exact }];
 
     let paths = [''];
+    // eslint-disable-next-line no-restricted-syntax -- This is a shell pattern.
     for (const [at, segment] of pattern.split('/').entries()) {
       paths = paths.flatMap((path) => {
         const prefix = at === 0 ? '' : `${path}/`;

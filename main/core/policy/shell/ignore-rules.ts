@@ -91,6 +91,7 @@ function readmissionOf(folder: string, pattern: string): Readmission {
 function exclusionOf(folder: string, line: string): Exclusion[] {
   const [, start, body, end] = /^(\*\*\/|\/)?([\w.*@+-]+(?:\/[\w.*@+-]+)*)(\/)?$/.exec(line) ?? [];
   if (!body || body.includes('**')) return [];
+  // eslint-disable-next-line no-restricted-syntax -- This is git's pattern syntax.
   const segments = body.split('/').map((segment) => segment.split('*'));
   return [{ folder, segments, anchored: start === '/' || segments.length > 1, foldersOnly: end === '/' }];
 }

@@ -132,6 +132,7 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
 /** Whether a glob of any dialect could match a path that ends in `name`. */
 function mayMatch(glob: string, name: string): boolean {
   if (/[\\%\s]|\{.*[/{[]|\[.*[/{]/.test(glob)) return true;
+  // eslint-disable-next-line no-restricted-syntax -- This is a glob.
   const last = glob.replace(/\/+$/, '').split('/').at(-1)?.toLowerCase() ?? '';
   const [, before = '', choices, after = ''] = /^([^{]*)\{([^}]*)\}(.*)$/.exec(last) ?? [];
   const patterns = choices?.split(',').map((choice) => before + choice + after) ?? [last];

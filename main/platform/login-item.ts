@@ -1,9 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ControlEvent } from '../../shared/audit';
-import type { Person } from '../../shared/trace';
-import { writeConfig } from './settings/config-file';
-import { configHome, homeOf } from './settings/places';
+import { configHome, homeFolder } from './user-folders';
+import { replaceFile } from './replace-file';
 
 export interface LoginItem {
   isEnabled(): boolean;
@@ -15,16 +13,12 @@ export function loginFile(argv: string[], env: NodeJS.ProcessEnv): LoginItem | u
   if (process.platform === 'win32') return undefined;
   const [file, text] =
     process.platform === 'darwin'
-      ? [join(homeOf(env), 'Library', 'LaunchAgents', 'reins.plist'), launchAgent(argv)]
+      ? [join(homeFolder(env), 'Library', 'LaunchAgents', 'reins.plist'), launchAgent(argv)]
       : [join(configHome(env), 'autostart', 'reins.desktop'), desktopEntry(argv)];
   return {
     isEnabled: () => existsSync(file),
-    setEnabled: (enabled) => (enabled ? writeConfig(file, text) : rmSync(file, { force: true })),
+    setEnabled: (enabled) => (enabled ? replaceFile(file, text) : rmSync(file, { force: true })),
   };
-}
-
-export function loginEvent(enabled: boolean, by: Person): ControlEvent {
-  return { type: 'settings.changed', summary: `Reins ${enabled ? 'now' : 'no longer'} starts at login.`, by };
 }
 
 function desktopEntry(argv: string[]): string {
