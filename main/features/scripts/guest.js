@@ -32,8 +32,8 @@ export function guest(host) {
             ? 'PermissionDeniedError'
             : 'ActionError';
     const policy = denied
-      // eslint-disable-next-line no-restricted-syntax -- This is an intent's URI.
-      ? { authority: uri.split('/')[2], violation: result.violation ?? message }
+      ? // eslint-disable-next-line no-restricted-syntax -- This is an intent's URI.
+        { authority: uri.split('/')[2], violation: result.violation ?? message }
       : undefined;
     return Object.assign(new (errors[name] ?? Error)(message), {
       code,
