@@ -2,15 +2,13 @@
 const LAYERS = [
   ['cli', 'desktop'],
   ['wiring'],
-  ['console', 'demo'],
-  ['agents', 'clients'],
-  ['gate'],
-  ['executors', 'approvals'],
-  ['pages'],
-  ['policy', 'sessions'],
-  ['audit'],
-  ['secrets', 'net'],
-  ['store'],
+  ['entries'],
+  ['features'],
+  ['clients'],
+  ['core'],
+  ['storage'],
+  ['platform'],
+  ['base'],
 ];
 
 const inMain = (folders) => `^main/(${folders.join('|')})/`;
@@ -23,15 +21,32 @@ export default {
     ),
     forbid(
       'only-the-top-builds-the-control-plane',
-      { path: inMain(LAYERS.slice(3).flat()) },
+      { path: inMain(LAYERS.slice(1).flat()) },
       { path: '^main/control-plane' },
     ),
     forbid(
       'agents-cannot-approve',
-      { path: '^main/(agents|executors)/' },
-      { path: '^main/approvals/approvals' },
+      { path: '^main/(entries|features)/', pathNot: '^main/features/(approvals/|app/|index)' },
+      { path: '^main/core/approvals/approvals' },
     ),
-    forbid('only-the-gate-runs-executors', { path: '^main/agents/' }, { path: '^main/executors/catalog' }),
+    forbid('only-the-gate-runs-executors', { path: '^main/entries/' }, { path: '^main/core/gate/catalog' }),
+    forbid(
+      'the-core-has-no-sql-mcp-or-http',
+      { path: '^main/core/' },
+      {
+        path: 'node_modules/(@types/)?(better-sqlite3|pg|hono|@modelcontextprotocol)/|^main/storage/database',
+      },
+    ),
+    forbid(
+      'the-core-is-handed-its-storage',
+      { path: '^main/core/' },
+      { path: '^main/storage/', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
+      'a-feature-knows-another-only-by-its-service',
+      { path: '^main/features/([^/]+)/' },
+      { path: '^main/features/', pathNot: '^main/features/($1/|(services|host)\\.ts$|[^/]+/feature\\.ts$)' },
+    ),
     forbid('shared-stands-alone', { path: '^shared/' }, { path: '^(main|preload|renderer|page)/' }),
     forbid(
       'no-node-in-a-browser',
@@ -45,7 +60,7 @@ export default {
       { pathNot: '^(main/desktop|preload)/' },
       { path: 'node_modules/electron/' },
     ),
-    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-cycles', {}, { circular: true }),
   ],
   options: {
     exclude: '^(out|dist|test)/|\\.test\\.ts$',

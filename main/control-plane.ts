@@ -1,40 +1,62 @@
 import { toReinsError } from '../shared/errors';
-import { type Console, createConsole } from './core/console/console';
-import { tidyAfterCrash } from './features/history/editor';
-import { type Auditing, startAuditing } from './features/audit/feature';
-import { openDoors } from './wiring/entries';
+import { VERSION } from '../shared/version';
+import { Console, type Principal } from './core/console/console';
+import { Features } from './core/features';
+import { addFeatures } from './features';
+import { startAudit } from './features/audit/feature';
+import { startTelemetry } from './features/telemetry/feature';
+import { buildCore } from './wiring/core';
+import { openEntries } from './wiring/entries';
 import { borrowHome, openHome } from './wiring/home';
 import type { Defer, Options } from './wiring/options';
-import { openRecords, type Records } from './wiring/records';
-import { buildRoad, type Road } from './wiring/road';
+import { openRecords } from './wiring/records';
 
-export type Parts = Records & Auditing & Road & Awaited<ReturnType<typeof openDoors>>;
-export type ControlPlane = Parts & { console: Console; close(): Promise<void> };
+export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
 
 /** Builds all of Reins but its window. One `close` leaves no timer, socket or child behind. */
-export function startControlPlane(options: Options): Promise<ControlPlane> {
+export function startControlPlane(options: Options) {
   return withDisposal(async (defer) => {
     const records = await openRecords(options, await openHome(options, defer), defer);
-    const interrupted = records.trail.openTraces().map(({ trace }) => trace.id);
-    const auditing = await startAuditing(records, defer);
-    const road = buildRoad(options, records, defer);
-    tidyAfterCrash(road.undo, interrupted);
-    const parts = {
-      ...records,
-      ...auditing,
-      ...road,
-      ...(await openDoors(options, { ...records, ...road }, defer)),
+    const { log, changes, preferences, host } = records;
+    log.write('info', `Reins ${VERSION} is starting on Node ${process.version}.`);
+    defer(() => log.write('info', 'Reins has stopped.'));
+
+    // These two start before anything is recorded, and close last: telemetry after the closing checkpoint, to send it.
+    const features = new Features(defer);
+    features.add(startTelemetry(records));
+    const { exports, interrupted } = features.add(await startAudit(records));
+
+    const core = buildCore(options, records, features, defer);
+    const added = addFeatures(features, core, { ...options, approvals: core.approvals, interrupted });
+    await openEntries(options, core, added, defer);
+    // The demo's agent is revoked first, so that its session is not kept for the next run.
+    defer(() => added.demo.close());
+
+    const owner = (): Principal => ({ person: preferences.person(host.channel), role: 'owner' });
+    return {
+      ...core,
+      demo: added.demo,
+      exports,
+      owner,
+      console: new Console(features.methods, changes, log),
     };
-    road.undo.trimIfDue();
-    return { ...parts, console: createConsole(parts) };
   });
 }
 
-/** The same road with no way in and nothing written, for trying verdicts and reading the set-up. */
-export function startDryRun(options: Options): Promise<Records & Road & { close(): Promise<void> }> {
+/** The same core and features with no way in and nothing written, for trying verdicts and reading the set-up. */
+export function startDryRun(options: Options) {
   return withDisposal(async (defer) => {
-    const records = await openRecords(options, borrowHome(options, defer), defer);
-    return { ...records, ...buildRoad(options, records, defer) };
+    const features = new Features(defer);
+    const core = buildCore(
+      options,
+      await openRecords(options, borrowHome(options, defer), defer),
+      features,
+      defer,
+    );
+    return {
+      ...core,
+      ...addFeatures(features, core, { ...options, approvals: core.approvals, interrupted: [] }),
+    };
   });
 }
 

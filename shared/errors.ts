@@ -121,5 +121,6 @@ export function toReinsError(error: unknown): ReinsError {
       `Reins cannot use its store (${messageOf(error)}). Check the data folder and its disk.`,
     );
   }
-  return new ReinsError(code === 'ENOENT' ? 'NOT_FOUND' : 'INTERNAL', messageOf(error));
+  if (code === 'ENOENT') return new ReinsError('NOT_FOUND', messageOf(error));
+  return Object.assign(new ReinsError('INTERNAL', messageOf(error)), { cause: error });
 }

@@ -16,6 +16,20 @@ export function createIntent<A extends ActionName>(action: A, params: unknown, n
   return { action, params: validate(ACTIONS[action].params, params, action) as Params<A>, nonce };
 }
 
+/** What an intent asks for, in the agent's own terms. A parameter that was not given is left out. */
+export function attemptOf({ action, params }: Intent): string {
+  const given = new Map<string, unknown>(Object.entries(params));
+  return ACTIONS[action].attempt.replace(/ \{(\w+)\}/g, (_, name: string) =>
+    given.get(name) === undefined ? '' : ` ${textOf(given.get(name))}`,
+  );
+}
+
+/** Of a list of changes, only the paths are told. */
+function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map(textOf).join(', ');
+  return value instanceof Object && 'path' in value ? textOf(value.path) : String(value);
+}
+
 /** Parses input at an edge. The error names every field that is wrong. */
 export function validate<S extends z.ZodType>(schema: S, input: unknown, subject: string): z.output<S> {
   if (nestsDeeperThan(LIMITS.jsonDepth, input)) {

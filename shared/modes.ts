@@ -1,6 +1,11 @@
 export const MODES = ['manual', 'acceptEdits', 'auto', 'dontAsk', 'plan', 'bypassPermissions'] as const;
 export type Mode = (typeof MODES)[number];
 
+const STRICTEST_FIRST: Mode[] = ['plan', 'dontAsk', 'manual', 'acceptEdits', 'auto', 'bypassPermissions'];
+
+export const isStricter = (mode: Mode, than: Mode) =>
+  STRICTEST_FIRST.indexOf(mode) < STRICTEST_FIRST.indexOf(than);
+
 export const MODE_DESCRIPTIONS: Record<Mode, string> = {
   manual: 'Reads run. Everything else asks.',
   acceptEdits: 'Reads and file edits run. Everything else asks.',

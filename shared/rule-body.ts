@@ -13,3 +13,7 @@ export interface RuleBody {
   powers?: Power[];
   why?: string;
 }
+
+/** Where a rule comes from, as a verdict cites it. */
+export const citationOf = (rule: { source: string } & ({ line: number } | { grant: true })) =>
+  'grant' in rule ? rule.source : `${rule.source}:${rule.line}`;

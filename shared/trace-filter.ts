@@ -8,7 +8,9 @@ export const traceFilterSchema = z.strictObject({
   from: z.number().optional(),
   to: z.number().optional(),
   agent: name,
-  /** A workspace's root or a page's origin. */
+  /** A session's id. */
+  session: name,
+  /** A page's origin, or a workspace's root, which also finds the work in its worktrees and on origins. */
   scope: name,
   authority: name,
   verdict: z.enum(VERDICTS).optional(),

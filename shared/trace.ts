@@ -10,6 +10,8 @@ export const TRACE_STATUSES = [
   'denied',
   'error',
   'partial_success',
+  /** It was withdrawn before it ran, by its agent or with its session. */
+  'cancelled',
   /** Reins stopped while the action may have been running. */
   'interrupted',
   /** It was handed to a page or a client that never reported back. */
@@ -77,9 +79,15 @@ export interface Trace {
   summary: string;
   /** The workspace's folder or the page's origin. */
   scope: string;
+  /** The workspace that the work belongs to, which differs from `scope` in a worktree or on an origin. */
+  workspace?: string;
+  /** For what a person did from the console, their name. */
   agent: string;
-  agent_id: string;
+  agent_id?: string;
+  /** The session's name and, after a slash, that of the worktree or delegate that it acted in. */
   session: string;
+  /** What a person did has the session of the work that it concerns. Records of store format 1 have none. */
+  session_id?: string;
   runner: 'reins' | 'client';
   status: TraceStatus;
   code?: ErrorCode;
@@ -90,7 +98,7 @@ export interface Trace {
   waited_ms: number;
   /** What was judged, and in which mode, so that other rules can be tried on it. Left out when it is very large. */
   parts?: Part[];
-  mode: Mode;
+  mode?: Mode;
   verdict?: Verdict;
   decision?: Decision;
   effects?: Effects;

@@ -13,11 +13,14 @@ export type Remote<Functions extends object> = BirpcReturn<Functions, Parent>;
 /** An error loses its class and its code between threads, so it crosses as plain data. */
 const serialize = (message: { e?: unknown }) => {
   if (!message.e) return message;
-  const { code, message: text } = toReinsError(message.e);
-  return { ...message, e: { code, text } };
+  const { code, message: text, cause } = toReinsError(message.e);
+  return { ...message, e: { code, text, cause } };
 };
-const deserialize = (message: { e?: { code: ErrorCode; text: string } }) =>
-  message.e ? { ...message, e: new ReinsError(message.e.code, message.e.text) } : message;
+const deserialize = (message: { e?: { code: ErrorCode; text: string; cause?: unknown } }) => {
+  if (!message.e) return message;
+  const { code, text, cause } = message.e;
+  return { ...message, e: Object.assign(new ReinsError(code, text), { cause }) };
+};
 
 /** In a worker: offers `functions` to the thread that started it. Returns the way to report progress. */
 export function serveParent(functions: object): (share: number) => void {

@@ -12,7 +12,7 @@ function timeOf(iso: string): string {
 
 export function traceLine({ started_at, id, agent, status, summary, decision }: Trace): string {
   const by = decision ? ` (${decision.outcome} by ${decision.reviewer})` : '';
-  return printable(`${timeOf(started_at)}  ${id}  ${status.padEnd(8)}  ${agent}: ${summary}${by}`);
+  return printable(`${timeOf(started_at)}  ${id}  ${status.padEnd(9)}  ${agent}: ${summary}${by}`);
 }
 
 export function describeEvent(event: EventPage['events'][number]): string {
@@ -24,6 +24,7 @@ export function describeEvent(event: EventPage['events'][number]): string {
 export function describeTrace({ trace, content, parent, children }: TraceFamily): string {
   const { verdict, decision, effects } = trace;
   const facts = {
+    Session: `${trace.session}${trace.session_id ? ` (${trace.session_id})` : ''}`,
     Where: trace.scope,
     Intent: trace.intent,
     Verdict: verdict && `${verdict.effect}: ${verdict.reason}`,

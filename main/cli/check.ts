@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { type Command, Option } from 'commander';
 import { type Mode, MODES } from '../../shared/modes';
+import { trialSession } from '../core/sessions/trial-session';
 import { locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
@@ -36,7 +37,9 @@ async function check({ agent, mode, json, ...options }: CheckOptions): Promise<v
     for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
       const uri = line.trim();
       if (uri === '' || uri.startsWith('#')) continue;
-      const { effect: verdict, reason: told } = (await dryRun.judge(uri, { agent, mode, workspace })).verdict;
+      const { effect: verdict, reason: told } = (
+        await dryRun.judge.tryUri(uri, trialSession(agent, workspace, mode))
+      ).verdict;
       const reason = dryRun.redactor.maskFor(workspace.root)(told);
       console.log(json ? JSON.stringify({ verdict, reason }) : `${verdict.padEnd(5)}  ${printable(reason)}`);
     }

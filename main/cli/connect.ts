@@ -3,7 +3,7 @@ import { Argument, type Command } from 'commander';
 import type { ControlEvent } from '../../shared/audit';
 import type { ChangePreview } from '../../shared/console/clients';
 import { ReinsError } from '../../shared/errors';
-import { recordFromOutside } from '../features/audit/outside';
+import { CLIENT_IDS, requireClient } from '../clients/registry';
 import {
   applyChange,
   type Change,
@@ -13,13 +13,13 @@ import {
   planChange,
   type Wanted,
 } from '../clients/settings/changes';
-import { CLIENT_IDS, requireClient } from '../clients/registry';
-import { loginFile } from '../platform/login-item';
 import { previewOf } from '../clients/settings/preview';
-import { followLinks } from '../platform/paths';
 import { terminalPerson } from '../core/sessions/preferences';
-import { locateFolder } from '../platform/folder-identity';
+import { recordFromOutside } from '../features/audit/outside';
 import { loginEvent } from '../features/connect/login-event';
+import { locateFolder } from '../platform/folder-identity';
+import { loginFile } from '../platform/login-item';
+import { followLinks } from '../platform/paths';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';

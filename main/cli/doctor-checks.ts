@@ -4,13 +4,14 @@ import { connect } from 'node:net';
 import { dirname } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
-import { shellWords } from '../platform/command-line';
+import { logFile } from '../base/log';
 import type { Wiring } from '../clients/settings/wiring';
+import { shellWords } from '../platform/command-line';
+import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
+import { socketAddress } from '../platform/socket-address';
+import { readStore, storeFile } from '../storage/database';
 import { findKeychain } from '../storage/keychain';
 import { keyHome, loadKeys } from '../storage/keys';
-import { readStore, storeFile } from '../storage/database';
-import { socketAddress } from '../platform/socket-address';
-import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
 import type { SetUp } from './config';
 
 export interface Finding {
@@ -67,6 +68,11 @@ export function checkStore(dataFolder: string): Finding {
   } finally {
     db.close();
   }
+}
+
+export function checkLog(dataFolder: string): Finding {
+  const file = logFile(dataFolder);
+  return ok('log', `The diagnostic log ${existsSync(file) ? 'is' : 'will be'} ${file}.`);
 }
 
 export function checkDisk(folder: string): Finding {

@@ -9,6 +9,7 @@ import {
   checkClients,
   checkDisk,
   checkKeychain,
+  checkLog,
   checkPolicies,
   checkSandbox,
   checkStore,
@@ -52,6 +53,7 @@ async function doctor({ workspace, ...given }: GlobalOptions & { workspace: stri
     await checkApp(dataFolder, wirings),
     ...ofStore,
     checkDisk(dataFolder),
+    checkLog(dataFolder),
     ...checkClients(wirings),
   ];
 

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { systemClock } from '../../shared/clock';
-import { findKeychain } from '../storage/keychain';
 import { dataFolder } from '../platform/user-folders';
+import { findKeychain } from '../storage/keychain';
 import type { Options } from '../wiring/options';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';

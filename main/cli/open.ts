@@ -4,9 +4,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { MINUTE } from '../../shared/limits';
-import { dataFolder } from '../platform/user-folders';
 import { isSuperuser } from '../platform/account';
 import { hasDisplay } from '../platform/desktop';
+import { dataFolder } from '../platform/user-folders';
 import { type RunOptions, withRunOptions } from './options';
 import { serve } from './serve';
 

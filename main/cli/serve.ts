@@ -29,13 +29,20 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
     gatewayConfig: options.gatewayConfig,
   });
 
+  const stopCatching = plane.log.catchStrayErrors();
   try {
     const stopped = new Promise((resolve) =>
       ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.on(signal, resolve)),
     );
     // Losing the terminal's reader is no reason to stop the gate.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-    const browser = new BrowserConsole(plane.http, plane.console, plane.exports, host.buildFolder);
+    const browser = new BrowserConsole(
+      plane.http,
+      plane.console,
+      plane.owner,
+      plane.exports,
+      host.buildFolder,
+    );
     const agents = admitNamed(plane, options, folder);
     const { baseUrl } = plane.http;
     announce({ baseUrl, mcpUrl: `${baseUrl}/mcp`, consoleUrl: browser.newLink(), agents }, options);
@@ -52,7 +59,7 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
     input.close();
     process.stdin.destroy();
   } finally {
-    await plane.close();
+    await plane.close().finally(stopCatching);
   }
 }
 

@@ -3,12 +3,12 @@ import { app, dialog, shell } from 'electron';
 import { systemClock } from '../../shared/clock';
 import { toReinsError } from '../../shared/errors';
 import { SECOND } from '../../shared/limits';
-import type { Host } from '../core/host';
 import { type ControlPlane, startControlPlane } from '../control-plane';
+import type { Host } from '../features/host';
 import { nodeCommand } from '../platform/node-command';
-import { findKeychain } from '../storage/keychain';
-import { prepareDataFolder } from '../storage/claim';
 import { dataFolder } from '../platform/user-folders';
+import { prepareDataFolder } from '../storage/claim';
+import { findKeychain } from '../storage/keychain';
 import { type Flags, readFlags } from './flags';
 import { serveIpc } from './ipc';
 import { desktopLoginItem } from './login-item';
@@ -49,16 +49,18 @@ async function start(): Promise<void> {
   if (!plane) return app.exit(1);
 
   notifications.wanted = () => plane.preferences.settings.notifications;
-  serveIpc(plane.console, window);
+  plane.log.catchStrayErrors();
+  serveIpc(plane, window);
   showTray(plane, window);
   window.show();
   stayUntilQuit(plane);
   app.on('activate', () => window.show());
   app.on('second-instance', (_event, _argv, _folder, data) => {
     window.show();
-    if (data instanceof Object && 'demo' in data && data.demo) void plane.console.call('startDemo', {});
+    if (data instanceof Object && 'demo' in data && data.demo)
+      void plane.console.call(plane.owner(), 'startDemo', {});
   });
-  if (flags.demo) await plane.demo.start(plane.person());
+  if (flags.demo) await plane.demo.start(plane.owner().person);
 }
 
 /** A locked keychain or a busy port can be put right while the dialog is open. */

@@ -1,7 +1,7 @@
 import { Notification } from 'electron';
 import type { Clock } from '../../shared/clock';
 import { SECOND } from '../../shared/limits';
-import type { Notice } from '../core/host';
+import type { Notice } from '../features/host';
 import { notificationBody } from '../platform/desktop';
 import type { ConsoleWindow } from './window';
 

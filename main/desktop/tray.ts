@@ -5,7 +5,10 @@ import type { ControlPlane } from '../control-plane';
 import { TRAY_HAS_TITLE } from '../platform/desktop';
 import type { ConsoleWindow } from './window';
 
-export function showTray({ approvals, preferences, console }: ControlPlane, window: ConsoleWindow): void {
+export function showTray(
+  { approvals, preferences, console, owner }: ControlPlane,
+  window: ConsoleWindow,
+): void {
   const iconOf = (dataURL: string) => {
     const icon = nativeImage.createEmpty();
     icon.addRepresentation({ scaleFactor: 2, dataURL });
@@ -31,7 +34,7 @@ export function showTray({ approvals, preferences, console }: ControlPlane, wind
           label: 'Pause all agents',
           type: 'checkbox',
           checked: paused,
-          click: () => void console.call('setPaused', { paused: !paused }),
+          click: () => void console.call(owner(), 'setPaused', { paused: !paused }),
         },
         { type: 'separator' },
         { label: 'Quit Reins', click: () => app.quit() },

@@ -1,19 +1,22 @@
-import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
-import { type ErrorCode, ReinsError, toReinsError } from '../../shared/errors';
+import { type ErrorCode, ReinsError } from '../../shared/errors';
 import { type Intent, validate } from '../../shared/intent';
 import { parseUri } from '../../shared/intent-uri';
 import { LIMITS, SECOND } from '../../shared/limits';
 import { type Result, untraced } from '../../shared/trace';
-import type { FailedAttempts } from './failed-attempts';
-import type { Calls } from '../core/gate/calls';
-import { fingerprint, type Request } from '../core/gate/request';
-import type { Ticket } from '../core/gate/call';
-import { bearerOf, goneSignal, type HttpContext, isForeignOrigin, readJson, refuse } from '../base/net/http';
-import type { Agents } from '../core/sessions/agents';
-import type { Session, Sessions } from '../core/sessions/sessions';
 import { sha256 } from '../base/digest';
-import type { IdempotencyKeys } from '../storage/idempotency-keys';
+import type { Log } from '../base/log';
+import { bearerOf, goneSignal, type HttpContext, isForeignOrigin, readJson, refuse } from '../base/net/http';
+import type { Call } from '../core/gate/call';
+import type { Calls } from '../core/gate/calls';
+import type { Gate } from '../core/gate/gate';
+import type { AgentRequest } from '../core/gate/request';
+import type { Retries } from '../core/gate/retries';
+import { REINS } from '../core/gate/runner';
+import type { Agents } from '../core/sessions/agents';
+import type { Session } from '../core/sessions/session';
+import type { Sessions } from '../core/sessions/sessions';
+import type { FailedAttempts } from '../core/trail/failed-attempts';
 import { parentIn } from './traceparent';
 
 const bodySchema = z.object({ uri: z.string() });
@@ -36,13 +39,13 @@ interface Services {
   sessions: Sessions;
   calls: Calls;
   failures: FailedAttempts;
-  idempotency: IdempotencyKeys;
+  gate: Gate;
+  retries: Retries;
+  log: Log;
 }
 
 /** The way in for programs that speak no MCP. */
 export class Rest {
-  private readonly open = new Map<string, Session>();
-
   constructor(private readonly services: Services) {}
 
   invoke(c: HttpContext): Promise<Response> {
@@ -53,14 +56,14 @@ export class Rest {
         ({ uri } = validate(bodySchema, await readJson(c, LIMITS.messageBytes), 'the body'));
         intent = parseUri(uri);
       } catch (error) {
-        const result = this.services.calls.refuse(session, uri, error);
+        const result = await this.services.gate.refuse({ session, runner: REINS }, uri, error);
         return respond(result.code === 'LIMIT_EXCEEDED' ? 413 : 400, result);
       }
       const { traceparent, 'idempotency-key': key } = c.env.incoming.headers;
-      const request = { intent, session, parent: parentIn(traceparent) };
+      const request = { intent, session, runner: REINS, parent: parentIn(traceparent) };
       return typeof key === 'string'
         ? this.acceptOnce(request, key)
-        : accept(this.services.calls.submit(request, { collect: false }));
+        : accept(this.services.gate.submit(request, { untilEnded: true }));
     });
   }
 
@@ -79,45 +82,29 @@ export class Rest {
     });
   }
 
-  private async acceptOnce(request: Request, written: string): Promise<Response> {
-    const { calls, idempotency } = this.services;
-    const [key, intent] = [
-      sha256(`${request.session.agent.id} ${written}`),
-      sha256(fingerprint(request.intent)),
-    ];
-    const used = idempotency.find(key);
-    if (used && used.intent !== intent)
-      throw new ReinsError('KEY_REUSED', 'That Idempotency-Key was used for another URI.');
-    if (used) {
-      const ticket = calls.ticketOf(request.session, used.request);
-      const earlier = ticket ? ticket.result : await calls.status(request.session, used.request, {});
+  private async acceptOnce(request: AgentRequest, key: string): Promise<Response> {
+    const { gate, calls, retries } = this.services;
+    const id = retries.namedBy(request, key);
+    if (id !== undefined) {
+      const call = calls.find(request.session, id);
+      const earlier = call ? call.result : await calls.status(request.session, id, {});
       // A request that was turned away for load, or lost in a crash before it was recorded, never happened.
       const happened = !earlier?.code || ![404, 429].includes(HTTP_STATUS[earlier.code] ?? 0);
-      if (happened) return ticket ? accept(ticket) : answer(used.request, earlier);
-      if (idempotency.find(key)?.request !== used.request) return this.acceptOnce(request, written);
+      if (happened) return call ? accept(call) : answer(id, earlier);
+      if (retries.namedBy(request, key) !== id) return this.acceptOnce(request, key);
     }
-
-    const ticket = calls.start(request);
-    try {
-      idempotency.keep(key, { intent, request: ticket.id });
-    } catch (error) {
-      ticket.abort(error);
-    }
-    return accept(ticket);
+    return accept(gate.submit(request, { key }));
   }
 
   private async asAgent(c: HttpContext, handle: (session: Session) => Promise<Response>): Promise<Response> {
-    const { agents, sessions, failures } = this.services;
+    const { agents, sessions, failures, log } = this.services;
     if (isForeignOrigin(c)) return refuse(403, 'ORIGIN_NOT_ALLOWED', 'Web pages may not call this route.');
     try {
-      // With no connections to tell apart, an agent has one session here.
-      const pass = agents.authenticate(bearerOf(c));
-      const known = this.open.get(pass.agent.id);
-      const session = known && !known.ended.aborted ? known : sessions.start(pass, 'rest');
-      this.open.set(pass.agent.id, session);
-      return await handle(session);
+      // With no connections to tell apart, each token has one session here.
+      const token = bearerOf(c);
+      return await handle(sessions.findOrStart(agents.authenticate(token), `token ${sha256(token)}`, 'rest'));
     } catch (cause) {
-      const error = toReinsError(cause);
+      const error = log.explain(cause, 'a REST request');
       if (error.code === 'UNAUTHORIZED') failures.note('/ponytail');
       return respond(
         HTTP_STATUS[error.code] ?? (error.code === 'INVALID_PARAMS' ? 400 : 503),
@@ -127,14 +114,13 @@ export class Rest {
   }
 }
 
-/** G5: 202 means recorded. What ends at once is recorded by ending; only what does not needs a record of its own. */
-async function accept(ticket: Ticket): Promise<Response> {
-  ticket.announce();
-  await ticket.judged();
-  if (!ticket.result) await setImmediate();
-  if (!ticket.result) ticket.trace.received();
-  if (ticket.result && !ticket.trace.recorded) return respond(503, ticket.result);
-  return answer(ticket.id, ticket.result, ticket.trace.trace.trace_id);
+/** G5: 202 means recorded. */
+async function accept(call: Call): Promise<Response> {
+  if (await call.accept()) return answer(call.id, call.result, call.trace.trace.trace_id);
+  call.abort(
+    new ReinsError('STORE_UNAVAILABLE', 'Reins could not record the request, so it was not accepted.'),
+  );
+  return respond(503, await call.ended);
 }
 
 function answer(request_id: string, result: Result | undefined, trace_id = result?.trace_id): Response {

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { configHome, homeFolder } from './user-folders';
 import { replaceFile } from './replace-file';
+import { configHome, homeFolder } from './user-folders';
 
 export interface LoginItem {
   isEnabled(): boolean;

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, test, vi } from 'vitest';
 import { readText, tempFolder } from '../../test/support/folders.ts';
-import { readSnapshot, readSnapshotIfAny, removeFile, replaceFile } from './snapshots.ts';
 import { locateFolder } from './folder-identity.ts';
+import { readSnapshot, readSnapshotIfAny, removeFile, replaceFile } from './snapshots.ts';
 
 vi.mock('node:fs', { spy: true });
 

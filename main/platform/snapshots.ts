@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
-import type { LocatedFolder } from './folder-identity';
 import { sha256 } from '../base/digest';
 import { type Folder, inParent } from './anchored';
+import type { LocatedFolder } from './folder-identity';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } = fs.constants;
 

@@ -1,12 +1,12 @@
 import { workerData } from 'node:worker_threads';
 import { serveParent } from '../base/threads';
 import { prunedMarker } from './chain/anchor';
-import { type ExportRequest, exportTrail } from './export/export-trail';
-import { unpackBundle } from './export/unpack';
 import { deleteThrough, findCut } from './chain/pruning';
 import { lastSeq } from './chain/records';
-import { TrailSearch } from './search/trail-search';
 import { type Trust, verifyStore } from './chain/verify-store';
+import { type ExportRequest, exportTrail } from './export/export-trail';
+import { unpackBundle } from './export/unpack';
+import { TrailSearch } from './search/trail-search';
 
 const folder = String(workerData);
 let opened: TrailSearch | undefined;

@@ -2,9 +2,9 @@ import { hkdfSync, randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { ReinsError } from '../../shared/errors';
 import { randomId } from '../base/digest';
-import type { State } from './state';
 import { keyFiles } from './key-files';
 import { type Keychain, keychainLocked } from './keychain';
+import type { State } from './state';
 
 export interface KeyHome {
   /** Tells this store's entries from another's in the one keychain. */

@@ -26,4 +26,32 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX idempotency_keys_by_age ON idempotency_keys (at);
   `,
+  `
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    agent_id TEXT NOT NULL,
+    agent_name TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    active_at INTEGER NOT NULL,
+    record TEXT NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX sessions_by_name ON sessions (agent_name, number);
+  CREATE INDEX sessions_by_state ON sessions (state, agent_id, active_at);
+  CREATE INDEX sessions_by_activity ON sessions (active_at);
+
+  -- What a client's calls know their session by: its id for a conversation, or a connection's id.
+  CREATE TABLE session_keys (
+    key TEXT PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX session_keys_by_session ON session_keys (session_id);
+
+  -- Whether the action may have begun. Format 1 told that only by a step of the trace.
+  ALTER TABLE open_traces ADD COLUMN started INTEGER NOT NULL DEFAULT 0;
+  UPDATE open_traces SET started = EXISTS (
+    SELECT 1 FROM events, json_each(events.record, '$.trace.steps') AS step
+    WHERE events.seq = open_traces.seq AND json_valid(events.record) AND step.value ->> 'name' = 'started'
+  );
+  `,
 ];

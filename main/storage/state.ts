@@ -2,6 +2,9 @@ import type { Db } from './database';
 
 /** The small things that Reins remembers, as JSON. It reads back only what it wrote, so types are trusted. */
 export class State {
+  /** While a transaction is open: what puts the collections' memory back if it does not commit. */
+  private undo?: (() => void)[];
+
   constructor(private readonly db: Db) {}
 
   cell<T>(key: string): Cell<T> {
@@ -24,8 +27,24 @@ export class State {
       .prepare<[string], string>('SELECT value FROM state WHERE key GLOB ? ORDER BY rowid')
       .pluck()
       .all(`${name}/*`);
-    const items = stored.map((value) => JSON.parse(value) as T);
-    return new Collection(items, (id) => this.cell(`${name}/${id}`));
+    return new Collection(
+      stored.map((value) => JSON.parse(value) as T),
+      (id) => this.cell(`${name}/${id}`),
+      (step) => this.undo?.push(step),
+    );
+  }
+
+  /** Runs `commit`, a transaction. If it throws, every collection is in memory as it was before. */
+  revertingOnFailure<T>(commit: () => T): T {
+    const undo: (() => void)[] = (this.undo = []);
+    try {
+      return commit();
+    } catch (error) {
+      for (const step of undo.reverse()) step();
+      throw error;
+    } finally {
+      this.undo = undefined;
+    }
   }
 }
 
@@ -42,6 +61,7 @@ export class Collection<T extends { id: string }> {
   constructor(
     items: T[],
     private readonly cellFor: (id: string) => Cell<T>,
+    private readonly onRollback: (undo: () => void) => void,
   ) {
     this.items = new Map(items.map((item) => [item.id, item]));
   }
@@ -56,17 +76,24 @@ export class Collection<T extends { id: string }> {
 
   put(item: T): T {
     this.cellFor(item.id).set(item);
+    this.keepForRollback(item.id);
     this.items.set(item.id, item);
     return item;
   }
 
-  /** It is forgotten here even if the store cannot be written: a revocation must not wait for disk space. */
   remove(id: string): void {
+    this.cellFor(id).clear();
+    this.keepForRollback(id);
     this.items.delete(id);
-    try {
-      this.cellFor(id).clear();
-    } catch {
-      // The audit log, which was just written to, has raised the alert.
-    }
+  }
+
+  /** For an item whose time is up while the store cannot be written. The next start finds it expired again. */
+  forgetForThisRun(id: string): void {
+    this.items.delete(id);
+  }
+
+  private keepForRollback(id: string): void {
+    const before = this.items.get(id);
+    this.onRollback(() => (before ? this.items.set(id, before) : this.items.delete(id)));
   }
 }

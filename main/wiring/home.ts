@@ -1,7 +1,7 @@
-import { type Keys, loadKeys, throwawayKeys } from '../storage/keys';
+import { followLinks } from '../platform/paths';
 import { claimDataFolder } from '../storage/claim';
 import { type Db, openScratchStore, openStore } from '../storage/database';
-import { followLinks } from '../platform/paths';
+import { type Keys, loadKeys, throwawayKeys } from '../storage/keys';
 import { State } from '../storage/state';
 import type { Defer, Options } from './options';
 

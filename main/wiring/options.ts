@@ -1,6 +1,6 @@
 import type { Clock } from '../../shared/clock';
 import type { Mode } from '../../shared/modes';
-import type { Host } from '../core/host';
+import type { Host } from '../features/host';
 import type { Keychain } from '../storage/keychain';
 
 export interface Options {

@@ -1,61 +1,71 @@
 import { join } from 'node:path';
-import { toReinsError } from '../../shared/errors';
-import { Trail } from '../core/trail/trail';
-import { TrailReader } from '../storage/chain/trail-reader';
-import type { AuditWork } from '../storage/audit-worker';
+import { Log, logFile } from '../base/log';
+import { Thread } from '../base/threads';
 import { Alerts } from '../core/console/alerts';
 import { Changes } from '../core/console/changes';
 import { Redactor } from '../core/secrets/redactor';
 import { Vault } from '../core/secrets/vault';
 import { Preferences } from '../core/sessions/preferences';
-import { Thread } from '../base/threads';
+import { Workspaces } from '../core/sessions/workspaces';
+import { Trail } from '../core/trail/trail';
+import type { AuditWork } from '../storage/audit-worker';
+import { EventStore } from '../storage/chain/event-store';
+import { openTracesIn } from '../storage/chain/records';
+import { TrailReader } from '../storage/chain/trail-reader';
 import type { Home } from './home';
 import type { Defer, Options } from './options';
 
 export type Records = Awaited<ReturnType<typeof openRecords>>;
 
-/** The audit trail, the secrets that must stay out of it, and what tells a person of changes. */
+/** The audit trail and the log, the secrets that must stay out of both, and what tells a person of changes. */
 export async function openRecords({ host, clock, env }: Options, home: Home, defer: Defer) {
   const { dataFolder, db, state, keys } = home;
-  const redactor = new Redactor(env);
-  const trail = new Trail(db, clock, redactor);
-  const vault = new Vault(
-    keys,
-    state.cell('secret-names'),
-    state.cell('secrets-left-over'),
-    redactor,
-    trail,
-    env,
-  );
-  await vault.load();
-
   const changes = new Changes(clock);
   defer(() => changes.close());
-  const alerts = new Alerts((raised) => {
-    if (raised) host.notify({ title: 'Reins needs attention', body: raised });
-    changes.announce('status');
-  });
+  const redactor = new Redactor(env);
+  const vault = new Vault(keys, state.cell('secret-names'), state.cell('secrets-left-over'), redactor, env);
+  await vault.load();
 
+  const trail = new Trail(new EventStore(db, state), clock, redactor);
+  defer(() => trail.flush());
+  const workspaces = new Workspaces(
+    state.collection('workspace'),
+    trail,
+    changes.notifier('workspaces', 'status', 'rules'),
+  );
+  const maskAnywhere = (text: string) =>
+    workspaces.all().reduce((masked, { root }) => redactor.maskFor(root)(masked), redactor.maskFor()(text));
+  const log = new Log(db.memory ? undefined : logFile(dataFolder), clock, maskAnywhere);
+
+  const alerts = new Alerts((raised) => {
+    changes.announce('status');
+    if (!raised) return;
+    log.write('warn', raised);
+    host.notify({ title: 'Reins needs attention', body: raised });
+  });
   trail.events.on('appended', () => {
     alerts.set('store', undefined);
     changes.announce('traces');
   });
   trail.events.on('failed', (error) =>
-    alerts.set('store', `Nothing runs while Reins cannot record it. ${toReinsError(error).message}`),
+    alerts.set(
+      'store',
+      `Nothing runs while Reins cannot record it. ${log.explain(error, 'writing the trail').message}`,
+    ),
   );
 
   const newThread = (folder = dataFolder) =>
     new Thread<AuditWork>(join(host.buildFolder, 'main', 'audit-worker.cjs'), folder, clock);
-  const reader = new TrailReader(newThread(), () => trail.openTraces());
+  const reader = new TrailReader(newThread(), () => openTracesIn(db));
   defer(() => reader.thread.close());
 
   const preferences = new Preferences(state, trail, changes.notifier('status'));
-  const person = () => preferences.person(host.channel);
   return {
     ...home,
     host,
     clock,
     env,
+    log,
     redactor,
     vault,
     changes,
@@ -64,6 +74,6 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     reader,
     newThread,
     preferences,
-    person,
+    workspaces,
   };
 }

@@ -9,7 +9,7 @@ import { EmptyState } from '../ui/empty-state';
 import { Failure } from '../ui/notice';
 
 export function NothingWaiting() {
-  const agents = useQuery('agents', {}, 'sessions');
+  const agents = useQuery('agents', {});
   if (!agents.data) return <Failure of={agents} />;
   if (agents.data.length === 0) return <FirstRun />;
   return (

@@ -6,18 +6,15 @@ import { Databases } from './databases';
 import { Fallbacks } from './fallbacks';
 
 export function ConnectionSections() {
-  const connections = useQuery('connections', {}, 'sessions');
-  const { data } = connections;
+  const origins = useQuery('origins', {});
+  const databases = useQuery('databases', {});
   return (
     <>
-      <Failure of={connections} />
-      {data && (
-        <>
-          <Credentials credentials={data.credentials} />
-          <Fallbacks fallbacks={data.fallbacks} />
-          <Databases databases={data.databases} />
-        </>
-      )}
+      <Failure of={origins} />
+      {origins.data && <Credentials credentials={origins.data.credentials} />}
+      {origins.data && <Fallbacks fallbacks={origins.data.fallbacks} />}
+      <Failure of={databases} />
+      {databases.data && <Databases databases={databases.data} />}
     </>
   );
 }

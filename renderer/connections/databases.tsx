@@ -62,7 +62,7 @@ interface DialogProps {
 }
 
 function DatabaseDialog({ old, all, onClose }: DialogProps) {
-  const workspaces = useQuery('workspaces', {}, 'sessions');
+  const workspaces = useQuery('workspaces', {});
   const [name, setName] = useState(old?.name ?? '');
   const [location, setLocation] = useState(old?.location ?? '');
   const [password, setPassword] = useState('');

@@ -8,7 +8,7 @@ import { Section } from '../ui/screen';
 import { ConnectionRow } from './connection-row';
 import { SaveDialog } from './save-dialog';
 
-type Fallback = Output<'connections'>['fallbacks'][number];
+type Fallback = Output<'origins'>['fallbacks'][number];
 
 export function Fallbacks({ fallbacks }: { fallbacks: Fallback[] }) {
   const [editing, setEditing] = useState<{ old?: Fallback }>();

@@ -1,5 +1,5 @@
 import { CONSOLE_ROUTES, type ConsoleEvent, type Reply } from '../../shared/console/contract';
-import type { Transport } from './transport';
+import type { Transport } from './connection';
 
 /** In sessionStorage, which is kept apart by port and by tab. A cookie is neither. */
 const CREDENTIAL = 'reins.credential';

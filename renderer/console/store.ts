@@ -1,9 +1,17 @@
 import { create } from 'zustand';
 import type { Status } from '../../shared/console/app';
 import type { Card } from '../../shared/console/approvals';
-import type { Input, MethodName, Output, Reply, Topic } from '../../shared/console/contract';
+import {
+  CONTRACT,
+  type Input,
+  type MethodName,
+  type Output,
+  type Reply,
+  type Topic,
+} from '../../shared/console/contract';
 import type { WorktreeView } from '../../shared/console/worktrees';
-import { type Connection, transport } from './transport';
+import type { Connection } from './connection';
+import { transport } from './transport';
 
 export type ScreenName = 'approvals' | 'worktrees' | 'traces' | 'sessions' | 'rules' | 'settings';
 
@@ -35,11 +43,9 @@ export const setConnectingAgent = (connectingAgent: boolean) => useConsole.setSt
 
 export function connect(): void {
   const set = useConsole.setState;
-  watch('status', {}, 'status', (reply) =>
-    set(reply.ok ? { status: reply.value } : { failure: reply.message }),
-  );
-  watch('approvals', {}, 'approvals', (reply) => reply.ok && set({ cards: reply.value }));
-  watch('worktrees', {}, 'worktrees', (reply) => reply.ok && set({ worktrees: reply.value }));
+  watch('status', {}, true, (reply) => set(reply.ok ? { status: reply.value } : { failure: reply.message }));
+  watch('approvals', {}, true, (reply) => reply.ok && set({ cards: reply.value }));
+  watch('worktrees', {}, true, (reply) => reply.ok && set({ worktrees: reply.value }));
   transport.listen(
     (event) => {
       if (event.type === 'show') return showScreen(event.screen);
@@ -55,13 +61,14 @@ export function connect(): void {
 /** A busy agent changes a topic far more often than anyone can read. */
 const REFETCH_GAP_MS = 100;
 
-/** Fetches now, whenever the topic changes, and after a reconnection. Replies arrive in order. */
+/** Fetches now, after a reconnection and, if it is `live`, whenever one of the method's topics changes. Replies arrive in order. */
 export function watch<M extends MethodName>(
   method: M,
   input: Input<M>,
-  topic: Topic | undefined,
+  live: boolean,
   onReply: (reply: Reply<Output<M>>) => void,
 ): () => void {
+  const topics: readonly Topic[] = live ? CONTRACT[method].topics : [];
   const stopped = new AbortController();
   let outdated = false;
   let fetching = false;
@@ -81,7 +88,7 @@ export function watch<M extends MethodName>(
   }
 
   const unsubscribe = useConsole.subscribe((now, before) => {
-    const changed = topic && now.revisions[topic] !== before.revisions[topic];
+    const changed = topics.some((topic) => now.revisions[topic] !== before.revisions[topic]);
     if (changed || now.connection !== before.connection) void refresh();
   });
   void refresh();

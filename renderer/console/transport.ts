@@ -1,17 +1,11 @@
-import type { Bridge, ConsoleEvent, Input, MethodName, Output, Reply } from '../../shared/console/contract';
+import type { Bridge, Input, MethodName, Output, Reply } from '../../shared/console/contract';
 import { browserTransport } from './browser-transport';
+import type { Transport } from './connection';
 
 declare global {
   interface Window {
     reins?: Bridge;
   }
-}
-
-export type Connection = 'connecting' | 'open' | 'lost' | 'link-used' | 'signed-out';
-
-export interface Transport {
-  call<M extends MethodName>(method: M, input: Input<M>): Promise<Reply<Output<M>>>;
-  listen(onEvent: (event: ConsoleEvent) => void, onConnection: (connection: Connection) => void): void;
 }
 
 type Methods = { [M in MethodName]: (input: Input<M>) => Promise<Reply<Output<M>>> };

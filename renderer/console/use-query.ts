@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import type { Input, MethodName, Output, Topic } from '../../shared/console/contract';
+import type { Input, MethodName, Output } from '../../shared/console/contract';
 import { watch } from './store';
 
 interface Query<T> {
@@ -7,20 +7,24 @@ interface Query<T> {
   error?: string;
 }
 
-/** A method's result, kept fresh while `topic` changes. It never gives the result of an earlier input. */
-export function useQuery<M extends MethodName>(method: M, input: Input<M>, topic?: Topic): Query<Output<M>> {
+/** A method's result, kept fresh while it is `live`. It never gives the result of an earlier input. */
+export function useQuery<M extends MethodName>(
+  method: M,
+  input: Input<M>,
+  { live = true } = {},
+): Query<Output<M>> {
   const key = JSON.stringify(input);
   const [latest, setLatest] = useState<Query<Output<M>> & { key: string }>();
   useEffect(
     () =>
-      watch(method, JSON.parse(key) as Input<M>, topic, (reply) =>
+      watch(method, JSON.parse(key) as Input<M>, live, (reply) =>
         setLatest((before) =>
           reply.ok
             ? { key, data: reply.value }
             : { ...(before?.key === key && before), key, error: reply.message },
         ),
       ),
-    [method, key, topic],
+    [method, key, live],
   );
   return latest?.key === key ? latest : {};
 }

@@ -13,7 +13,7 @@ import { Section } from '../ui/screen';
 import { Time } from '../ui/time';
 
 export function NotesSection() {
-  const notes = useQuery('notes', {}, 'sessions');
+  const notes = useQuery('notes', {});
   return (
     <Section
       title="Notes"
@@ -65,7 +65,7 @@ function NoteRow({ id, name, workspace, agent, savedAt }: Omit<Note, 'content'>)
 }
 
 function NoteDialog({ id, name, onClose }: { id: string; name: string; onClose: () => void }) {
-  const note = useQuery('note', { id }, 'sessions');
+  const note = useQuery('note', { id });
   return (
     <Dialog title="Note" onClose={onClose}>
       <Failure of={note} />

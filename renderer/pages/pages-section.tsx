@@ -11,7 +11,7 @@ import { DemoHint } from './demo-hint';
 import { PairDialog } from './pair-dialog';
 
 export function PagesSection({ agents }: { agents: AgentView[] }) {
-  const bindings = useQuery('bindings', {}, 'sessions');
+  const bindings = useQuery('bindings', {});
   const [pairing, setPairing] = useState(false);
   return (
     <Section

@@ -13,6 +13,7 @@ import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 import { VerdictBadge } from '../ui/verdict-badge';
 import { Conditions, RuleRow } from './rule-row';
+import { citationOf } from '../../shared/rule-body';
 
 const AGENT_ACTIONS = ACTION_NAMES.filter((name) => !ACTIONS[name].only);
 
@@ -28,8 +29,8 @@ function paramsOf(action: ActionName): string[] {
 }
 
 export function ActionTester() {
-  const agents = useQuery('agents', {}, 'sessions').data ?? [];
-  const roots = useQuery('workspaces', {}, 'sessions').data?.map(({ root }) => root) ?? [];
+  const agents = useQuery('agents', {}).data ?? [];
+  const roots = useQuery('workspaces', {}).data?.map(({ root }) => root) ?? [];
   const [chosen, choose] = useState<{ agent?: string; mode?: Mode; workspace?: string }>({});
   const [action, setAction] = useState<ActionName | 'uri'>('tool/exec/shell');
   const [values, setValues] = useState<Partial<Record<string, string>>>({});
@@ -101,7 +102,7 @@ export function ActionTester() {
 }
 
 function Ruling(input: Input<'testAction'>) {
-  const trial = useQuery('testAction', input, 'rules');
+  const trial = useQuery('testAction', input);
   if (!trial.data || trial.error) return <Failure of={trial} />;
   const { verdict, parts } = trial.data;
   return (
@@ -132,7 +133,7 @@ function Ruling(input: Input<'testAction'>) {
               rule={rule}
               aside={
                 <span className="muted">
-                  <SafeText text={rule.line > 0 ? `${rule.source}:${rule.line}` : rule.source} />
+                  <SafeText text={citationOf(rule)} />
                 </span>
               }
             />

@@ -21,8 +21,8 @@ interface Props {
 }
 
 export function Policies({ onEdit }: Props) {
-  const policies = useQuery('policies', {}, 'rules');
-  const insights = useQuery('ruleInsights', {}, 'rules');
+  const policies = useQuery('policies', {});
+  const insights = useQuery('ruleInsights', {});
   const open = useAction(async (editing: (file: { text: string; digest: string }) => Editing) =>
     onEdit(editing(await call('policyText', {}))),
   );

@@ -7,6 +7,7 @@ import { Button } from '../ui/button';
 import { count } from '../ui/format';
 import { SafeText } from '../ui/safe-text';
 import { RuleRow } from './rule-row';
+import { citationOf } from '../../shared/rule-body';
 
 const FILTER_FROM = 10;
 const PAGE = 100;
@@ -69,7 +70,7 @@ export function RuleList({ policy: { rules, workspace }, insights, actions }: Ru
 }
 
 function Shadow({ shadow, hits }: { shadow: NonNullable<RuleUse['shadow']>; hits: number }) {
-  const other = `the ${shadow.by.effect} rule at ${shadow.by.source}:${shadow.by.line}`;
+  const other = `the ${shadow.by.effect} rule at ${citationOf(shadow.by)}`;
   const text =
     shadow.kind === 'seen'
       ? `Shadowed in ${shadow.times} of ${count(hits, 'hit')}, most recently by ${other}.`

@@ -16,7 +16,7 @@ const VIEWS = ['Policy', 'Test an action', 'Grants'] as const;
 export function RulesScreen() {
   const [view, setView] = useState<(typeof VIEWS)[number]>('Policy');
   const [editing, setEditing] = useState<Editing>();
-  const grants = useQuery('grants', {}, 'rules');
+  const grants = useQuery('grants', {});
   return (
     <Screen
       title="Rules"

@@ -11,7 +11,7 @@ interface WorkspaceFieldProps {
 }
 
 export function WorkspaceField({ label, value, onChange }: WorkspaceFieldProps) {
-  const trusted = useQuery('workspaces', {}, 'sessions').data ?? [];
+  const trusted = useQuery('workspaces', {}).data ?? [];
   const roots = new Set(['', ...trusted.map(({ root }) => root), value ?? '']);
   const options = [...roots].map((root) => ({ value: root, label: root || 'Every workspace' }));
   if (value === undefined) options.unshift({ value: UNCHOSEN, label: 'Choose…' });

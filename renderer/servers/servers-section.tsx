@@ -9,7 +9,7 @@ import { ImportDialog } from './import-dialog';
 import { ServerPanel } from './server-panel';
 
 export function ServersSection() {
-  const servers = useQuery('servers', {}, 'sessions');
+  const servers = useQuery('servers', {});
   const [dialog, setDialog] = useState<'add' | 'import'>();
   const close = () => setDialog(undefined);
   return (

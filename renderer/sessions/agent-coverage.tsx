@@ -10,7 +10,7 @@ const COVERAGE = {
 } satisfies Record<string, [Tone, string, string]>;
 
 export function AgentCoverage({ agent, workspaceId }: { agent: AgentView; workspaceId: string }) {
-  const { data: clients } = useQuery('clients', { workspaceId }, 'sessions');
+  const { data: clients } = useQuery('clients', { workspaceId });
   if (!clients) return null;
   const configured = clients.some(({ id, hooks }) => id === agent.name && hooks);
   const seen = agent.hookSeenAt !== undefined;

@@ -70,6 +70,9 @@ export function AgentPanel({ agent, modes }: { agent: AgentView; modes: Mode[] }
       {agent.sessions.map((session) => (
         <SessionRow key={session.id} session={session} readOnly={agent.readOnly} modes={modes} />
       ))}
+      {agent.stopped.map((session) => (
+        <StoppedRow key={session.id} session={session} />
+      ))}
       {agent.sessions.length === 0 && <p className="panel-row session-row muted">Not connected now.</p>}
     </div>
   );
@@ -84,7 +87,7 @@ function SessionRow({
   readOnly: boolean;
   modes: Mode[];
 }) {
-  const { id, name, delegates = [] } = session;
+  const { id, name, delegates } = session;
   const setMode = useAction((mode: Mode) => call('setSessionMode', { id, mode }));
   const end = useAction(() => call('endSession', { id }));
   return (
@@ -93,7 +96,9 @@ function SessionRow({
         <div className="grow">
           <div className="cluster">
             <SafeText text={name} />
-            <Badge>{session.via}</Badge>
+            {session.via.map((via) => (
+              <Badge key={via}>{via}</Badge>
+            ))}
             {session.mode === 'bypassPermissions' && <Badge tone="bad">Permissions bypassed</Badge>}
           </div>
           <p className="muted">
@@ -119,6 +124,23 @@ function SessionRow({
       <Failure of={setMode} />
       <Failure of={end} />
     </>
+  );
+}
+
+function StoppedRow({ session: { id, name, endedAt } }: { session: AgentView['stopped'][number] }) {
+  return (
+    <div className="panel-row session-row">
+      <p className="grow muted">
+        <SafeText text={name} /> was ended <Time at={endedAt} />. Its calls are refused.
+      </p>
+      <ConfirmButton
+        label="Reopen"
+        question="Reopen this session?"
+        onConfirm={() => call('reopenSession', { id })}
+      >
+        The calls of <SafeText text={name} /> are judged as before.
+      </ConfirmButton>
+    </div>
   );
 }
 

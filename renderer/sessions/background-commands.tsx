@@ -1,5 +1,5 @@
 import { CircleStop } from 'lucide-react';
-import type { BackgroundCommandView } from '../../shared/console/work';
+import type { BackgroundCommandView } from '../../shared/console/shell';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
@@ -12,7 +12,7 @@ import { Section } from '../ui/screen';
 import { Time } from '../ui/time';
 
 export function BackgroundCommands() {
-  const commands = useQuery('backgroundCommands', {}, 'sessions');
+  const commands = useQuery('backgroundCommands', {});
   const { data: running = [] } = commands;
   return (
     <>

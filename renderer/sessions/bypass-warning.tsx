@@ -9,7 +9,7 @@ import { SafeText } from '../ui/safe-text';
 
 /** It cannot be dismissed: it goes when the last session leaves that mode. */
 export function BypassWarning() {
-  const { data: agents = [] } = useQuery('agents', {}, 'sessions');
+  const { data: agents = [] } = useQuery('agents', {});
   const bypasses = ({ mode }: SessionView) => mode === 'bypassPermissions';
   const affected = agents.filter((agent) => agent.sessions.some(bypasses));
   const sessions = affected.flatMap((agent) => agent.sessions.filter(bypasses));

@@ -22,7 +22,7 @@ export function ClientChange({ client, connect, workspaceId, onDone, onBack }: P
   const [hooks, setHooks] = useState(true);
   const wanted = connect ? (hooks ? 'all' : 'mcp') : 'nothing';
   const change = { client: client.id, workspaceId, wanted } as const;
-  const preview = useQuery('previewClientChange', change, 'sessions');
+  const preview = useQuery('previewClientChange', change);
   const shown = preview.error ? undefined : preview.data;
   const apply = useAction(async () => {
     if (!shown) return;

@@ -13,7 +13,7 @@ export function ClientList({
   workspaceId: string;
   onChoose: (choice: Choice) => void;
 }) {
-  const clients = useQuery('clients', { workspaceId }, 'sessions');
+  const clients = useQuery('clients', { workspaceId });
   if (!clients.data) return <Failure of={clients} />;
   return (
     <ul className="panel client-list">

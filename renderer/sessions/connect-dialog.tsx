@@ -112,7 +112,7 @@ function ClientSteps({ workspace, mcpUrl }: { workspace: WorkspaceView; mcpUrl: 
 }
 
 function WorkspaceChoice({ onChoose }: { onChoose: (workspace: WorkspaceView) => void }) {
-  const workspaces = useQuery('workspaces', {}, 'sessions');
+  const workspaces = useQuery('workspaces', {});
   return (
     <>
       <Failure of={workspaces} />
@@ -136,7 +136,7 @@ function Arrival({ workspace }: { workspace: WorkspaceView }) {
   const asking = useConsole((state) =>
     state.cards?.find((card) => !card.session && card.requestedAt >= since),
   );
-  const connected = useQuery('agents', {}, 'sessions').data?.find(
+  const connected = useQuery('agents', {}).data?.find(
     (agent) =>
       agent.workspace?.id === workspace.id && agent.sessions.some(({ startedAt }) => startedAt >= since),
   );

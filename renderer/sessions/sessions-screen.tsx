@@ -13,7 +13,7 @@ import { AgentPanel } from './agent-panel';
 import { BackgroundCommands } from './background-commands';
 
 export function SessionsScreen({ status }: { status: Status }) {
-  const agents = useQuery('agents', {}, 'sessions');
+  const agents = useQuery('agents', {});
   return (
     <Screen title="Sessions">
       <Failure of={agents} />

@@ -4,7 +4,7 @@ import { useQuery } from '../console/use-query';
 import { Failure } from '../ui/notice';
 
 export function StartAtLogin() {
-  const { data } = useQuery('startsAtLogin', {}, 'status');
+  const { data } = useQuery('startsAtLogin', {});
   const set = useAction((enabled: boolean) => call('setStartsAtLogin', { enabled }));
   if (!data) return null;
   return (

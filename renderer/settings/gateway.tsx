@@ -12,7 +12,7 @@ import { Section } from '../ui/screen';
 import { TenantsDialog } from './tenants-dialog';
 
 export function Gateway() {
-  const gateway = useQuery('gateway', {}, 'sessions');
+  const gateway = useQuery('gateway', {});
   return (
     <Section
       title="Gateway"

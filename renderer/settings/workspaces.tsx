@@ -8,7 +8,7 @@ import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 
 export function Workspaces() {
-  const workspaces = useQuery('workspaces', {}, 'sessions');
+  const workspaces = useQuery('workspaces', {});
   return (
     <Section title="Trusted workspaces" description="The folders that agents can be admitted to.">
       <Failure of={workspaces} />

@@ -21,7 +21,7 @@ const LOOKS = {
 
 export function ChainButton() {
   const [showing, setShowing] = useState(false);
-  const { verification, progress } = useQuery('chainState', {}, 'audit').data ?? {};
+  const { verification, progress } = useQuery('chainState', {}).data ?? {};
   const { label, ...look } = LOOKS[verification ? (verification.ok ? 'intact' : 'broken') : 'unverified'];
   return (
     <>
@@ -34,7 +34,7 @@ export function ChainButton() {
 }
 
 function ChainDialog({ onClose }: { onClose: () => void }) {
-  const state = useQuery('chainState', {}, 'audit');
+  const state = useQuery('chainState', {});
   const verify = useAction(() => call('verifyChain', {}));
   const { data } = state;
   return (

@@ -8,13 +8,17 @@ import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller } from '../ui/screen';
 import { ExactTime } from '../ui/time';
-import { useSource } from './trail-view';
+import { useIsBundle } from './trail-view';
 
 export function EventList({ from, to }: { from?: number; to?: number }) {
-  const { bundle, topic } = useSource();
+  const bundle = useIsBundle();
   /** The cursor of each page that has been turned to. */
   const [cursors, setCursors] = useState<number[]>([]);
-  const page = useQuery('auditEvents', { bundle, from, to, before: cursors.at(-1), limit: 50 }, topic);
+  const page = useQuery(
+    'auditEvents',
+    { bundle, from, to, before: cursors.at(-1), limit: 50 },
+    { live: !bundle },
+  );
   const { events, next } = page.data ?? {};
   return (
     <Scroller label="Events">

@@ -25,7 +25,7 @@ export function ExportButton({ filter }: { filter: TraceFilter }) {
   const [format, setFormat] = useState<ExportFormat>('html');
   const [content, setContent] = useState(true);
   const [spentUrl, setSpentUrl] = useState<string>();
-  const job = useQuery('exportJob', {}, 'audit').data;
+  const job = useQuery('exportJob', {}).data;
   const start = useAction(() => call('startExport', { format, filter, content }));
   const cancel = useAction(() => call('cancelExport', {}));
   const running = job?.state === 'running';
@@ -84,6 +84,7 @@ function describe({ from, to, text, ...facets }: TraceFilter): string {
     from !== undefined && `from ${formatTime(from)}`,
     to !== undefined && `before ${formatTime(to)}`,
     ...FACETS.map((facet) => facets[facet] && `${FACET_LABELS[facet].toLowerCase()} ${facets[facet]}`),
+    facets.session && `session ${facets.session}`,
     text && `containing “${text}”`,
   ].filter(Boolean);
   return conditions.length > 0

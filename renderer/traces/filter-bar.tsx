@@ -7,7 +7,7 @@ import { Select } from '../ui/field';
 import { useKeys } from '../ui/use-keys';
 import { boundsOf, type PeriodChoice, PERIODS } from './periods';
 import { STATUS_LOOKS } from './status-badge';
-import { clearFilters, isNarrowed, narrow, useSource, useTrailView } from './trail-view';
+import { clearFilters, isNarrowed, narrow, useIsBundle, useTrailView } from './trail-view';
 
 const TYPING_PAUSE_MS = 200;
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -34,6 +34,7 @@ export function FilterBar() {
       {tab === 'Actions' && (
         <div className="facets">
           <Facets />
+          <SessionFilter />
         </div>
       )}
     </div>
@@ -92,10 +93,28 @@ function Period({ period }: { period: PeriodChoice }) {
   );
 }
 
+function SessionFilter() {
+  const bundle = useIsBundle();
+  const chosen = useTrailView((view) => view.filter.session);
+  const recent = useQuery('recentSessions', {}).data ?? [];
+  // A bundle's sessions are not this Reins' own. They are chosen from a trace.
+  const options = bundle ? [] : recent.map(({ id, name }) => ({ value: id, label: name }));
+  if (chosen && !options.some(({ value }) => value === chosen))
+    options.push({ value: chosen, label: chosen });
+  return (
+    <Select
+      label="Session"
+      value={chosen ?? ''}
+      options={[{ value: '', label: 'Any session' }, ...options]}
+      onChange={(value) => narrow({ session: value || undefined })}
+    />
+  );
+}
+
 function Facets() {
-  const { bundle, topic } = useSource();
+  const bundle = useIsBundle();
   const filter = useTrailView((view) => view.filter);
-  const known = useQuery('traceFacets', { bundle }, topic).data;
+  const known = useQuery('traceFacets', { bundle }, { live: !bundle }).data;
   const plain = (values: readonly string[] = []) => values.map((value) => ({ value, label: value }));
   function optionsOf(facet: Facet) {
     if (facet === 'verdict') return plain(VERDICTS);

@@ -6,13 +6,13 @@ import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 import { ChangedFile } from './changed-file';
-import { useSource } from './trail-view';
+import { useIsBundle } from './trail-view';
 import { UndoDialog } from './undo-dialog';
 
 export function ObservedEffects({ trace, effects }: { trace: Trace; effects: Effects }) {
   const { files, complete, note } = effects;
   const [undoing, setUndoing] = useState(false);
-  const { bundle } = useSource();
+  const bundle = useIsBundle();
   const byCommand = trace.action.startsWith('tool/exec/');
   return (
     <Section

@@ -7,7 +7,7 @@ import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { PeriodChart } from './period-chart';
-import { useSource, useTrailView } from './trail-view';
+import { useIsBundle, useTrailView } from './trail-view';
 
 const MOST_GAPS = 200;
 const CAUSES: Record<Gap['cause'], string> = {
@@ -18,8 +18,8 @@ const CAUSES: Record<Gap['cause'], string> = {
 };
 
 export function Overview({ from, to }: { from?: number; to?: number }) {
-  const { bundle, topic } = useSource();
-  const overview = useQuery('overview', { bundle, from, to }, topic);
+  const bundle = useIsBundle();
+  const overview = useQuery('overview', { bundle, from, to }, { live: !bundle });
   const { periods = [], authorities = [], gaps } = overview.data ?? {};
   return (
     <Scroller label="Overview">

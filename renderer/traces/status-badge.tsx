@@ -4,6 +4,7 @@ import {
   CircleAlert,
   CircleDashed,
   CircleHelp,
+  CircleSlash,
   Clock,
   LoaderCircle,
   type LucideIcon,
@@ -19,6 +20,7 @@ export const STATUS_LOOKS: Record<TraceStatus, { label: string; tone: Tone; icon
   denied: { label: 'Denied', tone: 'bad', icon: Ban },
   error: { label: 'Failed', tone: 'bad', icon: CircleAlert },
   partial_success: { label: 'Partly done', tone: 'warn', icon: CircleDashed },
+  cancelled: { label: 'Cancelled', tone: 'neutral', icon: CircleSlash },
   interrupted: { label: 'Interrupted', tone: 'warn', icon: Unplug },
   unknown: { label: 'Unknown', tone: 'neutral', icon: CircleHelp },
 };

@@ -16,7 +16,7 @@ import { VerdictBadge } from '../ui/verdict-badge';
 import { ObservedEffects } from './observed-effects';
 import { Relatives } from './relatives';
 import { StatusBadge } from './status-badge';
-import { openTrace, useSource } from './trail-view';
+import { narrow, openTrace, useIsBundle } from './trail-view';
 
 const GIVERS: Record<Verdict['by'], string> = {
   guard: 'A built-in guard',
@@ -31,8 +31,8 @@ const RUNNERS: Record<Trace['runner'], string> = {
 };
 
 export function TraceDetail({ id }: { id: string }) {
-  const { bundle, topic } = useSource();
-  const detail = useQuery('trace', { bundle, id }, topic);
+  const bundle = useIsBundle();
+  const detail = useQuery('trace', { bundle, id }, { live: !bundle });
   const { trace, content, parent, children = [] } = detail.data ?? {};
   return (
     <article className="split-detail" aria-label="Trace">
@@ -168,7 +168,12 @@ function Identity({ trace }: { trace: Trace }) {
           <SafeText text={trace.scope} />
         </Fact>
         <Fact label="Session">
-          <SafeText text={trace.session} />
+          <span className="cluster">
+            <SafeText text={trace.session} />
+            {trace.session_id && (
+              <Button onClick={() => narrow({ session: trace.session_id })}>Only this session</Button>
+            )}
+          </span>
         </Fact>
         <Fact label="Intent">
           <IntentUri uri={trace.intent} />

@@ -9,7 +9,7 @@ import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { useKeys } from '../ui/use-keys';
 import { TraceCells, TraceHeadings } from './trace-cells';
-import { clearFilters, isNarrowed, openTrace, useSource, useTrailView } from './trail-view';
+import { clearFilters, isNarrowed, openTrace, useIsBundle, useTrailView } from './trail-view';
 import { useRowsInView, useTraceRows } from './use-trace-rows';
 
 const ROW_PX = 32;
@@ -32,7 +32,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
   const [cursor, setCursor] = useState(-1);
   const held = hovered || scrolled || openId !== undefined;
   const rows = useTraceRows(filter, held);
-  const { bundle } = useSource();
+  const bundle = useIsBundle();
 
   // eslint-disable-next-line react-hooks/incompatible-library -- nothing here is memoised by a compiler
   const virtual = useVirtualizer({

@@ -38,8 +38,5 @@ export function showBundle(bundle?: OpenBundle): void {
 
 export const isNarrowed = (filter: TraceFilter) => JSON.stringify(filter) !== '{}';
 
-/** Which trail to ask, and the topic on which it changes. A bundle never does. */
-export function useSource() {
-  const bundle = useTrailView((view) => view.bundle !== undefined);
-  return { bundle, topic: bundle ? undefined : ('traces' as const) };
-}
+/** Whether questions go to the open bundle, which never changes, instead of this Reins' own trail. */
+export const useIsBundle = () => useTrailView((view) => view.bundle !== undefined);

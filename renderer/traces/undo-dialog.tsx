@@ -1,6 +1,6 @@
 import './undo.css';
 import { useState } from 'react';
-import type { UndoPreview } from '../../shared/console/work';
+import type { UndoPreview } from '../../shared/console/history';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';

@@ -4,7 +4,7 @@ import type { Trace } from '../../shared/trace';
 import type { TraceFilter } from '../../shared/trace-filter';
 import { watch } from '../console/store';
 import { useQuery } from '../console/use-query';
-import { useSource } from './trail-view';
+import { useIsBundle } from './trail-view';
 
 const PAGE = 100;
 /** Pages further than this from the last one fetched keep only their cursor, and are fetched again if wanted. */
@@ -18,8 +18,8 @@ interface Shown {
 
 /** The rows of the table for one filter. While `held`, no row moves, and arrivals are only counted. */
 export function useTraceRows(filter: TraceFilter, held: boolean) {
-  const { bundle, topic } = useSource();
-  const live = useQuery('traces', { bundle, filter, limit: PAGE }, topic);
+  const bundle = useIsBundle();
+  const live = useQuery('traces', { bundle, filter, limit: PAGE }, { live: !bundle });
   const [shown, setShown] = useState<Shown>();
   const catchUp = () => live.data && setShown({ first: live.data, older: [] });
   if (live.data && live.data !== shown?.first && (!held || !shown?.first.traces.length)) catchUp();
@@ -33,7 +33,7 @@ export function useTraceRows(filter: TraceFilter, held: boolean) {
 
   const fetchPage = useCallback(
     (page: number, before: number) =>
-      watch('traces', { bundle, filter, before, limit: PAGE }, undefined, (reply) =>
+      watch('traces', { bundle, filter, before, limit: PAGE }, false, (reply) =>
         setShown((now) => {
           if (!now || cursorOf(now, page) !== before) return now;
           if (!reply.ok) return { ...now, error: reply.message };

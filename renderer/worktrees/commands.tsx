@@ -13,7 +13,7 @@ const SHELL = 'tool/exec/shell';
 /** What was run in the worktree at `root`, oldest first. */
 export function Commands({ root }: { root: string }) {
   // Every command's summary starts with this word, which keeps edits from filling the page.
-  const page = useQuery('traces', { filter: { scope: root, text: 'run' }, limit: 200 }, 'traces');
+  const page = useQuery('traces', { filter: { scope: root, text: 'run' }, limit: 200 });
   const commands = page.data?.traces.filter(({ action }) => action === SHELL).toReversed();
   return (
     <Section
@@ -51,7 +51,7 @@ function Command({ trace }: { trace: Trace }) {
 }
 
 function Result({ trace: { id, message } }: { trace: Trace }) {
-  const detail = useQuery('trace', { id });
+  const detail = useQuery('trace', { id }, { live: false });
   const { preview = [], output = [] } = detail.data?.content ?? {};
   return (
     <div className="stack">

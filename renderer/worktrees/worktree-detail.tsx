@@ -64,7 +64,7 @@ function Review({
   onCheck: () => void;
 }) {
   const { handle, root } = worktree;
-  const query = useQuery('worktreeReview', { handle }, 'worktrees');
+  const query = useQuery('worktreeReview', { handle });
   const review = query.data?.revision === revision ? query.data : undefined;
   const shown = review !== undefined;
   const merge = useAction(() => call('mergeWorktrees', { worktrees: [{ handle, revision }] }));

@@ -13,6 +13,7 @@ export const CLIENT_ACTIONS = {
   'tool/file/apply': {
     only: 'client',
     effect: 'write',
+    attempt: 'change {changes}',
     description:
       'A client changes several files, or several places in one. Rules see a write, patch, move or delete of each.',
     params: z.strictObject({
@@ -34,6 +35,7 @@ export const CLIENT_ACTIONS = {
   'tool/client/call': {
     only: 'client',
     effect: 'write',
+    attempt: 'use its tool {tool}',
     description: "Any other tool of a client's own.",
     params: z.strictObject({ tool: text(300).min(1), input: z.unknown().optional() }),
     where: ['tool'],

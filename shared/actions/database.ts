@@ -6,6 +6,7 @@ export const DATABASE_ACTIONS = {
   'database/query': {
     tool: 'database_query',
     effect: 'write',
+    attempt: 'query {connection} with {sql}',
     description:
       'Run one SQL statement on a connection that the user has set up. It is read-only unless write is set.',
     params: z.strictObject({

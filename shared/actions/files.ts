@@ -8,6 +8,7 @@ export const FILE_ACTIONS = {
   'tool/file/read': {
     tool: 'read_file',
     effect: 'read',
+    attempt: 'read {path}',
     description: 'Read a file in the workspace.',
     params: z.strictObject({
       path,
@@ -21,6 +22,7 @@ export const FILE_ACTIONS = {
   'tool/file/list': {
     tool: 'list_files',
     effect: 'read',
+    attempt: 'list {path}',
     description: 'List one folder of the workspace.',
     params: z.strictObject({ path: path.optional(), within }),
     where: ['path'],
@@ -28,6 +30,7 @@ export const FILE_ACTIONS = {
   'tool/file/write': {
     tool: 'write_file',
     effect: 'write',
+    attempt: 'write {path}',
     description: 'Create a file, with any missing folders, or replace its content.',
     params: z.strictObject({ path, content: text(LIMITS.messageBytes), encoding, within }),
     where: ['path'],
@@ -35,6 +38,7 @@ export const FILE_ACTIONS = {
   'tool/file/patch': {
     tool: 'patch_file',
     effect: 'write',
+    attempt: 'edit {path}',
     description: 'Replace exact text in a file. old_text must occur once, unless replace_all is set.',
     params: z.strictObject({
       path,
@@ -48,6 +52,7 @@ export const FILE_ACTIONS = {
   'tool/file/search': {
     tool: 'search',
     effect: 'read',
+    attempt: 'search {path} for {pattern}',
     description:
       'Find lines that match a regular expression. It skips ignored files and those that hold secrets.',
     params: z.strictObject({
@@ -62,6 +67,7 @@ export const FILE_ACTIONS = {
   'tool/file/move': {
     tool: 'move_file',
     effect: 'write',
+    attempt: 'move {from} to {to}',
     description: 'Move or rename one file. It never replaces another.',
     params: z.strictObject({ from: path, to: path, within }),
     where: ['path'],
@@ -69,6 +75,7 @@ export const FILE_ACTIONS = {
   'tool/file/delete': {
     tool: 'delete_file',
     effect: 'destructive',
+    attempt: 'delete {path}',
     description: 'Delete one file.',
     params: z.strictObject({ path, within }),
     where: ['path'],
@@ -76,6 +83,7 @@ export const FILE_ACTIONS = {
   'tool/file/undo': {
     only: 'person',
     effect: 'write',
+    attempt: 'undo the changes of {trace}',
     description: 'Put files back as they were before a traced action. Only a person can.',
     params: z.strictObject({ trace: text(200), paths: z.array(path) }),
     where: [],

@@ -6,6 +6,7 @@ export const HTTP_ACTIONS = {
   'http/request': {
     tool: 'http_request',
     effect: 'write',
+    attempt: 'request {method} {url}',
     description:
       'Make an HTTP request. If the user has stored a credential for its origin, Reins attaches it.',
     params: z.strictObject({

@@ -30,13 +30,10 @@ const DEFINED = {
 
 /** An action is named by its URI's authority and path: `tool/file/read`. */
 export type ActionName = keyof typeof DEFINED;
-/** Those that Reins can run itself. */
-export type RunnableName = {
-  [A in ActionName]: (typeof DEFINED)[A] extends { only: 'client' } ? never : A;
-}[ActionName];
+
 export type Params<A extends ActionName> = z.output<(typeof DEFINED)[A]['params']>;
 
-/** What each action takes and does. `main/executors/catalog.ts` joins each to its executor. */
+/** What each action takes and does. Its feature, in `main/features/`, carries it out. */
 export const ACTIONS: Readonly<Record<ActionName, ActionSpec>> = DEFINED;
 
 export function isActionName(name: string): name is ActionName {

@@ -10,6 +10,8 @@ export const PLAN_ACTIONS = {
   'tool/plan/read': {
     tool: 'read_plan',
     effect: 'read',
+    attempt: 'read its plan',
+    sessionOnly: true,
     description: 'Read the plan as it stands.',
     params: z.strictObject({}),
     where: [],
@@ -17,6 +19,8 @@ export const PLAN_ACTIONS = {
   'tool/plan/write': {
     tool: 'write_plan',
     effect: 'write',
+    attempt: 'write its plan',
+    sessionOnly: true,
     description: 'Replace the plan, in Markdown, up to 12 KiB.',
     params: z.strictObject({ plan: text(1_000_000).min(1) }),
     where: [],
@@ -24,6 +28,8 @@ export const PLAN_ACTIONS = {
   'tool/plan/exit': {
     tool: 'exit_plan_mode',
     effect: 'write',
+    attempt: 'leave plan mode',
+    sessionOnly: true,
     description: 'Ask a person to approve the plan. They choose the mode in which you then work.',
     params: z.strictObject({}),
     where: [],
@@ -34,6 +40,8 @@ export const DELEGATE_ACTIONS = {
   'tool/delegate/open': {
     tool: 'delegate_open',
     effect: 'read',
+    attempt: 'open the read-only delegate {name}',
+    sessionOnly: true,
     description:
       'Make a read-only place for a subagent, which never asks a person. Have the subagent pass its handle as `within`.',
     params: z.strictObject({
@@ -45,6 +53,8 @@ export const DELEGATE_ACTIONS = {
   'tool/delegate/close': {
     tool: 'delegate_close',
     effect: 'read',
+    attempt: 'close the delegate {handle}',
+    sessionOnly: true,
     description: 'End a delegate. It also ends with this session.',
     params: z.strictObject({ handle }),
     where: [],
@@ -55,6 +65,8 @@ export const WORKTREE_ACTIONS = {
   'tool/worktree/open': {
     tool: 'worktree_open',
     effect: 'write',
+    attempt: 'open worktrees named {names}',
+    sessionOnly: true,
     description:
       'Open git worktrees from a clean HEAD, with one approval. Pass a handle as `within`: edits and sandboxed commands there run unasked. Do not commit; call worktree_finish.',
     params: z.strictObject({ names: z.array(name).min(1).max(4) }),
@@ -64,6 +76,7 @@ export const WORKTREE_ACTIONS = {
     tool: 'worktree_list',
     repeats: true,
     effect: 'read',
+    attempt: 'list its worktrees',
     description: 'List your worktrees, with their handles and what has become of them.',
     params: z.strictObject({}),
     where: [],
@@ -71,6 +84,7 @@ export const WORKTREE_ACTIONS = {
   'tool/worktree/finish': {
     tool: 'worktree_finish',
     effect: 'write',
+    attempt: 'seal the worktree {within}',
     description:
       'Seal all changes in a worktree as a commit, for a person to review and merge. Call it again after further changes.',
     params: z.strictObject({
@@ -82,6 +96,7 @@ export const WORKTREE_ACTIONS = {
   'tool/worktree/merge': {
     only: 'person',
     effect: 'write',
+    attempt: 'merge worktrees',
     description: 'Merge sealed worktrees, in order.',
     params: z.strictObject({ worktrees: z.array(z.strictObject({ handle, revision: text(64) })) }),
     where: [],
@@ -89,6 +104,7 @@ export const WORKTREE_ACTIONS = {
   'tool/worktree/discard': {
     only: 'person',
     effect: 'destructive',
+    attempt: 'discard the worktree {handle}',
     description: 'Remove a worktree and its branch.',
     params: z.strictObject({ handle }),
     where: [],

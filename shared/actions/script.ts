@@ -6,6 +6,7 @@ export const SCRIPT_ACTIONS = {
   'tool/script/run': {
     tool: 'run_script',
     effect: 'read',
+    attempt: 'run a script',
     description:
       'Run JavaScript as the body of an async function, and get what it returns. It has only console, setTimeout, ' +
       'ponytail.build({authority, path, query}), and ponytail.invoke(uri), which does what ponytail_invoke does and throws on failure.',

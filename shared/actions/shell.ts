@@ -9,6 +9,7 @@ export const SHELL_ACTIONS = {
     tool: 'run_shell',
     renamed: { command: 'cmd' },
     effect: 'write',
+    attempt: 'run {cmd}',
     description:
       'Run a bash command at the root of the workspace, with no stdin. Where there is a sandbox, it writes only to the workspace and $TMPDIR, and asks for each network host.',
     params: z.strictObject({
@@ -27,6 +28,7 @@ export const SHELL_ACTIONS = {
     tool: 'shell_output',
     repeats: true,
     effect: 'read',
+    attempt: 'read the output of {handle}',
     description:
       'Get what a background command has printed since the last call, whether it still runs, and its ports.',
     params: z.strictObject({ handle }),
@@ -35,6 +37,7 @@ export const SHELL_ACTIONS = {
   'tool/exec/stop': {
     tool: 'shell_stop',
     effect: 'read',
+    attempt: 'stop {handle}',
     description: 'Stop a background command and everything that it started.',
     params: z.strictObject({ handle }),
     where: [],
@@ -42,6 +45,7 @@ export const SHELL_ACTIONS = {
   'http/connect': {
     repeats: true,
     effect: 'read',
+    attempt: 'connect to {host}, port {port}',
     description: 'A confined command asks to connect to a host. Sent by itself, it opens nothing.',
     params: z.strictObject({
       host: z

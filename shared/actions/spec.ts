@@ -6,11 +6,17 @@ export type Effect = 'read' | 'write' | 'destructive';
 export interface ActionSpec {
   effect: Effect;
   description: string;
+  /** Follows "wants to" for a request that is refused before it is understood. `{path}` stands for that parameter. */
+  attempt: string;
   params: z.ZodObject;
   /** The fields that a rule's `where` can match. */
   where: readonly string[];
   /** No agent can ask Reins to run it: only a person does it, from the console, or only a client, through its hook. */
   only?: 'person' | 'client';
+  /** A guest, which has one page and nothing else, may use it. */
+  forGuests?: true;
+  /** It belongs to the session itself, so it cannot be done within a worktree or delegate. */
+  sessionOnly?: true;
   /** Repeating it is no loop: it polls, or a command sends it. */
   repeats?: true;
   /** The MCP tool that offers the action, if it has one of its own. */

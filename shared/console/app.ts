@@ -25,11 +25,7 @@ export interface Status {
 }
 
 export const appMethods = {
-  status: takes({}).gives<Status>(),
+  status: takes({}).gives<Status>().refreshedBy('status').openTo('reviewer', 'auditor'),
   setPaused: takes({ paused: z.boolean() }).gives(),
   updateSettings: takes(settingsSchema.partial().shape).gives(),
-  /** Starts the demo agent in a temporary workspace. Its first request arrives as an approval. */
-  startDemo: takes({}).gives(),
-  /** On the desktop, opens `status.demoUrl` in the person's browser. */
-  openDemoPage: takes({}).gives(),
 };

@@ -30,8 +30,8 @@ export interface Card {
 
 export const approvalMethods = {
   /** Oldest first. */
-  approvals: takes({}).gives<Card[]>(),
-  approvalPreview: takes({ id }).gives<Block[]>(),
+  approvals: takes({}).gives<Card[]>().refreshedBy('approvals').openTo('reviewer'),
+  approvalPreview: takes({ id }).gives<Block[]>().openTo('reviewer'),
   /** `decided` is false when the request had already ended, as on a second click. */
   decide: takes({
     id,
@@ -51,5 +51,7 @@ export const approvalMethods = {
         grants: z.array(grantDraftSchema).min(1).max(20),
       })
       .optional(),
-  }).gives<{ decided: boolean }>(),
+  })
+    .gives<{ decided: boolean }>()
+    .openTo('reviewer'),
 };

@@ -31,11 +31,11 @@ const change = {
 };
 
 export const clientMethods = {
-  clients: takes({ workspaceId: id }).gives<ClientView[]>(),
-  previewClientChange: takes(change).gives<ChangePreview>(),
+  clients: takes({ workspaceId: id }).gives<ClientView[]>().refreshedBy('clients'),
+  previewClientChange: takes(change).gives<ChangePreview>().refreshedBy('clients'),
   /** Connecting also admits the client to the workspace. */
   changeClient: takes({ ...change, digest: id }).gives(),
   /** Null where Reins cannot arrange it. */
-  startsAtLogin: takes({}).gives<{ enabled: boolean } | null>(),
+  startsAtLogin: takes({}).gives<{ enabled: boolean } | null>().refreshedBy('clients'),
   setStartsAtLogin: takes({ enabled: z.boolean() }).gives(),
 };

@@ -33,13 +33,12 @@ export interface DatabaseView extends SecretState {
   privileged: boolean;
 }
 
-/** These refresh on the `sessions` topic. Saving under a name that exists replaces it. Secrets are never read back. */
-export const connectionMethods = {
-  connections: takes({}).gives<{
-    credentials: CredentialView[];
-    fallbacks: { origin: string; fallback: string }[];
-    databases: DatabaseView[];
-  }>(),
+// Saving under a name that exists replaces it. Secrets are never read back.
+
+export const originMethods = {
+  origins: takes({})
+    .gives<{ credentials: CredentialView[]; fallbacks: { origin: string; fallback: string }[] }>()
+    .refreshedBy('origins'),
   saveCredential: takes({
     name,
     origin: url,
@@ -63,6 +62,10 @@ export const connectionMethods = {
   removeCredential: takes({ name }).gives(),
   /** Null removes it. */
   setFallback: takes({ origin: url, fallback: url.nullable() }).gives(),
+};
+
+export const databaseMethods = {
+  databases: takes({}).gives<DatabaseView[]>().refreshedBy('databases'),
   /** `location` is the full path of a SQLite file or a postgres:// URL. It is tried before it is saved. */
   saveDatabase: takes({
     name,

@@ -3,14 +3,16 @@ import type { ErrorCode } from '../errors';
 import { appMethods } from './app';
 import { approvalMethods } from './approvals';
 import { clientMethods } from './clients';
-import { connectionMethods } from './connections';
+import { databaseMethods, originMethods } from './connections';
 import { memoryMethods } from './memory';
 import { pageMethods } from './pages';
 import { ruleMethods } from './rules';
 import { serverMethods } from './servers';
 import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
-import { workMethods } from './work';
+import { demoMethods } from './demo';
+import { historyMethods } from './history';
+import { shellMethods } from './shell';
 import { workbenchMethods } from './workbench';
 import { worktreeMethods } from './worktrees';
 
@@ -19,14 +21,17 @@ export const CONTRACT = {
   ...appMethods,
   ...approvalMethods,
   ...clientMethods,
-  ...connectionMethods,
+  ...databaseMethods,
+  ...originMethods,
   ...memoryMethods,
   ...pageMethods,
   ...ruleMethods,
   ...serverMethods,
   ...sessionMethods,
   ...traceMethods,
-  ...workMethods,
+  ...demoMethods,
+  ...historyMethods,
+  ...shellMethods,
   ...workbenchMethods,
   ...worktreeMethods,
 };
@@ -45,8 +50,8 @@ export const METHOD_NAMES = Object.keys(CONTRACT).filter(isMethodName);
 /** Errors travel as values, since IPC would strip them of their code. */
 export type Reply<T = unknown> = { ok: true; value: T } | { ok: false; code: ErrorCode; message: string };
 
-/** Names data that has changed and is worth fetching again. */
-export type Topic = 'status' | 'approvals' | 'sessions' | 'rules' | 'traces' | 'audit' | 'worktrees';
+/** Names data that has changed and is worth fetching again. `tools` is what agents are listed over MCP. */
+export type Topic = (typeof CONTRACT)[MethodName]['topics'][number] | 'tools';
 
 export type ConsoleEvent =
   | { type: 'changed'; topic: Topic }

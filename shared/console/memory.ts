@@ -11,9 +11,8 @@ export interface Note {
   savedAt: number;
 }
 
-/** These refresh on the `sessions` topic. */
 export const memoryMethods = {
-  notes: takes({}).gives<Omit<Note, 'content'>[]>(),
-  note: takes({ id }).gives<Note>(),
+  notes: takes({}).gives<Omit<Note, 'content'>[]>().refreshedBy('notes'),
+  note: takes({ id }).gives<Note>().refreshedBy('notes'),
   deleteNote: takes({ id }).gives(),
 };

@@ -1,15 +1,32 @@
 import { z } from 'zod';
 
-export interface Method<Input extends z.ZodType = z.ZodType, Output = unknown> {
-  input: Input;
+/** The `owner` is the person at this machine, and may call every method. */
+export type Role = 'owner' | 'reviewer' | 'auditor';
+
+export class Method<Input extends z.ZodType, Output, Topic extends string = never> {
   /** Carries the result's type. It is never set. */
-  output?: Output;
+  declare readonly output?: Output;
+
+  constructor(
+    readonly input: Input,
+    readonly topics: readonly Topic[] = [],
+    readonly roles: readonly Role[] = ['owner'],
+  ) {}
+
+  /** Its result is worth fetching again when one of these topics is announced. */
+  refreshedBy<T extends string>(...topics: T[]): Method<Input, Output, T> {
+    return new Method(this.input, topics, this.roles);
+  }
+
+  openTo(...roles: Role[]): Method<Input, Output, Topic> {
+    return new Method(this.input, this.topics, [...this.roles, ...roles]);
+  }
 }
 
 /** Declares a console method: `takes({ id }).gives<Trace>()`. Input is checked; output is ours. */
 export function takes<Shape extends z.ZodRawShape>(shape: Shape) {
   const input = z.strictObject(shape);
-  return { gives: <Output = null>(): Method<typeof input, Output> => ({ input }) };
+  return { gives: <Output = null>() => new Method<typeof input, Output>(input) };
 }
 
 export const id = z.string().min(1).max(200);

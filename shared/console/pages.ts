@@ -42,7 +42,7 @@ export interface GatewayView {
 }
 
 export const pageMethods = {
-  bindings: takes({}).gives<BindingView[]>(),
+  bindings: takes({}).gives<BindingView[]>().refreshedBy('pages'),
   /** What a code of the embedded gateway would pair. It does not use the code up. */
   previewPairing: takes({ code }).gives<PairingPreview>(),
   pairPage: takes({
@@ -59,7 +59,7 @@ export const pageMethods = {
   narrowBinding: takes({ id, scope: scopeSchema }).gives(),
   revokeBinding: takes({ id }).gives(),
 
-  gateway: takes({}).gives<GatewayView>(),
+  gateway: takes({}).gives<GatewayView>().refreshedBy('pages'),
   /** `tenants` is the text of Pling's tenants file, or null for none. The token goes to the keychain. */
   configureGateway: takes({
     tenants: z.string().max(1_000_000).nullable(),

@@ -25,7 +25,7 @@ export const grantDraftSchema = z.strictObject({
 });
 export type GrantDraft = z.output<typeof grantDraftSchema>;
 
-/** An allow that a person gave from a card, for a session or for a time. It also ends with the run. */
+/** An allow that a person gave from a card, for a session or for a time. One for a time also ends with the run. */
 export interface GrantView extends GrantDraft {
   id: string;
   agent: string;
@@ -36,8 +36,8 @@ export interface GrantView extends GrantDraft {
 
 export const ruleMethods = {
   /** The user's own policy first, and then each workspace's that has one. */
-  policies: takes({}).gives<PolicyView[]>(),
+  policies: takes({}).gives<PolicyView[]>().refreshedBy('rules'),
   acceptPolicy: takes({ workspace: z.string().max(4096), digest: id }).gives(),
-  grants: takes({}).gives<GrantView[]>(),
+  grants: takes({}).gives<GrantView[]>().refreshedBy('grants'),
   revokeGrant: takes({ id }).gives(),
 };

@@ -69,7 +69,7 @@ export interface ServerCandidate {
 }
 
 export const serverMethods = {
-  servers: takes({}).gives<ServerView[]>(),
+  servers: takes({}).gives<ServerView[]>().refreshedBy('servers'),
   /** Starts it, to pin its tools. */
   addServer: takes(serverEntry.shape).gives(),
   removeServer: takes({ name: id }).gives(),

@@ -12,16 +12,19 @@ export interface WorkspaceView {
   root: string;
 }
 
+/** A way in. */
+export type Via = 'http' | 'stdio' | 'hook' | 'rest';
+
 export interface SessionView {
   id: string;
   name: string;
-  via: 'http' | 'stdio' | 'hook' | 'rest';
+  via: Via[];
   mode: Mode;
   /** Unix milliseconds. */
   startedAt: number;
   lastActiveAt: number;
   /** The names of its open delegates. */
-  delegates?: string[];
+  delegates: string[];
 }
 
 export interface AgentView {
@@ -40,11 +43,13 @@ export interface AgentView {
   /** When its newest token expires. Absent for an agent that has none. */
   tokenExpiresAt?: number;
   sessions: SessionView[];
+  /** The latest sessions that a person ended. Their calls are refused until they are reopened. */
+  stopped: { id: string; name: string; endedAt: number }[];
 }
 
 export const sessionMethods = {
-  agents: takes({}).gives<AgentView[]>(),
-  workspaces: takes({}).gives<WorkspaceView[]>(),
+  agents: takes({}).gives<AgentView[]>().refreshedBy('agents'),
+  workspaces: takes({}).gives<WorkspaceView[]>().refreshedBy('workspaces'),
   trustWorkspace: takes({ root: folder }).gives<WorkspaceView>(),
   /** Also revokes the workspace's agents. */
   forgetWorkspace: takes({ id }).gives(),
@@ -59,9 +64,15 @@ export const sessionMethods = {
   /** Admits an agent that connects over HTTP. The token is given once and must not be kept. */
   createToken: takes({ name: agentName, workspaceId: id }).gives<{ token: string; expiresAt: number }>(),
   revokeAgent: takes({ id }).gives(),
-  /** Sets the agent's remembered default, and the mode of its open sessions. */
+  /** Sets the agent's remembered default. Its open sessions follow, except those that were given a stricter mode. */
   setAgentMode: takes({ id, mode: z.enum(MODES) }).gives(),
   setAgentReadOnly: takes({ id, readOnly: z.boolean() }).gives(),
   setSessionMode: takes({ id, mode: z.enum(MODES) }).gives(),
   endSession: takes({ id }).gives(),
+  reopenSession: takes({ id }).gives(),
+  /** The latest sessions that have made a call, open or ended, most recently active first. */
+  recentSessions: takes({})
+    .gives<{ id: string; name: string; startedAt: number }[]>()
+    .refreshedBy('agents', 'traces')
+    .openTo('reviewer', 'auditor'),
 };

@@ -67,26 +67,42 @@ const paging = { before: z.int().optional(), limit: z.int().min(1).max(500).defa
 const period = { from: z.number().optional(), to: z.number().optional() };
 
 export const traceMethods = {
-  traces: takes({ ...source, ...paging, filter: traceFilterSchema.default({}) }).gives<TracePage>(),
-  trace: takes({ ...source, id }).gives<TraceFamily | null>(),
+  traces: takes({ ...source, ...paging, filter: traceFilterSchema.default({}) })
+    .gives<TracePage>()
+    .refreshedBy('traces')
+    .openTo('reviewer', 'auditor'),
+  trace: takes({ ...source, id })
+    .gives<TraceFamily | null>()
+    .refreshedBy('traces')
+    .openTo('reviewer', 'auditor'),
   /** The values that each filter can take. */
-  traceFacets: takes(source).gives<Record<Facet, string[]>>(),
+  traceFacets: takes(source)
+    .gives<Record<Facet, string[]>>()
+    .refreshedBy('traces')
+    .openTo('reviewer', 'auditor'),
   /** Everything that is not an action: admissions, rule changes, starts and stops. Newest first. */
-  auditEvents: takes({ ...source, ...paging, ...period }).gives<EventPage>(),
-  overview: takes({ ...source, ...period }).gives<Overview>(),
+  auditEvents: takes({ ...source, ...paging, ...period })
+    .gives<EventPage>()
+    .refreshedBy('traces')
+    .openTo('auditor'),
+  overview: takes({ ...source, ...period })
+    .gives<Overview>()
+    .refreshedBy('traces')
+    .openTo('auditor'),
 
-  // These refresh on the `audit` topic.
-  chainState: takes({}).gives<ChainState>(),
+  chainState: takes({}).gives<ChainState>().refreshedBy('audit').openTo('auditor'),
   /** Returns once it has ended. */
-  verifyChain: takes({}).gives(),
-  exportJob: takes({}).gives<ExportJob | null>(),
+  verifyChain: takes({}).gives().openTo('auditor'),
+  exportJob: takes({}).gives<ExportJob | null>().refreshedBy('audit').openTo('auditor'),
   /** One at a time. On the desktop it first asks where to save, and does nothing if that is cancelled. */
   startExport: takes({
     format: z.enum(EXPORT_FORMATS),
     filter: traceFilterSchema,
     content: z.boolean(),
-  }).gives(),
-  cancelExport: takes({}).gives(),
+  })
+    .gives()
+    .openTo('auditor'),
+  cancelExport: takes({}).gives().openTo('auditor'),
   /** With no `file`, the desktop asks for one, and gives null if that is cancelled. One that does not verify is refused. */
   openBundle: takes({ file: z.string().trim().min(1).max(4096).optional() }).gives<OpenBundle | null>(),
   closeBundle: takes({}).gives(),

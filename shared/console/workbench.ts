@@ -3,7 +3,7 @@ import { LIMITS, MiB } from '../limits';
 import { MODES } from '../modes';
 import { type Part, POWERS } from '../part';
 import { type Verdict, VERDICTS } from '../trace';
-import type { RuleView } from './rules';
+import type { RuleBody } from '../rule-body';
 import { folder, id, takes } from './method';
 
 const word = z.string().trim().min(1).max(2000);
@@ -29,10 +29,8 @@ const edit = z.discriminatedUnion('kind', [
 ]);
 export type PolicyEdit = z.output<typeof edit>;
 
-/** A rule, with the name of the file that holds it. A grant is in none, and its line is 0. */
-export interface CitedRule extends RuleView {
-  source: string;
-}
+/** A rule, with where it comes from: a line of a policy file, or a person's grant. */
+export type CitedRule = RuleBody & { id: string; source: string } & ({ line: number } | { grant: true });
 
 /** The past that was looked at. */
 export interface TraceWindow {
@@ -90,14 +88,18 @@ export const workbenchMethods = {
   editPolicy: takes({ edit }).gives(),
   /** Judges recent traces by the rules in force and by the edited ones. Nothing is saved. */
   replayEdit: takes({ edit }).gives<Replay>(),
-  ruleInsights: takes({}).gives<{ window: TraceWindow; uses: RuleUse[]; suggestions: Suggestion[] }>(),
+  ruleInsights: takes({})
+    .gives<{ window: TraceWindow; uses: RuleUse[]; suggestions: Suggestion[] }>()
+    .refreshedBy('rules'),
   /** Nothing runs. */
   testAction: takes({
     uri: z.string().trim().max(LIMITS.messageBytes),
     agent: z.string().max(200),
     mode: z.enum(MODES),
     workspace: folder,
-  }).gives<Trial>(),
+  })
+    .gives<Trial>()
+    .refreshedBy('rules', 'grants'),
   /** `workspace` is the project that the settings belong to. Without one they are the user's. */
   translateClaudeSettings: takes({ text: fileText, workspace: folder.optional() }).gives<Translation>(),
 };

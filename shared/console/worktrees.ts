@@ -29,11 +29,10 @@ export interface WorktreeReview {
   obstacle?: string;
 }
 
-/** These refresh on the `worktrees` topic. */
 export const worktreeMethods = {
-  worktrees: takes({}).gives<WorktreeView[]>(),
+  worktrees: takes({}).gives<WorktreeView[]>().refreshedBy('worktrees'),
   /** Of a sealed one. */
-  worktreeReview: takes({ handle: id }).gives<WorktreeReview>(),
+  worktreeReview: takes({ handle: id }).gives<WorktreeReview>().refreshedBy('worktrees'),
   /** All of one workspace, in this order, each at the revision that was reviewed. It is all or nothing. */
   mergeWorktrees: takes({
     worktrees: z

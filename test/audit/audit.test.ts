@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse as parseCsv } from 'csv-parse/sync';
 import Database from 'better-sqlite3';
+import { parse as parseCsv } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { DAY, MINUTE } from '../../shared/limits.ts';
 import { EXPORT_FORMATS } from '../../shared/trace-filter.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { GENESIS, nextLink } from '../../main/storage/chain/chain.ts';
 import { destinationOf } from '../../main/features/telemetry/destinations.ts';
+import { GENESIS, nextLink } from '../../main/storage/chain/chain.ts';
 import { DAY, MINUTE } from '../../shared/limits.ts';
 import { startReceiver } from '../fixtures/otlp/receiver.ts';
 import { tempFolder } from '../support/folders.ts';

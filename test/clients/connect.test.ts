@@ -7,9 +7,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import * as fc from 'fast-check';
 import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
-import { commandLine, wordsOf } from '../../main/platform/command-line.ts';
-import { jsonFormat } from '../../main/clients/settings/json-format.ts';
 import { CLIENT_IDS } from '../../main/clients/registry.ts';
+import { jsonFormat } from '../../main/clients/settings/json-format.ts';
+import { commandLine, wordsOf } from '../../main/platform/command-line.ts';
 import { reins } from '../support/command.ts';
 import { type Files, git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { PAYLOADS } from '../support/hook.ts';

@@ -117,7 +117,7 @@ describe.runIf(hasPostgres('PostgreSQL'))('PostgreSQL', () => {
       expect((await query(sql)).code, sql).toBe('QUERY_FAILED');
     }
     expect((await query("SELECT count(*), date '2026-01-02' FROM notes")).rows).toEqual([[2, '2026-01-02']]);
-    expect(JSON.stringify([await person.api('connections'), await person.api('auditEvents')])).not.toContain(
+    expect(JSON.stringify([await person.api('databases'), await person.api('auditEvents')])).not.toContain(
       'app-test-password',
     );
   });

@@ -91,7 +91,7 @@ describe('http_request', () => {
     ).toMatchObject({ body: 'hello', url: `${other.origin}/next` });
     expect(await fetch(`${own.origin}/denied`)).toMatchObject({ status: 'denied', code: 'POLICY_DENIED' });
     expect(other.seen).toMatchObject([{ method: 'GET', body: '' }]);
-    expect(JSON.stringify([other.seen, await person.traces(), await person.api('connections')])).not.toMatch(
+    expect(JSON.stringify([other.seen, await person.traces(), await person.api('origins')])).not.toMatch(
       /the-stored-key|"x-api-key"/,
     );
   });

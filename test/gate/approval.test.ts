@@ -205,7 +205,8 @@ describe('G4 silence is no', () => {
     await happen({ ...reins, cancel });
     await expect.poll(() => person.api('approvals')).toEqual([]);
     expect(await person.api('decide', { id, outcome: 'approved' })).toEqual({ decided: false });
-    await expect.poll(() => person.traces()).toMatchObject([{ status: 'denied', code }]);
+    const status = code === 'CANCELLED' ? 'cancelled' : 'denied';
+    await expect.poll(() => person.traces()).toMatchObject([{ status, code }]);
     expect(existsSync(join(workspace, 'count'))).toBe(false);
   });
 

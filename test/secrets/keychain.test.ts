@@ -18,7 +18,7 @@ describe('a keychain that is locked while Reins runs', () => {
       lock();
       expect(await agent.call('read_file', { path: 'README.md' })).toMatchObject({ status: 'ok' });
       await expect(person.api('saveCredential', CREDENTIAL)).rejects.toThrow(/Unlock it/);
-      expect((await person.api('connections')).credentials).toEqual([]);
+      expect((await person.api('origins')).credentials).toEqual([]);
       expect(await stop()).toBe(0);
     },
   );
@@ -66,7 +66,7 @@ describe('a keychain that is locked while Reins runs', () => {
     lock.closed = false;
     const again = await start({ dataDir, workspace });
     expect((await again.person.api('status')).alerts).toEqual([]);
-    expect((await again.person.api('connections')).credentials).toEqual([]);
+    expect((await again.person.api('origins')).credentials).toEqual([]);
     expect([...held.values()]).not.toContain(CREDENTIAL.secret);
   });
 });

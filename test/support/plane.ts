@@ -40,7 +40,7 @@ export async function startPlane({ dataDir, mode, holdMs = 0, env = {} }: Setup,
   });
   onTestFinished(() => plane.close());
 
-  const person = personAt((method, input) => plane.console.call(method, input));
+  const person = personAt((method, input) => plane.console.call(plane.owner(), method, input));
   const { baseUrl } = plane.http;
   return { plane, clock, notices, person, baseUrl };
 }

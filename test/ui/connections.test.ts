@@ -74,10 +74,12 @@ describe.runIf(canRunBrowser('connections in Settings'))('connections in Setting
     await save(page, { Location: second });
     await page.getByText(second).waitFor();
     await expectAccessible(page);
-    expect(await callConsole(page, 'connections', {})).toMatchObject({
+    expect(await callConsole(page, 'origins', {})).toMatchObject({
       fallbacks: [{ origin: main.origin, fallback: backup.origin }],
-      databases: [{ name: 'orders', location: second, workspace: shop.root }],
     });
+    expect(await callConsole(page, 'databases', {})).toMatchObject([
+      { name: 'orders', location: second, workspace: shop.root },
+    ]);
     await remove(page, 'orders');
     await remove(page, main.origin);
   });

@@ -1,13 +1,19 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { ReinsError, systemCode } from '../../../shared/errors';
 import { formatBytes } from '../../../shared/limits';
-import type { Cell } from '../../storage/state';
+import type { Log } from '../log';
 
 export type Routes = Hono<{ Bindings: HttpBindings }>;
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
+
+interface Sockets {
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void;
+  close(): unknown;
+}
 
 const DEFAULT_PORT = 7346;
 
@@ -17,12 +23,15 @@ export const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 /** The one HTTP listener. It is on loopback only. */
 export class HttpServer {
   readonly routes: Routes = new Hono();
-  readonly server: Server;
   port = 0;
+  private readonly server: Server;
+  private sockets?: Sockets;
 
-  constructor() {
+  constructor(log: Log) {
     this.routes.notFound(() => refuse(404, 'NOT_FOUND', 'There is no such route.'));
-    this.routes.onError((error) => refuse(500, 'INTERNAL_ERROR', error.message));
+    this.routes.onError((error, { req }) =>
+      refuse(500, 'INTERNAL_ERROR', log.explain(error, `${req.method} request`).message),
+    );
     const listener = getRequestListener((request, env) =>
       LOOPBACK_HOST.test(env.incoming.headers.host ?? '')
         ? this.routes.fetch(request, env)
@@ -36,9 +45,8 @@ export class HttpServer {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  /** Clients are configured with the port, so it is kept, and only a first start may pick another. */
-  async listen(wanted: number | undefined, remembered: Cell<number>): Promise<void> {
-    const port = wanted ?? remembered.get();
+  /** Clients are configured with the port, so only a first start, which has none yet, may pick another. */
+  async listen(port: number | undefined): Promise<void> {
     try {
       await this.bind(port ?? DEFAULT_PORT);
     } catch (error) {
@@ -51,10 +59,16 @@ export class HttpServer {
       }
       await this.bind(0);
     }
-    remembered.set(this.port);
+  }
+
+  /** Hands it the WebSockets. The server cannot close those itself, and would wait for them. */
+  onUpgrade(sockets: Sockets): void {
+    this.sockets = sockets;
+    this.server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));
   }
 
   async close(): Promise<void> {
+    await this.sockets?.close();
     const closed = new Promise((resolve) => this.server.close(resolve));
     this.server.closeAllConnections();
     await closed;

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { validate } from '../../../shared/intent';
 import { SECOND } from '../../../shared/limits';
+import { homeFolder } from '../../platform/user-folders';
 import { type ClientDescriptor, SERVER_NAME, type SettingsScope, TIMEOUT_S } from '../descriptor';
 import { hookGroup, readClaudeShaped, replyClaudeShaped } from '../hooks/claude-shape';
 import { type Input, toolsOfKind, type ToolTable } from '../hooks/dialect';
 import { inFolder } from '../settings/places';
-import { homeFolder } from '../../platform/user-folders';
 
 const editOf = ({ old_string, new_string, replace_all }: Input) => ({
   old_text: old_string,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { ClientDescriptor } from '../descriptor';
 import { configHome } from '../../platform/user-folders';
+import type { ClientDescriptor } from '../descriptor';
 
 export default {
   id: 'claude-desktop',

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { prepareDataFolder } from '../../storage/claim';
 import { sha256 } from '../../base/digest';
 import { replaceFile } from '../../platform/replace-file';
+import { prepareDataFolder } from '../../storage/claim';
 import { readConfig } from './config-file';
 
 interface Receipt {

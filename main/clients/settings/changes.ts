@@ -3,8 +3,10 @@ import { dirname } from 'node:path';
 import type { ControlEvent } from '../../../shared/audit';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import { followLinks } from '../../platform/paths';
 import { sha256 } from '../../base/digest';
+import { followLinks } from '../../platform/paths';
+import { replaceFile } from '../../platform/replace-file';
+import { requireClient } from '../registry';
 import { Backup } from './backups';
 import { formatOf, parseConfig, readConfig } from './config-file';
 import {
@@ -18,8 +20,6 @@ import {
   removeEntry,
   type Target,
 } from './entries';
-import { requireClient } from '../registry';
-import { replaceFile } from '../../platform/replace-file';
 import { valueAt } from './format';
 
 export type Wanted = 'all' | 'mcp' | 'nothing';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { commandLine, type Launcher } from '../../platform/command-line';
 import { SERVER_NAME, type SettingsScope, TIMEOUT_S } from '../descriptor';
 import { requireClient } from '../registry';
-import { commandLine, type Launcher } from '../../platform/command-line';
 import { formatOf, parseConfig } from './config-file';
 import { entriesOf, listAt, type Path, valueAt } from './format';
 

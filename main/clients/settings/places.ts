@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { SettingsScope } from '../descriptor';
 import { homeFolder } from '../../platform/user-folders';
+import type { SettingsScope } from '../descriptor';
 
 /** A file in the client's folder of the project, or of the user. `variable` can move the user's folder. */
 export const inFolder =

@@ -1,13 +1,13 @@
 import { structuredPatch } from 'diff';
 import type { ChangePreview } from '../../../shared/console/clients';
+import { sha256 } from '../../base/digest';
 import { changeOf } from '../../core/approvals/diff';
-import { followLinks } from '../../platform/paths';
 import { Redactor } from '../../core/secrets/redactor';
 import { SECRET_NAME } from '../../core/secrets/secret-shapes';
-import { sha256 } from '../../base/digest';
+import { followLinks } from '../../platform/paths';
+import { requireClient } from '../registry';
 import { type Change, editsOf, type FileEdit } from './changes';
 import { parseConfig } from './config-file';
-import { requireClient } from '../registry';
 import { entriesOf } from './format';
 
 export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview {

@@ -1,21 +1,25 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
+import { SECOND } from '../../../shared/limits';
+import { randomId } from '../../base/digest';
+import { type LocatedFolder, locateFolder } from '../../platform/folder-identity';
 import type { Agent, Agents } from '../sessions/agents';
 import { shuttingDown } from '../sessions/sessions';
 import type { Workspaces } from '../sessions/workspaces';
-import { randomId } from '../../base/digest';
-import { type LocatedFolder, locateFolder } from '../../platform/folder-identity';
-import type { Approvals } from './approvals';
+import { type Approvals, DENIAL_STANDS_MS } from './approvals';
 
 /** Lets a person admit a client that arrives over the local socket, once for each client and workspace. */
 export class Admissions {
-  /** A refusal stays here until Reins restarts, so that a client which reconnects does not ask again. */
   private readonly asked = new Map<string, Promise<Agent>>();
+  private readonly refusals = new LRUCache<string, { at: number; comment?: string }>({ max: 1000 });
   private readonly closing = new AbortController();
 
   constructor(
     private readonly agents: Agents,
     private readonly workspaces: Workspaces,
     private readonly approvals: Approvals,
+    private readonly clock: Clock,
   ) {}
 
   admitted(client: string, path: string): Agent | undefined {
@@ -23,12 +27,17 @@ export class Admissions {
     return workspace && this.agents.find(client, workspace);
   }
 
-  async request(client: string, path: string): Promise<Agent> {
+  /** After a refusal only a call asks again, so that a client which merely reconnects raises no card. */
+  async request(client: string, path: string, occasion: 'connection' | 'call'): Promise<Agent> {
     const known = this.admitted(client, path);
     if (known) return known;
     const folder = locateFolder(path);
     const key = JSON.stringify([client, folder]);
-    const admission = this.asked.get(key) ?? this.ask(key, client, folder);
+    const refusal = this.refusals.get(key);
+    if (refusal && (occasion === 'connection' || this.clock.elapsed() - refusal.at < DENIAL_STANDS_MS))
+      throw refused(client, folder.root, refusal.comment);
+    const admission =
+      this.asked.get(key) ?? this.ask(key, client, folder).finally(() => this.asked.delete(key));
     this.asked.set(key, admission);
     return admission;
   }
@@ -39,39 +48,38 @@ export class Admissions {
 
   private async ask(key: string, client: string, folder: LocatedFolder): Promise<Agent> {
     const trusted = this.workspaces.find(folder) !== undefined;
-    const { outcome, comment, ...person } = await this.approvals
-      .ask({
-        card: {
-          id: randomId(),
-          agent: client,
-          scope: folder.root,
-          summary: `connect and work in ${folder.root}`,
-          reason: 'A client is admitted once for each workspace. Reins cannot check the name that it gives.',
+    const { outcome, comment, ...person } = await this.approvals.ask({
+      card: {
+        id: randomId(),
+        agent: client,
+        scope: folder.root,
+        summary: `connect and work in ${folder.root}`,
+        reason: 'A client is admitted once for each workspace. Reins cannot check the name that it gives.',
+      },
+      preview: [
+        {
+          kind: 'facts',
+          rows: [
+            ['Workspace', trusted ? folder.root : `${folder.root} (approving also trusts this folder)`],
+            ['It will be able to', 'read files there, except secret ones, and ask you for anything else'],
+          ],
         },
-        preview: [
-          {
-            kind: 'facts',
-            rows: [
-              ['Workspace', trusted ? folder.root : `${folder.root} (approving also trusts this folder)`],
-              ['It will be able to', 'read files there, except secret ones, and ask you for anything else'],
-            ],
-          },
-        ],
-        asker: 'admissions',
-        signal: this.closing.signal,
-      })
-      .catch((error: unknown) => {
-        this.asked.delete(key);
-        throw error;
-      });
+      ],
+      asker: 'admissions',
+      signal: this.closing.signal,
+    });
     if (outcome === 'denied') {
       this.agents.refuse(client, folder.root, person);
-      throw new ReinsError(
-        'NOT_ADMITTED',
-        `A person refused to admit ${client} to ${folder.root}. ${comment ?? ''}`.trim(),
-      );
+      this.refusals.set(key, { at: this.clock.elapsed(), comment });
+      throw refused(client, folder.root, comment);
     }
-    this.asked.delete(key);
+    this.refusals.delete(key);
     return this.agents.admit(client, this.workspaces.trust(folder, person), person);
   }
+}
+
+function refused(client: string, root: string, comment: string | undefined): ReinsError {
+  const advice = `Stop, and tell the user. A call made ${DENIAL_STANDS_MS / SECOND} s or more after the refusal asks them again.`;
+  const told = [`A person refused to admit ${client} to ${root}.`, comment, advice];
+  return new ReinsError('NOT_ADMITTED', told.filter(Boolean).join(' '));
 }

@@ -2,6 +2,7 @@ import { watch } from 'chokidar';
 import type { Clock } from '../../../shared/clock';
 import type { Card } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
+import { SECOND } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { Decision, Person } from '../../../shared/trace';
 import type { GrantOffer, Remembering } from '../policy/grants';
@@ -27,6 +28,8 @@ interface Open {
 }
 
 const OPEN_PER_AGENT = 50;
+/** What a person has denied is denied again for this long, without asking them. */
+export const DENIAL_STANDS_MS = 30 * SECOND;
 
 /** The requests that wait for a person. Each ends once: decided, withdrawn or expired. */
 export class Approvals {

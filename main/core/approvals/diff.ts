@@ -3,9 +3,9 @@ import { structuredPatch } from 'diff';
 import { formatBytes } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
+import { sha256 } from '../../base/digest';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask } from '../secrets/redactor';
-import { sha256 } from '../../base/digest';
 
 /** The search for a shortest diff is quadratic. Past this many edits the changed region is shown whole. */
 const MOST_EDITS = 400;

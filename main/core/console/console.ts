@@ -1,59 +1,41 @@
 import { CONTRACT, type MethodName, type Reply } from '../../../shared/console/contract';
-import { toReinsError } from '../../../shared/errors';
+import type { Role } from '../../../shared/console/method';
+import { ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
-import type { Parts } from '../../control-plane';
-import { appHandlers } from '../../features/app/feature';
-import { approvalHandlers } from '../../features/approvals/feature';
+import type { Person } from '../../../shared/trace';
+import type { Log } from '../../base/log';
 import type { Changes } from './changes';
-import { clientHandlers } from '../../features/connect/feature';
-import { connectionHandlers } from '../../console/connection-handlers';
 import type { Handlers } from './handlers';
-import { memoryHandlers } from '../../features/memory/feature';
-import { pageHandlers } from '../../features/pages/methods';
-import { ruleHandlers } from '../../console/rule-handlers';
-import { serverHandlers } from '../../features/servers/methods';
-import { sessionHandlers } from '../../features/sessions/feature';
-import { traceHandlers } from '../../features/audit/methods';
-import { workHandlers } from '../../features/history/feature';
-import { workbenchHandlers } from '../../features/rules/feature';
-import { worktreeHandlers } from '../../features/worktrees/feature';
 
-/** All that a person can do. IPC and the browser transport are its only callers, and no agent reaches either. */
-export interface Console {
-  call(method: MethodName, input: unknown): Promise<Reply>;
-  subscribe: Changes['subscribe'];
+/** Who makes a console call, and in which role. The transport that carries the call vouches for both. */
+export interface Principal {
+  person: Person;
+  role: Role;
 }
 
-export function createConsole(parts: Parts): Console {
-  const handlers: Handlers = {
-    ...appHandlers(parts),
-    ...approvalHandlers(parts),
-    ...clientHandlers(parts),
-    ...connectionHandlers(parts),
-    ...memoryHandlers(parts),
-    ...pageHandlers(parts),
-    ...ruleHandlers(parts),
-    ...serverHandlers(parts),
-    ...sessionHandlers(parts),
-    ...traceHandlers(parts),
-    ...workHandlers(parts),
-    ...workbenchHandlers(parts),
-    ...worktreeHandlers(parts),
-  };
-  return {
-    subscribe: (listener) => parts.changes.subscribe(listener),
-    async call(method, input) {
-      try {
-        // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
-        const handler = handlers[method] as (input: unknown) => unknown;
-        return {
-          ok: true,
-          value: (await handler(validate(CONTRACT[method].input, input, 'this form'))) ?? null,
-        };
-      } catch (error) {
-        const { code, message } = toReinsError(error);
-        return { ok: false, code, message };
-      }
-    },
-  };
+/** All that a person can do. IPC and the browser transport are its only callers, and no agent reaches either. */
+export class Console {
+  constructor(
+    private readonly handlers: Partial<Handlers>,
+    private readonly changes: Changes,
+    private readonly log: Log,
+  ) {}
+
+  subscribe(listener: Parameters<Changes['subscribe']>[0]): () => void {
+    return this.changes.subscribe(listener);
+  }
+
+  async call({ person, role }: Principal, method: MethodName, input: unknown): Promise<Reply> {
+    try {
+      const { input: schema, roles } = CONTRACT[method];
+      if (!roles.includes(role))
+        throw new ReinsError('UNAUTHORIZED', `That is not open to the role ${role}.`);
+      // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
+      const handler = this.handlers[method] as (input: unknown, by: Person) => unknown;
+      return { ok: true, value: (await handler(validate(schema, input, 'this form'), person)) ?? null };
+    } catch (error) {
+      const { code, message } = this.log.explain(error, `the console's ${method}`);
+      return { ok: false, code, message };
+    }
+  }
 }

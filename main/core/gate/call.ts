@@ -1,32 +1,39 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
-import type { Intent } from '../../../shared/intent';
 import { SECOND } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
-import type { Progress } from './executor';
 import { maskAll } from '../secrets/redactor';
+import type { Outcome, Progress } from './executor';
+import type { Entrant } from './fair-queue';
 import type { OpenTrace } from './open-trace';
-import type { Passage } from './passage';
-import { type Request, withinOf } from './request';
+import { type AgentRequest, isFromAgent, type Request } from './request';
 
-/** One call that is waiting for a result. */
+/** One caller that is waiting for a result. */
 export interface Waiter {
   /** The caller no longer wants it done. */
   cancelled?: AbortSignal;
-  /** The connection dropped, which is no cancellation: a retry may come for the result. */
+  /** The caller has stopped waiting, which is no cancellation: a retry may come for the result. */
   gone?: AbortSignal;
   /** The caller's own trace, from its `traceparent`. */
-  parent?: Request['parent'];
+  parent?: AgentRequest['parent'];
   onProgress?: (message: string) => void;
   /** The work's own account of how far it has come. */
   onReport?: (report: Progress) => void;
 }
 
-/** How long a call waits for a person, and how long for work. */
+/** How long a caller waits for a person, and how long for work. */
 export interface Patience {
   pendingMs: number;
   runningMs: number;
+}
+
+/** Withdraws a call that was carried out without waiting for the gate, and says how that went. */
+export class EndedElsewhere extends Error {
+  constructor(readonly outcome: Outcome) {
+    super('It was answered elsewhere.');
+  }
 }
 
 const PROGRESS_MS = 5 * SECOND;
@@ -36,28 +43,33 @@ const UNFINISHED = {
   running: 'Still running.',
 };
 
-/** One intent's passage through the gate, which any number of calls may wait on. */
-export class Ticket implements Passage {
+/** One request on its way through the gate. Any number of callers may wait for it. */
+export class Call {
+  /** The result, however long it takes. */
+  readonly ended: Promise<Result>;
   result?: Result;
   /** The agent has been told the `approval_id`. */
   announced = false;
-  /** Some call has taken the result back to the agent. */
-  private collected = false;
+  /** Some caller has taken the result back to the agent. */
+  collected = false;
+  /** A caller was waiting when it ended. */
+  endedAwaited = false;
   private readonly controller = new AbortController();
-  private readonly children = new Set<Ticket>();
+  private readonly children = new Set<Call>();
   private readonly untie: (() => void)[] = [];
-  private readonly wakers = new Set<() => void>();
+  private readonly watchers = new Set<() => void>();
   private readonly waiters = new Set<Waiter>();
 
   constructor(
     readonly request: Request,
     readonly trace: OpenTrace,
     private readonly clock: Clock,
-    private readonly startChild: (request: Request) => Ticket,
+    pass: (call: Call) => Promise<Result>,
   ) {
     setMaxListeners(0, this.signal);
-    trace.onWaitChange = () => this.wake();
-    this.lapsesWith(request.session.ended);
+    trace.onChange = () => this.wake();
+    if (isFromAgent(request)) this.lapsesWith(request.session.ended);
+    this.ended = pass(this).then((result) => this.finish(result));
   }
 
   get id(): string {
@@ -68,113 +80,102 @@ export class Ticket implements Passage {
     return this.controller.signal;
   }
 
-  get awaited(): boolean {
-    return this.wakers.size > 0;
+  /** A card is open for it, or for one of its children. */
+  get waitsForPerson(): boolean {
+    return this.trace.waitsForPerson || [...this.children].some((child) => child.waitsForPerson);
   }
 
-  /** A withdrawn request is over. One that was cancelled too late to stop it is not. */
-  get joinable(): boolean {
-    return !this.collected && (!this.signal.aborted || this.trace.started);
+  /** Who it is in a queue. */
+  entrant(): Entrant {
+    const { agent, agent_id = agent, session, summary } = this.trace.trace;
+    return { agent: agent_id, label: `${session}, to ${summary}`, signal: this.signal };
   }
 
+  /** Withdraws it, or stops it if it is running. */
   abort(reason: unknown): void {
     this.controller.abort(reason);
   }
 
-  lapsesWith(signal: AbortSignal): void {
-    const abort = () => this.abort(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    this.untie.push(() => signal.removeEventListener('abort', abort));
+  /** Aborts it if one of these aborts before it ends. */
+  lapsesWith(...signals: (AbortSignal | undefined)[]): void {
+    for (const signal of signals) {
+      if (!signal) continue;
+      const abort = () => this.abort(signal.reason);
+      if (signal.aborted) abort();
+      signal.addEventListener('abort', abort);
+      this.untie.push(() => signal.removeEventListener('abort', abort));
+    }
   }
 
+  /** Passes the work's own report to the callers that are waiting. */
   progress(report: Progress): void {
     for (const { onReport } of this.waiters) onReport?.(maskAll(report, this.trace.mask));
   }
 
-  async invoke(intent: Intent, lapses?: AbortSignal): Promise<Result> {
-    const { id, trace_id } = this.trace.trace;
-    // G5: a child may change things, so its parent is on record first.
-    if (!this.trace.started) this.trace.starting(() => undefined);
-    const child = this.startChild({
-      intent,
-      session: this.request.session,
-      parent: { id, trace_id },
-      within: withinOf(this.request),
-    });
-    for (const signal of lapses ? [this.signal, lapses] : [this.signal]) child.lapsesWith(signal);
-    child.wakers.add(() => this.wake());
+  /** Ties a child to this call until the child ends, and gives its result. */
+  async adopt(child: Call, lapses: AbortSignal | undefined, onChange: () => void): Promise<Result> {
+    // Its result goes to this call, so nothing is left to collect.
+    child.waiters.add({});
+    child.lapsesWith(this.signal, lapses);
+    child.watchers.add(() => this.wake()).add(onChange);
     this.children.add(child);
-    try {
-      return await child.ended();
-    } finally {
-      this.children.delete(child);
-    }
+    const result = await child.ended;
+    this.children.delete(child);
+    return result;
   }
 
-  /** Resolves once it has a verdict, or has ended without one. */
-  async judged(): Promise<void> {
-    if (this.trace.trace.verdict) return;
-    await new Promise<void>((resolve) => {
-      this.trace.onJudged = resolve;
-      this.untie.push(resolve);
-    });
-  }
-
-  /** The result, however long it takes. */
-  ended(): Promise<Result> {
-    return new Promise((resolve) => {
-      const check = () => this.result && resolve(this.result);
-      this.wakers.add(check);
-      check();
-    });
+  /**
+   * G5: for a caller that will be told "accepted" and nothing more. Resolves once the request is on record,
+   * with false if it could not be. What ends at once is recorded by ending.
+   */
+  async accept(): Promise<boolean> {
+    this.announce();
+    while (!this.trace.trace.verdict && !this.result) await this.nextChange();
+    if (!this.result) await setImmediate();
+    if (this.trace.isEnding) await this.ended;
+    else await this.trace.received();
+    return this.trace.recorded;
   }
 
   shownParams(): Record<string, unknown> {
     return maskAll(this.request.intent.params, this.trace.mask);
   }
 
-  finish(result: Result): void {
-    for (const untie of this.untie) untie();
-    for (const child of this.children)
-      child.abort(new ReinsError('CANCELLED', 'The action that asked for this has ended.'));
-    this.result = result;
-    this.wake();
-  }
-
   /** The result or, once patience runs out, how things stand. */
   async wait(waiter: Waiter, { pendingMs, runningMs }: Patience): Promise<Result> {
     const { cancelled, gone, onProgress } = waiter;
     const began = this.clock.elapsed();
-    let resume = () => {};
-    const wake = () => resume();
-    this.wakers.add(wake);
+    const wake = () => this.wake();
     this.waiters.add(waiter);
     cancelled?.addEventListener('abort', wake);
     gone?.addEventListener('abort', wake);
 
-    for (let first = true; !this.result && !cancelled?.aborted && !gone?.aborted; first = false) {
+    let told = { status: 'running', at: began };
+    while (!this.result && !cancelled?.aborted && !gone?.aborted) {
       const { status } = this;
-      const left = began + (status === 'running' ? runningMs : pendingMs) - this.clock.elapsed();
+      const now = this.clock.elapsed();
+      const left = began + (status === 'running' ? runningMs : pendingMs) - now;
       if (left <= 0) break;
-      if (!first || status !== 'running') onProgress?.(UNFINISHED[status]);
-      const cancelTimer = this.clock.after(Math.min(left, PROGRESS_MS), wake);
-      await new Promise<void>((resolve) => (resume = resolve));
+      if (status !== told.status || now - told.at >= PROGRESS_MS) {
+        told = { status, at: now };
+        onProgress?.(UNFINISHED[status]);
+      }
+      const cancelTimer = this.clock.after(Math.min(left, told.at + PROGRESS_MS - now), wake);
+      await this.nextChange();
       cancelTimer();
     }
 
-    this.wakers.delete(wake);
     this.waiters.delete(waiter);
     cancelled?.removeEventListener('abort', wake);
     gone?.removeEventListener('abort', wake);
-    if (cancelled?.aborted && !this.awaited)
+    if (cancelled?.aborted && this.waiters.size === 0)
       this.abort(new ReinsError('CANCELLED', 'The agent cancelled the call.'));
     if (!this.result) return this.announce();
     this.collected ||= !cancelled?.aborted && !gone?.aborted;
     return this.result;
   }
 
-  announce(): Result {
+  private announce(): Result {
     const { id, trace_id } = this.trace.trace;
     const message = `${UNFINISHED[this.status]} Call approval_status with approval_id "${id}" for the result.`;
     this.announced = true;
@@ -182,13 +183,30 @@ export class Ticket implements Passage {
   }
 
   private get status(): keyof typeof UNFINISHED {
-    const waiting =
-      this.trace.trace.status === 'pending_approval' ||
-      [...this.children].some(({ status }) => status !== 'running');
-    return waiting ? 'pending_approval' : 'running';
+    return this.waitsForPerson ? 'pending_approval' : 'running';
+  }
+
+  private finish(result: Result): Result {
+    for (const untie of this.untie) untie();
+    for (const child of this.children)
+      child.abort(new ReinsError('CANCELLED', 'The action that asked for this has ended.'));
+    this.result = result;
+    this.endedAwaited = this.waiters.size > 0;
+    this.wake();
+    return result;
+  }
+
+  private nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const once = () => {
+        this.watchers.delete(once);
+        resolve();
+      };
+      this.watchers.add(once);
+    });
   }
 
   private wake(): void {
-    for (const wake of this.wakers) wake();
+    for (const watcher of [...this.watchers]) watcher();
   }
 }

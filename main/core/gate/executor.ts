@@ -3,11 +3,11 @@ import type { Effect } from '../../../shared/actions/spec';
 import type { Card } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
+import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import type { Decision, Effects, Result } from '../../../shared/trace';
-import type { Part } from '../../../shared/part';
 import type { PolicyContext } from '../policy/decide';
-import type { Session } from '../sessions/sessions';
+import type { Session } from '../sessions/session';
 import type { Workspace } from '../sessions/workspaces';
 
 /**
@@ -15,9 +15,9 @@ import type { Workspace } from '../sessions/workspaces';
  * inspect (what is it?), `prepare` (what exactly would it do?) and `run`.
  * Throwing while inspecting is a hard refusal.
  */
-export type Executor<A extends ActionName> = (
+export type Executor<A extends ActionName, C = Context> = (
   params: Params<A>,
-  context: Context,
+  context: C,
 ) => Inspection | Promise<Inspection>;
 
 export interface Context {
@@ -25,6 +25,19 @@ export interface Context {
   workspace?: Workspace;
   /** The mode and rules that will judge it, for an executor that must enforce them itself while it runs. */
   policy: PolicyContext;
+}
+
+/** For an action that the client runs itself. */
+export interface ClientContext extends Context {
+  /** Where the client resolves relative paths. */
+  cwd: string;
+  /** The operation that shows these blocks, lets the client go ahead, and ends with the client's report. */
+  handOver(preview: Block[], basis?: Operation['basis']): Operation;
+}
+
+/** For what a person does from the console. No rules apply to it. */
+export interface PersonContext {
+  workspace: Workspace;
 }
 
 export type PoolName = 'files' | 'shell' | 'pages' | 'http' | 'database' | 'scripts' | 'servers';
@@ -44,7 +57,7 @@ export interface Inspection {
   scope?: string;
   /** Aborts when what it acts on is gone, which withdraws it. */
   lapses?: AbortSignal;
-  /** A page will ask its own user. That stands in for a mode's ask or an always-ask, never for a rule's. */
+  /** What it acts on will ask its own user. That stands in for a mode's ask or an always-ask, never for a rule's. */
   confirmsItself?: boolean;
   /** Not called for a denied intent, so an error cannot tell of content that rules protect. */
   prepare(): Operation | Promise<Operation>;
@@ -61,11 +74,18 @@ export interface Operation {
 
 export interface Run {
   traceId: string;
+  /** The session that the trace belongs to. */
+  sessionId?: string;
   /** Present if a person approved it. */
   decision?: Decision;
+  /** Why it may run. It is `explicit` if a person or their own rule allowed it, and not just a mode's default. */
+  permit: { explicit: boolean; reason: string };
   signal: AbortSignal;
-  /** The page is asking `user` now. */
-  awaitPage(user: string | undefined): void;
+  /**
+   * Shows in Reins that a person is being asked somewhere else, on a card that can only withdraw the request.
+   * Gives what closes that card, with the answer if there was one.
+   */
+  askingElsewhere(where: string): (decision?: Decision) => void;
   /** Sends a child intent through the gate, and waits for its end, however long a person takes. */
   invoke: (intent: Intent, signal?: AbortSignal) => Promise<Result>;
   /** Adds a step to the trace. */
@@ -105,7 +125,7 @@ export function outcomeOfChild({
   return { data, error: code && new ReinsError(code, message) };
 }
 
-export function workspaceOf({ workspace }: Context): Workspace {
+export function workspaceOf({ workspace }: Pick<Context, 'workspace'>): Workspace {
   if (workspace) return workspace;
   throw new ReinsError(
     'WORKSPACE_UNTRUSTED',

@@ -28,6 +28,8 @@ export class FairQueue {
     private readonly limits: QueueLimits,
     private readonly clock: Clock,
     private readonly refusal: (cause: 'full' | 'slow', holders: string[]) => ReinsError,
+    /** Called when nobody holds a slot or waits for one. */
+    private readonly onEmpty?: () => void,
   ) {}
 
   /** A promise only when it has to wait. */
@@ -69,7 +71,7 @@ export class FairQueue {
       this.holders.delete(entrant);
       this.moveToBack(entrant.agent);
       const next = [...this.lines].find(([agent]) => this.hasRoom(agent));
-      if (!next) return;
+      if (!next) return this.holders.size === 0 ? this.onEmpty?.() : undefined;
       this.moveToBack(next[0]);
       next[1][0]?.();
     };

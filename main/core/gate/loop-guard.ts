@@ -4,15 +4,15 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { MINUTE, SECOND } from '../../../shared/limits';
 import type { Decision } from '../../../shared/trace';
-import type { Outcome } from './executor';
-import type { Session } from '../sessions/sessions';
 import { sha256 } from '../../base/digest';
-import { fingerprint, type Request } from './request';
+import { DENIAL_STANDS_MS } from '../approvals/approvals';
+import type { Call } from './call';
+import type { Outcome } from './executor';
+import { type AgentRequest, fingerprint, isFromAgent, type Request } from './request';
 
 const REPEATS = { allowed: 3, withinMs: MINUTE };
 /** No nonce lifts this. It is far above any real use. */
 const CEILING = { requests: 500_000, withinMs: MINUTE };
-const DENIAL_STANDS_MS = 30 * SECOND;
 
 /** The latest run of identical requests that all came to the same thing. */
 interface Streak {
@@ -26,12 +26,14 @@ interface Streak {
 export class LoopGuard {
   private readonly streaks = new LRUCache<string, Streak>({ max: 20_000 });
   private readonly denials = new LRUCache<string, { at: number; decision: Decision }>({ max: 1000 });
-  private readonly changes = new Map<string, number>();
-  private readonly minutes = new Map<string, { since: number; requests: number }>();
+  private readonly changes = new LRUCache<string, number>({ max: 1000 });
+  private readonly minutes = new LRUCache<string, { since: number; requests: number }>({ max: 1000 });
 
   constructor(private readonly clock: Clock) {}
 
-  countTowardsCeiling({ session: { agent } }: Request): void {
+  countTowardsCeiling(request: Request): void {
+    if (!isFromAgent(request)) return;
+    const { agent } = request.session;
     const now = this.clock.elapsed();
     const earlier = this.minutes.get(agent.id);
     const minute = earlier && now - earlier.since < CEILING.withinMs ? earlier : { since: now, requests: 0 };
@@ -49,17 +51,16 @@ export class LoopGuard {
     if (error) throw error;
   }
 
-  settle(
-    request: Request,
-    outcome: Outcome,
-    { started, mutated }: { started: boolean; mutated: boolean },
-  ): Outcome {
-    const place = placeOf(request.session);
+  /** Notes how a call went. It gives a refusal in holder of a read's outcome that has told nothing new for too long. */
+  settle({ request, trace: { started, mayChangeThings: mutated } }: Call, outcome: Outcome): Outcome {
+    // A refusal may be lifted at any moment, so only what went ahead can be a loop.
+    if (outcome.error?.status === 'denied') return outcome;
+    const holder = holderOf(request);
     const key = isGuarded(request) && keyOf(request);
     const streak = key ? this.streakOf(key, request) : undefined;
     const { effects, error, data } = outcome;
     const changedFiles = effects && (effects.files.length > 0 || !effects.complete);
-    if (mutated && (!error || changedFiles)) this.changes.set(place, (this.changes.get(place) ?? 0) + 1);
+    if (mutated && (!error || changedFiles)) this.changes.set(holder, (this.changes.get(holder) ?? 0) + 1);
     // A mutation that was seen to change nothing is no progress for itself, as when a test is run again and again.
     if (!key || (mutated && (changedFiles ?? !error))) return outcome;
 
@@ -68,16 +69,16 @@ export class LoopGuard {
     const refusal = !started && this.repeatError(same);
     if (refusal) return { error: refusal };
     const times = [...(same?.times.slice(1 - REPEATS.allowed) ?? []), this.clock.elapsed()];
-    this.streaks.set(key, { times, result, changes: this.changes.get(place) ?? 0 });
+    this.streaks.set(key, { times, result, changes: this.changes.get(holder) ?? 0 });
     return outcome;
   }
 
   /** `state` is what the card showed: once that differs, it is another question. */
-  noteDenial(request: Request, state: string | undefined, decision: Decision): void {
+  noteDenial(request: AgentRequest, state: string | undefined, decision: Decision): void {
     this.denials.set(denialKeyOf(request, state), { at: this.clock.elapsed(), decision });
   }
 
-  refuseJustDenied(request: Request, state: string | undefined): void {
+  refuseJustDenied(request: AgentRequest, state: string | undefined): void {
     const denial = this.denials.get(denialKeyOf(request, state));
     const waitMs = denial ? denial.at + DENIAL_STANDS_MS - this.clock.elapsed() : 0;
     if (waitMs <= 0) return;
@@ -88,7 +89,7 @@ export class LoopGuard {
 
   private streakOf(key: string, request: Request): Streak | undefined {
     const streak = this.streaks.get(key);
-    return streak?.changes === (this.changes.get(placeOf(request.session)) ?? 0) ? streak : undefined;
+    return streak?.changes === (this.changes.get(holderOf(request)) ?? 0) ? streak : undefined;
   }
 
   private repeatError(streak: Streak | undefined): ReinsError | undefined {
@@ -102,10 +103,16 @@ export class LoopGuard {
   }
 }
 
-const isGuarded = ({ intent, client, by }: Request) => !client && !by && !ACTIONS[intent.action].repeats;
-const placeOf = ({ workspace, agent }: Session) => workspace?.root ?? agent.id;
-const keyOf = ({ session, intent }: Request) => `${session.id} ${fingerprint(intent)}`;
-const denialKeyOf = ({ session, intent }: Request, state = '') =>
+/** A client has its own ways against loops, and Reins does not see all that its tools give. */
+const isGuarded = (request: Request): request is AgentRequest =>
+  isFromAgent(request) && request.runner.name === 'reins' && !ACTIONS[request.intent.action].repeats;
+/** Whose changes count as progress: the workspace's or, with none, the agent's. */
+const holderOf = (request: Request) =>
+  isFromAgent(request)
+    ? (request.session.workspace?.root ?? request.session.agent.id)
+    : request.workspace.root;
+const keyOf = ({ session, intent }: AgentRequest) => `${session.id} ${fingerprint(intent)}`;
+const denialKeyOf = ({ session, intent }: AgentRequest, state = '') =>
   `${session.agent.id} ${fingerprint({ ...intent, nonce: undefined })} ${state}`;
 
 function rateLimited(cause: string, waitMs: number): ReinsError {

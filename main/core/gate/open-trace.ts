@@ -2,24 +2,29 @@ import { ACTIONS } from '../../../shared/actions';
 import type { Effect } from '../../../shared/actions/spec';
 import type { TraceEvent } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
-import { type ErrorCode, type ReinsError, toReinsError } from '../../../shared/errors';
-import type { Intent } from '../../../shared/intent';
+import type { Card } from '../../../shared/console/approvals';
+import type { ErrorCode, ReinsError } from '../../../shared/errors';
+import { attemptOf, type Intent } from '../../../shared/intent';
 import { formatUri } from '../../../shared/intent-uri';
 import type { Block } from '../../../shared/preview';
-import type { Decision, Result, Trace, TraceContent, Verdict } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
-import type { Inspection, Outcome } from './executor';
-import type { Place } from './place';
+import type { Decision, Result, Trace, TraceContent } from '../../../shared/trace';
+import { randomId } from '../../base/digest';
+import type { Log } from '../../base/log';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask, type Mask, maskAll, type Redactor } from '../secrets/redactor';
-import { randomId } from '../../base/digest';
-import { abridge, type Request } from './request';
+import type { Trail } from '../trail/trail';
+import type { Inspection, Operation, Outcome } from './executor';
+import type { Judgement } from './judge';
+import { abridge, type AgentRequest, type PersonRequest } from './request';
 
 export interface Recorder {
   trail: Trail;
   redactor: Redactor;
   clock: Clock;
+  log: Log;
 }
+
+type Origin = Omit<AgentRequest, 'intent'> | Omit<PersonRequest, 'intent'>;
 
 const LONGEST_SUMMARY = 300;
 const MOST_STEPS = 200;
@@ -34,51 +39,54 @@ const STOPS = new Set<ErrorCode>(['CANCELLED', 'REVOKED', 'SHUTDOWN', 'UNAUTHORI
  */
 export class OpenTrace {
   readonly trace: Trace;
-  /** Called when the trace starts or stops waiting for a person. */
-  onWaitChange?: () => void;
-  onJudged?: () => void;
+  /** Called when the trace gets its verdict, and when it starts or stops waiting for a person. */
+  onChange?: () => void;
   /** Its latest record reached the store. */
   recorded = false;
-  /** A mutation has been recorded and may have run. */
+  /** Its start has been recorded, so it may have run. */
   started = false;
-  effect: Effect;
-  /** When its card expires. */
+  /** Its outcome is known, and is being recorded. */
+  isEnding = false;
+  /** While its card is open, when that expires. */
   answerBy?: number;
-  private content?: TraceContent;
   mask: Mask;
+  effect: Effect;
+  private readonly declaredEffect: Effect;
+  private readonly sessionName: string;
   private readonly began: number;
-  private readonly root?: string;
+  private content?: TraceContent;
   private waitingSince?: number;
+  private latestRecord?: Promise<void>;
+  private startRecord?: Promise<void>;
 
   /** `attempt` is text when the input never became an intent. */
   constructor(
     private readonly recorder: Recorder,
-    { session, parent, client }: Omit<Request, 'intent'>,
+    origin: Origin,
     attempt: Intent | string,
   ) {
     const { clock, redactor } = recorder;
-    const { agent, workspace } = session;
+    const who = partiesOf(origin);
+    const parent = 'session' in origin ? origin.parent : undefined;
     this.began = clock.elapsed();
-    this.root = workspace?.root;
-    this.mask = redactor.maskFor(this.root);
+    this.mask = redactor.maskFor(who.workspace);
     const ownSecrets = secretsBeingWritten(attempt);
     const shown = (value: string) => abridge(this.mask(ownSecrets(value)));
-    this.effect = typeof attempt === 'string' ? 'read' : ACTIONS[attempt.action].effect;
-    const action = typeof attempt === 'string' ? 'invalid' : attempt.action;
+    const isText = typeof attempt === 'string';
+    this.effect = this.declaredEffect = isText ? 'read' : ACTIONS[attempt.action].effect;
+    this.sessionName = this.mask(who.session);
     this.trace = {
       id: randomId().slice(16),
       trace_id: parent?.trace_id ?? randomId(),
       parent_id: parent?.id,
       started_at: new Date(clock.now()).toISOString(),
-      action,
-      intent: typeof attempt === 'string' ? shown(attempt) : formatUri(attempt, shown),
-      summary: typeof attempt === 'string' ? 'make a call that is not valid' : `use ${action}`,
-      scope: workspace?.root ?? '',
-      agent: this.mask(agent.name),
-      agent_id: agent.id,
-      session: this.mask(session.name),
-      mode: session.mode,
-      runner: client ? 'client' : 'reins',
+      action: isText ? 'invalid' : attempt.action,
+      intent: isText ? shown(attempt) : formatUri(attempt, shown),
+      summary: this.shorten(isText ? `make a call that is not valid: ${attempt}` : attemptOf(attempt)),
+      scope: who.workspace ?? '',
+      ...who,
+      agent: this.mask(who.agent),
+      session: this.sessionName,
       status: 'running',
       exit_code: null,
       duration_ms: 0,
@@ -87,86 +95,126 @@ export class OpenTrace {
     };
   }
 
+  get waitsForPerson(): boolean {
+    return this.answerBy !== undefined;
+  }
+
+  get mayChangeThings(): boolean {
+    return this.started && this.effect !== 'read';
+  }
+
+  effectOf({ effect }: Inspection): Effect {
+    return effect ?? this.declaredEffect;
+  }
+
   step(name: string, detail?: string): void {
     if (this.trace.steps.length >= MOST_STEPS && name !== 'ended') return;
     this.trace.steps.push({ name, at_ms: this.elapsed(), detail: detail && this.shorten(detail) });
   }
 
-  enter({ name, workspace }: Place): void {
-    this.trace.session += ` / ${name}`;
-    this.trace.scope = workspace?.root ?? this.trace.scope;
+  judged({ inspection, place, root = '', ruling: { verdict } }: Judgement): void {
+    const { summary, parts, scope = root } = inspection;
+    const changed = verdict.effect !== this.trace.verdict?.effect;
+    this.effect = this.effectOf(inspection);
+    Object.assign(this.trace, {
+      summary: this.shorten(summary),
+      scope,
+      session: place ? `${this.sessionName} / ${place.name}` : this.sessionName,
+      parts: JSON.stringify(parts).length <= LARGEST_PARTS ? maskAll(parts, this.mask) : undefined,
+      verdict: { ...verdict, reason: this.mask(verdict.reason) },
+    } satisfies Partial<Trace>);
+    if (changed) this.step('decided', verdict.effect);
+    this.onChange?.();
   }
 
-  judged(
-    { summary, parts, scope = this.trace.scope, effect = this.effect }: Inspection,
-    verdict: Verdict,
-  ): void {
-    this.effect = effect;
-    this.trace.summary = this.shorten(summary);
-    this.trace.scope = scope;
-    if (JSON.stringify(parts).length <= LARGEST_PARTS) this.trace.parts = maskAll(parts, this.mask);
-    this.trace.verdict = { ...verdict, reason: this.mask(verdict.reason) };
-    this.step('decided', verdict.effect);
-    this.onJudged?.();
+  /** Resolves once anything at all is on record, or has failed to be. */
+  received(): Promise<void> {
+    return (this.latestRecord ?? this.record('trace.received')).catch(() => {});
   }
 
-  /** For a caller that will be told "accepted" before anything else has been recorded. */
-  received(): void {
-    if (!this.recorded) this.record('trace.received');
-  }
-
-  /** Records that a person is being asked. Returns the preview as they will see it. */
-  asking(preview: Block[], where?: string): Block[] {
+  /** Records that a person is being asked. Gives the preview as they will see it. */
+  async asking(preview: Block[], where?: string): Promise<Block[]> {
     const shown = maskAll(preview, this.mask);
     this.content = { preview: shown };
     this.trace.status = 'pending_approval';
     this.step('asked', where);
-    this.record('trace.asked', this.content);
     this.waitingSince = this.elapsed();
-    this.onWaitChange?.();
+    await this.record('trace.asked', this.content);
     return shown;
   }
 
-  answered(decision: Decision): void {
-    this.stopWaiting();
-    // A person's answer in Reins is not overwritten by what a page reports afterwards.
-    if (decision.channel !== 'page' || !this.trace.decision)
-      this.trace.decision = maskAll(decision, this.mask);
-    this.step(decision.outcome, decision.reviewer);
-    this.onWaitChange?.();
+  cardOpened({ expiresAt }: Card): void {
+    this.answerBy = expiresAt;
+    this.onChange?.();
   }
 
-  /** G5: this is on the disk before a mutation runs. */
-  starting(preview: () => Block[] | undefined): void {
-    this.content ??= { preview: maskAll(preview(), this.mask) };
-    this.step('started');
-    this.record('trace.started', this.content);
+  answered(decision: Decision): void {
+    this.trace.decision = undefined;
+    this.answeredElsewhere(decision);
+  }
+
+  /** It does not replace a decision that a person made in Reins. */
+  answeredElsewhere(decision: Decision): void {
+    this.stopWaiting();
+    this.trace.decision ??= maskAll(decision, this.mask);
+    this.step(decision.outcome, decision.reviewer);
+    this.onChange?.();
+  }
+
+  /** G5: this is on the disk before a mutation runs. It is recorded once. */
+  async starting(operation?: Operation): Promise<void> {
+    if (!this.startRecord) {
+      this.content ??= { preview: maskAll(operation?.preview?.(), this.mask) };
+      this.step('started');
+      this.startRecord = this.record('trace.started', this.content);
+    }
+    await this.startRecord;
     this.started = true;
   }
 
-  /** G5: the outcome is committed before the agent hears of it. */
-  end(outcome: Outcome): Result {
+  /** G5: the outcome is committed before the agent hears of it. It never rejects. */
+  async end(outcome: Outcome): Promise<Result> {
+    this.isEnding = true;
+    try {
+      const { result, content } = this.conclude(outcome);
+      await this.record('trace.ended', content);
+      return result;
+    } catch (cause) {
+      this.recorded = false;
+      return this.unrecorded(this.explain(cause));
+    }
+  }
+
+  private conclude({ data, effects: seen, exitCode, ...outcome }: Outcome): {
+    result: Result;
+    content?: TraceContent;
+  } {
+    const { trace } = this;
     this.stopWaiting();
     // The action may have put new secrets in the workspace.
-    if (this.started) this.mask = this.recorder.redactor.maskFor(this.root);
-    const { error, exitCode } = outcome;
-    const status = this.statusOf(outcome);
+    if (this.started) this.mask = this.recorder.redactor.maskFor(trace.workspace);
+    const error = outcome.error && this.explain(outcome.error);
+    const status = this.statusOf(error, seen);
     const failure = error && { code: error.code, message: this.mask(error.message) };
-    const effects = maskAll(outcome.effects, this.mask);
-    const output = maskAll(outcome.output, this.mask);
+    const [effects, output] = [maskAll(seen, this.mask), maskAll(outcome.output, this.mask)];
 
-    this.step('ended', status);
-    Object.assign(this.trace, { status, effects, ...failure } satisfies Partial<Trace>);
-    if (error?.code === 'OUTCOME_UNKNOWN') this.trace.status = 'unknown';
-    else this.trace.exit_code = exitCode ?? (status === 'ok' ? 0 : 1);
-    if (failure) this.trace.verdict ??= { effect: 'deny', by: 'guard', reason: failure.message };
-    try {
-      this.record('trace.ended', output?.length ? { ...this.content, output } : this.content);
-    } catch (cause) {
-      return this.unrecorded(toReinsError(cause));
+    Object.assign(trace, { status, effects, ...failure } satisfies Partial<Trace>);
+    if (error?.code === 'OUTCOME_UNKNOWN') trace.status = 'unknown';
+    else if (error?.code === 'CANCELLED' && status === 'denied') trace.status = 'cancelled';
+    else {
+      trace.exit_code = exitCode ?? (status === 'ok' ? 0 : 1);
+      if (failure) trace.verdict ??= { effect: 'deny', by: 'guard', reason: failure.message };
     }
-    const data = maskAll({ ...outcome.data, ...error?.data }, this.mask);
-    return { ...data, ...(effects && { effects }), status, trace_id: this.trace.trace_id, ...failure };
+    this.step('ended', trace.status);
+    const told = maskAll({ ...data, ...error?.data }, this.mask);
+    return {
+      result: { ...told, ...(effects && { effects }), status, trace_id: trace.trace_id, ...failure },
+      content: output?.length ? { ...this.content, output } : this.content,
+    };
+  }
+
+  private explain(error: unknown): ReinsError {
+    return this.recorder.log.explain(error, `${this.trace.action}, trace ${this.trace.id}`);
   }
 
   private shorten(text: string): string {
@@ -174,15 +222,16 @@ export class OpenTrace {
     return masked.length > LONGEST_SUMMARY ? `${masked.slice(0, LONGEST_SUMMARY).toWellFormed()}…` : masked;
   }
 
-  private statusOf({ error, effects }: Outcome): Result['status'] {
+  private statusOf(error: ReinsError | undefined, effects: Outcome['effects']): Result['status'] {
     if (!error) return 'ok';
     if (effects?.files.length) return 'partial_success';
     return this.started && STOPS.has(error.code) ? 'error' : error.status;
   }
 
-  private unrecorded({ code, message }: ReinsError): Result {
+  private unrecorded({ code, message, data }: ReinsError): Result {
     const what = this.started ? 'The action was started, but its outcome' : 'Nothing was done, because it';
     return {
+      ...data,
       status: 'error',
       trace_id: this.trace.trace_id,
       code,
@@ -193,20 +242,50 @@ export class OpenTrace {
   private stopWaiting(): void {
     if (this.waitingSince !== undefined)
       this.trace.waited_ms = round(this.trace.waited_ms + this.elapsed() - this.waitingSince);
-    this.waitingSince = undefined;
+    this.waitingSince = this.answerBy = undefined;
     this.trace.status = 'running';
   }
 
-  private record(type: TraceEvent['type'], content?: TraceContent): void {
+  private record(type: TraceEvent['type'], content?: TraceContent): Promise<void> {
     this.trace.duration_ms = round(this.elapsed() - this.trace.waited_ms);
-    this.recorded = false;
-    this.recorder.trail.recordTrace({ type, trace: this.trace }, content);
-    this.recorded = true;
+    return (this.latestRecord = this.recorder.trail.append({ type, trace: this.trace }, content).then(
+      () => void (this.recorded = true),
+      (error: unknown) => {
+        this.recorded = false;
+        throw error;
+      },
+    ));
   }
 
   private elapsed(): number {
     return round(this.recorder.clock.elapsed() - this.began);
   }
+}
+
+function partiesOf(origin: Origin) {
+  if ('by' in origin) {
+    const { by, workspace, sessionId } = origin;
+    const decision: Decision = { outcome: 'approved', ...by };
+    const { reviewer } = by;
+    return {
+      workspace: workspace.parentRoot ?? workspace.root,
+      agent: reviewer,
+      session: reviewer,
+      session_id: sessionId,
+      runner: 'reins',
+      decision,
+    } as const;
+  }
+  const { id, name, agent, workspace, mode } = origin.session;
+  return {
+    workspace: workspace?.root,
+    agent: agent.name,
+    agent_id: agent.id,
+    session: name,
+    session_id: id,
+    mode,
+    runner: origin.runner.name,
+  };
 }
 
 /** What an agent puts in a secret file is not yet known as a secret, and must stay out of the trace all the same. */

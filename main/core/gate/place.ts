@@ -1,13 +1,18 @@
-import type { Session } from '../sessions/sessions';
+import type { ActionName } from '../../../shared/actions';
+import type { Part } from '../../../shared/part';
+import type { PolicyContext } from '../policy/decide';
+import type { Session } from '../sessions/session';
 import type { Workspace } from '../sessions/workspaces';
 
-/** Somewhere narrower than its session that a call names with `within`: a delegate or a worktree. */
+/** Somewhere narrower than its session, which a call names with `within`. */
 export interface Place {
   name: string;
-  /** A worktree's own. */
+  /** Its own, if it is another folder. */
   workspace?: Workspace;
-  /** With `paths`, below the root, it can read nothing else. */
-  delegate?: { paths?: string[] };
+  /** How it is judged differently. The rules stay the session's own, so nothing written there can change them. */
+  policy: Partial<Pick<PolicyContext, 'mode' | 'readOnly' | 'unasked'>>;
+  /** G6: throws if this reaches beyond it. */
+  assertCovers?(action: ActionName, parts: Part[]): void;
   /** Aborts when it is gone. */
   lapses: AbortSignal;
 }

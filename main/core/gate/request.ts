@@ -1,36 +1,36 @@
 import type { Intent } from '../../../shared/intent';
 import { formatUri } from '../../../shared/intent-uri';
 import type { Person } from '../../../shared/trace';
-import type { Outcome } from './executor';
-import type { Session } from '../sessions/sessions';
 import { sha256 } from '../../base/digest';
+import type { Session } from '../sessions/session';
+import type { Workspace } from '../sessions/workspaces';
+import type { Runner } from './runner';
 
 /** An intent, and who has it. */
-export interface Request {
+export type Request = AgentRequest | PersonRequest;
+
+export interface AgentRequest {
   intent: Intent;
   session: Session;
+  runner: Runner;
   /** The trace that this one continues: a parent intent's, or a caller's own. */
   parent?: { trace_id: string; id: string };
   /** The handle of the place that its parent acts in, which it cannot leave. */
   within?: string;
-  /** The person who is doing it themselves. */
-  by?: Person;
-  /** Present when the client runs it, and Reins only decides and records. */
-  client?: Handover;
 }
 
-/** The gate's dealings with a client's hook. */
-export interface Handover {
-  cwd: string;
-  /** Set if the client has said what happened, which it may do without waiting for Reins. */
-  reported?: Outcome;
-  /** Resolves when a hook is waiting: the one that asked, or the one identical retry. */
-  present(signal: AbortSignal): Promise<void>;
-  /** Lets the client go ahead, and gives its report. `explicit`: a person or their rule allowed it, not just a mode. */
-  release(explicit: boolean, reason: string, signal: AbortSignal): Promise<Outcome>;
+/** What a person does themselves, from the console. It is validated and recorded, but no rule is asked. */
+export interface PersonRequest {
+  intent: Intent;
+  by: Person;
+  workspace: Workspace;
+  /** The session whose work it concerns, where that is known. */
+  sessionId?: string;
 }
 
-export function withinOf({ within, intent: { params } }: Request): string | undefined {
+export const isFromAgent = (request: Request): request is AgentRequest => 'session' in request;
+
+export function withinOf({ within, intent: { params } }: AgentRequest): string | undefined {
   return within ?? ('within' in params ? params.within : undefined);
 }
 

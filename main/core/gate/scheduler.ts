@@ -3,6 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import { MINUTE, SECOND } from '../../../shared/limits';
 import type { PoolName } from './executor';
 import { type Entrant, FairQueue, type QueueLimits } from './fair-queue';
+import { type Needs, Turn } from './turn';
 
 const LOCK: QueueLimits = { slots: 1, slotsPerAgent: 1, waitingPerAgent: 256, waitMs: 5 * MINUTE };
 
@@ -17,31 +18,21 @@ const POOLS: Record<PoolName, QueueLimits> = {
   servers: pool(64, 16),
 };
 
-/** Gives an action its turn: a lock (the workspace's, or a page's) if it needs one, and then a slot in its pool. */
+/** Gives an action its turn: a lock if it needs one, and then a slot in its pool. */
 export class Scheduler {
   private readonly queues = new Map<string, FairQueue>();
 
   constructor(private readonly clock: Clock) {}
 
-  /** `work` is told whether it had to wait, since things may have moved if it did. */
-  async inTurn<T>(
-    needs: { lock?: string; pool?: PoolName },
-    entrant: Entrant,
-    work: (waited: boolean) => Promise<T>,
-  ): Promise<T> {
-    const held: (() => void)[] = [];
-    let waited = false;
-    try {
-      for (const queue of [needs.lock && this.lockOf(needs.lock), needs.pool && this.poolOf(needs.pool)]) {
-        if (!queue) continue;
-        const entry = queue.enter(entrant);
-        waited ||= entry instanceof Promise;
-        held.push(await entry);
-      }
-      return await work(waited);
-    } finally {
-      for (const leave of held.reverse()) leave();
-    }
+  take(needs: Needs, entrant: Entrant): Promise<Turn> {
+    const { lock, pool } = needs;
+    const queues = [...(lock ? [() => this.lockOf(lock)] : []), ...(pool ? [() => this.poolOf(pool)] : [])];
+    return new Turn(needs, queues, entrant).take();
+  }
+
+  /** How many locks and pools are in use. */
+  get size(): number {
+    return this.queues.size;
   }
 
   private lockOf(name: string): FairQueue {
@@ -64,7 +55,8 @@ export class Scheduler {
     limits: QueueLimits,
     refusal: ConstructorParameters<typeof FairQueue>[2],
   ): FairQueue {
-    const queue = this.queues.get(key) ?? new FairQueue(limits, this.clock, refusal);
+    const queue =
+      this.queues.get(key) ?? new FairQueue(limits, this.clock, refusal, () => this.queues.delete(key));
     this.queues.set(key, queue);
     return queue;
   }

@@ -1,5 +1,6 @@
 import type { Mode } from '../../../shared/modes';
 import type { Part, Power } from '../../../shared/part';
+import { citationOf } from '../../../shared/rule-body';
 import { type Verdict, VERDICTS } from '../../../shared/trace';
 import { KIND_NAMES, MODE_DEFAULTS, withinLimits } from './mode-table';
 import { literalOf } from './patterns';
@@ -13,8 +14,8 @@ export interface PolicyContext {
   workspace?: string;
   mode: Mode;
   readOnly?: boolean;
-  /** Nothing done there reaches the workspace until a person merges it. */
-  inWorktree?: boolean;
+  /** What the place that it acts in lets run, whatever the mode. `where` starts the verdict's reason. */
+  unasked?: { kinds: Part['kind'][]; where: string };
   rules: readonly RuleSet[];
 }
 
@@ -92,8 +93,8 @@ function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict
   const allow = matched.find((rule) => !mustName || names(rule, mustName.field));
   if (allow) return byRule(allow);
   if (mustName) return byGuard('ask', mustName.reason);
-  if (policy.inWorktree && (part.kind === 'edit' || part.kind === 'confined')) {
-    return { effect: 'allow', by: 'mode', reason: `In a worktree, ${KIND_NAMES[part.kind]} run.` };
+  if (policy.unasked?.kinds.includes(part.kind)) {
+    return { effect: 'allow', by: 'mode', reason: `${policy.unasked.where}, ${KIND_NAMES[part.kind]} run.` };
   }
   return byMode(mode, part);
 }
@@ -107,12 +108,13 @@ function names({ where }: Rule, field: string): boolean {
 }
 
 function byRule(rule: Rule): Verdict {
-  const { effect, id, source, line, why } = rule;
-  if (line === 0) return { effect, by: 'grant', reason: `${source}: ${describeRule(rule)}.`, rule: id };
+  const { effect, id, why } = rule;
+  if ('grant' in rule)
+    return { effect, by: 'grant', reason: `${citationOf(rule)}: ${describeRule(rule)}.`, rule: id };
   return {
     effect,
     by: 'rule',
-    reason: `Rule at ${source}:${line}: ${describeRule(rule)}.${why ? ` ${why}` : ''}`,
+    reason: `Rule at ${citationOf(rule)}: ${describeRule(rule)}.${why ? ` ${why}` : ''}`,
     rule: id,
   };
 }

@@ -1,12 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
-import { holdsBack } from './decide';
 import { below, joinAsWritten, resolvePath, ROOT_FOLDER } from '../../platform/paths';
+import { type Context, workspaceOf } from '../gate/executor';
+import type { Workspace } from '../sessions/workspaces';
+import { holdsBack } from './decide';
 import { escapePattern } from './patterns';
 import { isClientSettingsPath, isControlPath, isSecretPath } from './sensitive-paths';
-import type { Workspace } from '../sessions/workspaces';
-import { type Context, workspaceOf } from '../gate/executor';
 
 /** What an action does with a path: `name` only sees that it is there. */
 export type Use = 'name' | 'read' | 'write';

@@ -3,11 +3,12 @@ import type { GrantDraft, GrantView } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import { DAY, MINUTE } from '../../../shared/limits';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
-import { countMasks, type Redactor } from '../secrets/redactor';
-import type { Session } from '../sessions/sessions';
 import { randomId } from '../../base/digest';
 import { ExpiryTimer } from '../../base/expiry-timer';
+import type { Collection } from '../../storage/state';
+import { countMasks, type Redactor } from '../secrets/redactor';
+import type { Session } from '../sessions/session';
+import type { Trail } from '../trail/trail';
 import { addRules } from './add-rules';
 import { decide, type Ruling, type PolicyContext } from './decide';
 import type { Policies } from './policies';
@@ -29,17 +30,19 @@ export interface GrantOffer {
 interface Grant extends GrantView {
   agentId: string;
   sessionId?: string;
-  rules: RuleSet;
+  /** Says who gave it, and for how long. */
+  source: string;
 }
 
 const MOST_DRAFTS = 20;
 
-/** Allows that a person gave from a card. They live in memory; "always" becomes a rule instead. */
+/** Allows that a person gave from a card. One for a session lasts as long as that does, and "always" becomes a rule instead. */
 export class Grants {
-  private readonly held = new Map<string, Grant>();
+  private readonly compiled = new WeakMap<Grant, RuleSet>();
   private readonly expiry: ExpiryTimer<Grant>;
 
   constructor(
+    private readonly stored: Collection<Grant>,
     private readonly policies: Policies,
     private readonly trail: Trail,
     private readonly redactor: Redactor,
@@ -48,24 +51,36 @@ export class Grants {
   ) {
     this.expiry = new ExpiryTimer(
       clock,
-      () => [...this.held.values()],
+      () => stored.all(),
       ({ id }) => this.end(id, 'expired'),
     );
   }
 
-  views(): GrantView[] {
+  /** At the start: only the grants of sessions that are still open carry over from the last run. */
+  resume(isOpen: (sessionId: string) => boolean): void {
+    for (const { id, sessionId } of this.stored.all())
+      if (!sessionId || !isOpen(sessionId)) this.end(id, 'expired');
     this.expiry.sweep();
-    return [...this.held.values()].map(({ agentId, sessionId, rules, ...view }) => view);
   }
 
-  rulesOf({ id, agent }: Pick<Session, 'id' | 'agent'>): RuleSet[] {
+  views(): GrantView[] {
+    this.expiry.sweep();
+    return this.stored.all().map(({ agentId, sessionId, source, ...view }) => view);
+  }
+
+  rulesOf(agent: { id: string }, session?: string): RuleSet[] {
     const now = this.clock.now();
-    return [...this.held.values()]
+    return this.stored
+      .all()
       .filter(
-        ({ agentId, sessionId = id, expiresAt }) =>
-          agentId === agent.id && sessionId === id && expiresAt > now,
+        ({ agentId, sessionId = session, expiresAt }) =>
+          agentId === agent.id && sessionId === session && expiresAt > now,
       )
-      .map(({ rules }) => rules);
+      .map((grant) => {
+        const rules = this.compiled.get(grant) ?? new RuleSet([ruleOf(grant)]);
+        this.compiled.set(grant, rules);
+        return rules;
+      });
   }
 
   /** Undefined unless remembering would really stop this request from asking. */
@@ -83,7 +98,10 @@ export class Grants {
         return 'A pattern holds a secret.';
       if (!candidates.every((candidate) => drafts.some((draft) => sameShape(draft, candidate))))
         return 'Only the patterns can be changed.';
-      const rules = [...policy.rules, new RuleSet(candidates.map((draft) => ruleOf(draft, '', '')))];
+      const rules = [
+        ...policy.rules,
+        new RuleSet(candidates.map((draft) => ruleOf({ ...draft, id: 'draft', source: 'A draft' }))),
+      ];
       const { verdict } = decide(
         parts.map(({ part }) => part),
         { ...policy, rules },
@@ -103,20 +121,22 @@ export class Grants {
   }
 
   end(id: string, why: 'revoked' | 'expired', by?: Person): void {
-    const grant = this.held.get(id);
+    const grant = this.stored.get(id);
     if (!grant) return;
-    this.trail.recordIfPossible({
+    this.trail.end(this.stored, id, why, {
       type: `grant.${why}`,
       summary: `A grant of ${grant.agent} was ${why}.`,
       before: describeGrant(grant),
       by,
     });
-    this.held.delete(id);
+
     this.onChange();
   }
 
-  endAllOf(agentId: string): void {
-    for (const grant of this.held.values()) if (grant.agentId === agentId) this.end(grant.id, 'revoked');
+  /** They end with the agent or the session that they were given to. */
+  endAllOf(holderId: string, why: 'revoked' | 'expired'): void {
+    for (const { id, agentId, sessionId } of this.stored.all())
+      if (holderId === agentId || holderId === sessionId) this.end(id, why);
   }
 
   close(): void {
@@ -144,26 +164,20 @@ export class Grants {
     const expiresAt = this.clock.now() + (span === 'session' ? DAY : span * MINUTE);
     for (const draft of drafts) {
       const id = randomId().slice(20);
-      const rules = new RuleSet([
-        ruleOf(draft, id, `Grant by ${by.reviewer} for ${own ? 'this session' : `${span} minutes`}`),
-      ]);
-      const grant: Grant = { ...draft, ...own, id, agent: agent.name, agentId: agent.id, expiresAt, rules };
-      this.trail.record({
-        type: 'grant.added',
-        summary: `${agent.name} was given a grant.`,
-        after: describeGrant(grant),
-        by,
-      });
-      this.held.set(id, grant);
-      if (own) session.ended.addEventListener('abort', () => this.end(id, 'expired'));
+      const source = `Grant by ${by.reviewer} for ${own ? 'this session' : `${span} minutes`}`;
+      const grant: Grant = { ...draft, ...own, id, agent: agent.name, agentId: agent.id, expiresAt, source };
+      const summary = `${agent.name} was given a grant.`;
+      this.trail.change({ type: 'grant.added', summary, after: describeGrant(grant), by }, () =>
+        this.stored.put(grant),
+      );
     }
     this.expiry.sweep();
     this.onChange();
   }
 }
 
-function ruleOf(draft: GrantDraft, id: string, source: string): Rule {
-  return { ...draft, effect: 'allow', id, source, line: 0 };
+function ruleOf({ action, where, id, source }: GrantDraft & Pick<Grant, 'id' | 'source'>): Rule {
+  return { effect: 'allow', action, where, id, source, grant: true };
 }
 
 function sameShape(a: GrantDraft, b: GrantDraft): boolean {

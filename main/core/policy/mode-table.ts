@@ -1,6 +1,6 @@
 import type { Mode } from '../../../shared/modes';
-import type { Verdict } from '../../../shared/trace';
 import type { Part } from '../../../shared/part';
+import type { Verdict } from '../../../shared/trace';
 
 /** What each mode does with a part that no rule speaks of. `dontAsk` then turns every ask into a denial. */
 export const MODE_DEFAULTS: Record<Mode, Record<Part['kind'], Verdict['effect']>> = {

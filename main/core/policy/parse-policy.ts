@@ -5,7 +5,7 @@ import { messageOf } from '../../../shared/errors';
 import { POWERS } from '../../../shared/part';
 import { VERDICTS } from '../../../shared/trace';
 import { compilePattern, literalOf } from './patterns';
-import { type Rule, ruleId } from './rule';
+import { type FileRule, ruleId } from './rule';
 
 export interface Problem {
   line: number;
@@ -13,7 +13,7 @@ export interface Problem {
 }
 
 /** `rules` is undefined for a file that holds no list: empty, all comments, or cut short. */
-export type Parsed = { rules: Rule[] | undefined } | { problem: Problem };
+export type Parsed = { rules: FileRule[] | undefined } | { problem: Problem };
 
 const word = z.string().trim().min(1, 'is empty').max(2000);
 

@@ -5,12 +5,12 @@ import type { Clock } from '../../../shared/clock';
 import type { PolicyView } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
-import type { State } from '../../storage/state';
-import { parsePolicy } from './parse-policy';
 import { below, followLinks } from '../../platform/paths';
+import type { State } from '../../storage/state';
+import type { Trail } from '../trail/trail';
+import { parsePolicy } from './parse-policy';
 import { PolicyFile } from './policy-file';
-import { describeRule, onlyIn, type Rule } from './rule';
+import { describeRule, onlyIn, type FileRule } from './rule';
 import type { RuleSet } from './rule-set';
 
 /** How long the user's file must stay unchanged before what it loosens takes effect. */
@@ -38,7 +38,7 @@ export class Policies {
   }
 
   /** The user's rules first. G4: with a broken file and no last good version there is nothing to decide by. */
-  rulesFor(workspace?: { root: string }): RuleSet[] {
+  rulesFor(workspace?: { root: string }): RuleSet<FileRule>[] {
     const files = workspace ? [this.user, this.repositoryAt(workspace.root)] : [this.user];
     return files.flatMap((policy) => {
       policy.refresh();
@@ -104,7 +104,7 @@ export class Policies {
       { file, name, owner },
       this.state.cell(owner === 'user' ? 'policy' : `policy/${folder}`),
       {
-        changing: (before, after) => this.recordChange(file, before, after),
+        changing: (...change) => this.recordChange(file, ...change),
         reloaded: () => (owner === 'user' ? this.settle() : this.onChange()),
       },
     );
@@ -145,7 +145,7 @@ export class Policies {
       policy.refresh();
       if (settled && settled === policy.proposed) policy.accept();
     } catch {
-      // The change could not be recorded. The log has raised an alert, and the stricter rules stay.
+      // The change could not be recorded. The trail has raised an alert, and the stricter rules stay.
     }
   }
 
@@ -158,17 +158,25 @@ export class Policies {
     }
   }
 
-  private recordChange(file: string, before: readonly Rule[], after: readonly Rule[]): void {
+  private recordChange(
+    file: string,
+    before: readonly FileRule[],
+    after: readonly FileRule[],
+    write: () => void,
+  ): void {
     const [removed, added] = [
       onlyIn(before, after).map(describeRule),
       onlyIn(after, before).map(describeRule),
     ];
-    this.trail.record({
-      type: 'policy.changed',
-      summary: `The rules of ${file} changed.`,
-      before: removed,
-      after: added,
-      by: this.author,
-    });
+    this.trail.change(
+      {
+        type: 'policy.changed',
+        summary: `The rules of ${file} changed.`,
+        before: removed,
+        after: added,
+        by: this.author,
+      },
+      write,
+    );
   }
 }

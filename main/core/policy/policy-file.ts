@@ -4,19 +4,19 @@ import { formatBytes, MiB } from '../../../shared/limits';
 import { sha256 } from '../../base/digest';
 import type { Cell } from '../../storage/state';
 import { parsePolicy, type Problem } from './parse-policy';
-import { onlyIn, type Rule, strictestOf } from './rule';
+import { onlyIn, type FileRule, strictestOf } from './rule';
 import { RuleSet } from './rule-set';
 
 const MAX_BYTES = 2 * MiB;
 
 interface Listener {
-  /** Called before the rules in force change. If it throws, they stay. */
-  changing(before: readonly Rule[], after: readonly Rule[]): void;
+  /** Records a change of the rules in force, together with `write`. If it throws, they stay. */
+  changing(before: readonly FileRule[], after: readonly FileRule[], write: () => void): void;
   reloaded(): void;
 }
 
 interface LastGood {
-  rules: readonly Rule[];
+  rules: readonly FileRule[];
   /** The digest of the content that was last accepted whole. */
   accepted?: string;
 }
@@ -28,8 +28,8 @@ interface LastGood {
 export class PolicyFile {
   readonly file: string;
   /** Undefined until the file has been good once. */
-  inForce?: RuleSet;
-  proposed?: { rules: Rule[]; digest: string };
+  inForce?: RuleSet<FileRule>;
+  proposed?: { rules: FileRule[]; digest: string };
   problem?: Problem;
   private stamp?: string;
 
@@ -77,15 +77,16 @@ export class PolicyFile {
     this.listener.reloaded();
   }
 
-  private enforce(rules: Rule[]): void {
+  private enforce(rules: FileRule[]): void {
     const before = this.inForce?.rules;
     if (JSON.stringify(before) === JSON.stringify(rules)) return;
-    if (differ(before ?? [], rules)) this.listener.changing(before ?? [], rules);
-    this.lastGood.set({ ...this.lastGood.get(), rules });
+    const write = () => this.lastGood.set({ ...this.lastGood.get(), rules });
+    if (differ(before ?? [], rules)) this.listener.changing(before ?? [], rules, write);
+    else write();
     this.inForce = new RuleSet(rules);
   }
 
-  private read(): { rules: Rule[] | undefined; digest: string } | { problem: Problem } {
+  private read(): { rules: FileRule[] | undefined; digest: string } | { problem: Problem } {
     try {
       const stats = statSync(this.file);
       if (!stats.isFile()) throw new Error('It is not a regular file.');
@@ -114,6 +115,6 @@ function stampOf(file: string): string {
   }
 }
 
-function differ(a: readonly Rule[], b: readonly Rule[]): boolean {
+function differ(a: readonly FileRule[], b: readonly FileRule[]): boolean {
   return onlyIn(a, b).length > 0 || onlyIn(b, a).length > 0;
 }

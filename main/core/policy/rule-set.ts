@@ -49,12 +49,12 @@ export function actionsOf({ effect, action }: Pick<Rule, 'effect' | 'action'>): 
 }
 
 /** Finds the rules that match a part, in a time that barely depends on how many rules there are. */
-export class RuleSet {
+export class RuleSet<R extends Rule = Rule> {
   /** It has a `deny` or an `ask`. */
   readonly restricts: boolean;
   private readonly byAction = new Map<string, Trie>();
 
-  constructor(readonly rules: readonly Rule[]) {
+  constructor(readonly rules: readonly R[]) {
     this.restricts = rules.some(({ effect }) => effect !== 'allow');
     for (const [order, rule] of rules.entries()) {
       const where = Object.entries(rule.where);

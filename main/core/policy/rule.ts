@@ -1,13 +1,22 @@
 import type { RuleBody } from '../../../shared/rule-body';
 import { sha256 } from '../../base/digest';
 
-export interface Rule extends RuleBody {
+export type Rule = FileRule | GrantedRule;
+
+export interface FileRule extends RuleBody {
   /** Comes from what the rule does, so it survives being moved or explained differently. */
   id: string;
   /** The file's name as a verdict cites it. */
   source: string;
-  /** 0 for a grant, which is in no file. */
   line: number;
+}
+
+/** An allow that a person gave from a card, or might give. */
+export interface GrantedRule extends RuleBody {
+  id: string;
+  /** Says who gave it, and for how long. */
+  source: string;
+  grant: true;
 }
 
 export function ruleId({ effect, action, where, agent, workspace, powers }: RuleBody): string {
@@ -24,13 +33,13 @@ export function describeRule({ effect, action, where, agent, workspace, powers }
   return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}${lifting}`;
 }
 
-export function onlyIn(these: readonly Rule[], others: readonly Rule[]): Rule[] {
+export function onlyIn(these: readonly FileRule[], others: readonly FileRule[]): FileRule[] {
   const shared = new Set(others.map(({ id }) => id));
   return these.filter(({ id }) => !shared.has(id));
 }
 
 /** Everything that either list holds back, and only what both allow. */
-export function strictestOf(before: Rule[], after: Rule[]): Rule[] {
+export function strictestOf(before: FileRule[], after: FileRule[]): FileRule[] {
   const newAllows = new Set(onlyIn(after, before).filter(({ effect }) => effect === 'allow'));
   const droppedRestrictions = onlyIn(before, after).filter(({ effect }) => effect !== 'allow');
   return [...after.filter((rule) => !newAllows.has(rule)), ...droppedRestrictions];

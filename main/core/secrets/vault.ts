@@ -1,6 +1,5 @@
-import type { ControlEvent } from '../../../shared/audit';
-import type { Cell } from '../../storage/state';
 import type { Keys } from '../../storage/keys';
+import type { Cell } from '../../storage/state';
 import type { Redactor } from './redactor';
 
 /**
@@ -16,7 +15,7 @@ export class Vault {
     /** Those that were removed, but that a locked keychain still holds. */
     private readonly leftOver: Cell<string[]>,
     private readonly redactor: Redactor,
-    private readonly trail: { recordIfPossible(event: ControlEvent): void },
+
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
@@ -25,7 +24,9 @@ export class Vault {
     for (const name of this.leftOver.get() ?? []) await this.delete(name);
     for (const name of this.names.get() ?? []) {
       const secret = await this.keys.safe.get(this.accountOf(name));
-      if (secret !== undefined) this.hold(name, secret);
+      if (secret === undefined) continue;
+      this.held.set(name, secret);
+      this.redactor.learn(name, secret);
     }
   }
 
@@ -33,22 +34,23 @@ export class Vault {
     return this.held.get(name) ?? this.env[variableOf(name)];
   }
 
-  async set(name: string, secret: string): Promise<void> {
-    if (this.keys.storage === 'keychain') {
-      try {
-        await this.keys.safe.set(this.accountOf(name), secret);
-      } catch (error) {
-        // A change is recorded before it is made, so the trail must also say that this one was not.
-        this.trail.recordIfPossible({
-          type: 'settings.changed',
-          summary: `The keychain refused the secret ${name}, so the change that needed it was not made.`,
-        });
-        throw error;
+  /** `commit` makes the change that needs the secret. If it throws, the earlier secret is put back. */
+  async set(name: string, secret: string, commit = () => {}): Promise<void> {
+    const earlier = this.held.get(name);
+    const inKeychain = this.keys.storage === 'keychain';
+    this.redactor.learn(name, secret);
+    if (inKeychain) await this.keys.safe.set(this.accountOf(name), secret);
+    try {
+      if (inKeychain) {
+        remove(this.leftOver, name);
+        add(this.names, name);
       }
-      remove(this.leftOver, name);
-      add(this.names, name);
+      commit();
+    } catch (error) {
+      if (inKeychain) await this.putBack(name, earlier);
+      throw error;
     }
-    this.hold(name, secret);
+    this.held.set(name, secret);
   }
 
   /** The redactor goes on masking it for this run. */
@@ -61,9 +63,9 @@ export class Vault {
     remove(this.leftOver, name);
   }
 
-  private hold(name: string, secret: string): void {
-    this.held.set(name, secret);
-    this.redactor.learn(name, secret);
+  private async putBack(name: string, earlier: string | undefined): Promise<void> {
+    const account = this.accountOf(name);
+    await (earlier === undefined ? this.keys.safe.delete(account) : this.keys.safe.set(account, earlier));
   }
 
   private accountOf(name: string): string {

@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events';
+import type { ControlEvent } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import type { Mode } from '../../../shared/modes';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
 import { randomId, randomToken, sha256 } from '../../base/digest';
 import type { Collection } from '../../storage/state';
+import type { Trail } from '../trail/trail';
 import type { Workspace } from './workspaces';
 
 /** An admitted client, in one workspace. */
@@ -38,10 +39,14 @@ export class Agents {
   readonly events = new EventEmitter<{ revoked: [id: string] }>();
   private readonly byTokenHash = new Map<string, { id: string; expiresAt: number }>();
 
+  private readonly modesForThisRun = new Map<string, Mode>();
+
   constructor(
     private readonly stored: Collection<Agent>,
     private readonly trail: Trail,
     private readonly clock: Clock,
+    /** From `--mode`: it overrides the agents' own defaults for this run. */
+    private readonly startMode: Mode | undefined,
     private readonly onChange: () => void,
   ) {
     this.reindex();
@@ -76,8 +81,7 @@ export class Agents {
       admittedAt: this.clock.now(),
       tokens: [],
     };
-    this.trail.record({ type: 'agent.admitted', summary: `${describeAgent(agent)} was admitted.`, by });
-    return this.save(agent);
+    return this.save(agent, { type: 'agent.admitted', summary: `${describeAgent(agent)} was admitted.`, by });
   }
 
   /** A guest chooses its own name, so it gets a prefix that no other agent can have, and that agent's rules do not fit it. */
@@ -92,31 +96,29 @@ export class Agents {
       admittedAt: this.clock.now(),
       tokens,
     };
-    this.trail.record({ type: 'agent.admitted', summary: `${agent.name} was admitted by a pairing code.` });
-    return { agent: this.save(agent), token };
+    this.save(agent, { type: 'agent.admitted', summary: `${agent.name} was admitted by a pairing code.` });
+    return { agent, token };
   }
 
   refuse(name: string, root: string, by: Person): void {
-    this.trail.recordIfPossible({
-      type: 'agent.refused',
-      summary: `${name} was not admitted to ${root}.`,
-      by,
-    });
+    this.trail.note({ type: 'agent.refused', summary: `${name} was not admitted to ${root}.`, by });
   }
 
   issueToken(id: string, lifetimeMs: number, by: Person): { token: string; expiresAt: number } {
     const agent = this.get(id);
     const token = randomToken('reins_');
     const expiresAt = this.clock.now() + lifetimeMs;
-    this.trail.record({
-      type: 'agent.token_issued',
-      summary: `${describeAgent(agent)} was given a token.`,
-      by,
-    });
-    this.save({
-      ...agent,
-      tokens: [...agent.tokens, { hash: sha256(token), expiresAt }].slice(-TOKENS_PER_AGENT),
-    });
+    this.save(
+      {
+        ...agent,
+        tokens: [...agent.tokens, { hash: sha256(token), expiresAt }].slice(-TOKENS_PER_AGENT),
+      },
+      {
+        type: 'agent.token_issued',
+        summary: `${describeAgent(agent)} was given a token.`,
+        by,
+      },
+    );
     return { token, expiresAt };
   }
 
@@ -132,45 +134,67 @@ export class Agents {
     return { agent: this.get(entry.id), expiresAt: entry.expiresAt };
   }
 
-  setMode(id: string, mode: Mode, by: Person): void {
+  /** The mode of its sessions, unless they are given their own. */
+  modeOf(agent: Agent): Mode {
+    return this.modesForThisRun.get(agent.id) ?? this.startMode ?? (this.stored.get(agent.id) ?? agent).mode;
+  }
+
+  /** `alongside` is written in the same transaction. Bypass is never remembered beyond this run. */
+  setMode(id: string, mode: Mode, by: Person, alongside?: () => void): void {
     const agent = this.get(id);
-    if (mode === 'bypassPermissions' || mode === agent.mode) return;
+    const remembered = mode === 'bypassPermissions' ? agent.mode : mode;
+    const before = [this.modeOf(agent), agent.mode].find((earlier) => earlier !== mode);
+    if (!before && !alongside) return;
     const summary = `The default mode of ${describeAgent(agent)} changed.`;
-    this.trail.record({ type: 'mode.changed', summary, before: agent.mode, after: mode, by });
-    this.save({ ...agent, mode });
+    this.trail.change({ type: 'mode.changed', summary, before: before ?? mode, after: mode, by }, () => {
+      this.stored.put({ ...agent, mode: remembered });
+      alongside?.();
+    });
+    this.modesForThisRun.set(id, mode);
+    this.onChange();
+  }
+
+  isReadOnly(agent: Agent): boolean {
+    return (this.stored.get(agent.id) ?? agent).readOnly ?? false;
   }
 
   noteHook(id: string): void {
-    this.save({ ...this.get(id), hookSeenAt: this.clock.now() });
+    this.stored.put({ ...this.get(id), hookSeenAt: this.clock.now() });
+    this.onChange();
   }
 
   setReadOnly(id: string, readOnly: boolean, by: Person): void {
     const agent = this.get(id);
     const summary = `${describeAgent(agent)} is ${readOnly ? 'now' : 'no longer'} read-only.`;
-    this.trail.record({
-      type: 'mode.changed',
-      summary,
-      before: { readOnly: agent.readOnly ?? false },
-      after: { readOnly },
-      by,
-    });
-    this.save({ ...agent, readOnly });
+    this.save(
+      { ...agent, readOnly },
+      {
+        type: 'mode.changed',
+        summary,
+        before: { readOnly: agent.readOnly ?? false },
+        after: { readOnly },
+        by,
+      },
+    );
   }
 
   revoke(id: string, by?: Person): void {
-    this.trail.recordIfPossible({
-      type: 'agent.revoked',
-      summary: `${describeAgent(this.get(id))} was revoked.`,
-      by,
-    });
-    this.stored.remove(id);
+    this.trail.change(
+      {
+        type: 'agent.revoked',
+        summary: `${describeAgent(this.get(id))} was revoked.`,
+        by,
+      },
+      () => this.stored.remove(id),
+    );
     this.reindex();
+    this.modesForThisRun.delete(id);
     this.events.emit('revoked', id);
     this.onChange();
   }
 
-  private save(agent: Agent): Agent {
-    this.stored.put(agent);
+  private save(agent: Agent, event: ControlEvent): Agent {
+    this.trail.change(event, () => this.stored.put(agent));
     this.reindex();
     this.onChange();
     return agent;

@@ -1,8 +1,8 @@
 import type { Settings } from '../../../shared/settings';
 import type { Channel, Person } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
-import type { State } from '../../storage/state';
 import { osAccount } from '../../platform/account';
+import type { State } from '../../storage/state';
+import type { Trail } from '../trail/trail';
 
 /** What the person has set, including the pause. All of it survives a restart. */
 export class Preferences {
@@ -33,25 +33,28 @@ export class Preferences {
 
   update(changes: Partial<Settings>, by: Person): void {
     const after = { ...this.settings, ...changes };
-    this.trail.record({
-      type: 'settings.changed',
-      summary: 'The settings changed.',
-      before: this.settings,
-      after,
-      by,
-    });
-    this.state.cell('settings').set(after);
+    this.trail.change(
+      {
+        type: 'settings.changed',
+        summary: 'The settings changed.',
+        before: this.settings,
+        after,
+        by,
+      },
+      () => this.state.cell('settings').set(after),
+    );
     this.settings = after;
     this.onChange();
   }
 
   setPaused(paused: boolean, by: Person): void {
     if (paused === this.paused) return;
-    if (paused) this.trail.recordIfPossible({ type: 'app.paused', summary: 'All agents were paused.', by });
-    else this.trail.record({ type: 'app.resumed', summary: 'All agents were resumed.', by });
+    const done = paused ? 'paused' : 'resumed';
+    this.trail.change({ type: `app.${done}`, summary: `All agents were ${done}.`, by }, () =>
+      this.state.cell('paused').set(paused),
+    );
     this.paused = paused;
     this.onChange();
-    this.state.cell('paused').set(paused);
   }
 }
 

@@ -1,171 +1,248 @@
-import { setMaxListeners } from 'node:events';
+import { EventEmitter } from 'node:events';
 import type { Clock } from '../../../shared/clock';
-import type { SessionView } from '../../../shared/console/sessions';
+import type { Via } from '../../../shared/console/sessions';
 import { ReinsError } from '../../../shared/errors';
-import { HOUR } from '../../../shared/limits';
-import { type Mode, MODES } from '../../../shared/modes';
+import { HOUR, MINUTE } from '../../../shared/limits';
+import { isStricter } from '../../../shared/modes';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
 import { randomId } from '../../base/digest';
+import type { SessionRecord, SessionStore } from '../../storage/session-store';
+import type { Trail } from '../trail/trail';
 import { type Agent, type Agents, type Pass, tokenExpired } from './agents';
-import type { Workspace } from './workspaces';
+import { LoadedSession, nameOf, type Session } from './session';
 
-/** One connection of an agent. Its mode, retries and open approvals are its own. */
-export interface Session extends SessionView {
-  readonly agent: Agent;
-  readonly workspace?: Workspace;
-  readOnly: boolean;
-  readonly expiresAt: number;
-  /** Aborted, with a `ReinsError`, when the session ends. */
-  readonly ended: AbortSignal;
-}
-
-const SESSIONS_PER_AGENT = 128;
-/** Longer than any approval stays open. Only a stdio session ends by closing, so the others time out. */
+const OPEN_PER_AGENT = 128;
+/** Longer than any approval stays open. */
 const IDLE_MS = 9 * HOUR;
+/** A session's last activity is written at most this often. */
+const SAVE_EVERY_MS = MINUTE;
 
-interface Options {
-  /** From `--mode`: it overrides the agents' own defaults for this run. */
-  startMode?: Mode;
-  allowBypass: boolean;
-}
-
+/**
+ * The sessions that are open, and the way back to those that are not. A session outlasts its connections and
+ * a restart, because clients know it by a key. Only a person can end it for good.
+ */
 export class Sessions {
-  private readonly open = new Map<string, { session: Session; end: (reason: ReinsError) => void }>();
-  private readonly opened = new Map<string, number>();
-  private readonly chosenModes = new Map<string, Mode>();
+  readonly events = new EventEmitter<{ ended: [id: string] }>();
+  private readonly open = new Map<string, LoadedSession>();
   private closed = false;
 
   constructor(
+    private readonly store: SessionStore,
     private readonly agents: Agents,
     private readonly trail: Trail,
     private readonly clock: Clock,
-    private readonly options: Options,
     private readonly onChange: () => void,
   ) {
-    if (options.startMode) this.assertAvailable(options.startMode);
     agents.events.on('revoked', (agentId) => {
       const reason = new ReinsError('REVOKED', 'This agent was revoked. Stop, and tell the user.');
-      for (const { id } of this.of(agentId)) this.end(id, reason);
+      for (const session of this.of(agentId)) this.end(session, reason);
     });
+    for (const record of store.open()) {
+      // Bypass is never remembered.
+      const ownMode = record.ownMode === 'bypassPermissions' ? undefined : record.ownMode;
+      if (agents.has(record.agentId)) this.load({ ...record, ownMode }, agents.get(record.agentId));
+      else store.save({ ...record, state: 'ended', endedAt: record.lastActiveAt });
+    }
   }
 
-  start({ agent, expiresAt }: Pass, via: Session['via']): Session {
-    if (this.closed) throw shuttingDown();
-    const siblings = this.of(agent.id).sort((a, b) => a.lastActiveAt - b.lastActiveAt);
-    if (siblings[0] && siblings.length >= SESSIONS_PER_AGENT) {
-      this.end(
-        siblings[0].id,
-        new ReinsError('CANCELLED', `An agent has at most ${SESSIONS_PER_AGENT} sessions.`),
-      );
-    }
-    const number = (this.opened.get(agent.name) ?? 0) + 1;
-    this.opened.set(agent.name, number);
-
-    const controller = new AbortController();
-    setMaxListeners(0, controller.signal);
+  start(pass: Pass, via: Via): LoadedSession {
+    const { agent } = pass;
     const now = this.clock.now();
-    const session: Session = {
+    const session = this.bringIn(agent, {
       id: randomId(),
-      name: `${agent.name} #${number}`,
-      agent,
-      workspace: agent.workspace,
-      via,
-      mode: this.startModeOf(agent.id),
-      readOnly: this.agents.get(agent.id).readOnly ?? false,
+      agentId: agent.id,
+      agentName: agent.name,
+      number: this.store.nextNumber(agent.name),
+      workspace: agent.workspace?.root,
+      via: [via],
+      state: 'open',
+      hasConversation: false,
+      hasCalled: false,
       startedAt: now,
       lastActiveAt: now,
-      expiresAt,
-      ended: controller.signal,
-    };
-    this.open.set(session.id, { session, end: (reason) => controller.abort(reason) });
+    });
+    return this.use(session, pass, via);
+  }
+
+  /** The session that this agent knows by `key`. If a person has ended it, it is given as ended, and refuses every call. */
+  find(pass: Pass, key: string, via: Via): LoadedSession | undefined {
+    const id = this.store.idOf(keyOf(pass.agent, key));
+    return id === undefined ? undefined : this.resume(id, pass, via);
+  }
+
+  findOrStart(pass: Pass, key: string, via: Via): LoadedSession {
+    return this.find(pass, key, via) ?? this.link(this.start(pass, via), key);
+  }
+
+  resume(id: string, pass: Pass, via: Via): LoadedSession | undefined {
+    const open = this.open.get(id);
+    if (open) return this.use(open, pass, via);
+    const record = this.store.get(id);
+    if (record?.state !== 'stopped') return record && this.use(this.revive(record), pass, via);
+    const stopped = new LoadedSession(record, pass.agent, this.agents);
+    stopped.abort(stoppedByPerson());
+    return stopped;
+  }
+
+  link(session: LoadedSession, key: string): LoadedSession {
+    this.store.link(keyOf(session.agent, key), session.id);
+    return session;
+  }
+
+  unlink(agent: Agent, key: string): void {
+    this.store.unlink(keyOf(agent, key));
+  }
+
+  update(session: LoadedSession, change: Partial<SessionRecord>): void {
+    const record = { ...session.record, ...change };
+    this.store.save(record);
+    session.record = record;
+    session.savedAt = this.clock.now();
+    this.onChange();
+  }
+
+  isOpen(id: string): boolean {
+    return this.open.has(id);
+  }
+
+  get(id: string): LoadedSession {
+    const session = this.open.get(id);
+    if (!session) throw new ReinsError('NOT_FOUND', 'That session has ended.');
+    return session;
+  }
+
+  of(agentId: string): LoadedSession[] {
+    return [...this.open.values()].filter(({ agent }) => agent.id === agentId);
+  }
+
+  /** Notes a call. Timers stand still while a machine sleeps, so expiry is also checked here. */
+  assertLive({ id, ended }: Session): void {
+    ended.throwIfAborted();
+    const session = this.get(id);
+    const now = (session.record.lastActiveAt = this.clock.now());
+    if ((session.expiresAt ?? Infinity) <= now) this.end(session, tokenExpired());
+    else if (!session.record.hasCalled || now - session.savedAt > SAVE_EVERY_MS)
+      this.updateIfPossible(session, { hasCalled: true });
+    ended.throwIfAborted();
+  }
+
+  /** Its work stops, and it leaves memory. It goes on if its client calls again. */
+  end(session: LoadedSession, reason = new ReinsError('CANCELLED', 'The session ended.')): void {
+    if (this.open.get(session.id) !== session) return;
+    this.updateIfPossible(session, { state: 'ended', endedAt: this.clock.now() });
+    this.unload(session, reason);
+  }
+
+  /** Its calls are refused from now on, also after a restart, until a person reopens it. */
+  stop(id: string, by: Person): void {
+    const session = this.get(id);
+    this.trail.change({ type: 'session.ended', summary: `The session ${session.name} was ended.`, by }, () =>
+      this.store.save({ ...session.record, state: 'stopped', endedAt: this.clock.now() }),
+    );
+    this.unload(session, stoppedByPerson());
+  }
+
+  reopen(id: string, by: Person): void {
+    const record = this.store.get(id);
+    if (record?.state !== 'stopped')
+      throw new ReinsError('NOT_FOUND', 'That session is not one that a person ended.');
+    this.trail.change(
+      { type: 'session.reopened', summary: `The session ${nameOf(record)} was reopened.`, by },
+      () => this.store.save({ ...record, state: 'ended' }),
+    );
+    this.revive(record);
+  }
+
+  /** Their work stops, but they stay open in the store, for the next run. */
+  close(): void {
+    this.closed = true;
+    for (const session of [...this.open.values()]) {
+      this.updateIfPossible(session, {});
+      this.open.delete(session.id);
+      session.abort(shuttingDown());
+    }
+  }
+
+  /** Its agent's mode may have been tightened meanwhile, so it keeps a mode of its own only if that is stricter. */
+  private revive({ ownMode, endedAt, ...record }: SessionRecord): LoadedSession {
+    const agent = this.agents.get(record.agentId);
+    const kept = ownMode && isStricter(ownMode, this.agents.modeOf(agent)) ? ownMode : undefined;
+    return this.bringIn(agent, { ...record, ownMode: kept, state: 'open', lastActiveAt: this.clock.now() });
+  }
+
+  private bringIn(agent: Agent, record: SessionRecord): LoadedSession {
+    if (this.closed) throw shuttingDown();
+    this.store.save(record);
+    this.makeRoom(agent);
+    return this.load(record, agent);
+  }
+
+  /** A session with a connection gives way last. */
+  private makeRoom(agent: Agent): void {
+    const own = this.of(agent.id);
+    if (own.length < OPEN_PER_AGENT) return;
+    const [idlest] = own.sort(
+      (a, b) =>
+        Math.sign(a.connections) - Math.sign(b.connections) || a.record.lastActiveAt - b.record.lastActiveAt,
+    );
+    if (idlest)
+      this.end(idlest, new ReinsError('CANCELLED', `An agent has at most ${OPEN_PER_AGENT} sessions open.`));
+  }
+
+  private load(record: SessionRecord, agent: Agent): LoadedSession {
+    const session = new LoadedSession(record, agent, this.agents);
+    this.open.set(session.id, session);
     this.endWhenDue(session);
     this.onChange();
     return session;
   }
 
-  get(id: string): Session {
-    const entry = this.open.get(id);
-    if (!entry) throw new ReinsError('NOT_FOUND', 'That session has ended.');
-    return entry.session;
-  }
-
-  of(agentId: string): Session[] {
-    return [...this.open.values()].map(({ session }) => session).filter(({ agent }) => agent.id === agentId);
-  }
-
-  /** Timers stand still while a machine sleeps, so expiry is also checked before each use. */
-  assertLive(session: Session): void {
-    session.lastActiveAt = this.clock.now();
-    if (session.expiresAt <= session.lastActiveAt) this.end(session.id, tokenExpired());
-    session.ended.throwIfAborted();
-  }
-
-  startModeOf(agentId: string): Mode {
-    return this.chosenModes.get(agentId) ?? this.options.startMode ?? this.agents.get(agentId).mode;
-  }
-
-  setAgentMode(agentId: string, mode: Mode, by: Person): void {
-    this.assertAvailable(mode);
-    this.agents.setMode(agentId, mode, by);
-    this.chosenModes.set(agentId, mode);
-    for (const session of this.of(agentId)) this.setMode(session, mode, by);
+  private unload(session: LoadedSession, reason: ReinsError): void {
+    this.open.delete(session.id);
+    session.abort(reason);
+    this.events.emit('ended', session.id);
     this.onChange();
   }
 
-  setAgentReadOnly(agentId: string, readOnly: boolean, by: Person): void {
-    this.agents.setReadOnly(agentId, readOnly, by);
-    for (const session of this.of(agentId)) session.readOnly = readOnly;
-    this.onChange();
+  private use(session: LoadedSession, { expiresAt }: Pass, via: Via): LoadedSession {
+    const isFirstUse = session.expiresAt === undefined;
+    session.expiresAt = Math.max(session.expiresAt ?? 0, expiresAt);
+    if (isFirstUse && expiresAt - this.clock.now() < IDLE_MS) this.endWhenDue(session);
+    if (!session.record.via.includes(via)) this.update(session, { via: [...session.record.via, via] });
+    return session;
   }
 
-  availableModes(): Mode[] {
-    return MODES.filter((mode) => mode !== 'bypassPermissions' || this.options.allowBypass);
-  }
-
-  setMode(session: Session, mode: Mode, by: Person): void {
-    this.assertAvailable(mode);
-    if (mode === session.mode) return;
-    const summary = `The mode of ${session.name} changed.`;
-    this.trail.record({ type: 'mode.changed', summary, before: session.mode, after: mode, by });
-    session.mode = mode;
-    this.onChange();
-  }
-
-  end(id: string, reason = new ReinsError('CANCELLED', 'The session ended.')): void {
-    const entry = this.open.get(id);
-    if (!entry) return;
-    this.open.delete(id);
-    entry.end(reason);
-    this.onChange();
-  }
-
-  close(): void {
-    this.closed = true;
-    for (const id of [...this.open.keys()]) this.end(id, shuttingDown());
-  }
-
-  private assertAvailable(mode: Mode): void {
-    if (!this.availableModes().includes(mode)) {
-      throw new ReinsError(
-        'UNSUPPORTED',
-        'bypassPermissions needs Reins to be started with --dangerously-allow-bypass.',
-      );
+  /** For what the store can do without: a failure must not keep a session from ending, and the trail raises the alert. */
+  private updateIfPossible(session: LoadedSession, change: Partial<SessionRecord>): void {
+    try {
+      this.update(session, change);
+    } catch {
+      // The record stays as it was last written.
     }
   }
 
-  private endWhenDue(session: Session): void {
-    const idleAt = () => (session.via === 'stdio' ? Infinity : session.lastActiveAt + IDLE_MS);
+  private endWhenDue(session: LoadedSession): void {
     let cancel = () => {};
     const check = () => {
       const now = this.clock.now();
-      if (session.expiresAt <= now) this.end(session.id, tokenExpired());
-      else if (idleAt() <= now) this.end(session.id);
-      else cancel = this.clock.after(Math.min(session.expiresAt - now, idleAt() - now, IDLE_MS), check);
+      const { expiresAt = Infinity, connections, record } = session;
+      const idleAt = (connections > 0 && record.via.includes('stdio') ? now : record.lastActiveAt) + IDLE_MS;
+      if (expiresAt <= now) this.end(session, tokenExpired());
+      else if (idleAt <= now) this.end(session);
+      else cancel = this.clock.after(Math.min(expiresAt, idleAt, now + IDLE_MS) - now, check);
     };
     session.ended.addEventListener('abort', () => cancel());
     check();
   }
+}
+
+const keyOf = (agent: Agent, key: string) => `${agent.id} ${key}`;
+
+function stoppedByPerson(): ReinsError {
+  return new ReinsError(
+    'CANCELLED',
+    'A person ended this session. Stop, and tell the user, who can reopen it in Sessions.',
+  );
 }
 
 export function shuttingDown(): ReinsError {

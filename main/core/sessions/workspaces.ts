@@ -1,9 +1,9 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../trail/trail';
 import { randomId } from '../../base/digest';
-import type { Collection } from '../../storage/state';
 import type { LocatedFolder } from '../../platform/folder-identity';
+import type { Collection } from '../../storage/state';
+import type { Trail } from '../trail/trail';
 
 /** Trust is given to this folder, not to whatever later takes its path. */
 export interface Workspace extends LocatedFolder {
@@ -38,19 +38,23 @@ export class Workspaces {
   trust(folder: LocatedFolder, by: Person): Workspace {
     const known = this.find(folder);
     if (known) return known;
-    this.trail.record({ type: 'workspace.trusted', summary: `${folder.root} was trusted.`, by });
-    const workspace = this.stored.put({ ...folder, id: randomId() });
+    const workspace = { ...folder, id: randomId() };
+    this.trail.change({ type: 'workspace.trusted', summary: `${folder.root} was trusted.`, by }, () =>
+      this.stored.put(workspace),
+    );
     this.onChange();
     return workspace;
   }
 
   forget({ id, root }: Workspace, by: Person): void {
-    this.trail.recordIfPossible({
-      type: 'workspace.forgotten',
-      summary: `${root} is no longer trusted.`,
-      by,
-    });
-    this.stored.remove(id);
+    this.trail.change(
+      {
+        type: 'workspace.forgotten',
+        summary: `${root} is no longer trusted.`,
+        by,
+      },
+      () => this.stored.remove(id),
+    );
     this.onChange();
   }
 }

@@ -1,15 +1,20 @@
 import type { Trace } from '../../../shared/trace';
+import type { OpenTraceRecord } from '../../storage/chain/event-store';
 import type { Trail } from './trail';
 
-/** G3: ends the traces that the last run left open. Nothing is run again. */
-export function endOpenTraces(trail: Trail): void {
-  for (const { trace, content } of trail.openTraces().reverse()) {
-    trail.recordTrace({ type: 'trace.ended', trace: { ...trace, ...outcomeOf(trace) } }, content);
-  }
+/** G3: ends the traces that the last run left open, and gives them. Nothing is run again. */
+export async function endOpenTraces(trail: Trail): Promise<OpenTraceRecord[]> {
+  const open = trail.openTraces();
+  await Promise.all(
+    open.map((record) =>
+      trail.append({ type: 'trace.ended', trace: { ...record.trace, ...outcomeOf(record) } }, record.content),
+    ),
+  );
+  return open;
 }
 
-function outcomeOf({ steps, runner }: Trace): Partial<Trace> {
-  if (!steps.some(({ name }) => name === 'started')) {
+function outcomeOf({ started, trace: { runner } }: OpenTraceRecord): Partial<Trace> {
+  if (!started) {
     return {
       status: 'denied',
       code: 'APPROVAL_EXPIRED',

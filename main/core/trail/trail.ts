@@ -1,88 +1,144 @@
 import { EventEmitter } from 'node:events';
-import type { AuditEvent, AuditRecord, ControlEvent, TraceEvent } from '../../../shared/audit';
+import type { AuditEvent, ControlEvent, TraceEvent } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
-import type { TraceDetail } from '../../../shared/console/traces';
 import type { TraceContent } from '../../../shared/trace';
-import { maskAll, type Redactor } from '../secrets/redactor';
-import { type Db, synced } from '../../storage/database';
-import { sha256 } from '../../base/digest';
-import { GENESIS, type Head, nextLink } from '../../storage/chain/chain';
-import { openTracesIn } from '../../storage/chain/records';
+import type { Head } from '../../storage/chain/chain';
+import type { EventStore, NewEvent, OpenTraceRecord } from '../../storage/chain/event-store';
 import type { SignedHead } from '../../storage/chain/signer';
+import type { Collection } from '../../storage/state';
+import { maskAll, type Redactor } from '../secrets/redactor';
+
+interface Entry {
+  event: AuditEvent;
+  stored: NewEvent;
+}
+
+interface Group {
+  entries: Entry[];
+  committed: Promise<void>;
+  commit(): void;
+}
 
 /** The one writer of the audit chain. */
 export class Trail {
   readonly events = new EventEmitter<{ appended: [Head, AuditEvent]; failed: [error: unknown] }>();
-  private readonly head: () => Head;
-  private readonly commit: (event: AuditEvent, record: string, content: string | null) => Head;
+  private group?: Group;
 
   constructor(
-    private readonly db: Db,
+    private readonly store: EventStore,
     private readonly clock: Clock,
     private readonly redactor: Redactor,
-  ) {
-    const head = db.prepare<[], Head>('SELECT seq, link FROM events ORDER BY seq DESC LIMIT 1');
-    this.head = () => head.get() ?? GENESIS;
-    const insert = db.prepare('INSERT INTO events (seq, link, record, content) VALUES (?, ?, ?, ?)');
-    const open = db.prepare('REPLACE INTO open_traces VALUES (?, ?)');
-    const close = db.prepare('DELETE FROM open_traces WHERE id = ?');
+  ) {}
 
-    const append = db.transaction((event: AuditEvent, record: string, content: string | null) => {
-      // Read inside the transaction: the CLI appends too.
-      const previous = this.head();
-      const seq = previous.seq + 1;
-      const link = nextLink(previous.link, seq, record);
-      insert.run(seq, link, record, content);
-      if (event.type === 'trace.ended') close.run(event.trace.id);
-      else if ('trace' in event) open.run(event.trace.id, seq);
-      return { seq, link };
+  /**
+   * Resolves once the event is committed, together with all that were appended in the same turn of the event loop.
+   * The caller has masked it.
+   */
+  append(event: TraceEvent, content?: TraceContent): Promise<void> {
+    return this.enqueue(this.entryOf(event, content));
+  }
+
+  /** Tells of something that changes no state. Nobody waits for it, and a failure raises only the store's alert. */
+  note(event: ControlEvent): void {
+    this.enqueue(this.maskedEntryOf(event)).catch(() => {});
+  }
+
+  /**
+   * Commits an event and the change of state that it tells of, to the disk, together or not at all.
+   * `write` may only write to the store. Whatever else follows from the change comes after this returns.
+   */
+  change(event: ControlEvent, write?: () => unknown): void {
+    this.flush();
+    const entry = this.maskedEntryOf(event);
+    this.commit(true, () => {
+      write?.();
+      return [entry];
     });
-    this.commit = (...args) => append.immediate(...args);
   }
 
-  /** Call it before making the change that it tells of: no record, no action. */
-  record(event: ControlEvent): void {
-    this.append(maskAll(event, this.redactor.maskFor()), null, true);
-  }
-
-  /** For changes that only take power away, which go ahead even when nothing can be written. */
-  recordIfPossible(event: ControlEvent): void {
+  /** Removes a stored item. What has expired is gone even while nothing can be written; a revocation then fails. */
+  end<T extends { id: string }>(
+    items: Collection<T>,
+    id: string,
+    why: 'revoked' | 'expired',
+    event: ControlEvent,
+  ): void {
     try {
-      this.record(event);
-    } catch {
-      // `failed` has been emitted.
+      this.change(event, () => items.remove(id));
+    } catch (error) {
+      if (why === 'revoked') throw error;
+      items.forgetForThisRun(id);
     }
   }
 
-  /** Signs the head that it follows, in the one transaction. */
-  recordCheckpoint(sign: (head: Head) => SignedHead): Head {
-    const event = () =>
-      ({ type: 'audit.checkpoint', summary: 'A checkpoint was signed.', after: sign(this.head()) }) as const;
-    return synced(this.db, () => this.db.transaction(() => this.append(event(), null, false)).immediate());
+  /** Signs the head that it follows, in the one transaction. Gives the new head. */
+  checkpoint(sign: (head: Head) => SignedHead): Head {
+    this.flush();
+    return this.commit(true, (head) => [
+      this.entryOf({ type: 'audit.checkpoint', summary: 'A checkpoint was signed.', after: sign(head) }),
+    ]);
   }
 
-  /** The caller has masked it. G5: `trace.started` is synced, since a mutation follows it. */
-  recordTrace(event: TraceEvent, content?: TraceContent): void {
-    this.append(event, content ? JSON.stringify(content) : null, event.type === 'trace.started');
+  /** Commits what is waiting now. */
+  flush(): void {
+    this.group?.commit();
   }
 
-  /** The traces that have been recorded but have not ended, newest first. */
-  openTraces(): TraceDetail[] {
-    return openTracesIn(this.db);
+  /** The traces that have been recorded but have not ended, oldest first. */
+  openTraces(): OpenTraceRecord[] {
+    return this.store.openTraces();
   }
 
-  private append(event: AuditEvent, content: string | null, sync: boolean): Head {
-    const record: AuditRecord = { ...event, at: new Date(this.clock.now()).toISOString() };
-    if (content !== null) record.content_digest = sha256(content);
-    const commit = () => this.commit(event, JSON.stringify(record), content);
+  private enqueue(entry: Entry): Promise<void> {
+    this.group ??= this.newGroup();
+    this.group.entries.push(entry);
+    return this.group.committed;
+  }
+
+  private newGroup(): Group {
+    const entries: Entry[] = [];
+    const scheduled = setImmediate(() => this.flush());
+    let commit = () => {};
+    const committed = new Promise<void>((resolve, reject: (error: unknown) => void) => {
+      commit = () => {
+        clearImmediate(scheduled);
+        this.group = undefined;
+        try {
+          // G5: a mutation follows `trace.started`, so that must survive a loss of power.
+          const sync = entries.some(({ event }) => event.type === 'trace.started');
+          this.commit(sync, () => entries);
+          resolve();
+        } catch (error) {
+          reject(error);
+        }
+      };
+    });
+    return { entries, committed, commit };
+  }
+
+  private commit(sync: boolean, entriesAfter: (head: Head) => Entry[]): Head {
+    const appended: [Head, AuditEvent][] = [];
     let head: Head;
     try {
-      head = sync ? synced(this.db, commit) : commit();
+      head = this.store.commit({ sync }, () => {
+        let last = this.store.head();
+        for (const { event, stored } of entriesAfter(last))
+          appended.push([(last = this.store.append(last, stored)), event]);
+        return last;
+      });
     } catch (error) {
       this.events.emit('failed', error);
       throw error;
     }
-    this.events.emit('appended', head, event);
+    for (const each of appended) this.events.emit('appended', ...each);
     return head;
+  }
+
+  private entryOf(event: AuditEvent, content?: TraceContent): Entry {
+    return { event, stored: this.store.encode(event, this.clock.now(), content) };
+  }
+
+  private maskedEntryOf(event: ControlEvent): Entry {
+    return this.entryOf(maskAll(event, this.redactor.maskFor()));
   }
 }

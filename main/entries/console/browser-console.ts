@@ -5,10 +5,10 @@ import { z } from 'zod';
 import { CONSOLE_ROUTES, isMethodName, type Reply } from '../../../shared/console/contract';
 import { type ErrorCode, toReinsError } from '../../../shared/errors';
 import { KiB, MiB } from '../../../shared/limits';
-import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson } from '../../base/net/http';
 import { randomToken, sha256 } from '../../base/digest';
 import { serveAsset } from '../../base/net/assets';
-import type { Console } from '../../core/console/console';
+import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson } from '../../base/net/http';
+import type { Console, Principal } from '../../core/console/console';
 import type { Exports } from '../../features/audit/exports';
 
 const NEW_LINK = 'Press Enter in the terminal that runs Reins for a new link.';
@@ -24,6 +24,8 @@ export class BrowserConsole {
   constructor(
     private readonly http: HttpServer,
     private readonly console: Console,
+    /** Whoever holds the link is the person at this machine. */
+    private readonly owner: () => Principal,
     private readonly exports: Exports,
     buildFolder: string,
   ) {
@@ -62,7 +64,7 @@ export class BrowserConsole {
     const method = c.req.param('method') ?? '';
     if (!isMethodName(method)) return failure(404, 'NOT_FOUND', 'The console has no such method.');
     try {
-      return respond(200, await this.console.call(method, await readJson(c, 4 * MiB)));
+      return respond(200, await this.console.call(this.owner(), method, await readJson(c, 4 * MiB)));
     } catch (error) {
       const { code, message } = toReinsError(error);
       return failure(400, code, message);

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import type { Clock } from '../../../shared/clock';
-import { toReinsError } from '../../../shared/errors';
-import type { Trail } from '../../core/trail/trail';
-import type { Calls } from '../../core/gate/calls';
-import type { Agents, Pass } from '../../core/sessions/agents';
-import type { Sessions } from '../../core/sessions/sessions';
-import type { LocalEntry } from '../local/local-entry';
-import type { Conversation, Greeting } from '../local/local-socket';
-import { refusalOf } from './client-run';
+import { ReinsError } from '../../../shared/errors';
+import type { Log } from '../../base/log';
 import type { Dialect, HookAnswer, HookEvent } from '../../clients/hooks/dialect';
-import { HookSession } from './hook-session';
 import { NO_OPINION, replyText } from '../../clients/hooks/replies';
 import { findClient } from '../../clients/registry';
+import type { Calls } from '../../core/gate/calls';
+import type { HookOrigin, Windows } from '../../core/sessions/windows';
+import type { Trail } from '../../core/trail/trail';
+import { ancestryOf } from '../../platform/ancestors';
+import type { LocalEntry } from '../local/local-entry';
+import type { Conversation, Greeting } from '../local/local-socket';
+import { type ClientCalls, refusalOf } from './client-calls';
 
 const requestSchema = z.object({
   payload: z.unknown(),
@@ -23,18 +23,17 @@ const requestSchema = z.object({
 
 interface Services {
   entry: LocalEntry;
-  agents: Agents;
-  sessions: Sessions;
+  windows: Windows;
   calls: Calls;
+  clientCalls: ClientCalls;
   trail: Trail;
   clock: Clock;
+  log: Log;
   isOwnTool: (name: string) => boolean;
 }
 
 /** The app's side of `reins hook`: one question and one answer on each connection. */
 export class Hooks {
-  private readonly open = new Map<string, HookSession>();
-
   constructor(private readonly services: Services) {}
 
   readonly conversation: Conversation = (socket, greeting) => {
@@ -46,7 +45,9 @@ export class Hooks {
     return (message) => {
       const request = requestSchema.parse(message);
       void this.answer(greeting, hooks.read, request, gone.signal)
-        .catch((error: unknown) => refusalOf(toReinsError(error)))
+        .catch((error: unknown) =>
+          refusalOf(this.services.log.explain(error, `a hook of ${greeting.client}`)),
+        )
         .then((answer) =>
           socket.end(`${JSON.stringify({ print: replyText(hooks.reply, request.payload, answer) })}\n`),
         );
@@ -59,54 +60,54 @@ export class Hooks {
     request: z.output<typeof requestSchema>,
     gone: AbortSignal,
   ): Promise<HookAnswer> {
-    const { entry, calls, trail, clock } = this.services;
+    const { entry, windows, calls, clientCalls, trail, clock } = this.services;
     const deadline =
       clock.elapsed() +
       (request.untilDeadline ? request.waitMs : Math.min(request.waitMs, calls.patience.pendingMs));
     const event = this.read(greeting, dialect, request.payload);
-    const intent = event?.intent;
-    if (!event || !intent) return NO_OPINION;
+    if (!event || !(event.intent ?? event.ownTool)) return NO_OPINION;
 
-    const knocking = {
-      ...greeting,
-      workspace: greeting.workspace ?? entry.workspaceAround(greeting.client, event.project ?? event.cwd),
-    };
-    if (event.phase === 'after') {
-      const pass = entry.known(knocking);
-      const known = pass && (await this.sessionOf(pass, event).report(event, intent));
-      const summary = `${pass?.agent.name} reports a call (${intent.action}) that Reins has no open request for.`;
-      if (pass && !known) trail.recordIfPossible({ type: 'agent.reported', summary });
+    const { intent, phase } = event;
+    const workspace =
+      greeting.workspace ?? entry.workspaceAround(greeting.client, event.project ?? event.cwd);
+    const known = entry.known({ ...greeting, workspace });
+    const origin = originOf(greeting, event);
+    if (!intent) {
+      const callId = findClient(greeting.client)?.conversation?.callIdMeta && event.callId;
+      if (known && phase !== 'after') await windows.expectCall(known, origin, callId);
+      return NO_OPINION;
+    }
+    if (phase === 'after') {
+      if (!known || (await clientCalls.report(await windows.sessionOfHook(known, origin), event, intent)))
+        return NO_OPINION;
+      const summary = `${known.agent.name} reports a call (${intent.action}) that Reins has no open request for.`;
+      trail.note({ type: 'agent.reported', summary });
       return NO_OPINION;
     }
     const pass =
-      entry.known(knocking) ?? (await entry.within(deadline - clock.elapsed(), entry.pass(knocking)));
-    return this.sessionOf(pass, event).ask(event, intent, deadline - clock.elapsed(), gone);
+      known ??
+      (await entry.within(deadline - clock.elapsed(), entry.pass({ ...greeting, workspace }, 'call')));
+    const session = await windows.sessionOfHook(pass, origin);
+    return clientCalls.ask(session, event, intent, deadline - clock.elapsed(), gone);
   }
 
   /** G5: input that cannot be read is refused, and that is recorded. */
   private read({ client }: Greeting, dialect: Dialect, payload: unknown): HookEvent | undefined {
+    const { isOwnTool, log, trail } = this.services;
     try {
-      return dialect(payload, this.services.isOwnTool);
+      return dialect(payload, isOwnTool);
     } catch (cause) {
-      const error = toReinsError(cause);
-      this.services.trail.recordIfPossible({
+      const { code, message, data } = log.explain(cause, `reading a hook of ${client}`);
+      trail.note({
         type: 'agent.malformed',
-        summary: `A hook of ${client} was refused. ${error.message.slice(0, 500)}`,
+        summary: `A hook of ${client} was refused. ${message.slice(0, 500)}`,
       });
-      error.message += ` If Reins cannot read this version of ${client}, remove the hook with \`reins disconnect ${client}\`.`;
-      throw error;
+      const advice = `If Reins cannot read this version of ${client}, remove the hook with \`reins disconnect ${client}\`.`;
+      throw new ReinsError(code, `${message} ${advice}`, data);
     }
   }
+}
 
-  private sessionOf(pass: Pass, { sessionId }: HookEvent): HookSession {
-    const { agents, sessions, calls, clock } = this.services;
-    const key = `${pass.agent.id} ${sessionId}`;
-    const known = this.open.get(key);
-    if (known) return known;
-    const opened = new HookSession(sessions.start(pass, 'hook'), calls, clock);
-    agents.noteHook(pass.agent.id);
-    this.open.set(key, opened);
-    opened.session.ended.addEventListener('abort', () => this.open.delete(key));
-    return opened;
-  }
+function originOf({ parent }: Greeting, { sessionId }: HookEvent): HookOrigin {
+  return { conversation: sessionId, ancestors: async () => (parent === undefined ? [] : ancestryOf(parent)) };
 }

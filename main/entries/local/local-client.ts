@@ -6,6 +6,6 @@ import type { Greeting } from './local-socket';
 export function connectLocally(dataFolder: string, greeting: Greeting): Socket {
   const address = socketAddress(dataFolder);
   const socket = connect(address.path).once('close', address.release);
-  socket.write(`${JSON.stringify(greeting)}\n`);
+  socket.write(`${JSON.stringify({ ...greeting, parent: process.ppid })}\n`);
   return socket;
 }

@@ -2,9 +2,9 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { findClientByMcpName } from '../../clients/registry';
 import type { Admissions } from '../../core/approvals/admissions';
-import type { FailedAttempts } from '../failed-attempts';
-import { below, followLinks } from '../../platform/paths';
 import type { Agents, Pass } from '../../core/sessions/agents';
+import type { FailedAttempts } from '../../core/trail/failed-attempts';
+import { below, followLinks } from '../../platform/paths';
 import type { Greeting } from './local-socket';
 
 /** Turns a greeting on the local socket into a pass: by its token, or by a person's admission. */
@@ -23,11 +23,11 @@ export class LocalEntry {
     return agent && { agent, expiresAt: Infinity };
   }
 
-  async pass(greeting: Greeting): Promise<Pass> {
+  async pass(greeting: Greeting, occasion: 'connection' | 'call'): Promise<Pass> {
     const { client, workspace = '' } = greeting;
     return (
       this.known(greeting) ?? {
-        agent: await this.admissions.request(nameOf(client), workspace),
+        agent: await this.admissions.request(nameOf(client), workspace, occasion),
         expiresAt: Infinity,
       }
     );

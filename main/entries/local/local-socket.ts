@@ -11,6 +11,10 @@ const greetingSchema = z.object({
   /** A hook that was given none takes it from its payload. */
   workspace: folder.optional(),
   token: z.string().max(1000).optional(),
+  /** The id of the process that started `reins mcp` or `reins hook`. */
+  parent: z.int().positive().optional(),
+  /** The same each time that one `reins mcp` connects. */
+  connection: z.string().max(100).optional(),
 });
 export type Greeting = z.output<typeof greetingSchema>;
 

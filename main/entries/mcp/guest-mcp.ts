@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Pass } from '../../core/sessions/agents';
-import type { Session, Sessions } from '../../core/sessions/sessions';
+import type { Session } from '../../core/sessions/session';
+import type { Sessions } from '../../core/sessions/sessions';
 import { initializeResult } from './server-info';
 import type { Toolbox } from './toolbox';
 
@@ -66,7 +67,7 @@ export class GuestMcp {
 
   /** With no connections to tell apart, a guest has one session. */
   private sessionOf(pass: Pass): Session {
-    return this.sessions.of(pass.agent.id)[0] ?? this.sessions.start(pass, 'http');
+    return this.sessions.findOrStart(pass, 'guest', 'http');
   }
 }
 

@@ -13,24 +13,30 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
-import { toReinsError } from '../../../shared/errors';
 import { untraced } from '../../../shared/trace';
-import type { Progress } from '../../core/gate/executor';
-import type { Calls } from '../../core/gate/calls';
+import type { Log } from '../../base/log';
+import type { ClientDescriptor } from '../../clients/descriptor';
+import { findClient, findClientByMcpName } from '../../clients/registry';
 import type { Waiter } from '../../core/gate/call';
-import type { Session } from '../../core/sessions/sessions';
+import type { Calls } from '../../core/gate/calls';
+import type { Progress } from '../../core/gate/executor';
+import type { Connection } from '../../core/sessions/connection';
+import type { Session } from '../../core/sessions/session';
+import type { CallOrigin, Windows } from '../../core/sessions/windows';
+import { parentIn } from '../traceparent';
 import type { Prompts } from './prompts';
 import { SERVER_INFO, SERVER_OPTIONS } from './server-info';
 import { toolResult } from './tool-result';
 import type { Toolbox } from './toolbox';
-import { parentIn } from '../traceparent';
 
-/** A connection's place in Reins. It has no session until a person has admitted the client. */
+/** A transport's place in Reins. It has no connection to a session until a person has admitted the client. */
 export interface Seat {
-  session?: Session;
+  connection?: Connection;
   /** Waits a while for the admission, and throws what the agent should be told if it does not come. */
-  admitted(): Promise<Session>;
+  admitted(): Promise<Connection>;
 }
+
+type Meta = Record<string, unknown>;
 
 /** Serves MCP on each connection, whatever its transport. */
 export class McpConnections {
@@ -41,6 +47,8 @@ export class McpConnections {
     private readonly toolbox: Toolbox,
     private readonly prompts: Prompts,
     private readonly calls: Calls,
+    private readonly windows: Windows,
+    private readonly log: Log,
   ) {}
 
   async serve(transport: Transport, seat: Seat): Promise<void> {
@@ -48,39 +56,46 @@ export class McpConnections {
       ...SERVER_OPTIONS,
       jsonSchemaValidator: this.jsonSchemaValidator,
     });
+    const sessionOf = async (meta: Meta = {}) => {
+      const connection = seat.connection ?? (await seat.admitted());
+      const client =
+        findClient(connection.session.agent.name) ??
+        findClientByMcpName(server.getClientVersion()?.name ?? '');
+      return this.windows.sessionOfCall(connection, originIn(meta, client));
+    };
+
     let listed: Tool[] | undefined;
     server.setRequestHandler(ListToolsRequestSchema, () => ({
-      tools: (listed = this.toolbox.list(seat.session)),
+      tools: (listed = this.toolbox.list(seat.connection?.session)),
     }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
       try {
-        const session = seat.session ?? (await seat.admitted());
+        const session = await sessionOf(params._meta);
         return await this.toolbox.call(session, params.name, params.arguments ?? {}, waiterOf(extra));
       } catch (error) {
-        return toolResult(untraced(toReinsError(error)));
+        return toolResult(untraced(this.log.explain(error, 'tools/call')));
       }
     });
 
     let promptStamp: string | undefined;
     server.setRequestHandler(ListPromptsRequestSchema, () => {
       try {
-        return { prompts: this.prompts.list(seat.session) };
+        return { prompts: this.prompts.list(seat.connection?.session) };
       } finally {
         // A client that was refused is told of the repair too.
-        promptStamp = this.prompts.stamp(seat.session);
+        promptStamp = this.prompts.stamp(seat.connection?.session);
       }
     });
-    server.setRequestHandler(GetPromptRequestSchema, ({ params }, extra) => {
-      const admitted = seat.session ? Promise.resolve(seat.session) : seat.admitted();
-      return this.prompts.get(admitted, params.name, waiterOf(extra));
-    });
+    server.setRequestHandler(GetPromptRequestSchema, ({ params }, extra) =>
+      this.prompts.get(sessionOf(params._meta), params.name, waiterOf(extra)),
+    );
 
     const refresh = () => {
-      if (listed && !isDeepStrictEqual(listed, this.toolbox.list(seat.session))) {
+      if (listed && !isDeepStrictEqual(listed, this.toolbox.list(seat.connection?.session))) {
         listed = undefined;
         server.sendToolListChanged().catch(() => {});
       }
-      if (promptStamp && promptStamp !== this.prompts.stamp(seat.session)) {
+      if (promptStamp && promptStamp !== this.prompts.stamp(seat.connection?.session)) {
         promptStamp = undefined;
         server.sendPromptListChanged().catch(() => {});
       }
@@ -100,6 +115,15 @@ export class McpConnections {
     await this.calls.drain(session);
     await setImmediate();
   }
+}
+
+function originIn(meta: Meta, client: ClientDescriptor | undefined): CallOrigin {
+  const { idMeta, callIdMeta } = client?.conversation ?? {};
+  const textAt = (field: string | undefined) => {
+    const value = field && meta[field];
+    return typeof value === 'string' ? value : undefined;
+  };
+  return { conversation: textAt(idMeta), callId: textAt(callIdMeta) };
 }
 
 function waiterOf(extra: RequestHandlerExtra<ServerRequest, ServerNotification>): Waiter {

@@ -1,11 +1,8 @@
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
-import { isInitializeRequest } from '@modelcontextprotocol/sdk/types.js';
+import { isInitializeRequest, LATEST_PROTOCOL_VERSION } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../../shared/clock';
 import { toReinsError } from '../../../shared/errors';
 import { LIMITS, MINUTE } from '../../../shared/limits';
-import type { FailedAttempts } from '../failed-attempts';
-import type { Agents, Pass } from '../../core/sessions/agents';
-import type { Session, Sessions } from '../../core/sessions/sessions';
 import {
   bearerOf,
   type HttpContext,
@@ -14,6 +11,11 @@ import {
   readJson,
   refuse,
 } from '../../base/net/http';
+import type { Agents, Pass } from '../../core/sessions/agents';
+import type { Connection } from '../../core/sessions/connection';
+import type { Sessions } from '../../core/sessions/sessions';
+import type { Windows } from '../../core/sessions/windows';
+import type { FailedAttempts } from '../../core/trail/failed-attempts';
 import type { GuestMcp } from './guest-mcp';
 import type { McpConnections } from './mcp-connection';
 
@@ -21,35 +23,45 @@ import type { McpConnections } from './mcp-connection';
 const RETURN_WITHIN_MS = 5 * MINUTE;
 
 interface Open {
-  session: Session;
+  connection: Connection;
   transport: WebStandardStreamableHTTPServerTransport;
+  ready: Promise<void>;
   cancelFarewell?: () => void;
 }
 
-/** MCP over Streamable HTTP. It keeps sessions, or a client's cancellation would never reach the held call. */
+interface Services {
+  agents: Agents;
+  sessions: Sessions;
+  windows: Windows;
+  connections: McpConnections;
+  guests: GuestMcp;
+  failures: FailedAttempts;
+  clock: Clock;
+}
+
+/** MCP over Streamable HTTP. It keeps connections, or a client's cancellation would never reach the held call. */
 export class McpOverHttp {
+  /** By `Mcp-Session-Id`, which is the id of the session that the connection began with. */
   private readonly open = new Map<string, Open>();
 
-  constructor(
-    private readonly agents: Agents,
-    private readonly sessions: Sessions,
-    private readonly connections: McpConnections,
-    private readonly guests: GuestMcp,
-    private readonly failures: FailedAttempts,
-    private readonly clock: Clock,
-  ) {}
+  constructor(private readonly services: Services) {
+    services.sessions.events.on('ended', (ended) => {
+      for (const [id, { connection }] of this.open) if (connection.session.id === ended) this.close(id);
+    });
+  }
 
   async handle(c: HttpContext): Promise<Response> {
+    const { agents, failures } = this.services;
     if (isForeignOrigin(c)) return refuse(403, 'ORIGIN_NOT_ALLOWED', 'Web pages may not call this route.');
     let pass: Pass;
     let parsedBody: unknown;
     try {
-      pass = this.agents.authenticate(bearerOf(c));
+      pass = agents.authenticate(bearerOf(c));
       if (c.req.method === 'POST') parsedBody = await readJson(c, LIMITS.messageBytes);
     } catch (cause) {
       const { code, message } = toReinsError(cause);
       if (code !== 'UNAUTHORIZED') return refuse(code === 'LIMIT_EXCEEDED' ? 413 : 400, code, message);
-      this.failures.note('/mcp');
+      failures.note('/mcp');
       return refuse(401, bearerOf(c).startsWith('plg_') ? 'AGENT_SESSION_INVALID' : code, message);
     }
     if (pass.agent.guest) return this.handleGuest(c, pass, parsedBody);
@@ -62,50 +74,103 @@ export class McpOverHttp {
         'Send initialize first, then its Mcp-Session-Id with each request.',
       );
     }
-    const open = id === undefined ? await this.start(pass) : this.open.get(id);
-    if (open?.session.agent.id !== pass.agent.id)
+    const open =
+      id === undefined ? this.start(pass) : (this.open.get(id) ?? this.resume(id, pass, c.req.method));
+    if (open?.connection.attachment.pass.agent.id !== pass.agent.id)
       return refuse(404, 'SESSION_NOT_FOUND', 'Initialize a new session.');
 
     const authInfo = { token: '', clientId: pass.agent.id, scopes: [], extra: { gone: this.watch(c, open) } };
+    await open.ready;
     return open.transport.handleRequest(c.req.raw, { parsedBody, authInfo });
   }
 
   private handleGuest(c: HttpContext, pass: Pass, body: unknown): Response | Promise<Response> {
-    if (c.req.method === 'POST') return this.guests.handle(pass, body, goneSignal(c));
+    if (c.req.method === 'POST') return this.services.guests.handle(pass, body, goneSignal(c));
     if (c.req.method !== 'DELETE')
       return refuse(405, 'METHOD_NOT_ALLOWED', 'There is no event stream for this token.');
-    this.agents.revoke(pass.agent.id);
+    this.services.agents.revoke(pass.agent.id);
     return new Response(null, { status: 204 });
   }
 
-  private async start(pass: Pass): Promise<Open> {
-    const session = this.sessions.start(pass, 'http');
-    const transport = new WebStandardStreamableHTTPServerTransport({
-      sessionIdGenerator: () => session.id,
-      onsessionclosed: () => this.sessions.end(session.id),
-    });
-    const open: Open = { session, transport };
-    this.open.set(session.id, open);
-    session.ended.addEventListener('abort', () => {
-      this.open.delete(session.id);
-      open.cancelFarewell?.();
-      // Held calls first get their answers.
-      void this.connections.answered(session).then(() => transport.close());
-    });
-    await this.connections.serve(transport, { session, admitted: () => Promise.resolve(session) });
+  private start(pass: Pass): Open {
+    const { sessions } = this.services;
+    const session = sessions.start(pass, 'http');
+    sessions.link(session, keyOf(session.id));
+    return this.serve(session.id, pass);
+  }
+
+  /** A client comes back after a restart, or a long silence. Only a call revives a session; its event stream does not. */
+  private resume(id: string, pass: Pass, method: string): Open | undefined {
+    const { sessions } = this.services;
+    if ((method === 'GET' && !sessions.isOpen(id)) || !sessions.find(pass, keyOf(id), 'http'))
+      return undefined;
+    const open = this.serve(id, pass);
+    open.ready = open.ready.then(() => replayInitialize(open.transport));
     return open;
   }
 
+  private serve(id: string, pass: Pass): Open {
+    const { sessions, windows, connections } = this.services;
+    const connection = windows.connect({ pass, via: 'http', key: keyOf(id) });
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: () => id,
+      onsessionclosed: () => {
+        sessions.unlink(pass.agent, keyOf(id));
+        this.close(id);
+      },
+    });
+    const ready = connections.serve(transport, { connection, admitted: () => Promise.resolve(connection) });
+    const open = { connection, transport, ready };
+    this.open.set(id, open);
+    return open;
+  }
+
+  /** Leaves no timer behind. */
+  closeAll(): void {
+    for (const id of this.open.keys()) this.close(id);
+  }
+
+  private close(id: string): void {
+    const open = this.open.get(id);
+    if (!open) return;
+    this.open.delete(id);
+    open.cancelFarewell?.();
+    open.connection.close();
+    // Held calls first get their answers.
+    void this.services.connections.answered(open.connection.session).then(() => open.transport.close());
+  }
+
   private watch(c: HttpContext, open: Open): AbortSignal {
+    const { clock } = this.services;
     const gone = goneSignal(c);
     open.cancelFarewell?.();
-    open.session.lastActiveAt = this.clock.now();
+    open.connection.session.record.lastActiveAt = clock.now();
     if (c.req.method !== 'GET') return gone;
     gone.addEventListener('abort', () => {
+      const id = open.transport.sessionId ?? '';
       open.cancelFarewell?.();
-      if (!open.session.ended.aborted)
-        open.cancelFarewell = this.clock.after(RETURN_WITHIN_MS, () => this.sessions.end(open.session.id));
+      if (this.open.get(id) === open)
+        open.cancelFarewell = clock.after(RETURN_WITHIN_MS, () => this.close(id));
     });
     return gone;
   }
+}
+
+const keyOf = (id: string) => `connection ${id}`;
+
+/** The SDK's transport serves nothing before it has seen `initialize`, which the client sent to an earlier one. */
+async function replayInitialize(transport: WebStandardStreamableHTTPServerTransport): Promise<void> {
+  const params = {
+    protocolVersion: LATEST_PROTOCOL_VERSION,
+    capabilities: {},
+    clientInfo: { name: '', version: '' },
+  };
+  const headers = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
+  const response = await transport.handleRequest(
+    new Request('http://localhost/mcp', { method: 'POST', headers }),
+    {
+      parsedBody: { jsonrpc: '2.0', id: 'replayed', method: 'initialize', params },
+    },
+  );
+  await response.text();
 }

@@ -1,13 +1,15 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import type { Sessions } from '../../core/sessions/sessions';
+import { ReinsError } from '../../../shared/errors';
+import { randomId } from '../../base/digest';
+import type { Windows } from '../../core/sessions/windows';
 import type { LocalEntry } from '../local/local-entry';
 import type { Conversation } from '../local/local-socket';
 import type { McpConnections, Seat } from './mcp-connection';
 
-/** MCP over the local socket: one connection is one session. */
+/** MCP over the local socket, from `reins mcp`. */
 export const mcpOverSocket =
-  (entry: LocalEntry, sessions: Sessions, connections: McpConnections, holdMs: number): Conversation =>
+  (entry: LocalEntry, windows: Windows, connections: McpConnections, holdMs: number): Conversation =>
   (socket, greeting) => {
     const transport: Transport = {
       start: () => Promise.resolve(),
@@ -15,17 +17,18 @@ export const mcpOverSocket =
       close: () => Promise.resolve(void socket.end()),
     };
 
-    const admission = entry.pass(greeting).then((pass) => {
-      seat.session = sessions.start(pass, 'stdio');
-      if (socket.destroyed) sessions.end(seat.session.id);
-      return seat.session;
-    });
-    // A refusal is told to each call that waits for it.
-    admission.catch(() => {});
-    const seat: Seat = { admitted: () => entry.within(holdMs, admission) };
+    const key = `connection ${greeting.connection ?? randomId()}`;
+    const admit = async (occasion: 'connection' | 'call') => {
+      const pass = await entry.pass(greeting, occasion);
+      if (socket.destroyed) throw new ReinsError('CANCELLED', 'The client has gone.');
+      return (seat.connection ??= windows.connect({ pass, via: 'stdio', key, process: greeting.parent }));
+    };
+    const seat: Seat = { admitted: () => entry.within(holdMs, admit('call')) };
+    // A refusal is told to the calls, each of which asks for itself.
+    admit('connection').catch(() => {});
 
     socket.on('close', () => {
-      if (seat.session) sessions.end(seat.session.id);
+      seat.connection?.close();
       transport.onclose?.();
     });
     const serving = connections.serve(transport, seat);

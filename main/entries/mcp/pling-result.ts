@@ -1,28 +1,28 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { SURFACE } from '../../../shared/surface/protocol';
 import type { Result } from '../../../shared/trace';
-import type { Ticket } from '../../core/gate/call';
+import type { Call } from '../../core/gate/call';
 import { toolResult } from './tool-result';
 
 /** Reins' result with Pling's fields beside its own, and all of it as JSON in the text, where Pling's agents look. */
-export function plingResult(result: Result, requestId?: string, ticket?: Ticket): CallToolResult {
-  const joined = { ...(requestId !== undefined && stateOf(result, requestId, ticket)), ...result };
+export function plingResult(result: Result, requestId?: string, call?: Call): CallToolResult {
+  const joined = { ...(requestId !== undefined && stateOf(result, requestId, call)), ...result };
   return { ...toolResult(joined), content: [{ type: 'text', text: JSON.stringify(joined, null, 2) }] };
 }
 
-function stateOf(result: Result, requestId: string, ticket: Ticket | undefined): object {
+function stateOf(result: Result, requestId: string, call: Call | undefined): object {
   if (result.code === 'APPROVAL_NOT_FOUND') return { state: 'not_found', requestId };
-  const { capability, input = {} }: Record<string, unknown> = ticket?.shownParams() ?? {};
+  const { capability, input = {} }: Record<string, unknown> = call?.shownParams() ?? {};
   if (result.status === 'running') return { state: 'waiting', requestId, capability };
   if (result.status !== 'pending_approval')
     return { state: 'done', requestId, capability, response: responseOf(result, requestId) };
 
-  const kind = ticket?.trace.effect === 'destructive' ? 'danger' : ticket?.trace.effect;
+  const kind = call?.trace.effect === 'destructive' ? 'danger' : call?.trace.effect;
   const approval = {
-    description: ticket?.trace.trace.summary,
+    description: call?.trace.trace.summary,
     args: input,
     kind,
-    expiresAt: ticket?.trace.answerBy,
+    expiresAt: call?.trace.answerBy,
   };
   return { state: 'pending_approval', requestId, capability, approval };
 }

@@ -1,12 +1,15 @@
 import { ErrorCode, type GetPromptResult, type Prompt } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { ReinsError, toReinsError } from '../../../shared/errors';
+import { ReinsError } from '../../../shared/errors';
 import { createIntent } from '../../../shared/intent';
 import { type Result, untraced } from '../../../shared/trace';
-import type { Listing, Skills } from '../../features/skills/skills';
-import type { Calls } from '../../core/gate/calls';
+import type { Log } from '../../base/log';
 import type { Waiter } from '../../core/gate/call';
-import type { Session } from '../../core/sessions/sessions';
+import type { Calls } from '../../core/gate/calls';
+import type { Gate } from '../../core/gate/gate';
+import { REINS } from '../../core/gate/runner';
+import type { Session } from '../../core/sessions/session';
+import type { Listing, Skills } from '../../features/skills/skills';
 
 const skillSchema = z.object({
   description: z.string(),
@@ -19,12 +22,15 @@ const UNFINISHED = 'This waits for a person in Reins. Get the prompt again once 
 export class Prompts {
   constructor(
     private readonly skills: Skills,
+    private readonly gate: Gate,
     private readonly calls: Calls,
+    private readonly log: Log,
   ) {}
 
   list(session: Session | undefined): Prompt[] {
     const listing = session ? this.skills.list(session) : [];
-    if (listing instanceof ReinsError) throw protocolError(untraced(listing));
+    if (listing instanceof ReinsError)
+      throw protocolError(untraced(this.log.explain(listing, 'prompts/list')));
     return listing;
   }
 
@@ -37,7 +43,7 @@ export class Prompts {
   async get(admitted: Promise<Session>, name: string, waiter: Waiter): Promise<GetPromptResult> {
     const result = await admitted
       .then((session) => this.read(session, name, waiter))
-      .catch((error: unknown) => untraced(toReinsError(error)));
+      .catch((error: unknown) => untraced(this.log.explain(error, 'prompts/get')));
     if (result.status !== 'ok') throw protocolError(result);
     const { description, files } = skillSchema.parse(result);
     return {
@@ -50,12 +56,14 @@ export class Prompts {
   }
 
   private async read(session: Session, name: string, waiter: Waiter): Promise<Result> {
-    const { calls } = this;
+    const { gate, calls } = this;
     try {
       const intent = createIntent('tool/skill/read', { name });
-      return await calls.submit({ intent, session, parent: waiter.parent }).wait(waiter, calls.patience);
+      return await gate
+        .submit({ intent, session, runner: REINS, parent: waiter.parent })
+        .wait(waiter, calls.patience);
     } catch (error) {
-      return calls.refuse(session, 'prompts/get', error);
+      return gate.refuse({ session, runner: REINS }, 'prompts/get', error);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
@@ -29,6 +30,7 @@ const LOST = new ReinsError(
  * app is down it answers in its place, and it connects again with the next request.
  */
 export class Relay {
+  private readonly connection = randomUUID();
   private socket?: Socket;
   private initialize?: Message;
   private readonly unanswered = new Map<Message['id'], Message>();
@@ -78,7 +80,12 @@ export class Relay {
     const client = this.identity.client ?? (typeof given === 'string' ? given : 'agent');
     let socket: Socket;
     try {
-      socket = connectLocally(this.dataFolder, { ...this.identity, speaks: 'mcp', client });
+      socket = connectLocally(this.dataFolder, {
+        ...this.identity,
+        speaks: 'mcp',
+        client,
+        connection: this.connection,
+      });
     } catch {
       return this.answerAlone(NOT_RUNNING);
     }

@@ -1,12 +1,28 @@
 import type { appMethods } from '../../../shared/console/app';
 import { VERSION } from '../../../shared/version';
-import type { Parts } from '../../control-plane';
+import type { Approvals } from '../../core/approvals/approvals';
 import type { Handlers } from '../../core/console/handlers';
+import type { Feature } from '../../core/features';
+import type { Needs } from '../services';
 
-export function appHandlers(parts: Parts): Handlers<typeof appMethods> {
-  const { host, preferences, person, policies, alerts, demo } = parts;
+export function startApp(
+  needs: Needs<
+    | 'host'
+    | 'preferences'
+    | 'policies'
+    | 'alerts'
+    | 'workspaces'
+    | 'dataFolder'
+    | 'http'
+    | 'keys'
+    | 'modes'
+    | 'features'
+  >,
+  approvals: Approvals,
+): Feature {
+  const { host, preferences, policies, alerts } = needs;
   const policyAlerts = () =>
-    policies.views(parts.workspaces.all()).flatMap(({ file, problem, proposal }) => {
+    policies.views(needs.workspaces.all()).flatMap(({ file, problem, proposal }) => {
       if (proposal)
         return [
           {
@@ -21,32 +37,30 @@ export function appHandlers(parts: Parts): Handlers<typeof appMethods> {
       return [{ id: file, message: `${file}, line ${problem.line}: ${problem.message} ${consequence}` }];
     });
 
-  return {
+  const methods: Handlers<typeof appMethods> = {
     status: async () => ({
+      ...(await needs.features.status()),
       version: VERSION,
       channel: host.channel,
       paused: preferences.paused,
-      dataDir: parts.dataFolder,
-      mcpUrl: `${parts.http.baseUrl}/mcp`,
-      keyStorage: parts.keys.storage,
-      sandboxProblem: await parts.shell.sandboxProblem(),
-      modes: parts.sessions.availableModes(),
+      dataDir: needs.dataFolder,
+      mcpUrl: `${needs.http.baseUrl}/mcp`,
+      keyStorage: needs.keys.storage,
+
+      modes: needs.modes.available,
       alerts: [...alerts.all(), ...policyAlerts()],
       settings: preferences.settings,
-      demoUrl: demo.url,
-      telemetryEndpoint: parts.telemetryEndpoint,
     }),
-    setPaused({ paused }) {
+    setPaused({ paused }, by) {
       if (paused)
-        parts.approvals.denyThoseInPages({
+        approvals.denyThoseInPages({
           outcome: 'denied',
           comment: 'All agents were paused.',
-          ...person(),
+          ...by,
         });
-      preferences.setPaused(paused, person());
+      preferences.setPaused(paused, by);
     },
-    updateSettings: (changes) => preferences.update(changes, person()),
-    startDemo: () => demo.start(person()),
-    openDemoPage: () => (demo.url === undefined ? undefined : host.openInBrowser?.(demo.url)),
+    updateSettings: (changes, by) => preferences.update(changes, by),
   };
+  return { methods };
 }

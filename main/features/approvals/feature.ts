@@ -1,25 +1,24 @@
 import type { approvalMethods } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
-import type { Parts } from '../../control-plane';
+import type { Approvals } from '../../core/approvals/approvals';
 import type { Handlers } from '../../core/console/handlers';
+import type { Feature } from '../../core/features';
+import type { Needs } from '../services';
 
-export function approvalHandlers({
-  approvals,
-  preferences,
-  person,
-}: Parts): Handlers<typeof approvalMethods> {
-  return {
+export function startApprovals({ preferences }: Needs<'preferences'>, approvals: Approvals): Feature {
+  const methods: Handlers<typeof approvalMethods> = {
     approvals: () => approvals.cards(),
     approvalPreview: ({ id }) => approvals.preview(id),
-    decide({ id, outcome, comment, choice, remember }) {
+    decide({ id, outcome, comment, choice, remember }, by) {
       // The gate would refuse it anyway, and the request would be lost.
       if (outcome === 'approved' && preferences.paused) {
         throw new ReinsError('PAUSED', 'All agents are paused. Resume them to approve this.');
       }
-      if (outcome === 'approved' && remember) approvals.remember(id, remember, person());
+      if (outcome === 'approved' && remember) approvals.remember(id, remember, by);
       return {
-        decided: approvals.decide(id, { outcome, comment: comment || undefined, choice, ...person() }),
+        decided: approvals.decide(id, { outcome, comment: comment || undefined, choice, ...by }),
       };
     },
   };
+  return { methods };
 }

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { OpenBundle } from '../../../shared/console/traces';
 import { ReinsError } from '../../../shared/errors';
-import { TrailReader } from '../../storage/chain/trail-reader';
-import type { AuditWork } from '../../storage/audit-worker';
 import type { Thread } from '../../base/threads';
+import type { AuditWork } from '../../storage/audit-worker';
+import { TrailReader } from '../../storage/chain/trail-reader';
 
 /** A bundle, open for reading. It is unpacked apart from this Reins' own trail, and removed again on closing. */
 export class BundleViewer {

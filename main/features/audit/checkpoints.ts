@@ -1,13 +1,19 @@
 import type { ChainFault } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
 import { MINUTE, SECOND } from '../../../shared/limits';
-import type { Keys } from '../../storage/keys';
-import type { Db } from '../../storage/database';
-import { type Anchor, faultAgainst, readAnchor, writeAnchor } from '../../storage/chain/anchor';
 import type { Trail } from '../../core/trail/trail';
+import {
+  type Anchor,
+  ANCHOR_MISSING,
+  faultAgainst,
+  readAnchor,
+  writeAnchor,
+} from '../../storage/chain/anchor';
 import { GENESIS } from '../../storage/chain/chain';
 import { lastSeq } from '../../storage/chain/records';
 import { Signer } from '../../storage/chain/signer';
+import type { Db } from '../../storage/database';
+import type { Keys } from '../../storage/keys';
 
 /** A record is signed within this long. */
 const CHECKPOINT_MS = 5 * SECOND;
@@ -84,21 +90,13 @@ export class Checkpoints {
     const fault = this.anchor && faultAgainst(this.anchor, this.db);
     if (fault) this.found(fault);
     const { closed } = this;
-    const head = this.trail.recordCheckpoint((previous) => this.signer.signHead('checkpoint', previous));
+    const head = this.trail.checkpoint((previous) => this.signer.signHead('checkpoint', previous));
     this.anchor = { ...this.signer.signHead('checkpoint', head), closed, fault: this.fault };
     await writeAnchor(this.keys, this.anchor);
   }
 
   private found(fault: ChainFault): void {
-    if (!this.fault)
-      this.trail.recordIfPossible({ type: 'audit.broken', summary: fault.message, after: fault });
+    if (!this.fault) this.trail.note({ type: 'audit.broken', summary: fault.message, after: fault });
     this.listener?.broken((this.fault ??= fault));
   }
 }
-
-export const ANCHOR_MISSING: ChainFault = {
-  seq: 1,
-  kind: 'forged',
-  message:
-    'The checkpoint that is kept beside the key is missing, so the chain has nothing to be held against.',
-};

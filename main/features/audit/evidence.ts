@@ -4,17 +4,18 @@ import type { ChainState } from '../../../shared/console/traces';
 import { messageOf } from '../../../shared/errors';
 import { DAY, HOUR, MiB } from '../../../shared/limits';
 import type { Settings } from '../../../shared/settings';
-import type { Keys } from '../../storage/keys';
-import type { Db } from '../../storage/database';
 import type { Thread } from '../../base/threads';
-import { prunedMarker, readAnchor } from '../../storage/chain/anchor';
 import type { Trail } from '../../core/trail/trail';
-import type { Checkpoints } from './checkpoints';
+import type { AuditWork } from '../../storage/audit-worker';
+import { prunedMarker, readAnchor } from '../../storage/chain/anchor';
 import { storeBytes } from '../../storage/chain/pruning';
 import { lastSeq } from '../../storage/chain/records';
 import { fingerprintOf } from '../../storage/chain/signer';
 import type { Trust } from '../../storage/chain/verify-store';
-import type { AuditWork } from '../../storage/audit-worker';
+import type { Db } from '../../storage/database';
+import type { Keys } from '../../storage/keys';
+import { SessionStore } from '../../storage/session-store';
+import type { Checkpoints } from './checkpoints';
 
 interface Services {
   db: Db;
@@ -86,13 +87,18 @@ export class Evidence {
         const cut = await thread.use((work) => work.findCut(trust, keep));
         if (cut) {
           const marker = checkpoints.signer.signHead('pruned', cut);
-          trail.record({
-            type: 'audit.pruned',
-            summary: `Records up to ${cut.seq} were pruned.`,
-            before: cut.at,
-            after: marker,
-          });
-          prunedMarker(db).set(marker);
+          trail.change(
+            {
+              type: 'audit.pruned',
+              summary: `Records up to ${cut.seq} were pruned.`,
+              before: cut.at,
+              after: marker,
+            },
+            () => {
+              prunedMarker(db).set(marker);
+              new SessionStore(db).pruneEndedBefore(Date.parse(cut.at));
+            },
+          );
         }
         await thread.use((work) => work.deleteThrough(prunedMarker(db).get()?.seq ?? 0));
       });

@@ -1,19 +1,19 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Clock } from '../../../shared/clock';
 import type { ExportJob } from '../../../shared/console/traces';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../../core/trail/trail';
-import type { Evidence } from './evidence';
-import { exportEvent } from './export-event';
-import type { ExportRequest } from '../../storage/export/export-trail';
-import { draftOf } from '../../storage/export/output';
-import type { AuditWork } from '../../storage/audit-worker';
-import type { Clock } from '../../../shared/clock';
-import type { Keys } from '../../storage/keys';
 import { randomToken } from '../../base/digest';
 import type { Thread } from '../../base/threads';
-import type { Host } from '../../core/host';
+import type { Trail } from '../../core/trail/trail';
+import type { AuditWork } from '../../storage/audit-worker';
+import type { ExportRequest } from '../../storage/export/export-trail';
+import { draftOf } from '../../storage/export/output';
+import type { Keys } from '../../storage/keys';
+import type { Host } from '../host';
+import type { Evidence } from './evidence';
+import { exportEvent } from './export-event';
 
 interface Services {
   host: Host;
@@ -47,7 +47,7 @@ export class Exports {
     if (file === null) return;
     if (this.job?.state === 'running')
       throw new ReinsError('OVERLOADED', 'An export is already running. Wait for it, or cancel it.');
-    trail.record(exportEvent(choice, by));
+    trail.change(exportEvent(choice, by));
     this.name = name;
     this.update({ format: choice.format, state: 'running', progress: 0 });
     this.running = this.run({ ...choice, file, createdAt });

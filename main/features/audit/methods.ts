@@ -1,6 +1,15 @@
 import type { traceMethods } from '../../../shared/console/traces';
-import type { Parts } from '../../control-plane';
 import type { Handlers } from '../../core/console/handlers';
+import type { Needs } from '../services';
+import type { BundleViewer } from './bundle-viewer';
+import type { Evidence } from './evidence';
+import type { Exports } from './exports';
+
+interface Services extends Needs<'reader' | 'host'> {
+  viewer: BundleViewer;
+  evidence: Evidence;
+  exports: Exports;
+}
 
 export function traceHandlers({
   reader,
@@ -8,8 +17,7 @@ export function traceHandlers({
   evidence,
   exports,
   host,
-  person,
-}: Parts): Handlers<typeof traceMethods> {
+}: Services): Handlers<typeof traceMethods> {
   const readerOf = (bundle: boolean) => (bundle ? viewer.reader : reader);
   return {
     traces: ({ bundle, limit, before, filter }) => readerOf(bundle).page(limit, before, filter),
@@ -22,7 +30,7 @@ export function traceHandlers({
     chainState: () => evidence.state(),
     verifyChain: async () => void (await evidence.verify()),
     exportJob: () => exports.job ?? null,
-    startExport: (choice) => exports.start(choice, person()),
+    startExport: (choice, by) => exports.start(choice, by),
     cancelExport: () => exports.cancel(),
     async openBundle(input) {
       const file = input.file ?? (await host.pickFile?.({}));

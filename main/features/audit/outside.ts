@@ -1,13 +1,14 @@
 import type { ControlEvent } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
 import { systemCode } from '../../../shared/errors';
-import { findKeychain } from '../../storage/keychain';
-import { loadKeys } from '../../storage/keys';
 import { Redactor } from '../../core/secrets/redactor';
+import { Trail } from '../../core/trail/trail';
+import { EventStore } from '../../storage/chain/event-store';
 import { claimDataFolder } from '../../storage/claim';
 import { openStore } from '../../storage/database';
+import { findKeychain } from '../../storage/keychain';
+import { loadKeys } from '../../storage/keys';
 import { State } from '../../storage/state';
-import { Trail } from '../../core/trail/trail';
 import { Checkpoints } from './checkpoints';
 
 /** Appends an event from a command. If Reins is running, its next checkpoint covers it; if not, this makes one. */
@@ -20,11 +21,12 @@ export async function recordFromOutside(
   const claim = claimIfFree(folder);
   const db = openStore(folder);
   try {
-    const trail = new Trail(db, clock, new Redactor(env));
+    const state = new State(db);
+    const trail = new Trail(new EventStore(db, state), clock, new Redactor(env));
     const checkpoints =
-      claim && new Checkpoints(db, trail, await loadKeys(new State(db), folder, findKeychain), clock);
+      claim && new Checkpoints(db, trail, await loadKeys(state, folder, findKeychain), clock);
     await checkpoints?.open();
-    trail.record(event);
+    trail.change(event);
     await checkpoints?.close();
   } finally {
     db.close();

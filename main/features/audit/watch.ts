@@ -4,36 +4,12 @@ import { authorityOf } from '../../../shared/intent-uri';
 import { formatBytes, MiB, MINUTE, SECOND } from '../../../shared/limits';
 import type { Settings } from '../../../shared/settings';
 import type { Trace } from '../../../shared/trace';
+import { RecentDurations, WINDOW } from '../../base/recent-durations';
 
-const WINDOW = { ms: 5 * MINUTE, fewest: 5, most: 200 };
 const BURST = { refusals: 20, ms: MINUTE };
 const LOW_DISK_BYTES = 1024 * MiB;
 
 type Alert = (id: string, message: string | undefined) => void;
-
-/** The 95th percentile of the last five minutes' durations, for each key. */
-export class RecentDurations {
-  private readonly samples = new Map<string, { at: number; ms: number }[]>();
-
-  constructor(private readonly clock: Clock) {}
-
-  add(key: string, ms: number): void {
-    this.samples.set(key, [...this.recent(key).slice(1 - WINDOW.most), { at: this.clock.elapsed(), ms }]);
-  }
-
-  /** Undefined with too few samples to say. */
-  p95(key: string): number | undefined {
-    const sorted = this.recent(key)
-      .map(({ ms }) => ms)
-      .sort((a, b) => a - b);
-    return sorted.length < WINDOW.fewest ? undefined : sorted[Math.ceil(sorted.length * 0.95) - 1];
-  }
-
-  private recent(key: string) {
-    const since = this.clock.elapsed() - WINDOW.ms;
-    return (this.samples.get(key) ?? []).filter(({ at }) => at > since);
-  }
-}
 
 /** Raises an alert while an authority is slow or refusals come in a burst, and lowers it when that passes. */
 export class TraceWatch {

@@ -4,9 +4,9 @@ import type { DatabaseView } from '../../../shared/console/connections';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Person } from '../../../shared/trace';
+import { variableOf, type Vault } from '../../core/secrets/vault';
 import type { Trail } from '../../core/trail/trail';
 import { below, followLinks } from '../../platform/paths';
-import { variableOf, type Vault } from '../../core/secrets/vault';
 import type { Collection, State } from '../../storage/state';
 import type { Postgres } from './postgres';
 import type { Query, Rows } from './query';
@@ -80,20 +80,29 @@ export class Databases {
       ? await this.trySqlite(location)
       : await this.tryPostgres(name, location, password);
     const after = { id: name, workspace, ...found };
-    trail.record({ type: 'settings.changed', summary: `The database ${name} was saved.`, before, after, by });
-    await (secret ? vault.set(secretOf(name), secret) : vault.delete(secretOf(name)));
-    this.stored.put(after);
+    const commit = () =>
+      trail.change(
+        { type: 'settings.changed', summary: `The database ${name} was saved.`, before, after, by },
+        () => this.stored.put(after),
+      );
+    if (secret) await vault.set(secretOf(name), secret, commit);
+    else {
+      commit();
+      await vault.delete(secretOf(name));
+    }
     await this.changed(name);
   }
 
   async remove(name: string, by: Person): Promise<void> {
-    this.services.trail.recordIfPossible({
-      type: 'settings.changed',
-      summary: `The database ${name} was removed.`,
-      before: this.stored.get(name),
-      by,
-    });
-    this.stored.remove(name);
+    this.services.trail.change(
+      {
+        type: 'settings.changed',
+        summary: `The database ${name} was removed.`,
+        before: this.stored.get(name),
+        by,
+      },
+      () => this.stored.remove(name),
+    );
     await this.changed(name);
     await this.services.vault.delete(secretOf(name));
   }

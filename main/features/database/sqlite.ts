@@ -1,7 +1,7 @@
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
-import { nodeCommand } from '../../platform/node-command';
 import { capture } from '../../platform/capture';
+import { nodeCommand } from '../../platform/node-command';
 import { ROOT_FOLDER } from '../../platform/paths';
 import type { Query, Rows } from './query';
 

@@ -1,12 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { ReinsError } from '../../../shared/errors';
-import type { Session } from '../../core/sessions/sessions';
 import { randomId } from '../../base/digest';
 import type { Executor } from '../../core/gate/executor';
-import type { FileScope } from '../../core/policy/file-scope';
 import type { Place, Places } from '../../core/gate/place';
+import type { FileScope } from '../../core/policy/file-scope';
+import type { Session } from '../../core/sessions/session';
+import { below } from '../../platform/paths';
 
 const MOST_PER_SESSION = 16;
+const READ_ONLY: Place['policy'] = { mode: 'dontAsk', readOnly: true };
 
 /** Read-only children of a session. Reins runs no subagent; it only scopes the calls that name one. */
 export class Delegates implements Places {
@@ -39,7 +41,16 @@ export class Delegates implements Places {
       const [handle, controller] = [`delegate-${name}-${randomId().slice(-6)}`, new AbortController()];
       setMaxListeners(0, controller.signal);
       const end = () => controller.abort(new ReinsError('CANCELLED', `The delegate ${name} was closed.`));
-      this.held.set(session, own.set(handle, { name, delegate: { paths }, lapses: controller.signal, end }));
+      this.held.set(
+        session,
+        own.set(handle, {
+          name,
+          policy: READ_ONLY,
+          assertCovers: paths && scopeCheck(name, paths),
+          lapses: controller.signal,
+          end,
+        }),
+      );
       this.onChange();
       return { data: { handle } };
     };
@@ -65,5 +76,16 @@ export class Delegates implements Places {
       parts: [{ action: 'tool/delegate/close', kind: 'read', fields: {} }],
       prepare: () => ({ run }),
     };
+  };
+}
+
+/** With `paths`, below the root, a delegate can read nothing else. What its scripts invoke is checked in its turn. */
+function scopeCheck(name: string, paths: string[]): Place['assertCovers'] {
+  const covered = (path?: string) =>
+    path !== undefined && paths.some((folder) => folder === '.' || below(folder, path) !== undefined);
+  return (action, parts) => {
+    if (action === 'tool/script/run') return;
+    if (action.startsWith('tool/file/') && parts.every(({ fields }) => covered(fields.path?.[0]))) return;
+    throw new ReinsError('SCOPE_NOT_ALLOWED', `The scope of the delegate ${name} is ${paths.join(', ')}.`);
   };
 }

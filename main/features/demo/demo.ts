@@ -3,13 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DAY } from '../../../shared/limits';
 import type { Person } from '../../../shared/trace';
-import type { Changes } from '../../core/console/changes';
-import type { Host } from '../../core/host';
 import type { HttpServer } from '../../base/net/http';
-import type { Bindings } from '../pages/gateway/bindings';
+import type { Changes } from '../../core/console/changes';
 import type { Agents } from '../../core/sessions/agents';
 import type { Workspaces } from '../../core/sessions/workspaces';
 import { locateFolder } from '../../platform/folder-identity';
+import type { Host } from '../host';
 import type { DemoAgent } from './demo-agent';
 import { DEMO_FILES, DEMO_TASK } from './project';
 
@@ -18,7 +17,7 @@ interface Services {
   workspaces: Workspaces;
   http: HttpServer;
   host: Host;
-  bindings: Bindings;
+  pagesOf: (agentId: string) => number;
   changes: Changes;
 }
 
@@ -87,11 +86,11 @@ export class Demo {
   }
 
   private whenPaired(agentId: string, act: () => void): () => void {
-    const { bindings, changes } = this.services;
+    const { pagesOf, changes } = this.services;
     let pages = 0;
     return changes.subscribe(() => {
       const before = pages;
-      pages = bindings.of(agentId).length;
+      pages = pagesOf(agentId);
       if (pages > before) act();
     });
   }

@@ -6,15 +6,14 @@ import { ReinsError } from '../../../shared/errors';
 import { LIMITS } from '../../../shared/limits';
 import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
-import { PLAN_FILE_GLOBS } from '../../clients/registry';
-import { below, followLinks, resolvePath } from '../../platform/paths';
-import { isControlPath } from '../../core/policy/sensitive-paths';
 import { sha256 } from '../../base/digest';
-import { workspaceOf } from '../../core/gate/executor';
+import { decodeText, replaceText } from '../../base/text';
+import { PLAN_FILE_GLOBS } from '../../clients/registry';
 import { diffBlock } from '../../core/approvals/diff';
+import { type ClientContext, type Inspection, workspaceOf } from '../../core/gate/executor';
 import type { FileScope, Use } from '../../core/policy/file-scope';
-import { decodeText, replaceText } from './text';
-import type { ClientContext, ClientInspection } from '../client-tools/client-executor';
+import { isControlPath } from '../../core/policy/sensitive-paths';
+import { below, followLinks, resolvePath } from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
 
 type Change = Params<'tool/file/apply'>['changes'][number];
@@ -53,17 +52,17 @@ export class ClientFiles {
     return { absolute, shown: inside ?? absolute, part };
   }
 
-  look(context: ClientContext, verb: 'read' | 'list', written = '.'): ClientInspection {
+  look(context: ClientContext, verb: 'read' | 'list', written = '.'): Inspection {
     const { shown, part } = this.locate(
       context,
       `tool/file/${verb}`,
       written,
       verb === 'read' ? 'read' : 'name',
     );
-    return { summary: `${verb} ${shown}`, parts: [part], preview: () => ({ blocks: [] }) };
+    return { summary: `${verb} ${shown}`, parts: [part], prepare: () => context.handOver([]) };
   }
 
-  change(context: ClientContext, changes: Change[]): ClientInspection {
+  change(context: ClientContext, changes: Change[]): Inspection {
     const located = changes.map((change) => {
       const verb = change.delete ? 'delete' : change.edits ? 'patch' : 'write';
       const from = this.locate(context, `tool/file/${verb}`, change.path, 'write');
@@ -77,15 +76,15 @@ export class ClientFiles {
     return {
       summary: located.map(({ summary }) => summary).join(', '),
       parts: located.flatMap(({ parts }) => parts),
-      preview() {
+      prepare() {
         const contents = located.map(({ absolute }) => contentAt(absolute));
-        return {
-          blocks: located.flatMap(({ change, shown }, at) => blocksOf(change, shown, contents[at])),
-          basis: {
+        return context.handOver(
+          located.flatMap(({ change, shown }, at) => blocksOf(change, shown, contents[at])),
+          {
             state: contents.map((bytes) => bytes && sha256(bytes)).join(),
             files: located.map(({ absolute }) => absolute),
           },
-        };
+        );
       },
     };
   }

@@ -1,7 +1,7 @@
 import type { Executor } from '../../core/gate/executor';
-import type { Editor } from '../history/editor';
 import type { FileScope } from '../../core/policy/file-scope';
 import { readSnapshot } from '../../platform/snapshots';
+import type { Editor } from '../history/feature';
 
 export const deleteFile =
   (scope: FileScope, editor: Editor): Executor<'tool/file/delete'> =>

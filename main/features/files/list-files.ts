@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import type { Executor } from '../../core/gate/executor';
-import { inParent } from '../../platform/anchored';
 import type { FileScope } from '../../core/policy/file-scope';
+import { inParent } from '../../platform/anchored';
 
 const MOST_ENTRIES = 10_000;
 

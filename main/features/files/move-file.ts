@@ -1,8 +1,8 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Executor } from '../../core/gate/executor';
-import type { Editor } from '../history/editor';
 import type { FileScope } from '../../core/policy/file-scope';
 import { readSnapshot, readSnapshotIfAny } from '../../platform/snapshots';
+import type { Editor } from '../history/feature';
 
 export const moveFile =
   (scope: FileScope, editor: Editor): Executor<'tool/file/move'> =>

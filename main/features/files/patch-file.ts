@@ -1,10 +1,11 @@
 import { ReinsError } from '../../../shared/errors';
-import { holdsBack } from '../../core/policy/decide';
+import { decodeText, replaceText } from '../../base/text';
 import type { Executor, Operation } from '../../core/gate/executor';
-import { type Editor, rewriting } from '../history/editor';
+import { holdsBack } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
 import { readSnapshot } from '../../platform/snapshots';
-import { decodeText, replaceText } from './text';
+import type { Editor } from '../history/feature';
+import { rewriting } from './rewriting';
 
 export const patchFile =
   (scope: FileScope, editor: Editor): Executor<'tool/file/patch'> =>

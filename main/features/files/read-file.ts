@@ -1,11 +1,11 @@
 import type { Params } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, MiB } from '../../../shared/limits';
-import type { Redactor } from '../../core/secrets/redactor';
+import { decodeText, withoutBom } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
+import type { Redactor } from '../../core/secrets/redactor';
 import { readSnapshot } from '../../platform/snapshots';
-import { decodeText, withoutBom } from './text';
 
 /** Whole lines up to this much are returned by one call. */
 const MOST_CHARACTERS = 2 * MiB;

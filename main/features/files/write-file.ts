@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { Params } from '../../../shared/actions';
 import { validate } from '../../../shared/intent';
+import { inStyleOf } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
-import { type Editor, rewriting } from '../history/editor';
 import type { FileScope } from '../../core/policy/file-scope';
 import { readSnapshotIfAny, type Snapshot } from '../../platform/snapshots';
-import { inStyleOf } from './text';
+import type { Editor } from '../history/feature';
+import { rewriting } from './rewriting';
 
 export const writeFile =
   (scope: FileScope, editor: Editor): Executor<'tool/file/write'> =>

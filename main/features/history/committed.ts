@@ -3,8 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../../../shared/limits';
-import type { Snapshot } from '../../platform/snapshots';
 import type { Git } from '../../platform/git';
+import type { Snapshot } from '../../platform/snapshots';
 
 const MOST_PATHSPECS = 500;
 

@@ -1,40 +1,17 @@
-import { ReinsError, toReinsError } from '../../../shared/errors';
+import { toReinsError } from '../../../shared/errors';
 import type { FileChange } from '../../../shared/trace';
-import { countMasks } from '../../core/secrets/redactor';
-import type { Workspace } from '../../core/sessions/workspaces';
-import type { UndoStore } from './undo-store';
-import type { Outcome, Operation } from '../../core/gate/executor';
 import { changeOf, diffBlock } from '../../core/approvals/diff';
-import {
-  assertFits,
-  discardDraft,
-  NEW_FILE_MODE,
-  removeFile,
-  replaceFile,
-  type Snapshot,
-  stateOf,
-} from '../../platform/snapshots';
+import type { Outcome, Operation } from '../../core/gate/executor';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { joinAsWritten } from '../../platform/paths';
+import { discardDraft, removeFile, replaceFile, type Snapshot, stateOf } from '../../platform/snapshots';
+import type { UndoStore } from './undo-store';
 
 /** One file going from `before` to `after`, and only from `before`. Undefined is no file. */
 export interface Edit {
   path: string;
   before: Snapshot | undefined;
   after: Snapshot | undefined;
-}
-
-/** The edit that gives a file new content and leaves the rest of it alone. */
-export function rewriting(path: string, before: Snapshot | undefined, bytes: Buffer): Edit {
-  assertFits(path, bytes.length);
-  // Replacing a file needs only the folder's permission, which would slip past a read-only mark.
-  if (before && !(before.mode & 0o222)) throw new ReinsError('ACCESS_DENIED', `${path} is marked read-only.`);
-  if (countMasks(bytes.toString('latin1')) > countMasks(before?.bytes.toString('latin1') ?? '')) {
-    throw new ReinsError(
-      'MASKED_TEXT',
-      'The text holds a mask in place of a secret, which writing would destroy. Patch around it.',
-    );
-  }
-  return { path, before, after: { mode: NEW_FILE_MODE, ...before, bytes } };
 }
 
 /** Every change that a file tool makes goes through here, and can be undone. */

@@ -2,16 +2,16 @@ import { lstatSync } from 'node:fs';
 import { messageOf, toReinsError } from '../../../shared/errors';
 import { MiB } from '../../../shared/limits';
 import type { Effects } from '../../../shared/trace';
-import type { Workspace } from '../../core/sessions/workspaces';
-import type { Outcome } from '../../core/gate/executor';
 import { changeOf } from '../../core/approvals/diff';
-import { readSnapshot, type Snapshot, stateOf } from '../../platform/snapshots';
+import type { Outcome } from '../../core/gate/executor';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { Git } from '../../platform/git';
-import type { Toolchain } from '../../platform/toolchain';
 import { joinAsWritten } from '../../platform/paths';
+import { readSnapshot, type Snapshot, stateOf } from '../../platform/snapshots';
+import type { Toolchain } from '../../platform/toolchain';
 import { committedFiles } from './committed';
 import { stampOf, type Survey, surveyFolder, surveyRepository } from './survey';
-import type { UndoEntry, UndoStore } from './undo-store';
+import type { Undoable, UndoEntry, UndoStore } from './undo-store';
 
 const MOST_CHANGES = 2000;
 const MOST_COPIED = { files: 2000, bytes: 64 * MiB };
@@ -39,14 +39,23 @@ export class Observer {
   async around(workspace: Workspace, traceId: string, run: () => Promise<Outcome>): Promise<Outcome> {
     const baseline = this.baseline(workspace);
     await baseline.catch(() => {});
+    // A command gives up its lock while a person is asked about a host, so others may change files meanwhile.
+    const byOthers = new Map<string, string>();
+    const note = (kept: Undoable) => {
+      if (kept.workspace.root === workspace.root)
+        for (const { path, after } of kept.entries) byOthers.set(path, after);
+    };
+    this.undo.events.on('kept', note);
     const outcome = await run().catch((error: unknown) => ({ error: toReinsError(error) }));
     try {
-      return { ...outcome, effects: await this.effectsSince(await baseline, workspace, traceId) };
+      return { ...outcome, effects: await this.effectsSince(await baseline, workspace, traceId, byOthers) };
     } catch (error) {
       return {
         ...outcome,
         effects: { files: [], complete: false, note: `Reins could not look: ${messageOf(error)}` },
       };
+    } finally {
+      this.undo.events.off('kept', note);
     }
   }
 
@@ -64,13 +73,20 @@ export class Observer {
     };
   }
 
-  private async effectsSince(before: Baseline, workspace: Workspace, traceId: string): Promise<Effects> {
+  private async effectsSince(
+    before: Baseline,
+    workspace: Workspace,
+    traceId: string,
+    byOthers: Map<string, string>,
+  ): Promise<Effects> {
     const { repository } = before;
     const after =
       (repository && (await surveyRepository(repository.git, repository.prefix))) ??
       (await surveyFolder(workspace.root));
     const suspects = await suspectsOf(before, after, workspace.root);
-    const entries = await entriesFor(before, workspace, suspects.slice(0, MOST_CHANGES));
+    const entries = (await entriesFor(before, workspace, suspects.slice(0, MOST_CHANGES))).filter(
+      ({ path, after }) => byOthers.get(path) !== after,
+    );
 
     const notes = [];
     if (suspects.length > MOST_CHANGES)

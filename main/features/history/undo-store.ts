@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -27,6 +28,7 @@ export interface Undoable {
 
 /** What files held before an action: one encrypted file for each trace, outside the database and every export. */
 export class UndoStore {
+  readonly events = new EventEmitter<{ kept: [Undoable] }>().setMaxListeners(0);
   private readonly folder: string;
   private sinceTrim = { bytes: 0, at: -Infinity };
   private trimming?: Promise<void>;
@@ -58,6 +60,7 @@ export class UndoStore {
     ]);
     if (!existsSync(this.folder)) mkdirSync(this.folder, { mode: 0o700 });
     writeFileSync(join(this.folder, traceId), sealed, { mode: 0o600 });
+    this.events.emit('kept', { ...rest, entries });
     this.sinceTrim.bytes += Math.max(sealed.length, SMALLEST_FILE);
     this.trimIfDue();
   }

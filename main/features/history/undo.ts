@@ -1,14 +1,14 @@
-import type { UndoPreview } from '../../../shared/console/work';
+import type { UndoPreview } from '../../../shared/console/history';
 import { messageOf, ReinsError } from '../../../shared/errors';
-import type { Workspace } from '../../core/sessions/workspaces';
-import type { Executor } from '../../core/gate/executor';
 import { diffBlock } from '../../core/approvals/diff';
-import type { Edit, Editor } from './editor';
+import type { Executor, PersonContext } from '../../core/gate/executor';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { readSnapshotIfAny, stateOf } from '../../platform/snapshots';
+import type { Edit, Editor } from './editor';
 import type { UndoEntry, Undoable, UndoStore } from './undo-store';
 
 export const undoFiles =
-  (store: UndoStore, editor: Editor): Executor<'tool/file/undo'> =>
+  (store: UndoStore, editor: Editor): Executor<'tool/file/undo', PersonContext> =>
   ({ trace, paths }) => {
     const { workspace, entries } = keptFor(store, trace);
     return {

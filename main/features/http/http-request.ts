@@ -7,11 +7,11 @@ import { formatBytes, KiB, LIMITS, SECOND } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import { VERSION } from '../../../shared/version';
 import { pinnedTo } from '../../base/net/resolve';
-import { allowsByName } from '../../core/policy/decide';
-import type { Mask, Redactor } from '../../core/secrets/redactor';
 import { type Executor, type Outcome, outcomeOfChild, type Run } from '../../core/gate/executor';
-import type { Origins } from './origins';
+import { allowsByName } from '../../core/policy/decide';
 import { assertNotOurs, destinationOf, requestPart } from '../../core/policy/request-part';
+import type { Mask, Redactor } from '../../core/secrets/redactor';
+import type { Origins } from './origins';
 import { type Reply, send, unreachable } from './send';
 
 type Request = Params<'http/request'>;

@@ -4,10 +4,10 @@ import { ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Settings } from '../../../shared/settings';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../../core/trail/trail';
-import { RecentDurations } from '../audit/watch';
 import { credentialUrl } from '../../base/net/credential-url';
+import { RecentDurations } from '../../base/recent-durations';
 import { variableOf, type Vault } from '../../core/secrets/vault';
+import type { Trail } from '../../core/trail/trail';
 import type { Collection, State } from '../../storage/state';
 
 export interface Credential {
@@ -104,26 +104,32 @@ export class Origins {
     const before = this.credentials.get(name);
     if (before && before.origin !== credential.origin && !secret)
       throw new ReinsError('INVALID_PARAMS', 'Enter the secret again to send it to another origin.');
-    this.services.trail.record({
-      type: 'settings.changed',
-      summary: `The credential ${name} was saved.`,
-      before,
-      after: credential,
-      by,
-    });
-    if (secret) await this.services.vault.set(secretOf(name), secret);
-    this.credentials.put(credential);
+    const commit = () =>
+      this.services.trail.change(
+        {
+          type: 'settings.changed',
+          summary: `The credential ${name} was saved.`,
+          before,
+          after: credential,
+          by,
+        },
+        () => this.credentials.put(credential),
+      );
+    if (secret) await this.services.vault.set(secretOf(name), secret, commit);
+    else commit();
     this.onChange();
   }
 
   async removeCredential(name: string, by: Person): Promise<void> {
-    this.services.trail.recordIfPossible({
-      type: 'settings.changed',
-      summary: `The credential ${name} was removed.`,
-      before: this.credentials.get(name),
-      by,
-    });
-    this.credentials.remove(name);
+    this.services.trail.change(
+      {
+        type: 'settings.changed',
+        summary: `The credential ${name} was removed.`,
+        before: this.credentials.get(name),
+        by,
+      },
+      () => this.credentials.remove(name),
+    );
     this.onChange();
     await this.services.vault.delete(secretOf(name));
   }
@@ -141,15 +147,16 @@ export class Origins {
     ) {
       throw new ReinsError('INVALID_PARAMS', 'A fallback cannot have a fallback of its own.');
     }
-    this.services.trail.record({
-      type: 'settings.changed',
-      summary: `The fallback of ${origin} changed.`,
-      before: this.fallbackOf(origin),
-      after: fallback,
-      by,
-    });
-    if (fallback) this.fallbacks.put({ id: origin, fallback });
-    else this.fallbacks.remove(origin);
+    this.services.trail.change(
+      {
+        type: 'settings.changed',
+        summary: `The fallback of ${origin} changed.`,
+        before: this.fallbackOf(origin),
+        after: fallback,
+        by,
+      },
+      () => (fallback ? this.fallbacks.put({ id: origin, fallback }) : this.fallbacks.remove(origin)),
+    );
     this.onChange();
   }
 }

@@ -1,9 +1,8 @@
 import type { Note } from '../../../shared/console/memory';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, KiB } from '../../../shared/limits';
-import { fold } from '../../core/policy/patterns';
-import type { Redactor } from '../../core/secrets/redactor';
 import { sha256 } from '../../base/digest';
+import { diffBlock } from '../../core/approvals/diff';
 import {
   type Context,
   type Executor,
@@ -11,7 +10,8 @@ import {
   type Outcome,
   workspaceOf,
 } from '../../core/gate/executor';
-import { diffBlock } from '../../core/approvals/diff';
+import { fold } from '../../core/policy/patterns';
+import type { Redactor } from '../../core/secrets/redactor';
 import type { Notes } from './notes';
 
 const LARGEST_NOTE = 16 * KiB;

@@ -2,8 +2,8 @@ import type { Clock } from '../../../shared/clock';
 import type { Note } from '../../../shared/console/memory';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../../core/trail/trail';
 import { sha256 } from '../../base/digest';
+import type { Trail } from '../../core/trail/trail';
 import type { Collection } from '../../storage/state';
 
 const idOf = (workspace: string, name: string) => sha256(`${workspace}\0${name}`);
@@ -41,12 +41,14 @@ export class Notes {
   }
 
   delete({ id, name, workspace }: Note, by: Person): void {
-    this.trail.record({
-      type: 'memory.deleted',
-      summary: `The note ${name} of ${workspace} was deleted.`,
-      by,
-    });
-    this.stored.remove(id);
+    this.trail.change(
+      {
+        type: 'memory.deleted',
+        summary: `The note ${name} of ${workspace} was deleted.`,
+        by,
+      },
+      () => this.stored.remove(id),
+    );
     this.onChange();
   }
 }

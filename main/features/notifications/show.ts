@@ -2,8 +2,8 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { MINUTE } from '../../../shared/limits';
 import { RateLimit } from '../../base/rate-limit';
-import type { Redactor } from '../../core/secrets/redactor';
 import type { Executor } from '../../core/gate/executor';
+import type { Redactor } from '../../core/secrets/redactor';
 
 const MOST_A_MINUTE = 10;
 

@@ -1,5 +1,5 @@
-import type { Pages } from './gateway/pages';
 import type { Executor } from '../../core/gate/executor';
+import type { Pages } from './gateway/pages';
 import { type Capability, PairedPage } from './paired-page';
 
 export const describePage =
@@ -8,7 +8,7 @@ export const describePage =
     const page = new PairedPage(pages, context, wanted);
     const { title, origin, readsContent } = page.binding;
     return {
-      ...page.place,
+      ...page.whereItActs,
       summary: `look at ${title}`,
       parts: [{ action: 'surface/describe', kind: 'read', fields: { origin: [origin] } }],
       prepare: () => ({

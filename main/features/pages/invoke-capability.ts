@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, KiB } from '../../../shared/limits';
+import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import { PAGE_ACTION_CAPABILITIES } from '../../../shared/surface/protocol';
+import type { Decision } from '../../../shared/trace';
+import type { Context, Executor, Inspection, Outcome, Run } from '../../core/gate/executor';
+import { escapePattern } from '../../core/policy/patterns';
+import { osAccount } from '../../platform/account';
+import { assertInScope, namesOf, resolve, type Resolved } from './capabilities';
 import type { PageResponse } from './gateway/page-link';
 import type { Pages } from './gateway/pages';
-import type { Part } from '../../../shared/part';
-import { escapePattern } from '../../core/policy/patterns';
-import type { Context, Executor, Inspection, Outcome } from '../../core/gate/executor';
-import { assertInScope, namesOf, resolve, type Resolved } from './capabilities';
 import { PairedPage } from './paired-page';
 
 /** Half of what a page may send, since its prompt echoes the input. */
@@ -59,7 +61,7 @@ async function inspectCall(
   const { id: bindingId, title, origin, readsContent } = page.binding;
   const asks = capability.approval === 'ask' || capability.approval === 'always';
   return {
-    ...page.place,
+    ...page.whereItActs,
     summary: `use ${family}${record ? ` on “${record.label ?? record.id}”` : ''} in ${title}`,
     parts: partsOf(action, origin, resolved),
     effect,
@@ -71,20 +73,32 @@ async function inspectCall(
       basis: { state: JSON.stringify([bindingId, effect, record]) },
       async run(run) {
         const { traceId: id, signal } = run;
-        const onPrompt = () => run.awaitPage(page.binding.userId);
-        const response = await page.link.invoke({
-          id,
-          capability: capability.id,
-          input: resolved.input,
-          asks,
-          signal,
-          onPrompt,
-        });
-        if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
-        return outcomeOf(action, readsContent ? response : withoutContent(response));
+        let closePrompt: ReturnType<Run['askingElsewhere']> | undefined;
+        const onPrompt = () => void (closePrompt ??= run.askingElsewhere('in the page'));
+        let outcome: Outcome | undefined;
+        try {
+          const response = await page.link.invoke({
+            id,
+            capability: capability.id,
+            input: resolved.input,
+            asks,
+            signal,
+            onPrompt,
+          });
+          if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
+          return (outcome = outcomeOf(action, readsContent ? response : withoutContent(response)));
+        } finally {
+          closePrompt?.(outcome && decisionIn(outcome, page.binding.userId));
+        }
       },
     }),
   };
+}
+
+/** The page's answer is all that Reins learns of what its user decided. */
+function decisionIn({ error }: Outcome, reviewer = "the page's user"): Decision {
+  const outcome = error?.code === 'PERMISSION_DENIED' ? 'denied' : 'approved';
+  return { outcome, reviewer, os_account: osAccount(), channel: 'page' };
 }
 
 function partsOf(action: string, origin: string, { capability, family, record, input }: Resolved): Part[] {

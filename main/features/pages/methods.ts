@@ -1,11 +1,15 @@
 import type { BindingView, pageMethods } from '../../../shared/console/pages';
 import { ReinsError } from '../../../shared/errors';
 import { HOUR } from '../../../shared/limits';
-import type { Parts } from '../../control-plane';
-import type { Binding } from './gateway/bindings';
 import type { Handlers } from '../../core/console/handlers';
+import type { Needs } from '../services';
+import type { Binding } from './gateway/bindings';
+import type { Pages } from './gateway/pages';
 
-export function pageHandlers({ pages, agents, person, http, changes }: Parts): Handlers<typeof pageMethods> {
+export function pageHandlers(
+  { agents, http, changes }: Needs<'agents' | 'http' | 'changes'>,
+  pages: Pages,
+): Handlers<typeof pageMethods> {
   const { bindings, pairings, client, tenants } = pages;
 
   const viewOf = (binding: Binding): BindingView => {
@@ -32,19 +36,19 @@ export function pageHandlers({ pages, agents, person, http, changes }: Parts): H
   return {
     bindings: () => bindings.all().map(viewOf),
     previewPairing: ({ code }) => pairings.preview(code),
-    async pairPage({ gateway, code, agentId, scope, readsContent, hours }) {
+    async pairPage({ gateway, code, agentId, scope, readsContent, hours }, by) {
       const agent = agents.get(agentId);
       if (agent.guest)
         throw new ReinsError('PAIRING_FAILED', 'A guest has the page that it claimed, and no other.');
       const terms = { scope, readsContent, ttlMs: Math.ceil(hours * HOUR) };
       const { id } =
         gateway === undefined || isOurs(gateway)
-          ? pairings.pair(code, agent, terms, person())
-          : await client.pair(gateway, code, agent, terms, person());
+          ? pairings.pair(code, agent, terms, by)
+          : await client.pair(gateway, code, agent, terms, by);
       return { id };
     },
-    narrowBinding: ({ id, scope }) => bindings.narrow(bindings.get(id), scope, person()),
-    revokeBinding: ({ id }) => bindings.end(bindings.get(id), 'revoked', person()),
+    narrowBinding: ({ id, scope }, by) => bindings.narrow(bindings.get(id), scope, by),
+    revokeBinding: ({ id }, by) => bindings.end(bindings.get(id), 'revoked', by),
 
     gateway: () => ({
       baseUrl: http.baseUrl,
@@ -52,10 +56,10 @@ export function pageHandlers({ pages, agents, person, http, changes }: Parts): H
       hasAdminToken: tenants.adminToken !== undefined,
       tenants: tenants.all.map(({ id, displayName, origins }) => ({ id, displayName, origins })),
     }),
-    async configureGateway(input) {
-      await tenants.configure(input.tenants, input.adminToken, person());
+    async configureGateway(input, by) {
+      await tenants.configure(input.tenants, input.adminToken, by);
       pages.pageSessions.prune();
-      changes.announce('sessions');
+      changes.announce('pages');
     },
   };
 }

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
 import { covers } from '../../../shared/surface/scope';
+import type { Context } from '../../core/gate/executor';
 import type { Binding } from './gateway/bindings';
 import { notConnected, type PageLink } from './gateway/page-link';
 import type { Pages } from './gateway/pages';
-import type { Context } from '../../core/gate/executor';
 
 const capabilitySchema = z.looseObject({
   id: z.string(),
@@ -53,7 +53,7 @@ export class PairedPage {
   }
 
   /** What every inspection of a page's action says. */
-  get place() {
+  get whereItActs() {
     return {
       scope: this.binding.origin,
       lapses: this.pages.bindings.lifetime(this.binding),

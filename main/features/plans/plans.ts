@@ -2,32 +2,36 @@ import { ReinsError } from '../../../shared/errors';
 import { formatBytes, KiB } from '../../../shared/limits';
 import { MODE_DESCRIPTIONS } from '../../../shared/modes';
 import type { Block } from '../../../shared/preview';
-import type { Redactor } from '../../core/secrets/redactor';
-import type { Session, Sessions } from '../../core/sessions/sessions';
 import { sha256 } from '../../base/digest';
-import type { Context, Executor } from '../../core/gate/executor';
 import { diffBlock } from '../../core/approvals/diff';
+import type { Context, Executor } from '../../core/gate/executor';
+import type { Redactor } from '../../core/secrets/redactor';
+import type { Modes } from '../../core/sessions/modes';
+import type { Session } from '../../core/sessions/session';
+import type { Collection } from '../../storage/state';
 
 const LARGEST_PLAN = 12 * KiB;
 
-interface Draft {
+export interface Draft {
+  /** Its session's id. */
+  id: string;
   text: string;
   revision: number;
 }
 
 /** Each planning session's plan, and the way out of plan mode. */
 export class Plans {
-  private readonly drafts = new WeakMap<Session, Draft>();
   private readonly seen = new WeakMap<Session, Draft>();
 
   constructor(
-    private readonly sessions: Sessions,
+    private readonly drafts: Collection<Draft>,
+    private readonly modes: Modes,
     private readonly redactor: Redactor,
   ) {}
 
   readonly read: Executor<'tool/plan/read'> = (_, context) => {
     const session = planning(context);
-    const { text = '', revision = 0 } = this.drafts.get(session) ?? {};
+    const { text = '', revision = 0 } = this.drafts.get(session.id) ?? {};
     return {
       summary: 'read its plan',
       parts: [{ action: 'tool/plan/read', kind: 'read', fields: {} }],
@@ -47,8 +51,8 @@ export class Plans {
       );
     }
     const run = () => {
-      const revision = (this.drafts.get(session)?.revision ?? 0) + 1;
-      this.drafts.set(session, { text: plan, revision });
+      const revision = (this.drafts.get(session.id)?.revision ?? 0) + 1;
+      this.drafts.put({ id: session.id, text: plan, revision });
       return { data: { revision } };
     };
     return {
@@ -60,9 +64,9 @@ export class Plans {
 
   readonly exit: Executor<'tool/plan/exit'> = (_, context) => {
     const session = planning(context);
-    const draft = this.drafts.get(session);
+    const draft = this.drafts.get(session.id);
     if (!draft) throw new ReinsError('NOT_FOUND', 'There is no plan yet. Call write_plan first.');
-    const modes = this.sessions.availableModes().filter((mode) => mode !== 'plan');
+    const modes = this.modes.available.filter((mode) => mode !== 'plan');
     return {
       summary: `leave plan mode, with revision ${draft.revision} of its plan`,
       parts: [
@@ -84,12 +88,7 @@ export class Plans {
           const mode = modes.find((offered) => offered === decision?.choice);
           if (!mode || !decision) throw new ReinsError('POLICY_DENIED', 'Only a person can end plan mode.');
           const { reviewer, os_account, channel } = decision;
-          // A client's own tools come through a session of their own, which cannot ask for itself.
-          const hooks = this.sessions
-            .of(session.agent.id)
-            .filter((other) => other.via === 'hook' && other.mode === 'plan');
-          for (const each of [session, ...hooks])
-            this.sessions.setMode(each, mode, { reviewer, os_account, channel });
+          this.modes.setForSession(session.id, mode, { reviewer, os_account, channel });
           return {
             data: {
               mode,
@@ -118,7 +117,9 @@ export class Plans {
   }
 }
 
+export const isPlanning = ({ mode, readOnly }: Session) => mode === 'plan' && !readOnly;
+
 function planning({ session }: Context): Session {
-  if (session.mode === 'plan' && !session.readOnly) return session;
+  if (isPlanning(session)) return session;
   throw new ReinsError('POLICY_DENIED', 'The plan tools work only in plan mode.');
 }

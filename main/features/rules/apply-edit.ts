@@ -4,7 +4,7 @@ import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../base/digest';
 import { addRules } from '../../core/policy/add-rules';
 import { parsePolicy } from '../../core/policy/parse-policy';
-import type { Rule } from '../../core/policy/rule';
+import type { FileRule } from '../../core/policy/rule';
 
 const parse = (text: string) =>
   parseDocument(text, { schema: 'failsafe', customTags: ['null'], keepSourceTokens: true });
@@ -19,7 +19,7 @@ export function applyEdit(text: string, edit: PolicyEdit): string {
   return bom + (text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited);
 }
 
-export function rulesIn(text: string): Rule[] {
+export function rulesIn(text: string): FileRule[] {
   const parsed = parsePolicy(text, 'policy.yaml');
   if ('problem' in parsed)
     throw new ReinsError('INVALID_PARAMS', `Line ${parsed.problem.line}: ${parsed.problem.message}`);

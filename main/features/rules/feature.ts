@@ -1,20 +1,25 @@
 import { isAbsolute } from 'node:path';
 import { ACTIONS } from '../../../shared/actions';
+import type { ruleMethods } from '../../../shared/console/rules';
 import type { workbenchMethods } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
-import type { Parts } from '../../control-plane';
+import { sha256 } from '../../base/digest';
+import type { Handlers } from '../../core/console/handlers';
+import type { Feature } from '../../core/features';
 import { RuleSet } from '../../core/policy/rule-set';
+import { trialSession } from '../../core/sessions/trial-session';
+import type { Needs } from '../services';
 import { applyEdit, rulesIn } from './apply-edit';
 import { translateClaudeSettings } from './claude-settings';
-import { readHistory } from './history';
+import { readHistory } from './past-cases';
 import { replay } from './replay';
 import { rulesAt, type RulesByWorkspace, ruleUses } from './rule-uses';
 import { suggestRules } from './suggest';
-import { sha256 } from '../../base/digest';
-import type { Handlers } from '../../core/console/handlers';
 
-export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethods> {
-  const { policies, reader, workspaces, agents, person, judge } = parts;
+export function startRules(
+  needs: Needs<'policies' | 'grants' | 'reader' | 'workspaces' | 'agents' | 'judge'>,
+): Feature {
+  const { policies, grants, reader, workspaces, agents, judge } = needs;
 
   /** Taken once for a question, so that a file saved meanwhile cannot mix two versions in the answer. */
   function rulesInForce(): RulesByWorkspace {
@@ -30,7 +35,7 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
     const readOnly = new Set(agents.all().flatMap((agent) => (agent.readOnly ? [agent.id] : [])));
     return readHistory(
       (limit, before) => reader.page(limit, before),
-      ({ agent, agent_id, mode, scope }) => ({
+      ({ agent, agent_id = '', mode = 'manual', scope }) => ({
         agent,
         mode,
         workspace: isAbsolute(scope) ? scope : undefined,
@@ -40,17 +45,22 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
     );
   }
 
-  return {
+  const methods: Handlers<typeof ruleMethods & typeof workbenchMethods> = {
+    policies: () => policies.views(workspaces.all()),
+    acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
+    grants: () => grants.views(),
+    revokeGrant: ({ id }, by) => grants.end(id, 'revoked', by),
+
     policyText() {
       const text = policies.userText();
       return { text, digest: sha256(text) };
     },
-    editPolicy({ edit }) {
+    editPolicy({ edit }, by) {
       policies.editUser((text) => {
         const edited = applyEdit(text, edit);
         rulesIn(edited);
         return edited;
-      }, person());
+      }, by);
     },
     async replayEdit({ edit }) {
       const draft = new RuleSet(rulesIn(applyEdit(policies.userText(), edit)));
@@ -67,11 +77,12 @@ export function workbenchHandlers(parts: Parts): Handlers<typeof workbenchMethod
       if (!workspace) throw new ReinsError('WORKSPACE_UNTRUSTED', `${root} is not a trusted workspace.`);
       // An admitted agent brings its own limits, such as being read-only.
       const agent = agents.all().find((known) => known.name === name && known.workspace?.id === workspace.id);
-      return judge(uri, { agent: agent ?? name, mode, workspace });
+      return judge.tryUri(uri, trialSession(agent ?? name, workspace, mode));
     },
     translateClaudeSettings({ text, workspace }) {
       const existing = new Set(policies.views([])[0]?.rules.map(({ id }) => id));
       return translateClaudeSettings(text, { actions: ACTIONS, existing, workspace });
     },
   };
+  return { methods };
 }

@@ -1,6 +1,6 @@
 import type { Replay } from '../../../shared/console/workbench';
 import { decide } from '../../core/policy/decide';
-import { type History, paced } from './history';
+import { type History, paced } from './past-cases';
 import { rulesAt, type RulesByWorkspace } from './rule-uses';
 
 const MOST_LISTED = 100;

@@ -1,12 +1,12 @@
 import type { RuleUse } from '../../../shared/console/workbench';
 import { decide } from '../../core/policy/decide';
-import { type Rule, ruleId } from '../../core/policy/rule';
+import { type FileRule, type Rule, ruleId } from '../../core/policy/rule';
 import type { RuleSet } from '../../core/policy/rule-set';
-import { type Case, paced } from './history';
+import { type Case, paced } from './past-cases';
 import { coveringRule, isStricter } from './shadows';
 
 /** Each file's rules in force, by its workspace. The user's are under `undefined`. */
-export type RulesByWorkspace = Map<string | undefined, readonly RuleSet[]>;
+export type RulesByWorkspace = Map<string | undefined, readonly RuleSet<FileRule>[]>;
 
 export function rulesAt(inForce: RulesByWorkspace, workspace?: string): RuleSet[] {
   return [...new Set([undefined, workspace])].flatMap((root) => inForce.get(root) ?? []);
@@ -40,8 +40,8 @@ export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promis
 }
 
 /** Rules with the same action and conditions, whatever their effects. */
-function groupAlike(rules: Rule[]): Iterable<Rule[]> {
-  const groups = new Map<string, Rule[]>();
+function groupAlike(rules: FileRule[]): Iterable<FileRule[]> {
+  const groups = new Map<string, FileRule[]>();
   for (const rule of rules) {
     const key = ruleId({ ...rule, effect: 'allow', powers: undefined });
     groups.set(key, [...(groups.get(key) ?? []), rule]);

@@ -1,9 +1,9 @@
 import type { RuleDraft, Suggestion } from '../../../shared/console/workbench';
-import { countMasks } from '../../core/secrets/redactor';
 import { decide } from '../../core/policy/decide';
 import { type Rule, ruleId } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
-import { type Case, paced } from './history';
+import { countMasks } from '../../core/secrets/redactor';
+import { type Case, paced } from './past-cases';
 
 const FEWEST_APPROVALS = 2;
 const MOST_SUGGESTIONS = 10;
@@ -54,6 +54,6 @@ function allowsFor({ parts, policy }: Case): Map<string, RuleDraft> {
 
 function ruleSetOf(drafts: RuleDraft[]): RuleSet {
   return new RuleSet(
-    drafts.map<Rule>((draft) => ({ ...draft, id: ruleId(draft), source: 'suggestion', line: 0 })),
+    drafts.map<Rule>((draft) => ({ ...draft, id: ruleId(draft), source: 'A suggestion', grant: true })),
   );
 }

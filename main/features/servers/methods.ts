@@ -5,12 +5,16 @@ import type {
   serverMethods,
 } from '../../../shared/console/servers';
 import { messageOf, ReinsError } from '../../../shared/errors';
-import type { Parts } from '../../control-plane';
-import { hidesCommands, isReins, showLaunch, takeSecrets } from './launch';
 import type { Handlers } from '../../core/console/handlers';
+import type { Needs } from '../services';
+import { hidesCommands, isReins, showLaunch, takeSecrets } from './launch';
+import type { Servers } from './servers';
 
-export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
-  const { servers, workspaces, redactor, env, http, person } = parts;
+export function serverHandlers(
+  needs: Needs<'workspaces' | 'redactor' | 'env' | 'http'>,
+  servers: Servers,
+): Handlers<typeof serverMethods> {
+  const { workspaces, redactor, env, http } = needs;
   const configs = () => import('./client-configs');
   const read = async (source: ConfigSource) =>
     (await configs())
@@ -39,11 +43,11 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
 
   return {
     servers: () => servers.views(),
-    addServer: (entry) => servers.add(entry, person()),
-    removeServer: ({ name }) => servers.remove(name, person()),
-    restartServer: ({ name }) => servers.restart(name, person()),
-    setServerTimeout: ({ name, timeoutS }) => servers.setTimeout(name, timeoutS, person()),
-    acceptServerTool: ({ name, tool, digest }) => servers.accept(name, tool, digest, person()),
+    addServer: (entry, by) => servers.add(entry, by),
+    removeServer: ({ name }, by) => servers.remove(name, by),
+    restartServer: ({ name }, by) => servers.restart(name, by),
+    setServerTimeout: ({ name, timeoutS }, by) => servers.setTimeout(name, timeoutS, by),
+    acceptServerTool: ({ name, tool, digest }, by) => servers.accept(name, tool, digest, by),
 
     serverConfigs: async () =>
       (await configs()).usualConfigs(
@@ -54,12 +58,12 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverMethods> {
       (await read(source)).map((found) =>
         'entry' in found ? candidateOf(found.entry) : { ...found, shown: '' },
       ),
-    async importServer({ source, name, shown }) {
+    async importServer({ source, name, shown }, by) {
       const found = (await read(source)).find((other) => other.name === name);
       if (!found || !('entry' in found) || show(found.entry) !== shown)
         throw new ReinsError('FILE_CHANGED', `The entry for ${name} has changed. Read the config again.`);
       vet(found.entry);
-      await servers.add(found.entry, person());
+      await servers.add(found.entry, by);
     },
   };
 }

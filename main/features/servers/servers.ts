@@ -4,12 +4,13 @@ import type { Clock } from '../../../shared/clock';
 import type { ServerEntry, ServerView } from '../../../shared/console/servers';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import type { Trail } from '../../core/trail/trail';
-import type { Keys } from '../../storage/keys';
+import { randomId } from '../../base/digest';
 import { maskAll, type Redactor } from '../../core/secrets/redactor';
 import { variableOf, type Vault } from '../../core/secrets/vault';
-import { randomId } from '../../base/digest';
+import type { Trail } from '../../core/trail/trail';
+import type { Keys } from '../../storage/keys';
 import type { Collection } from '../../storage/state';
+import { Acceptances } from './acceptances';
 import {
   assertReachable,
   type Kept,
@@ -20,7 +21,6 @@ import {
   takeSecrets,
 } from './launch';
 import { acceptedTools, changedTools, changeOf, digestOf, type Pins, pinsOf, toolNamed } from './pins';
-import { Acceptances } from './acceptances';
 import { Supervisor } from './supervisor';
 
 export interface Server extends Pins {
@@ -109,7 +109,7 @@ export class Servers {
     this.vet(entry);
     const { kept: launch, secrets } = takeSecrets(entry, redactor.maskFor());
     const after = { launch: showLaunch(launch), timeoutS };
-    trail.record({
+    trail.change({
       type: 'server.tried',
       summary: `The server ${name} was started, to list its tools.`,
       by,
@@ -125,8 +125,9 @@ export class Servers {
       await supervisor.ready();
       const tools = Object.fromEntries(pinned.map((tool) => [tool.name, digestOf(tool)]));
       const summary = `The server ${name} was added, and its ${pinned.length} tools were pinned.`;
-      trail.record({ type: 'server.added', summary, by, after: { ...after, tools } });
-      this.stored.put({ id: name, nonce: randomId(), launch, timeoutS, pinned });
+      trail.change({ type: 'server.added', summary, by, after: { ...after, tools } }, () =>
+        this.stored.put({ id: name, nonce: randomId(), launch, timeoutS, pinned }),
+      );
       onChange();
     } catch (error) {
       await this.release(name, launch);
@@ -142,15 +143,16 @@ export class Servers {
   async remove(name: string, by: Person): Promise<void> {
     const { launch } = this.get(name);
     const summary = `The server ${name} was removed.`;
-    this.services.trail.recordIfPossible({ type: 'server.removed', summary, by, before: showLaunch(launch) });
-    this.stored.remove(name);
+    this.services.trail.change({ type: 'server.removed', summary, by, before: showLaunch(launch) }, () =>
+      this.stored.remove(name),
+    );
     this.announce(name);
     await this.release(name, launch);
   }
 
   async restart(name: string, by: Person): Promise<void> {
     this.get(name);
-    this.services.trail.record({
+    this.services.trail.change({
       type: 'server.restarted',
       summary: `The server ${name} was restarted.`,
       by,
@@ -165,14 +167,16 @@ export class Servers {
   setTimeout(name: string, timeoutS: number, by: Person): void {
     const server = this.get(name);
     const summary = `The timeout of the server ${name} was set to ${timeoutS} s.`;
-    this.services.trail.record({
-      type: 'server.configured',
-      summary,
-      by,
-      before: server.timeoutS,
-      after: timeoutS,
-    });
-    this.stored.put({ ...server, timeoutS });
+    this.services.trail.change(
+      {
+        type: 'server.configured',
+        summary,
+        by,
+        before: server.timeoutS,
+        after: timeoutS,
+      },
+      () => this.stored.put({ ...server, timeoutS }),
+    );
     this.services.onChange();
   }
 
@@ -184,9 +188,10 @@ export class Servers {
     if (digestOf(after) !== digest)
       throw new ReinsError('APPROVAL_STALE', `${tool} has changed again. Read the new difference first.`);
     const summary = `The change to ${tool} of the server ${name} was accepted.`;
-    this.services.trail.record({ type: 'server.accepted', summary, by, before, after });
     const accepted = [...pinned.filter((other) => other !== before), ...(after ? [after] : [])];
-    this.stored.put({ ...server, ...pinsOf(accepted, offered) });
+    this.services.trail.change({ type: 'server.accepted', summary, by, before, after }, () =>
+      this.stored.put({ ...server, ...pinsOf(accepted, offered) }),
+    );
     this.announce(name);
   }
 
@@ -216,7 +221,7 @@ export class Servers {
       env: inherited,
       listed: (tools) => listed(maskAll(tools, redactor.maskFor())),
       failed: (problem) =>
-        trail.recordIfPossible({ type: 'server.failed', summary: `The server ${name} failed. ${problem}` }),
+        trail.note({ type: 'server.failed', summary: `The server ${name} failed. ${problem}` }),
       changed: onChange,
     });
     this.supervisors.set(name, supervisor);
@@ -244,12 +249,14 @@ export class Servers {
     const pins = pinsOf(server.pinned, tools);
     if (isDeepStrictEqual(pins.offered, server.offered)) return;
     const changed = changedTools(pins);
-    this.services.trail.recordIfPossible({
-      type: 'server.changed',
-      summary: `The tools of the server ${name} changed: ${changed.length} withheld.`,
-      after: Object.fromEntries(changed.map((tool) => [tool, digestOf(toolNamed(tools, tool))])),
-    });
-    this.stored.put({ ...server, ...pins });
+    this.services.trail.change(
+      {
+        type: 'server.changed',
+        summary: `The tools of the server ${name} changed: ${changed.length} withheld.`,
+        after: Object.fromEntries(changed.map((tool) => [tool, digestOf(toolNamed(tools, tool))])),
+      },
+      () => this.stored.put({ ...server, ...pins }),
+    );
     this.announce(name);
   }
 

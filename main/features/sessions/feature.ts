@@ -1,22 +1,37 @@
 import type { AgentView, sessionMethods, SessionView } from '../../../shared/console/sessions';
 import { ReinsError } from '../../../shared/errors';
 import { DAY } from '../../../shared/limits';
-import type { Parts } from '../../control-plane';
-import type { Agent } from '../../core/sessions/agents';
-import type { Session } from '../../core/sessions/sessions';
-import type { Workspace } from '../../core/sessions/workspaces';
 import type { Handlers } from '../../core/console/handlers';
+import type { Feature } from '../../core/features';
+import type { Agent } from '../../core/sessions/agents';
+import { type LoadedSession, nameOf } from '../../core/sessions/session';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { locateFolder } from '../../platform/folder-identity';
 import { isFullPath } from '../../platform/paths';
+import type { DelegatesFeature } from '../delegates/feature';
+import type { Needs } from '../services';
+
+const STOPPED_SHOWN = 5;
+const RECENT_SHOWN = 200;
 
 const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 
-export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
-  const { agents, sessions, workspaces, preferences, person, host } = parts;
+export function startSessions(
+  needs: Needs<
+    'agents' | 'sessions' | 'sessionStore' | 'modes' | 'workspaces' | 'preferences' | 'host' | 'dataFolder'
+  >,
+  delegates: DelegatesFeature,
+): Feature {
+  const { agents, sessions, sessionStore, modes, workspaces, preferences, host } = needs;
 
-  const sessionView = (session: Session): SessionView => {
-    const { id, name, via, mode, startedAt, lastActiveAt } = session;
-    return { id, name, via, mode, startedAt, lastActiveAt, delegates: parts.delegates.namesOf(session) };
+  const sessionView = (session: LoadedSession): SessionView => {
+    const {
+      id,
+      name,
+      mode,
+      record: { via, startedAt, lastActiveAt },
+    } = session;
+    return { id, name, via, mode, startedAt, lastActiveAt, delegates: delegates.namesOf(session) };
   };
 
   const agentView = ({
@@ -32,25 +47,30 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
     id,
     name,
     workspace: workspace && workspaceView(workspace),
-    mode: sessions.startModeOf(id),
+    mode: agents.modeOf(agents.get(id)),
     admittedAt,
     guest,
     hookSeenAt,
     readOnly,
     tokenExpiresAt: tokens.at(-1)?.expiresAt,
     sessions: sessions.of(id).map(sessionView),
+    stopped: sessionStore.stopped(id, STOPPED_SHOWN).map((record) => ({
+      id: record.id,
+      name: nameOf(record),
+      endedAt: record.endedAt ?? record.lastActiveAt,
+    })),
   });
 
-  return {
+  const methods: Handlers<typeof sessionMethods> = {
     agents: () => agents.all().map(agentView),
     workspaces: () => workspaces.all().map(workspaceView),
-    trustWorkspace({ root }) {
+    trustWorkspace({ root }, by) {
       if (!isFullPath(root)) throw new ReinsError('INVALID_PARAMS', `${root} is not a full path.`);
-      return workspaceView(workspaces.trust(locateFolder(root), person()));
+      return workspaceView(workspaces.trust(locateFolder(root), by));
     },
-    forgetWorkspace({ id }) {
-      for (const agent of agents.all()) if (agent.workspace?.id === id) agents.revoke(agent.id, person());
-      workspaces.forget(workspaces.get(id), person());
+    forgetWorkspace({ id }, by) {
+      for (const agent of agents.all()) if (agent.workspace?.id === id) agents.revoke(agent.id, by);
+      workspaces.forget(workspaces.get(id), by);
     },
     pickFolder: () => host.pickFolder?.() ?? null,
     stdioCommand: ({ workspaceId }) => ({
@@ -61,18 +81,23 @@ export function sessionHandlers(parts: Parts): Handlers<typeof sessionMethods> {
         '--workspace',
         workspaces.get(workspaceId).root,
         '--data-dir',
-        parts.dataFolder,
+        needs.dataFolder,
       ],
     }),
-    createToken({ name, workspaceId }) {
-      const { id } = agents.admit(name, workspaces.get(workspaceId), person());
-      return agents.issueToken(id, preferences.settings.tokenDays * DAY, person());
+    createToken({ name, workspaceId }, by) {
+      const { id } = agents.admit(name, workspaces.get(workspaceId), by);
+      return agents.issueToken(id, preferences.settings.tokenDays * DAY, by);
     },
-    revokeAgent: ({ id }) => agents.revoke(id, person()),
-    setAgentMode: ({ id, mode }) => sessions.setAgentMode(id, mode, person()),
-    setAgentReadOnly: ({ id, readOnly }) => sessions.setAgentReadOnly(id, readOnly, person()),
-    setSessionMode: ({ id, mode }) => sessions.setMode(sessions.get(id), mode, person()),
-    endSession: ({ id }) =>
-      sessions.end(id, new ReinsError('CANCELLED', 'A person ended this session. Stop, and tell the user.')),
+    revokeAgent: ({ id }, by) => agents.revoke(id, by),
+    setAgentMode: ({ id, mode }, by) => modes.setForAgent(id, mode, by),
+    setAgentReadOnly: ({ id, readOnly }, by) => agents.setReadOnly(id, readOnly, by),
+    setSessionMode: ({ id, mode }, by) => modes.setForSession(id, mode, by),
+    endSession: ({ id }, by) => sessions.stop(id, by),
+    reopenSession: ({ id }, by) => sessions.reopen(id, by),
+    recentSessions: () =>
+      sessionStore
+        .recent(RECENT_SHOWN)
+        .map((record) => ({ id: record.id, name: nameOf(record), startedAt: record.startedAt })),
   };
+  return { methods };
 }

@@ -1,13 +1,13 @@
 import type { Clock } from '../../../shared/clock';
-import type { BackgroundCommandView } from '../../../shared/console/work';
+import type { BackgroundCommandView } from '../../../shared/console/shell';
 import { ReinsError } from '../../../shared/errors';
-import type { Session } from '../../core/sessions/sessions';
 import { randomId } from '../../base/digest';
 import type { Executor, Outcome } from '../../core/gate/executor';
+import type { Session } from '../../core/sessions/session';
+import { ProcessGroup } from '../../platform/process-group';
 import type { PortForwarding } from '../../platform/sandbox/back-end';
 import type { PreparedCommand } from './launch';
 import { outputBlocks } from './outcome';
-import { ProcessGroup } from '../../platform/process-group';
 import { RollingOutput } from './rolling-output';
 
 const RUNNING_PER_AGENT = 8;

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
-import { below } from '../../platform/paths';
+import { type Context, workspaceOf } from '../../core/gate/executor';
+import type { FileScope } from '../../core/policy/file-scope';
 import { isClientSettingsPath, isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
 import { analyze } from '../../core/policy/shell/analyze';
 import { countMasks, type Redactor } from '../../core/secrets/redactor';
-import { type Context, workspaceOf } from '../../core/gate/executor';
-import type { FileScope } from '../../core/policy/file-scope';
 import { Git } from '../../platform/git';
+import { below } from '../../platform/paths';
 import type { Toolchain } from '../../platform/toolchain';
 import { isPush } from './push';
 

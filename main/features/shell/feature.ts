@@ -1,46 +1,43 @@
-import type { Clock } from '../../../shared/clock';
-import type { BackgroundCommandView } from '../../../shared/console/work';
-import type { Redactor } from '../../core/secrets/redactor';
-import type { Observer } from '../history/observer';
-import type { FileScope } from '../../core/policy/file-scope';
+import type { shellMethods } from '../../../shared/console/shell';
+import type { Handlers } from '../../core/console/handlers';
+import { type Feature, inWorkspace } from '../../core/features';
+import type { History } from '../history/feature';
+import type { Needs } from '../services';
+import { BackgroundCommands } from './background';
+import { clientShell } from './client-shell';
+import { runShell } from './run-shell';
 import { connect } from './sandbox/connect';
 import { Sandbox } from './sandbox/sandbox';
-import type { Toolchain } from '../../platform/toolchain';
-import { BackgroundCommands } from './background';
-import { runShell } from './run-shell';
 
-export interface ShellServices {
-  env: NodeJS.ProcessEnv;
-  clock: Clock;
-  dataFolder: string;
-  /** The port that Reins listens on, which no command may reach. */
-  ownPort: () => number;
-  scope: FileScope;
-  toolchain: Toolchain;
-  observer: Observer;
-  redactor: Redactor;
-  /** The list of background commands has changed. */
-  onChange: () => void;
+export interface Shell extends Feature {
+  /** Why commands cannot be confined on this machine, with the fix. Undefined if they can. */
+  sandboxProblem(): Promise<string | undefined>;
 }
 
-export type Shell = ReturnType<typeof openShell>;
-
-export function openShell(services: ShellServices) {
-  const sandbox = new Sandbox(services);
-  const commands = new BackgroundCommands(services.clock, services.onChange);
+export function startShell(
+  needs: Needs<'env' | 'clock' | 'dataFolder' | 'ownPort' | 'scope' | 'toolchain' | 'redactor' | 'changes'>,
+  { observer }: History,
+): Shell {
+  const sandbox = new Sandbox(needs);
+  const commands = new BackgroundCommands(needs.clock, needs.changes.notifier('commands'));
+  const methods: Handlers<typeof shellMethods> = {
+    backgroundCommands: () => commands.list(),
+    stopBackgroundCommand: ({ handle }) => commands.stop(handle),
+  };
   return {
-    executors: {
-      'tool/exec/shell': runShell({ ...services, sandbox }, commands),
-      'tool/exec/output': commands.executor('tool/exec/output'),
-      'tool/exec/stop': commands.executor('tool/exec/stop'),
-      'http/connect': connect(services.ownPort),
+    sandboxProblem: () => sandbox.problem(),
+    actions: {
+      'tool/exec/shell': {
+        reins: runShell({ ...needs, observer, sandbox }, commands),
+        client: clientShell(needs),
+      },
+      'tool/exec/output': { reins: commands.executor('tool/exec/output') },
+      'tool/exec/stop': { reins: commands.executor('tool/exec/stop') },
+      'http/connect': { reins: connect(needs.ownPort) },
     },
-    /** Why commands cannot be confined on this machine, with the fix. Undefined if they can. */
-    sandboxProblem: (): Promise<string | undefined> => sandbox.problem(),
-    background: {
-      list: (): BackgroundCommandView[] => commands.list(),
-      stop: (handle: string): Promise<void> => commands.stop(handle),
-    },
-    close: (): Promise<void> => commands.close(),
+    offers: inWorkspace,
+    methods,
+    status: async () => ({ sandboxProblem: await sandbox.problem() }),
+    close: () => commands.close(),
   };
 }

@@ -1,16 +1,16 @@
 import { ReinsError } from '../../../shared/errors';
 import { createIntent } from '../../../shared/intent';
-import { hasPower } from '../../core/policy/decide';
-import { below } from '../../platform/paths';
-import { PROVEN_PRELUDE } from '../../core/policy/shell/prelude';
 import { type Context, type Run, workspaceOf } from '../../core/gate/executor';
+import { hasPower } from '../../core/policy/decide';
+import { PROVEN_PRELUDE } from '../../core/policy/shell/prelude';
+import { gitCredentials, scrubbed } from '../../platform/environment';
+import { below } from '../../platform/paths';
+import type { ProcessSpec } from '../../platform/process-group';
 import type { Confinement } from '../../platform/sandbox/back-end';
-import type { Sandbox } from './sandbox/sandbox';
 import type { Toolchain } from '../../platform/toolchain';
 import type { InspectedCommand } from './command-parts';
-import { gitCredentials, scrubbed } from '../../platform/environment';
-import type { ProcessSpec } from '../../platform/process-group';
 import { runsGit } from './push';
+import type { Sandbox } from './sandbox/sandbox';
 
 interface Services {
   env: NodeJS.ProcessEnv;

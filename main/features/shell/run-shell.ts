@@ -3,14 +3,20 @@ import type { Block } from '../../../shared/preview';
 import { Deadline } from '../../base/deadline';
 import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/gate/executor';
 import { Folder } from '../../platform/anchored';
-import type { Sandbox } from './sandbox/sandbox';
-import type { BackgroundCommands } from './background';
 import { capture } from '../../platform/capture';
+import type { Observer } from '../history/feature';
+import type { Needs } from '../services';
+import type { BackgroundCommands } from './background';
 import { inspectCommand, type InspectedCommand } from './command-parts';
 import { prepareLaunch } from './launch';
 import { outcomeOf } from './outcome';
 import { isPush, previewPushes } from './push';
-import type { ShellServices } from './feature';
+import type { Sandbox } from './sandbox/sandbox';
+
+interface Services extends Needs<'env' | 'clock' | 'scope' | 'toolchain' | 'redactor'> {
+  observer: Observer;
+  sandbox: Sandbox;
+}
 
 const DEFAULT_TIMEOUT_S = 120;
 
@@ -22,10 +28,7 @@ const RUNS: Record<InspectedCommand['manner'], string> = {
 };
 
 export const runShell =
-  (
-    services: ShellServices & { sandbox: Sandbox },
-    commands: BackgroundCommands,
-  ): Executor<'tool/exec/shell'> =>
+  (services: Services, commands: BackgroundCommands): Executor<'tool/exec/shell'> =>
   async ({ cmd, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
     const { clock, sandbox, observer, redactor } = services;
     const workspace = workspaceOf(context);

@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { type Dirent, opendirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { systemCode } from '../../../shared/errors';
+import { withoutBom } from '../../base/text';
 import type { Mask } from '../../core/secrets/redactor';
 import type { Workspace } from '../../core/sessions/workspaces';
 import { inParent } from '../../platform/anchored';
-import { readSnapshotIfAny } from '../../platform/snapshots';
-import { withoutBom } from '../files/text';
 import { namesOf } from '../../platform/paths';
+import { readSnapshotIfAny } from '../../platform/snapshots';
 import { readFrontMatter } from './front-matter';
 import { CatalogRefusal, type Reason, SKILL_LIMITS } from './refusals';
 

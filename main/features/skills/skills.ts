@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
-import { decide, type PolicyContext } from '../../core/policy/decide';
-import type { Policies } from '../../core/policy/policies';
-import type { Redactor } from '../../core/secrets/redactor';
-import type { Session } from '../../core/sessions/sessions';
-import type { Workspace } from '../../core/sessions/workspaces';
 import { sha256 } from '../../base/digest';
 import { type Executor, workspaceOf } from '../../core/gate/executor';
+import { decide, type PolicyContext } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
+import type { PolicyFor } from '../../core/policy/policy-context';
+import type { Redactor } from '../../core/secrets/redactor';
+import type { Session } from '../../core/sessions/session';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { CatalogReader, type Skill, SKILLS_FOLDER } from './catalog-reader';
 import { PathWatch } from './path-watch';
 import { CatalogRefusal } from './refusals';
@@ -30,7 +30,7 @@ interface Follower {
 
 interface Services {
   scope: FileScope;
-  policies: Policies;
+  policyFor: PolicyFor;
   redactor: Redactor;
   clock: Clock;
   alerts: { set(id: string, message: string | undefined): void };
@@ -71,7 +71,7 @@ export class Skills {
 
   readonly read: Executor<'tool/skill/read'> = ({ name }, context) => {
     const { session } = context;
-    const workspace = workspaceOf({ ...context, workspace: session.workspace });
+    const workspace = workspaceOf(session);
     return {
       summary: `read the skill ${name}`,
       parts: [partFor(name)],
@@ -113,7 +113,7 @@ export class Skills {
     const mask = redactor.maskFor(workspace.root);
     const watch = new PathWatch(workspace.root, () => this.reloadSoon(session, follower));
     let known: PolicyContext | undefined;
-    const policy = () => (known ??= this.policyOf(session));
+    const policy = () => (known ??= this.services.policyFor(session));
     try {
       const skills = new CatalogReader(workspace, {
         mask,
@@ -142,12 +142,6 @@ export class Skills {
       this.load(session, follower);
       this.onChange();
     });
-  }
-
-  /** Grants only allow, so they have no say in what is held back. */
-  private policyOf({ agent, workspace, mode, readOnly }: Session): PolicyContext {
-    const rules = this.services.policies.rulesFor(workspace);
-    return { agent: agent.name, workspace: workspace?.root, mode, readOnly, rules };
   }
 
   /** Sessions that meet the same fault share one alert. */

@@ -1,9 +1,9 @@
 import type { Clock } from '../../../shared/clock';
 import { messageOf } from '../../../shared/errors';
 import { MINUTE, SECOND } from '../../../shared/limits';
-import type { Cell } from '../../storage/state';
 import type { Thread } from '../../base/threads';
 import type { Trail } from '../../core/trail/trail';
+import type { Cell } from '../../storage/state';
 import type { Destination } from './destinations';
 import type { TelemetryWork } from './worker';
 
@@ -99,13 +99,16 @@ export class Delivery {
 
       const { kind, from, through } = outcome;
       const grows = loss?.kind === kind;
-      if (loss && !grows) {
-        // Nothing may follow the closing checkpoint.
-        if (this.closed) return undefined;
-        trail.record({ type: 'audit.undelivered', summary: this.describe(loss), after: { signal, ...loss } });
-      }
       const lost = kind === 'sent' ? undefined : { kind, from: grows ? loss.from : from, through };
-      cursor.set({ seq: through, loss: lost });
+      const advance = () => cursor.set({ seq: through, loss: lost });
+      if (!loss || grows) advance();
+      // Nothing may follow the closing checkpoint.
+      else if (this.closed) return undefined;
+      else
+        trail.change(
+          { type: 'audit.undelivered', summary: this.describe(loss), after: { signal, ...loss } },
+          advance,
+        );
       if (lost) alert(`otlp-${signal}-loss`, this.describe(lost));
     }
   }

@@ -54,6 +54,7 @@ export function spanOf({ seq, record }: Row, resource: Resource): ReadableSpan |
       'reins.agent': trace.agent,
       'reins.agent_id': trace.agent_id,
       'reins.session': trace.session,
+      'reins.session_id': trace.session_id,
       'reins.runner': trace.runner,
       'reins.mode': trace.mode,
       'reins.status': trace.status,

@@ -1,6 +1,6 @@
 import { workerData } from 'node:worker_threads';
-import { readStore } from '../../storage/database';
 import { serveParent } from '../../base/threads';
+import { readStore } from '../../storage/database';
 import { Batches } from './batches';
 import type { Destination } from './destinations';
 import { senderTo } from './sender';

@@ -1,8 +1,8 @@
 import type { WorktreeReview } from '../../../shared/console/worktrees';
 import { messageOf } from '../../../shared/errors';
+import type { Executor, PersonContext } from '../../core/gate/executor';
 import { decide } from '../../core/policy/decide';
-import type { Policies } from '../../core/policy/policies';
-import { type Executor, workspaceOf } from '../../core/gate/executor';
+import type { PolicyFor } from '../../core/policy/policy-context';
 import { joinAsWritten } from '../../platform/paths';
 import { refusal, type Repository } from './repository';
 import { blocksOf, changesBetween, obstacleAmong } from './sealed-changes';
@@ -12,7 +12,7 @@ import type { Worktree, Worktrees } from './worktrees';
 export class Merger {
   constructor(
     private readonly worktrees: Worktrees,
-    private readonly policies: Policies,
+    private readonly policyFor: PolicyFor,
   ) {}
 
   async review(worktree: Worktree): Promise<WorktreeReview> {
@@ -32,8 +32,7 @@ export class Merger {
     };
   }
 
-  readonly merge: Executor<'tool/worktree/merge'> = (params, context) => {
-    const parent = workspaceOf(context);
+  readonly merge: Executor<'tool/worktree/merge', PersonContext> = (params, { workspace: parent }) => {
     const order = params.worktrees.map(({ handle, revision }) => ({
       worktree: this.worktrees.get(handle),
       revision,
@@ -125,12 +124,10 @@ export class Merger {
       kind: 'edit' as const,
       fields: { path: [path, joinAsWritten(root, path)] },
     }));
-    const { verdict } = decide(parts, {
-      agent: agent.name,
-      workspace: root,
-      mode: 'acceptEdits',
-      rules: this.policies.rulesFor(worktree.parent),
-    });
+    const { verdict } = decide(
+      parts,
+      this.policyFor({ agent, workspace: worktree.parent, mode: 'acceptEdits' }),
+    );
     return verdict.effect === 'deny' ? verdict.reason : obstacleAmong(parent.git, workspace.root, changes);
   }
 

@@ -2,8 +2,8 @@ import { lstatSync } from 'node:fs';
 import { formatBytes, MiB } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
-import { isClientSettingsPath, isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
 import { diffBlock } from '../../core/approvals/diff';
+import { isClientSettingsPath, isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
 import type { Git } from '../../platform/git';
 import { joinAsWritten } from '../../platform/paths';
 

@@ -1,6 +1,6 @@
 import { ReinsError } from '../../../shared/errors';
+import { type Executor, type PersonContext, workspaceOf } from '../../core/gate/executor';
 import type { Redactor } from '../../core/secrets/redactor';
-import { type Executor, workspaceOf } from '../../core/gate/executor';
 import { refusal } from './repository';
 import type { Worktree, Worktrees } from './worktrees';
 
@@ -52,7 +52,7 @@ export const openWorktrees =
             const opened: Worktree[] = [];
             try {
               for (const name of names)
-                opened.push(await worktrees.create(name, agent, parent, repository, base));
+                opened.push(await worktrees.create(name, context.session, parent, repository, base));
             } catch (error) {
               await Promise.allSettled(
                 opened.map((worktree) => worktrees.remove(worktree, 'discarded', true)),
@@ -124,7 +124,7 @@ export const finishWorktree =
   };
 
 export const discardWorktree =
-  (worktrees: Worktrees): Executor<'tool/worktree/discard'> =>
+  (worktrees: Worktrees): Executor<'tool/worktree/discard', PersonContext> =>
   ({ handle }) => {
     const worktree = worktrees.get(handle);
     const run = async () => {

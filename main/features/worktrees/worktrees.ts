@@ -4,16 +4,16 @@ import { basename, join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
 import type { WorktreeView } from '../../../shared/console/worktrees';
 import { ReinsError } from '../../../shared/errors';
-import { below, followLinks } from '../../platform/paths';
-import type { Agent } from '../../core/sessions/agents';
-import type { Session } from '../../core/sessions/sessions';
-import type { Workspace } from '../../core/sessions/workspaces';
 import { randomId } from '../../base/digest';
-import type { Collection, State } from '../../storage/state';
 import type { Place, Places } from '../../core/gate/place';
-import type { Toolchain } from '../../platform/toolchain';
+import type { Agent } from '../../core/sessions/agents';
+import type { Session } from '../../core/sessions/session';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { locateFolder } from '../../platform/folder-identity';
+import { below, followLinks } from '../../platform/paths';
+import type { Toolchain } from '../../platform/toolchain';
 import { stateHome } from '../../platform/user-folders';
+import type { Collection, State } from '../../storage/state';
 import { refusal, Repository } from './repository';
 
 export interface Worktree {
@@ -21,6 +21,8 @@ export interface Worktree {
   id: string;
   name: string;
   agent: Pick<Agent, 'id' | 'name'>;
+  /** The session that opened it. Worktrees from store format 1 have none. */
+  sessionId?: string;
   parent: Workspace;
   workspace: Workspace;
   branch: string;
@@ -36,6 +38,8 @@ export interface Worktree {
 }
 
 const REMEMBERED = 50;
+/** Nothing done there reaches the workspace until a person merges it. */
+const ISOLATED: Place['policy'] = { unasked: { kinds: ['edit', 'confined'], where: 'In a worktree' } };
 
 interface Services {
   state: State;
@@ -94,7 +98,7 @@ export class Worktrees implements Places {
     const lifetime = this.lifetimes.get(handle) ?? new AbortController();
     setMaxListeners(0, lifetime.signal);
     this.lifetimes.set(handle, lifetime);
-    return { name, workspace, lapses: lifetime.signal };
+    return { name, workspace, policy: ISOLATED, lapses: lifetime.signal };
   }
 
   repositoryOf(workspace: Workspace): Promise<Repository> {
@@ -115,7 +119,7 @@ export class Worktrees implements Places {
 
   async create(
     name: string,
-    agent: Agent,
+    { id: sessionId, agent }: Session,
     parent: Workspace,
     { git }: Repository,
     base: Worktree['base'],
@@ -131,6 +135,7 @@ export class Worktrees implements Places {
       id,
       name,
       agent: { id: agent.id, name: agent.name },
+      sessionId,
       parent,
       workspace,
       branch,

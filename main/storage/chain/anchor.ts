@@ -1,6 +1,6 @@
 import type { ChainFault } from '../../../shared/audit';
-import type { Keys } from '../keys';
 import type { Db } from '../database';
+import type { Keys } from '../keys';
 import { State } from '../state';
 import { lastSeq } from './records';
 import type { SignedHead } from './signer';
@@ -57,3 +57,10 @@ export function rebuilt(from: number, to: number): ChainFault {
     message: `The chain was rebuilt: something in records ${from} to ${to} is not what was signed.`,
   };
 }
+
+export const ANCHOR_MISSING: ChainFault = {
+  seq: 1,
+  kind: 'forged',
+  message:
+    'The checkpoint that is kept beside the key is missing, so the chain has nothing to be held against.',
+};

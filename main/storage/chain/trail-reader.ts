@@ -1,8 +1,8 @@
 import type { TraceDetail, TraceFamily, TracePage } from '../../../shared/console/traces';
 import type { TraceFilter } from '../../../shared/trace-filter';
 import type { Thread } from '../../base/threads';
-import { matchesFilter } from '../search/terms';
 import type { AuditWork } from '../audit-worker';
+import { matchesFilter } from '../search/terms';
 
 /** Answers questions about a trail from a worker thread, so that the gate never waits for one. */
 export class TrailReader {

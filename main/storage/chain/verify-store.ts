@@ -1,9 +1,8 @@
 import type { ChainFault, Verification } from '../../../shared/audit';
-import type { Db } from '../database';
 import { sha256 } from '../../base/digest';
-import { type Anchor, faultAgainst, prunedMarker, rebuilt } from './anchor';
+import type { Db } from '../database';
+import { type Anchor, ANCHOR_MISSING, faultAgainst, prunedMarker, rebuilt } from './anchor';
 import { contentDigestOf, type EventRow, GENESIS, type Head, nextLink } from './chain';
-import { ANCHOR_MISSING } from '../../features/audit/checkpoints';
 import { parseRecord, rowsAfter } from './records';
 import { fingerprintOf, type SignedHead, statementOf, verifierOf } from './signer';
 

@@ -3,9 +3,9 @@ import { type ExportFormat, FACETS, type TraceFilter } from '../../../shared/tra
 import { type Anchor, prunedMarker } from '../chain/anchor';
 import { type EventRow, GENESIS } from '../chain/chain';
 import { detailOf, lastSeq, parseRecord, rowsAfter } from '../chain/records';
-import type { TrailSearch } from '../search/trail-search';
 import { Signer } from '../chain/signer';
 import { verifyStore } from '../chain/verify-store';
+import type { TrailSearch } from '../search/trail-search';
 import { BundleWriter } from './bundle';
 import { CSV, type Entry, type Format, JSON_LINES } from './formats';
 import { HTML } from './html-report';

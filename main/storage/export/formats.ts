@@ -23,7 +23,7 @@ export const JSON_LINES: Format = {
 
 const COLUMNS = (
   'seq type time_utc trace_id id parent_id agent session scope action summary intent runner status code message verdict ' +
-  'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects'
+  'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects session_id workspace'
 ).split(' ');
 /** Excel holds no more in a cell, and would spill the rest into new rows. */
 const LONGEST_CELL = 32_000;

@@ -27,6 +27,8 @@ const trace = z.object({
     duration_ms: number,
     waited_ms: number,
     exit_code: number.nullable(),
+    session_id: text.optional(),
+    workspace: text.optional(),
     code: text.optional(),
     message: text.optional(),
   },

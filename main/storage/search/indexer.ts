@@ -2,19 +2,20 @@ import { join } from 'node:path';
 import type { AuditRecord } from '../../../shared/audit';
 import { HOUR } from '../../../shared/limits';
 import type { Trace } from '../../../shared/trace';
-import { type Db, openPrivate } from '../database';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow, Head } from '../chain/chain';
 import { lastSeq, parseRecord, rowsAfter } from '../chain/records';
+import { type Db, openPrivate } from '../database';
 import { facetsOf, facetTerm, textOf } from './terms';
 
 const TABLES = {
   cursor: 'TABLE cursor (seq INTEGER, link TEXT)',
   // Few combinations of agent, scope, verdict and so on occur, so any filter is a short list of these.
   facets:
-    'TABLE facets (id INTEGER PRIMARY KEY, agent, scope, authority, verdict, status, reviewer, UNIQUE (agent, scope, authority, verdict, status, reviewer))',
+    'TABLE facets (id INTEGER PRIMARY KEY, agent, scope, authority, verdict, status, reviewer, workspace, UNIQUE (agent, scope, authority, verdict, status, reviewer, workspace))',
   // Ids are cut to their first 48 bits, and checked against the record.
-  traces: 'TABLE traces (seq INTEGER PRIMARY KEY, at INTEGER, facet INTEGER, id INTEGER, tree INTEGER)',
+  traces:
+    'TABLE traces (seq INTEGER PRIMARY KEY, at INTEGER, facet INTEGER, id INTEGER, tree INTEGER, session INTEGER)',
   words:
     "VIRTUAL TABLE words USING fts5(text, tokenize = 'trigram case_sensitive 1', content = '', contentless_delete = 1)",
   events: 'TABLE events (seq INTEGER PRIMARY KEY, at INTEGER, type TEXT)',
@@ -25,11 +26,12 @@ const TABLES = {
 };
 const INDEXES = `
   CREATE INDEX by_facet ON traces (facet, seq, at);
+  CREATE INDEX by_session ON traces (session);
   CREATE INDEX by_id ON traces (id);
   CREATE INDEX by_tree ON traces (tree);
   CREATE INDEX by_type ON events (type);`;
 /** An index of another layout is simply built again. */
-const LAYOUT = 1;
+const LAYOUT = 2;
 const ROWS_PER_COMMIT = 20_000;
 
 export const shortId = (id: string) => parseInt(id.slice(0, 12), 16) || 0;
@@ -99,7 +101,7 @@ export class Indexer {
   private adder(): (seq: number, record: AuditRecord) => void {
     const prepare = (sql: string) => this.db.prepare(sql);
     const addEvent = prepare('INSERT INTO events VALUES (?, ?, ?)');
-    const addTrace = prepare('INSERT INTO traces VALUES (?, ?, ?, ?, ?)');
+    const addTrace = prepare('INSERT INTO traces VALUES (?, ?, ?, ?, ?, ?)');
     const addWords = prepare('INSERT INTO words (rowid, text) VALUES (?, ?)');
     const addHour = prepare(`
       INSERT INTO hours VALUES (@hour, @seq, @seq, 1, @refusals, @asked, @waited) ON CONFLICT DO UPDATE
@@ -116,7 +118,14 @@ export class Indexer {
         const { trace } = record;
         const [at, facet, text] = [Date.parse(trace.started_at), facetOf(trace), textOf(trace)];
         const refusals = Number(trace.status === 'denied');
-        addTrace.run(seq, at, facet, shortId(trace.id), shortId(trace.trace_id));
+        addTrace.run(
+          seq,
+          at,
+          facet,
+          shortId(trace.id),
+          shortId(trace.trace_id),
+          trace.session_id && shortId(trace.session_id),
+        );
         addWords.run(BigInt(seq), text + facetTerm(facet));
         addHour.run({
           hour: hourOf(at),
@@ -134,11 +143,11 @@ export class Indexer {
     const known = new Map<string, number>();
     const upsert = this.db
       .prepare<string[], number>(
-        'INSERT INTO facets VALUES (NULL, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET agent = agent RETURNING id',
+        'INSERT INTO facets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET agent = agent RETURNING id',
       )
       .pluck();
     return (trace) => {
-      const values = Object.values(facetsOf(trace));
+      const values = [...Object.values(facetsOf(trace)), trace.workspace ?? ''];
       const key = values.join('\0');
       const id = known.get(key) ?? upsert.get(...values) ?? 0;
       known.set(key, id);

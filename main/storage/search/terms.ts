@@ -49,9 +49,11 @@ export const isId = (text: string) => /^([0-9a-f]{16}){1,2}$/.test(text);
 /** The same test as the index makes, for the few traces that have not ended. */
 export function matchesFilter(
   trace: Trace,
-  { from = -Infinity, to = Infinity, text = '', ...wanted }: TraceFilter,
+  { from = -Infinity, to = Infinity, text = '', session, ...wanted }: TraceFilter,
 ): boolean {
   const [at, facets, searched] = [Date.parse(trace.started_at), facetsOf(trace), textOf(trace)];
+  const has = (facet: Facet, value = facets[facet]) =>
+    value === facets[facet] || (facet === 'scope' && value === trace.workspace);
   const found = isId(text)
     ? [trace.id, trace.trace_id].includes(text)
     : wordsOf(text).every((word) => searched.includes(word));
@@ -59,7 +61,8 @@ export function matchesFilter(
     found &&
     at >= from &&
     at < to &&
-    FACETS.every((facet) => (wanted[facet] ?? facets[facet]) === facets[facet])
+    (session === undefined || session === trace.session_id) &&
+    FACETS.every((facet) => has(facet, wanted[facet]))
   );
 }
 

@@ -3,9 +3,9 @@ import type { Gap } from '../../../shared/audit';
 import type { EventPage, Overview, TraceFamily, TracePage } from '../../../shared/console/traces';
 import type { Trace } from '../../../shared/trace';
 import { type Facet, FACETS, type TraceFilter } from '../../../shared/trace-filter';
-import { type Db, readStore } from '../database';
 import type { EventRow } from '../chain/chain';
 import { detailOf, parseRecord, traceOf } from '../chain/records';
+import { type Db, readStore } from '../database';
 import { gapsAmong } from './gaps';
 import { hourOf, Indexer, shortId } from './indexer';
 import { overviewOf } from './overview';
@@ -85,7 +85,7 @@ export class TrailSearch {
     const valuesOf = (facet: Facet) =>
       this.index
         .prepare<[], string>(
-          `SELECT DISTINCT ${facet} FROM facets WHERE ${facet} != '' ORDER BY 1 LIMIT 1000`,
+          `SELECT ${facet} FROM facets ${facet === 'scope' ? 'UNION SELECT workspace FROM facets' : ''} EXCEPT SELECT '' ORDER BY 1 LIMIT 1000`,
         )
         .pluck()
         .all();
@@ -130,7 +130,7 @@ export class TrailSearch {
     filter: TraceFilter,
     range: { after: number; before: number; order: 'ASC' | 'DESC'; limit: number },
   ): number[] {
-    const { from = 0, to = END, text = '' } = filter;
+    const { from = 0, to = END, text = '', session } = filter;
     if (isId(text)) {
       const found = this.identified(text).filter(
         ({ seq, record }) =>
@@ -145,7 +145,8 @@ export class TrailSearch {
         'SELECT min(first) AS first, max(last) AS last FROM hours WHERE hour BETWEEN ? AND ?',
       )
       .get(hourOf(from), hourOf(to));
-    if (facets?.length === 0 || !hours?.first) return [];
+    const ofSession = session === undefined ? undefined : this.spanOf(session);
+    if (facets?.length === 0 || !hours?.first || (session !== undefined && !ofSession)) return [];
 
     const searching = wordsOf(text).length > 0;
     const [source, seq, values] = searching
@@ -155,16 +156,32 @@ export class TrailSearch {
           [queryOf(text, facets)],
         ]
       : [
-          facets ? `traces INDEXED BY by_facet WHERE facet IN (${facets.join()}) AND` : 'traces WHERE',
+          facets
+            ? `traces INDEXED BY ${ofSession ? 'by_session' : 'by_facet'} WHERE facet IN (${facets.join()}) AND`
+            : 'traces WHERE',
           'seq',
           [],
         ];
     // As integers: FTS5 takes no bound on its rowid from a floating-point number.
-    const bounds = [Math.max(range.after + 1, hours.first), Math.min(range.before - 1, hours.last)].map(
-      BigInt,
-    );
-    const sql = `SELECT seq FROM ${source} ${seq} BETWEEN ? AND ? AND at >= ? AND at < ? ORDER BY ${seq} ${range.order} LIMIT ?`;
+    const bounds = [
+      Math.max(range.after + 1, hours.first, ofSession?.first ?? 0),
+      Math.min(range.before - 1, hours.last, ofSession?.last ?? END),
+    ].map(BigInt);
+    const inSession = ofSession ? `session = ${ofSession.id} AND` : '';
+    const sql = `SELECT seq FROM ${source} ${inSession} ${seq} BETWEEN ? AND ? AND at >= ? AND at < ? ORDER BY ${seq} ${range.order} LIMIT ?`;
     return this.seqs(sql, ...values, ...bounds, from, to, range.limit);
+  }
+
+  /** Where a session's traces lie. Undefined if it has none. */
+  private spanOf(session: string): { id: number; first: number; last: number } | undefined {
+    const id = shortId(session);
+    const [first, last] = ['ASC', 'DESC'].flatMap((order) =>
+      this.seqs(`SELECT seq FROM traces WHERE session = ? ORDER BY seq ${order} LIMIT 1`, id),
+    );
+    if (first === undefined || last === undefined) return undefined;
+    return this.rows([last]).some(({ record }) => traceOf(record).session_id === session)
+      ? { id, first, last }
+      : undefined;
   }
 
   /** Undefined when the filter names no facet. */
@@ -172,7 +189,7 @@ export class TrailSearch {
     const named = FACETS.filter((facet) => filter[facet] !== undefined);
     if (named.length === 0) return undefined;
     return this.seqs(
-      `SELECT id FROM facets WHERE ${named.map((facet) => `${facet} = ?`).join(' AND ')}`,
+      `SELECT id FROM facets WHERE ${named.map((facet) => `? IN (${facet === 'scope' ? 'scope, workspace' : facet})`).join(' AND ')}`,
       ...named.map((facet) => filter[facet]),
     );
   }

@@ -1,11 +1,12 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
+import type { ControlEvent } from '../../../../shared/audit';
 import type { Clock } from '../../../../shared/clock';
 import { ReinsError } from '../../../../shared/errors';
 import { covers } from '../../../../shared/surface/scope';
 import type { Person } from '../../../../shared/trace';
-import type { Trail } from '../../../core/trail/trail';
-import type { Agents } from '../../../core/sessions/agents';
 import { ExpiryTimer } from '../../../base/expiry-timer';
+import type { Agents } from '../../../core/sessions/agents';
+import type { Trail } from '../../../core/trail/trail';
 import type { Collection } from '../../../storage/state';
 import { GatewayError } from './gateway-error';
 
@@ -88,25 +89,30 @@ export class Bindings {
   add(binding: Binding, by?: Person): Binding {
     const { scope, readsContent, userId } = binding;
     const after = { scope, readsContent, userId, expiresAt: new Date(binding.expiresAt).toISOString() };
-    this.trail.record({ type: 'page.paired', summary: `${describe(binding)} was paired.`, after, by });
-    return this.save(binding);
+    return this.save(binding, {
+      type: 'page.paired',
+      summary: `${describe(binding)} was paired.`,
+      after,
+      by,
+    });
   }
 
   narrow(binding: Binding, scope: string[], by: Person): void {
     assertWithin(binding.scope, scope);
     const summary = `The scope of ${describe(binding)} was narrowed.`;
-    this.trail.record({ type: 'page.narrowed', summary, before: binding.scope, after: scope, by });
-    this.save({ ...binding, scope });
+    this.save(
+      { ...binding, scope },
+      { type: 'page.narrowed', summary, before: binding.scope, after: scope, by },
+    );
   }
 
   end(binding: Binding, why: 'revoked' | 'expired', by?: Person): void {
     if (!this.stored.get(binding.id)) return;
-    this.trail.recordIfPossible({
+    this.trail.end(this.stored, binding.id, why, {
       type: `page.${why}`,
       summary: `The pairing of ${describe(binding)} was ${why}.`,
       by,
     });
-    this.stored.remove(binding.id);
     this.controllers
       .get(binding.id)
       ?.abort(
@@ -126,8 +132,8 @@ export class Bindings {
     this.expiry.close();
   }
 
-  private save(binding: Binding): Binding {
-    this.stored.put(binding);
+  private save(binding: Binding, event: ControlEvent): Binding {
+    this.trail.change(event, () => this.stored.put(binding));
     this.expiry.sweep();
     this.events.emit('opened', binding);
     this.onChange();

@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { BRIDGE, LOCAL_SESSIONS_PATH, SURFACE } from '../../../../shared/surface/protocol';
 import { VERSION } from '../../../../shared/version';
-import type { FailedAttempts } from '../../../entries/failed-attempts';
 import type { HttpContext, Routes } from '../../../base/net/http';
+import type { FailedAttempts } from '../../../core/trail/failed-attempts';
 import { addAgentSessionRoutes, type AgentSessionServices } from './agent-session-routes';
 import { GatewayError } from './gateway-error';
 import { urlsOf } from './gateway-requests';

@@ -3,9 +3,9 @@ import { EventEmitter } from 'node:events';
 import type { Clock } from '../../../../shared/clock';
 import { DAY, MINUTE } from '../../../../shared/limits';
 import type { Offer } from '../../../../shared/surface/protocol';
-import type { Trail } from '../../../core/trail/trail';
 import { randomToken, sha256 } from '../../../base/digest';
 import { ExpiryTimer } from '../../../base/expiry-timer';
+import type { Trail } from '../../../core/trail/trail';
 import type { Collection } from '../../../storage/state';
 import { GatewayError } from './gateway-error';
 import { LOCAL_TENANT, type Tenant, type Tenants } from './tenants';
@@ -65,12 +65,14 @@ export class PageSessions {
       { tenantId: tenant.id, title: tenant.displayName, userId, scope },
       Math.min(ttlMs, tenant.maxPageSessionTtlMs),
     );
-    this.trail.record({
-      type: 'page.session_created',
-      summary: `${userId} opened a page of ${tenant.id}.`,
-      after: { id: made.session.id, scope },
-    });
-    this.stored.put(made.session);
+    this.trail.change(
+      {
+        type: 'page.session_created',
+        summary: `${userId} opened a page of ${tenant.id}.`,
+        after: { id: made.session.id, scope },
+      },
+      () => this.stored.put(made.session),
+    );
     this.expiry.sweep();
     return made;
   }
@@ -120,12 +122,11 @@ export class PageSessions {
 
   end(session: PageSession, why: 'revoked' | 'expired'): void {
     if (!this.unpaired.delete(session.id)) {
-      this.trail.recordIfPossible({
+      this.trail.end(this.stored, session.id, why, {
         type: `page.session_${why}`,
         summary: `A session of ${session.title} was ${why}.`,
         before: { id: session.id },
       });
-      this.stored.remove(session.id);
     }
     this.events.emit('ended', session, why);
   }

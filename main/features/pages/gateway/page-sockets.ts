@@ -4,8 +4,8 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import type { Clock } from '../../../../shared/clock';
 import { KiB } from '../../../../shared/limits';
 import { CLOSE } from '../../../../shared/surface/protocol';
-import type { Trail } from '../../../core/trail/trail';
 import { LOOPBACK_HOST } from '../../../base/net/http';
+import type { Trail } from '../../../core/trail/trail';
 import { type Binding, type Bindings, pageSessionIdOf } from './bindings';
 import { GatewayError } from './gateway-error';
 import type { PageSession, PageSessions } from './page-sessions';
@@ -80,7 +80,7 @@ export class PageSockets {
         this.onChange();
       },
       answeredLate: (traceId, response) =>
-        this.trail.recordIfPossible({
+        this.trail.note({
           type: 'page.answered_late',
           summary: `${title} answered ${traceId} after its outcome was given as unknown.`,
           after: JSON.stringify(response ?? null).slice(0, 2000),

@@ -1,8 +1,8 @@
 import type { Clock } from '../../../../shared/clock';
-import type { Trail } from '../../../core/trail/trail';
 import type { Redactor } from '../../../core/secrets/redactor';
 import type { Vault } from '../../../core/secrets/vault';
 import type { Agents } from '../../../core/sessions/agents';
+import type { Trail } from '../../../core/trail/trail';
 import type { State } from '../../../storage/state';
 import { type Binding, Bindings, pageSessionIdOf } from './bindings';
 import type { PageLink } from './page-link';

@@ -5,10 +5,10 @@ import { ReinsError } from '../../../../shared/errors';
 import { validate } from '../../../../shared/intent';
 import { DAY, MINUTE } from '../../../../shared/limits';
 import type { Person } from '../../../../shared/trace';
-import type { Trail } from '../../../core/trail/trail';
-import type { Vault } from '../../../core/secrets/vault';
 import { sha256 } from '../../../base/digest';
 import { parseJsonc } from '../../../base/jsonc';
+import type { Vault } from '../../../core/secrets/vault';
+import type { Trail } from '../../../core/trail/trail';
 import type { Cell } from '../../../storage/state';
 import { GatewayError } from './gateway-error';
 
@@ -123,16 +123,21 @@ export class Tenants {
     if (this.fromCommandLine)
       throw new ReinsError('UNSUPPORTED', 'The tenants come from --gateway-config in this run.');
     const after = text === null ? [] : parseTenants(text, 'The tenants file');
-    this.trail.record({
-      type: 'settings.changed',
-      summary: "The gateway's tenants changed.",
-      before: this.all,
-      after,
-      by,
-    });
+    const commit = () => {
+      this.trail.change(
+        {
+          type: 'settings.changed',
+          summary: "The gateway's tenants changed.",
+          before: this.all,
+          after,
+          by,
+        },
+        () => this.stored.set(after),
+      );
+      this.all = after;
+    };
+    if (text !== null && adminToken) await this.vault.set(ADMIN_TOKEN, adminToken, commit);
+    else commit();
     if (text === null) await this.vault.delete(ADMIN_TOKEN);
-    else if (adminToken) await this.vault.set(ADMIN_TOKEN, adminToken);
-    this.stored.set(after);
-    this.all = after;
   }
 }

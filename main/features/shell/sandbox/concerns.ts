@@ -2,12 +2,12 @@ import { basename, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import type { PolicyContext } from '../../../core/policy/decide';
-import { below, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { isClientSettingsPath, isSecretPath } from '../../../core/policy/sensitive-paths';
 import { statsOf } from '../../../platform/file-probes';
+import { below, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { expandHome } from '../../../platform/user-folders';
-import { CERTIFICATE_BUNDLE, HOME_SECRETS } from './protected-places';
 import { type Concern, type Finding, type ConcernsOf, ConcernScan } from './concern-scan';
+import { CERTIFICATE_BUNDLE, HOME_SECRETS } from './protected-places';
 
 /** Far enough for `~/code/app/.env` and `~/.config/gh/hosts.yml`. */
 const DEPTH_OUTSIDE = 3;

@@ -1,7 +1,7 @@
 import { ReinsError } from '../../../../shared/errors';
 import type { Part } from '../../../../shared/part';
-import type { Executor } from '../../../core/gate/executor';
 import { canonicalHost, isPrivate } from '../../../base/net/hosts';
+import type { Executor } from '../../../core/gate/executor';
 import { assertNotOurs } from '../../../core/policy/request-part';
 
 /** Only a question: the command's proxy sends it through the gate, and connects if the answer is `ok`. */

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { followLinks, resolvePath } from '../../../platform/paths';
 import { smallText, statsOf } from '../../../platform/file-probes';
+import { followLinks, resolvePath } from '../../../platform/paths';
 
 /**
  * Where a commit in `root` writes. A linked worktree has its `own` folder in the `common` one of its

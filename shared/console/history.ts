@@ -3,15 +3,6 @@ import type { Block } from '../preview';
 import type { FileChange } from '../trace';
 import { id, takes } from './method';
 
-export interface BackgroundCommandView {
-  handle: string;
-  agent: string;
-  session: string;
-  command: string;
-  confined: boolean;
-  startedAt: number;
-}
-
 export interface UndoPreview {
   /** A command's files only "changed while this ran": the user may have saved some of them. */
   by: 'tool' | 'command';
@@ -19,10 +10,7 @@ export interface UndoPreview {
   files: (FileChange & ({ undo: Block } | { obstacle: string }))[];
 }
 
-export const workMethods = {
-  /** Those that are still running. They refresh on `sessions`. */
-  backgroundCommands: takes({}).gives<BackgroundCommandView[]>(),
-  stopBackgroundCommand: takes({ handle: id }).gives(),
+export const historyMethods = {
   /** Null when nothing is kept for that trace. */
   undoPreview: takes({ id }).gives<UndoPreview | null>(),
   undo: takes({ id, paths: z.array(z.string().max(4096)).min(1).max(10_000) }).gives(),

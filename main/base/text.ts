@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { ReinsError } from '../../../shared/errors';
+import { ReinsError } from '../../shared/errors';
 
 const BOM = '\uFEFF';
 

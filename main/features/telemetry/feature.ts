@@ -1,25 +1,18 @@
-import type { Clock } from '../../../shared/clock';
-import type { Redactor } from '../../core/secrets/redactor';
-import type { State } from '../../storage/state';
+import { join } from 'node:path';
 import { Thread } from '../../base/threads';
-import type { Trail } from '../../core/trail/trail';
+import type { Feature } from '../../core/features';
+import type { Needs } from '../services';
 import { type Cursor, Delivery } from './delivery';
 import { destinationOf, headerSecretsIn, SIGNALS } from './destinations';
 import type { TelemetryData, TelemetryWork } from './worker';
 
-interface Needs {
-  env: NodeJS.ProcessEnv;
-  folder: string;
-  workerFile: string;
-  state: State;
-  trail: Trail;
-  redactor: Redactor;
-  clock: Clock;
-  alert: (id: string, message: string | undefined) => void;
-}
-
 /** Delivers each signal that the `OTEL_*` variables name a place for. Only the workers load OpenTelemetry. */
-export function startTelemetry({ env, folder, workerFile, state, trail, redactor, clock, alert }: Needs) {
+export function startTelemetry(
+  needs: Needs<'host' | 'env' | 'dataFolder' | 'state' | 'trail' | 'redactor' | 'clock' | 'alerts'>,
+): Feature {
+  const { host, env, dataFolder: folder, state, trail, redactor, clock, alerts } = needs;
+  const alert = alerts.set.bind(alerts);
+  const workerFile = join(host.buildFolder, 'main', 'telemetry-worker.cjs');
   for (const [name, value] of headerSecretsIn(env)) redactor.learn(name, value);
   const deliveries: Delivery[] = [];
   const endpoints = new Set<string>();
@@ -39,7 +32,7 @@ export function startTelemetry({ env, folder, workerFile, state, trail, redactor
     endpoints.add(destination.shown);
   }
   return {
-    endpoint: [...endpoints].join(', ') || undefined,
+    status: () => ({ telemetryEndpoint: [...endpoints].join(', ') || undefined }),
     close: () => Promise.all(deliveries.map((delivery) => delivery.close())),
   };
 }

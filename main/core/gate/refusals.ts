@@ -1,0 +1,26 @@
+import { ReinsError } from '../../../shared/errors';
+import type { Decision } from '../../../shared/trace';
+import type { Ruling } from '../policy/decide';
+
+export function paused(): ReinsError {
+  return new ReinsError('PAUSED', 'A person has paused all agents. Stop, and tell the user.');
+}
+
+export function deniedByPolicy({ verdict }: Ruling): ReinsError {
+  return new ReinsError(
+    'POLICY_DENIED',
+    `${verdict.reason} Do not retry or work around it; tell the user if it is needed.`,
+  );
+}
+
+export function deniedByPerson({ comment }: Decision): ReinsError {
+  const advice = comment ? `Their comment: ${comment}` : 'Do not retry; ask the user what they want instead.';
+  return new ReinsError('REVIEWER_DENIED', `The reviewer denied this. ${advice}`, { comment });
+}
+
+export function stale(detail: string): ReinsError {
+  return new ReinsError(
+    'APPROVAL_STALE',
+    `Things changed while this waited, so it did not run. ${detail} Look again, then ask anew.`,
+  );
+}

@@ -1,0 +1,107 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../../../shared/clock';
+import { ReinsError } from '../../../shared/errors';
+import { MINUTE } from '../../../shared/limits';
+import { sha256 } from '../../base/digest';
+import type { IdempotencyKeys } from '../../storage/idempotency-keys';
+import type { Call } from './call';
+import { type AgentRequest, fingerprint, isFromAgent } from './request';
+
+/** How a caller's repeats are told from new requests. By default an identical request is a retry. */
+export interface Retry {
+  /** The caller fetches results by their id, so a repeat joins only what has not ended. */
+  untilEnded?: boolean;
+  /** The caller names its requests, so nothing else is a retry of this one. */
+  key?: string;
+}
+
+/** How long a result that nobody has collected waits for a retry. Later, a repeat is a new request. */
+const UNCOLLECTED_MS = 10 * MINUTE;
+
+/** G3: finds the request that another one repeats, for every runner and every way in. */
+export class Retries {
+  /** The calls that an identical request might join, with when each ended. */
+  private readonly candidates = new Map<string, Map<Call, { at: number; changes: number } | undefined>>();
+  private readonly identities = new WeakMap<Call, string>();
+  /** Counts the calls that may have changed something. */
+  private changes = 0;
+  /** For each session and workspace, that count at its latest change. */
+  private readonly changedAt = new LRUCache<string, number>({ max: 10_000 });
+
+  constructor(
+    private readonly keys: IdempotencyKeys,
+    private readonly clock: Clock,
+  ) {}
+
+  joinOrStart(request: AgentRequest, start: () => Call, { untilEnded, key }: Retry = {}): Call {
+    if (key !== undefined) return this.startNamed(request, key, start);
+    const { session, runner, intent } = request;
+    const identity = `${session.id} ${runner.name} ${runner.cwd} ${fingerprint(intent)}`;
+    for (const [earlier, ended] of this.candidates.get(identity) ?? []) {
+      const isOver = earlier.collected || (earlier.signal.aborted && !earlier.trace.started);
+      if (isOver || !isFromAgent(earlier.request) || !earlier.request.runner.joinable) continue;
+      if (!earlier.result || (!untilEnded && (!ended || this.stillTrue(earlier, request, ended))))
+        return earlier;
+    }
+    const call = start();
+    this.identities.set(call, identity);
+    this.candidates.set(
+      identity,
+      (this.candidates.get(identity) ?? new Map<Call, undefined>()).set(call, undefined),
+    );
+    return call;
+  }
+
+  /** The id of the request that this key has named in the last day, across restarts. */
+  namedBy(request: AgentRequest, key: string): string | undefined {
+    const used = this.keys.find(scoped(request, key));
+    if (used && used.intent !== sha256(fingerprint(request.intent)))
+      throw new ReinsError('KEY_REUSED', 'That Idempotency-Key was used for another URI.');
+    return used?.request;
+  }
+
+  /** A call may be changing things: it has just begun to, or has just ended. */
+  noteChange({ trace: { trace } }: Call): void {
+    this.changes++;
+    for (const holder of [trace.session_id, trace.workspace])
+      if (holder) this.changedAt.set(holder, this.changes);
+  }
+
+  /** Its result waits to be collected. */
+  keep(call: Call): void {
+    const identity = this.identities.get(call);
+    if (identity) this.candidates.get(identity)?.set(call, { at: this.clock.now(), changes: this.changes });
+  }
+
+  forget(call: Call): void {
+    const identity = this.identities.get(call);
+    const same = identity && this.candidates.get(identity);
+    if (same && same.delete(call) && same.size === 0) this.candidates.delete(identity);
+  }
+
+  private startNamed(request: AgentRequest, key: string, start: () => Call): Call {
+    const call = start();
+    try {
+      this.keys.keep(scoped(request, key), { intent: sha256(fingerprint(request.intent)), request: call.id });
+    } catch (error) {
+      call.abort(error);
+    }
+    return call;
+  }
+
+  /**
+   * An old result no longer tells how things are once they may have changed. An agent that lost its connection has
+   * no other way to its result, though, so for it only its own changes count.
+   */
+  private stillTrue(
+    earlier: Call,
+    { session }: AgentRequest,
+    ended: { at: number; changes: number },
+  ): boolean {
+    const holders = earlier.announced ? [session.id, session.workspace?.root] : [session.id];
+    const changed = holders.some((holder) => holder && (this.changedAt.get(holder) ?? 0) > ended.changes);
+    return !changed && this.clock.now() - ended.at < UNCOLLECTED_MS;
+  }
+}
+
+const scoped = ({ session }: AgentRequest, key: string) => sha256(`${session.agent.id} ${key}`);

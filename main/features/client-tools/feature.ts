@@ -1,0 +1,25 @@
+import { isSubagentTool } from '../../clients/registry';
+import type { Feature } from '../../core/features';
+import { escapePattern } from '../../core/policy/patterns';
+
+/** A client's own tools that Reins has no action for. */
+export const startClientTools = (): Feature => ({
+  actions: {
+    'tool/client/call': {
+      client: ({ tool, input }, context) => ({
+        summary: `use its tool ${tool}`,
+        parts: [
+          {
+            action: 'tool/client/call',
+            kind: isSubagentTool(tool) ? 'read' : 'other',
+            fields: { tool: [tool] },
+            note: 'Reins does not know what this tool does.',
+            suggest: { tool: escapePattern('tool', tool) },
+          },
+        ],
+        prepare: () =>
+          context.handOver([{ kind: 'code', label: 'Input', text: JSON.stringify(input ?? {}, null, 2) }]),
+      }),
+    },
+  },
+});

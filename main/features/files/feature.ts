@@ -1,0 +1,48 @@
+import { type Feature, inWorkspace } from '../../core/features';
+import { homeFolder } from '../../platform/user-folders';
+import type { History } from '../history/feature';
+import type { Needs } from '../services';
+import { ClientFiles } from './client-files';
+import { clientSearch } from './client-search';
+import { deleteFile } from './delete-file';
+import { listFiles } from './list-files';
+import { moveFile } from './move-file';
+import { patchFile } from './patch-file';
+import { readFile } from './read-file';
+import { searchFiles } from './search-files';
+import { writeFile } from './write-file';
+
+export function startFiles(
+  { scope, redactor, clock, env }: Needs<'scope' | 'redactor' | 'clock' | 'env'>,
+  { editor }: History,
+): Feature {
+  const own = new ClientFiles(scope, homeFolder(env));
+  return {
+    actions: {
+      'tool/file/read': {
+        reins: readFile(scope, redactor),
+        client: ({ path }, context) => own.look(context, 'read', path),
+      },
+      'tool/file/list': {
+        reins: listFiles(scope),
+        client: ({ path }, context) => own.look(context, 'list', path),
+      },
+      'tool/file/search': { reins: searchFiles(scope, redactor, clock), client: clientSearch(own, scope) },
+      'tool/file/write': {
+        reins: writeFile(scope, editor),
+        client: ({ path, content }, context) => own.change(context, [{ path, content }]),
+      },
+      'tool/file/patch': {
+        reins: patchFile(scope, editor),
+        client: ({ path, ...edit }, context) => own.change(context, [{ path, edits: [edit] }]),
+      },
+      'tool/file/delete': {
+        reins: deleteFile(scope, editor),
+        client: ({ path }, context) => own.change(context, [{ path, delete: true }]),
+      },
+      'tool/file/move': { reins: moveFile(scope, editor) },
+      'tool/file/apply': { client: ({ changes }, context) => own.change(context, changes) },
+    },
+    offers: inWorkspace,
+  };
+}

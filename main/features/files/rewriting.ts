@@ -1,0 +1,18 @@
+import { ReinsError } from '../../../shared/errors';
+import { countMasks } from '../../core/secrets/redactor';
+import { assertFits, NEW_FILE_MODE, type Snapshot } from '../../platform/snapshots';
+import type { Edit } from '../history/feature';
+
+/** The edit that gives a file new content and leaves the rest of it alone. */
+export function rewriting(path: string, before: Snapshot | undefined, bytes: Buffer): Edit {
+  assertFits(path, bytes.length);
+  // Replacing a file needs only the folder's permission, which would slip past a read-only mark.
+  if (before && !(before.mode & 0o222)) throw new ReinsError('ACCESS_DENIED', `${path} is marked read-only.`);
+  if (countMasks(bytes.toString('latin1')) > countMasks(before?.bytes.toString('latin1') ?? '')) {
+    throw new ReinsError(
+      'MASKED_TEXT',
+      'The text holds a mask in place of a secret, which writing would destroy. Patch around it.',
+    );
+  }
+  return { path, before, after: { mode: NEW_FILE_MODE, ...before, bytes } };
+}

@@ -1,0 +1,58 @@
+import { servePageClient } from '../../base/net/assets';
+import type { Feature } from '../../core/features';
+import type { Needs } from '../services';
+import { describePage } from './describe-page';
+import { gatewayRoutes } from './gateway/gateway-routes';
+import { openPages } from './gateway/pages';
+import { invokeCapability, pageAction } from './invoke-capability';
+import { pageHandlers } from './methods';
+
+export interface PagesFeature extends Feature {
+  /** How many pages an agent is paired with. */
+  countOf: (agentId: string) => number;
+}
+
+/** Web pages that are paired with an agent. `tenantsFile` is the path of Pling's tenants file. */
+export function startPages(
+  needs: Needs<
+    | 'host'
+    | 'env'
+    | 'clock'
+    | 'http'
+    | 'state'
+    | 'trail'
+    | 'vault'
+    | 'redactor'
+    | 'agents'
+    | 'failures'
+    | 'changes'
+  >,
+  tenantsFile: string | undefined,
+): PagesFeature {
+  const { host, http, clock, failures, changes } = needs;
+  const pages = openPages(needs, tenantsFile, changes.notifier('pages', 'tools'));
+  const countOf = (agentId: string) => pages.bindings.of(agentId).length;
+  return {
+    countOf,
+    actions: {
+      'surface/describe': { reins: describePage(pages) },
+      'surface/invoke': { reins: invokeCapability(pages) },
+      'dom/element/click': { reins: pageAction(pages, 'dom/element/click') },
+      'dom/element/style': { reins: pageAction(pages, 'dom/element/style') },
+      'dom/element/text': { reins: pageAction(pages, 'dom/element/text') },
+      'storage/local/get': { reins: pageAction(pages, 'storage/local/get') },
+      'storage/local/set': { reins: pageAction(pages, 'storage/local/set') },
+    },
+    offers: ({ agent }) => countOf(agent.id) > 0,
+    methods: pageHandlers(needs, pages),
+    open() {
+      http.routes.route(
+        '/',
+        gatewayRoutes({ ...pages, failures, clock, notify: (notice) => host.notify(notice) }),
+      );
+      http.routes.get('/reins-page.js', () => servePageClient(host.buildFolder));
+      http.onUpgrade(pages.sockets);
+    },
+    close: () => pages.close(),
+  };
+}

@@ -1,0 +1,21 @@
+import type { ClientContext, Executor } from '../../core/gate/executor';
+import type { Needs } from '../services';
+import { inspectCommand } from './command-parts';
+
+/** A command that the client runs in its own shell, where Reins has no sandbox. */
+export const clientShell =
+  (needs: Needs<'env' | 'scope' | 'redactor' | 'toolchain'>): Executor<'tool/exec/shell', ClientContext> =>
+  async ({ cmd }, context) => {
+    const { cwd } = context;
+    const { parts, manner } = await inspectCommand(
+      needs,
+      { cmd, cwd, canConfine: () => Promise.resolve(false) },
+      context,
+    );
+    return {
+      summary: `run ${cmd}`,
+      parts,
+      effect: manner === 'proven' ? 'read' : undefined,
+      prepare: () => context.handOver([{ kind: 'code', label: `Command, in ${cwd}`, text: cmd }]),
+    };
+  };

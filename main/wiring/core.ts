@@ -1,0 +1,106 @@
+import { MINUTE } from '../../shared/limits';
+import { HttpServer } from '../base/net/http';
+import { Approvals } from '../core/approvals/approvals';
+import type { Features } from '../core/features';
+import { Calls } from '../core/gate/calls';
+import { Gate } from '../core/gate/gate';
+import { Judge } from '../core/gate/judge';
+import { LoopGuard } from '../core/gate/loop-guard';
+import { Retries } from '../core/gate/retries';
+import { Review } from '../core/gate/review';
+import { Scheduler } from '../core/gate/scheduler';
+import { FileScope } from '../core/policy/file-scope';
+import { Grants } from '../core/policy/grants';
+import { Policies } from '../core/policy/policies';
+import { policyContexts } from '../core/policy/policy-context';
+import { Agents } from '../core/sessions/agents';
+import { Modes } from '../core/sessions/modes';
+import { Sessions } from '../core/sessions/sessions';
+import { FailedAttempts } from '../core/trail/failed-attempts';
+import { Toolchain } from '../platform/toolchain';
+import { IdempotencyKeys } from '../storage/idempotency-keys';
+import { SessionStore } from '../storage/session-store';
+import type { Defer, Options } from './options';
+import type { Records } from './records';
+
+export type Core = ReturnType<typeof buildCore>;
+
+/** The gate and all that it consults. */
+export function buildCore(options: Options, records: Records, features: Features, defer: Defer) {
+  const {
+    host,
+    env,
+    clock,
+    log,
+    dataFolder,
+    db,
+    state,
+    keys,
+    redactor,
+    changes,
+    trail,
+    reader,
+    preferences,
+  } = records;
+  const agentsChanged = changes.notifier('agents', 'tools');
+  const agents = new Agents(state.collection('agent'), trail, clock, options.startMode, agentsChanged);
+  const sessionStore = new SessionStore(db);
+  const sessions = new Sessions(sessionStore, agents, trail, clock, agentsChanged);
+  defer(() => sessions.close());
+  const modes = new Modes(sessions, sessionStore, agents, trail, options.allowBypass, agentsChanged);
+  if (options.startMode) modes.assertAvailable(options.startMode);
+
+  const policies = new Policies(dataFolder, state, trail, clock, changes.notifier('rules', 'status'));
+  defer(() => policies.close());
+  const grants = new Grants(
+    state.collection('grant'),
+    policies,
+    trail,
+    redactor,
+    clock,
+    changes.notifier('grants'),
+  );
+  defer(() => grants.close());
+  grants.resume((id) => sessions.isOpen(id));
+  agents.events.on('revoked', (id) => grants.endAllOf(id, 'revoked'));
+  sessions.events.on('ended', (id) => grants.endAllOf(id, 'expired'));
+  const policyFor = policyContexts(policies, grants);
+
+  const approvals = new Approvals(clock, () => preferences.settings.approvalMinutes * MINUTE, {
+    opened: ({ agent, summary, waitingInPage }) =>
+      host.notify({
+        title: waitingInPage ? 'Waiting in the page' : 'Approval needed',
+        body: `${agent} wants to ${summary}`,
+      }),
+    changed: changes.notifier('approvals'),
+  });
+
+  const judge = new Judge(features, policyFor);
+  const guard = new LoopGuard(clock);
+  const retries = new Retries(new IdempotencyKeys(db, clock), clock);
+  const calls = new Calls(retries, reader, options.holdMs);
+  const gate = new Gate({
+    calls,
+    retries,
+    judge,
+    review: new Review(approvals, grants, guard, keys.derive('approval')),
+    scheduler: new Scheduler(clock),
+    guard,
+    sessions,
+    preferences,
+    recorder: { trail, redactor, clock, log },
+  });
+
+  const failures = new FailedAttempts(trail, clock);
+  defer(() => failures.close());
+  const http = new HttpServer(log);
+  const rememberedPort = state.cell<number>('port').get();
+  return {
+    ...records,
+    ...{ features, agents, sessions, sessionStore, modes, policies, grants, policyFor, approvals },
+    ...{ judge, retries, calls, gate, failures, http },
+    ownPort: () => http.port || (rememberedPort ?? 0),
+    scope: new FileScope(dataFolder),
+    toolchain: new Toolchain(env),
+  };
+}
