@@ -79,12 +79,13 @@ export function buildCore(options: Options, records: Records, features: Features
   const guard = new LoopGuard(clock);
   const retries = new Retries(new IdempotencyKeys(db, clock), clock);
   const calls = new Calls(retries, reader, options.holdMs);
+  const scheduler = new Scheduler(clock);
   const gate = new Gate({
     calls,
     retries,
     judge,
     review: new Review(approvals, grants, guard, keys.derive('approval')),
-    scheduler: new Scheduler(clock),
+    scheduler,
     guard,
     sessions,
     preferences,
@@ -98,7 +99,7 @@ export function buildCore(options: Options, records: Records, features: Features
   return {
     ...records,
     ...{ features, agents, sessions, sessionStore, modes, policies, grants, policyFor, approvals },
-    ...{ judge, retries, calls, gate, failures, http },
+    ...{ judge, scheduler, retries, calls, gate, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
     scope: new FileScope(dataFolder),
     toolchain: new Toolchain(env),

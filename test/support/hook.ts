@@ -1,3 +1,5 @@
+import { text } from 'node:stream/consumers';
+import { connectLocally } from '../../main/entries/local/local-client.ts';
 import { reins } from './command.ts';
 
 /** The payload that each client sends before a tool. */
@@ -56,4 +58,12 @@ export async function runHook(
   });
   if (code !== 0 || stderr) throw new Error(`The hook exited ${code}: ${stderr}`);
   return stdout === '' ? undefined : JSON.parse(stdout);
+}
+
+/** What the hook does on the local socket, without the cost of a process. */
+export async function askAsHook(client: string, dataDir: string, payload: unknown) {
+  const socket = connectLocally(dataDir, { speaks: 'hook', client });
+  socket.write(`${JSON.stringify({ payload, waitMs: 0, untilDeadline: true })}\n`);
+  const { print } = JSON.parse(await text(socket));
+  return print === '' ? undefined : JSON.parse(print);
 }

@@ -32,6 +32,10 @@ export class FairQueue {
     private readonly onEmpty?: () => void,
   ) {}
 
+  get waiting(): number {
+    return [...this.lines.values()].reduce((sum, line) => sum + line.length, 0);
+  }
+
   /** A promise only when it has to wait. */
   enter(entrant: Entrant): Leave | Promise<Leave> {
     return this.hasRoom(entrant.agent) ? this.seat(entrant) : this.wait(entrant);

@@ -35,6 +35,11 @@ export class Scheduler {
     return this.queues.size;
   }
 
+  /** How many actions are queued for one. */
+  get waiting(): number {
+    return [...this.queues.values()].reduce((sum, queue) => sum + queue.waiting, 0);
+  }
+
   private lockOf(name: string): FairQueue {
     return this.queue(name, LOCK, (cause, [holder]) =>
       cause === 'full'

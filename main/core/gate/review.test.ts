@@ -2,9 +2,9 @@ import { existsSync, symlinkSync, unlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR, SECOND } from '../../shared/limits.ts';
-import { readText, writeFiles } from '../support/folders.ts';
-import { startReins } from '../support/plane.ts';
+import { DAY, HOUR, SECOND } from '../../../shared/limits.ts';
+import { readText, writeFiles } from '../../../test/support/folders.ts';
+import { startReins } from '../../../test/support/plane.ts';
 
 const files = { 'a.txt': 'one\n' };
 const PATCH = { path: 'a.txt', old_text: 'one', new_text: 'one more' };

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { FairQueue } from '../../main/core/gate/fair-queue.ts';
-import { LoopGuard } from '../../main/core/gate/loop-guard.ts';
-import { MINUTE, SECOND } from '../../shared/limits.ts';
-import { TestClock } from '../support/clock.ts';
-import { writeFiles } from '../support/folders.ts';
-import { startReins } from '../support/plane.ts';
+import { FairQueue } from './fair-queue.ts';
+import { LoopGuard } from './loop-guard.ts';
+import { MINUTE, SECOND } from '../../../shared/limits.ts';
+import { TestClock } from '../../../test/support/clock.ts';
+import { writeFiles } from '../../../test/support/folders.ts';
+import { startReins } from '../../../test/support/plane.ts';
 
 const repeat = async (times, call) => {
   const codes = [];
