@@ -87,7 +87,7 @@ export class Collection<T extends { id: string }> {
     this.items.delete(id);
   }
 
-  /** For an item whose time is up while the store cannot be written. The next start finds it expired again. */
+  /** Needs no write, so it cannot fail. It is for an item whose time is up, which the next start will find so too. */
   forgetForThisRun(id: string): void {
     this.items.delete(id);
   }

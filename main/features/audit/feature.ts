@@ -44,7 +44,7 @@ export async function startAudit(
           ? undefined
           : `The audit chain's latest checkpoint could not be kept. ${messageOf(error)}`,
       );
-      alert('disk', diskWarning(dataFolder));
+      if (error === undefined) alert('disk', diskWarning(dataFolder));
       onChange();
       if (!checkpoints.closed) void evidence.pruneIfDue();
     },

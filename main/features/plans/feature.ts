@@ -9,7 +9,7 @@ export function startPlans({
   redactor,
 }: Needs<'state' | 'sessions' | 'modes' | 'redactor'>): Feature {
   const drafts = state.collection<Draft>('plan');
-  sessions.events.on('ended', (id) => drafts.get(id) && drafts.remove(id));
+  sessions.events.on('ended', (id) => drafts.forgetForThisRun(id));
   const plans = new Plans(drafts, modes, redactor);
   return {
     actions: {
@@ -18,5 +18,8 @@ export function startPlans({
       'tool/plan/exit': { reins: plans.exit },
     },
     offers: isPlanning,
+    open() {
+      for (const { id } of drafts.all()) if (!sessions.isOpen(id)) drafts.remove(id);
+    },
   };
 }
