@@ -1,3 +1,5 @@
+import { describeSystemError } from './plain-words';
+
 /** Every code that an agent can be told, with the status that it reports. Codes are stable. */
 const STATUS_BY_CODE = {
   // The request itself
@@ -100,7 +102,7 @@ export class ReinsError extends Error {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error ? (describeSystemError(error) ?? error.message) : String(error);
 }
 
 /** The `code` of a Node or SQLite error, such as `ENOENT`. */
@@ -108,6 +110,17 @@ export function systemCode(error: unknown): string | undefined {
   const code = typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
   return typeof code === 'string' ? code : undefined;
 }
+
+/** A path that someone gave can cause these, so they are no fault of Reins'. */
+const FILE_FAULTS: Partial<Record<string, ErrorCode>> = {
+  ENOENT: 'NOT_FOUND',
+  EACCES: 'ACCESS_DENIED',
+  EROFS: 'ACCESS_DENIED',
+  EISDIR: 'NOT_A_FILE',
+  ENOTDIR: 'NOT_A_FOLDER',
+  ELOOP: 'LINK_LOOP',
+  ENAMETOOLONG: 'LIMIT_EXCEEDED',
+};
 
 export function toReinsError(error: unknown): ReinsError {
   if (error instanceof ReinsError) return error;
@@ -121,6 +134,7 @@ export function toReinsError(error: unknown): ReinsError {
       `Reins cannot use its store (${messageOf(error)}). Check the data folder and its disk.`,
     );
   }
-  if (code === 'ENOENT') return new ReinsError('NOT_FOUND', messageOf(error));
+  const expected = error instanceof URIError ? 'INVALID_PARAMS' : FILE_FAULTS[code];
+  if (expected) return new ReinsError(expected, `${messageOf(error)}.`);
   return Object.assign(new ReinsError('INTERNAL', messageOf(error)), { cause: error });
 }

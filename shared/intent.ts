@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { type ActionName, ACTIONS, type Params } from './actions';
 import { ReinsError } from './errors';
 import { LIMITS } from './limits';
+import { IN_PLAIN_WORDS } from './plain-words';
 
 /** One thing that an agent wants done, with parameters that have passed the action's schema. */
 export interface Intent<A extends ActionName = ActionName> {
@@ -38,7 +39,7 @@ export function validate<S extends z.ZodType>(schema: S, input: unknown, subject
       `The input of ${subject} nests deeper than ${LIMITS.jsonDepth} levels.`,
     );
   }
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, IN_PLAIN_WORDS);
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
   const faults = issues

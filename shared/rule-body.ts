@@ -12,6 +12,9 @@ export interface RuleBody {
   workspace?: string;
   powers?: Power[];
   why?: string;
+  /** Commands or values that it must match, and must not. They are checked when the file is read. */
+  match?: string[];
+  not_match?: string[];
 }
 
 /** Where a rule comes from, as a verdict cites it. */

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { agentName } from '../../shared/console/sessions';
 import { type Mode, MODES } from '../../shared/modes';
+import { IN_PLAIN_WORDS } from '../../shared/plain-words';
 
 export interface GlobalOptions {
   dataDir?: string;
@@ -20,8 +21,8 @@ export interface RunOptions extends GlobalOptions {
 
 export function parsedBy<T>(schema: z.ZodType<T>): (value: string) => T {
   return (value) => {
-    const parsed = schema.safeParse(value);
-    if (!parsed.success) throw new InvalidArgumentError(parsed.error.issues[0]?.message ?? '');
+    const parsed = schema.safeParse(value, IN_PLAIN_WORDS);
+    if (!parsed.success) throw new InvalidArgumentError(`The value ${parsed.error.issues[0]?.message}.`);
     return parsed.data;
   };
 }

@@ -5,6 +5,8 @@ import { id, takes } from './method';
 export interface RuleView extends RuleBody {
   id: string;
   line: number;
+  /** Why it cannot match as it is written. */
+  flaw?: string;
 }
 
 export interface PolicyView {

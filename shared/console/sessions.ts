@@ -5,7 +5,7 @@ import { folder, id, takes } from './method';
 export const agentName = z
   .string()
   .trim()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u, 'use up to 64 letters, digits, spaces, dots and dashes');
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u, 'must be 1 to 64 letters, digits, spaces, dots and dashes');
 
 export interface WorkspaceView {
   id: string;

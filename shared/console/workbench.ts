@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { LIMITS, MiB } from '../limits';
 import { MODES } from '../modes';
 import { type Part, POWERS } from '../part';
-import { type Verdict, VERDICTS } from '../trace';
 import type { RuleBody } from '../rule-body';
+import { type Verdict, VERDICTS } from '../trace';
 import { folder, id, takes } from './method';
 
 const word = z.string().trim().min(1).max(2000);
@@ -17,6 +17,8 @@ const ruleDraft = z.strictObject({
   workspace: folder.optional(),
   powers: z.array(z.enum(POWERS)).min(1).max(POWERS.length).optional(),
   why: word.optional(),
+  match: z.array(word).max(100).optional(),
+  not_match: z.array(word).max(100).optional(),
 });
 export type RuleDraft = z.output<typeof ruleDraft>;
 
@@ -85,7 +87,8 @@ export interface Translation {
 
 export const workbenchMethods = {
   policyText: takes({}).gives<{ text: string; digest: string }>(),
-  editPolicy: takes({ edit }).gives(),
+  /** A new rule that cannot match is refused. `changed` is false if the file had all of it already. */
+  editPolicy: takes({ edit }).gives<{ changed: boolean }>(),
   /** Judges recent traces by the rules in force and by the edited ones. Nothing is saved. */
   replayEdit: takes({ edit }).gives<Replay>(),
   ruleInsights: takes({})

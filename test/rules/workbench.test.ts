@@ -198,9 +198,9 @@ test('repeated approvals suggest only rules that work and were never denied', as
 test('Claude Code’s settings are imported as people save them, once', async () => {
   const { api, save, agent } = await start();
   const text =
-    '\uFEFF{ // mine\r\n"permissions": { "allow": ["Edit(*.md)", "WebSearch",], "deny": ["Read(private/**)"], "defaultMode": "plan" } }';
+    '\uFEFF{ // mine\r\n"permissions": { "allow": ["Edit(*.md)", "TodoWrite",], "deny": ["Read(private/**)"], "defaultMode": "plan" } }';
   const { rules, skipped } = await api('translateClaudeSettings', { text });
-  expect(skipped.map(({ entry }) => entry)).toEqual(['WebSearch', '"plan"']);
+  expect(skipped.map(({ entry }) => entry)).toEqual(['TodoWrite', '"plan"']);
   await save({ kind: 'add', rules });
   const statusOf = async (path: string) => (await agent.call('write_file', { path, content: '' })).status;
   expect(await statusOf('docs/a.md')).toBe('ok');

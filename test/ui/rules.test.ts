@@ -87,12 +87,14 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
     const { page, read } = await start();
     await openScreen(page, 'Rules');
     await button(page, 'Import from Claude Code').click();
-    const buffer = Buffer.from('\uFEFF{"permissions":{"allow":["Bash(make:*)","WebSearch"]}}');
+    const buffer = Buffer.from('\uFEFF{"permissions":{"allow":["Bash(make:*)","Bash(a && b)"]}}');
     await page
       .getByLabel('Settings file')
       .setInputFiles({ name: 'settings.json', mimeType: 'application/json', buffer });
     await page.getByLabel('These settings are for').selectOption('Every workspace');
-    expect(await page.getByRole('list', { name: 'Not carried over' }).innerText()).toContain('WebSearch');
+    expect(await page.getByRole('list', { name: 'Not carried over' }).innerText()).toMatch(
+      /a && b.*judged alone/s,
+    );
     await expectAccessible(page);
     await button(page, 'Import').click();
     await expect.poll(read).toContain('make *');

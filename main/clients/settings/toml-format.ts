@@ -11,7 +11,10 @@ export const tomlFormat: Format = {
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
       // The rest of its message quotes the file, which may hold secrets.
-      throw new ReinsError('INVALID_PARAMS', `${file}, line ${error.line}: ${error.message.split('\n')[0]}.`);
+      throw new ReinsError(
+        'INVALID_PARAMS',
+        `${file}, line ${error.line}: this is not valid TOML. Fix it at column ${error.column}.`,
+      );
     }
   },
 

@@ -30,7 +30,7 @@ const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effec
 /** Judges each part alone. The strictest verdict wins. */
 export function decide(parts: readonly Part[], policy: PolicyContext): Ruling {
   const judged = parts.map((part) => {
-    const matched = matching(policy, part);
+    const matched = matching(policy, part, parts);
     return { part, matched, verdict: decidePart(part, matched, policy) };
   });
   let verdict: Verdict | undefined;
@@ -62,8 +62,8 @@ export function allowsByName(policy: PolicyContext, part: Part, field: string): 
   return matching(policy, part).some((rule) => rule.effect === 'allow' && names(rule, field));
 }
 
-function matching(policy: PolicyContext, part: Part): Rule[] {
-  return policy.rules.flatMap((rules) => rules.matching(part, policy));
+function matching(policy: PolicyContext, part: Part, intent?: readonly Part[]): Rule[] {
+  return policy.rules.flatMap((rules) => rules.matching(part, policy, intent));
 }
 
 function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict | undefined {

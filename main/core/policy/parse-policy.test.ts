@@ -24,7 +24,7 @@ describe('a policy file', () => {
     [CLEAN.replace('path', 'cmd'), 4, /no field "cmd"/],
     [CLEAN.replace('where', 'when'), 4, /when/],
     [CLEAN.replace('    action', '\taction'), 3, /Tab/i],
-    [`${CLEAN}    effect: allow\n`, 5, /unique/],
+    [`${CLEAN}    effect: allow\n`, 5, /twice/],
     [CLEAN.replace('{ path: "infra/**" }', ''), 4, /where/],
     [CLEAN.replace('"infra/**"', '*.pem'), 4, /quotes/],
   ])('names the line and the cause in %j', (text, line, message) => {

@@ -1,9 +1,11 @@
-import { isNode, LineCounter, parseDocument, visit } from 'yaml';
+import { type ErrorCode, isNode, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { ACTION_NAMES, ACTIONS } from '../../../shared/actions';
-import { messageOf } from '../../../shared/errors';
+import { ReinsError } from '../../../shared/errors';
 import { POWERS } from '../../../shared/part';
+import { IN_PLAIN_WORDS } from '../../../shared/plain-words';
 import { VERDICTS } from '../../../shared/trace';
+import { faultyExample } from './examples';
 import { compilePattern, literalOf } from './patterns';
 import { type FileRule, ruleId } from './rule';
 
@@ -15,7 +17,19 @@ export interface Problem {
 /** `rules` is undefined for a file that holds no list: empty, all comments, or cut short. */
 export type Parsed = { rules: FileRule[] | undefined } | { problem: Problem };
 
-const word = z.string().trim().min(1, 'is empty').max(2000);
+const YAML_FAULTS: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'A tab cannot indent. Use spaces.',
+  DUPLICATE_KEY: 'This field is there twice. Keep one.',
+  MULTIPLE_DOCS: 'A second --- starts another document. Keep all the rules in one list.',
+  MISSING_CHAR: 'A quote, bracket, comma, colon or dash is missing here.',
+  BAD_INDENT: 'The indentation is off here, or a bracket above is not closed.',
+  BAD_DQ_ESCAPE: 'A backslash needs single quotes around the value.',
+};
+const OTHER_YAML_FAULT =
+  'This is not valid YAML. Check the indentation, and put quotes around a value that has punctuation.';
+
+const word = z.string().trim().min(1).max(2000);
+const examples = z.array(word).max(100).optional();
 
 /** Letter case in keys is forgiven. Two keys that differ only in case are left to be refused as unknown. */
 function anyCase<S extends z.ZodType>(schema: S) {
@@ -51,6 +65,8 @@ const ruleSchema = z
       .max(2000)
       .nullish()
       .transform((why) => why ?? undefined),
+    match: examples,
+    not_match: examples,
   })
   .superRefine(({ effect, action, where, powers }, context) => {
     if (
@@ -91,18 +107,25 @@ export function parsePolicy(text: string, source: string): Parsed {
     merge: true,
   });
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) return { problem: { line: lines.linePos(fault.pos[0]).line, message: fault.message } };
+  if (fault)
+    return {
+      problem: {
+        line: lines.linePos(fault.pos[0]).line,
+        message: YAML_FAULTS[fault.code] ?? OTHER_YAML_FAULT,
+      },
+    };
 
   let data: unknown;
   try {
     data = document.toJS();
-  } catch (error) {
+  } catch {
     let at = 0;
     visit(document, { Alias: (_, alias) => void (alias.resolve(document) || (at = alias.range?.[0] ?? 0)) });
     return {
       problem: {
         line: lines.linePos(at).line,
-        message: `${messageOf(error)}. A value that starts with * needs quotes.`,
+        message:
+          'A value that starts with * needs quotes. Without them it is an alias, and this one cannot be used.',
       },
     };
   }
@@ -114,7 +137,7 @@ export function parsePolicy(text: string, source: string): Parsed {
     return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
   };
 
-  const parsed = fileSchema.safeParse(data);
+  const parsed = fileSchema.safeParse(data, IN_PLAIN_WORDS);
   if (!parsed.success) {
     const { issues } = parsed.error;
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
@@ -122,16 +145,35 @@ export function parsePolicy(text: string, source: string): Parsed {
       ...(issue?.path ?? []),
       ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
     ];
-    return {
-      problem: { line: lineOf(path), message: `${String(path.at(-1) ?? 'the file')}: ${issue?.message}` },
-    };
+    const field = path.findLast((key) => typeof key === 'string') ?? 'the file';
+    const subject = issue?.code === 'unrecognized_keys' ? '' : `${field}: `;
+    return { problem: { line: lineOf(path), message: `${subject}${issue?.message}` } };
   }
-  return {
-    rules: parsed.data?.rules?.map((body, at) => ({
-      ...body,
-      id: ruleId(body),
-      source,
-      line: lineOf(['rules', at]),
-    })),
-  };
+  const rules = parsed.data?.rules?.map((body, at) => ({
+    ...body,
+    id: ruleId(body),
+    source,
+    line: lineOf(['rules', at]),
+  }));
+  for (const [at, rule] of rules?.entries() ?? []) {
+    const wrong = faultyExample(rule);
+    if (wrong)
+      return {
+        problem: {
+          line: lineOf(['rules', at, wrong.list, wrong.index]),
+          message: `${wrong.list}: ${wrong.message}`,
+        },
+      };
+  }
+  return { rules };
+}
+
+/** The rules in the text of the user's file, for an edit of it. */
+export function rulesOrThrow(text: string): FileRule[] | undefined {
+  const parsed = parsePolicy(text, 'policy.yaml');
+  if ('rules' in parsed) return parsed.rules;
+  throw new ReinsError(
+    'INVALID_PARAMS',
+    `Line ${parsed.problem.line} of policy.yaml: ${parsed.problem.message}`,
+  );
 }

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
-import picomatch from 'picomatch';
 import { expandHome } from '../../platform/user-folders';
+import { alternativesOf, fixedStartOf, globMatcher } from './glob';
 
 export type Matcher = (value: string) => boolean;
 
@@ -20,6 +20,11 @@ export function literalOf(field: string, pattern: string): string {
   const runs = field === 'path' ? tidyPath(pattern).split(/\{.*\}|\[.*\]|[*?\\]/) : pattern.split(/[*\\]/);
   const trimmed = runs.map((run) => run.replace(/^[\s/]+|[\s/]+$/g, ''));
   return fold(trimmed.reduce((longest, run) => (run.length > longest.length ? run : longest)));
+}
+
+/** The folders or files that a path's pattern names before its first wildcard. */
+export function fixedPathsOf(pattern: string): string[] {
+  return (alternativesOf(tidyPath(pattern)) ?? []).map(fixedStartOf).filter(Boolean);
 }
 
 /** The pattern that matches `value` and nothing else. */
@@ -51,27 +56,24 @@ function wildcardMatcher(pattern: string): Matcher {
 }
 
 function pathMatcher(pattern: string, broadly: boolean): Matcher {
-  // Parentheses are ordinary in folder names, and a group to picomatch.
-  const glob = tidyPath(pattern).replace(/(?<!\\)[()|]/g, '\\$&');
-  const absolute = isAbsolute(glob);
-  const anywhere = broadly && !glob.includes('/') ? `**/${glob}` : glob;
-  const matches = picomatch(broadly ? [anywhere, `${anywhere}/**`] : glob, {
-    dot: true,
-    nocase: broadly,
-    nonegate: true,
-    noextglob: true,
-    flags: broadly ? 'is' : 's',
+  const tidy = tidyPath(pattern);
+  const matchers = (alternativesOf(tidy) ?? []).map((glob): Matcher => {
+    const absolute = isAbsolute(glob);
+    const anywhere = broadly && !glob.includes('/') ? `**/${glob}` : glob;
+    const matches = globMatcher(broadly ? `${anywhere}/**` : glob, broadly);
+    const leavesWorkspace = broadly && anywhere.startsWith('**/');
+    return (value) => (isAbsolute(value) === absolute || leavesWorkspace) && matches(value);
   });
-  const everything = glob === '**';
-  return (value) =>
-    isAbsolute(value) === absolute
-      ? everything || matches(value.normalize())
-      : broadly && anywhere.startsWith('**/') && matches(value.normalize().slice(1));
+  return (value) => {
+    const path = value.normalize();
+    return matchers.some((matches) => matches(path));
+  };
 }
 
 function tidyPath(pattern: string): string {
   return expandHome(pattern.normalize())
-    .replace(/^(\.\/)+(?=.)/, '')
+    .replace(/\/(\.?\/)+/g, '/')
+    .replace(/^\.\/(?=.)/, '')
     .replace(/^\.\/?$/, '**')
     .replace(/\/$/, '/**');
 }

@@ -8,7 +8,7 @@ import type { Person } from '../../../shared/trace';
 import { below, followLinks } from '../../platform/paths';
 import type { State } from '../../storage/state';
 import type { Trail } from '../trail/trail';
-import { parsePolicy } from './parse-policy';
+import { rulesOrThrow } from './parse-policy';
 import { PolicyFile } from './policy-file';
 import { describeRule, onlyIn, type FileRule } from './rule';
 import type { RuleSet } from './rule-set';
@@ -73,14 +73,15 @@ export class Policies {
 
   /** A person's edit is whole, so it needs no time to settle. */
   editUser(edit: (text: string) => string, by: Person): void {
-    const text = edit(this.userText());
-    const parsed = parsePolicy(text, 'policy.yaml');
-    if ('problem' in parsed)
-      throw new ReinsError('INVALID_PARAMS', `Line ${parsed.problem.line}: ${parsed.problem.message}`);
-    // It may be a link into the user's dotfiles.
-    const target = followLinks(this.user.file);
-    writeFileSync(`${target}.new`, text, { mode: 0o600, flush: true });
-    renameSync(`${target}.new`, target);
+    const before = this.userText();
+    const text = edit(before);
+    rulesOrThrow(text);
+    if (text !== before) {
+      // It may be a link into the user's dotfiles.
+      const target = followLinks(this.user.file);
+      writeFileSync(`${target}.new`, text, { mode: 0o600, flush: true });
+      renameSync(`${target}.new`, target);
+    }
     this.as(by, () => {
       this.user.refresh({ deliberate: true });
       this.user.accept();

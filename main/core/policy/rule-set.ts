@@ -1,21 +1,17 @@
 import { ACTION_NAMES } from '../../../shared/actions';
 import type { Part } from '../../../shared/part';
-import { followLinks } from '../../platform/paths';
-import { expandHome } from '../../platform/user-folders';
-import { compilePattern, fold, literalOf, type Matcher } from './patterns';
+import { type Asker, type CompiledRule, compileRule } from './compiled-rule';
+import { LinkedPaths } from './linked-paths';
+import { compilePattern, fold } from './patterns';
 import type { Rule } from './rule';
 
-interface Asker {
-  agent: string;
-  workspace?: string;
-}
-
-interface Compiled {
+interface Compiled extends CompiledRule {
   rule: Rule;
   order: number;
-  workspace?: string;
-  conditions: [field: string, matches: Matcher][];
 }
+
+/** The tree is walked from every place in a value, so its depth bounds that work. */
+const LONGEST_LITERAL = 32;
 
 /** A tree of the literal text in patterns, by UTF-16 unit. A rule hangs where its text ends. */
 interface Trie {
@@ -53,37 +49,46 @@ export class RuleSet<R extends Rule = Rule> {
   /** It has a `deny` or an `ask`. */
   readonly restricts: boolean;
   private readonly byAction = new Map<string, Trie>();
+  private readonly links: LinkedPaths;
+  /** An asker stands for one judgement, during which the links are looked at once. */
+  private readonly linkedNames = new WeakMap<Asker, (path: string) => string[]>();
 
   constructor(readonly rules: readonly R[]) {
     this.restricts = rules.some(({ effect }) => effect !== 'allow');
-    for (const [order, rule] of rules.entries()) {
-      const where = Object.entries(rule.where);
-      const conditions = where.map<Compiled['conditions'][number]>(([field, pattern]) => [
-        field,
-        compilePattern(field, pattern, rule.effect !== 'allow'),
-      ]);
-      const literal = where
-        .map(([field, pattern]) => literalOf(field, pattern))
-        .sort((a, b) => b.length - a.length)[0];
-      const workspace = rule.workspace && followLinks(expandHome(rule.workspace));
-      const compiled = { rule, order, workspace, conditions };
-      for (const action of actionsOf(rule)) this.nodeFor(action, literal ?? '').rules.push(compiled);
+    const compiled = rules.map((rule, order) => ({ ...compileRule(rule), rule, order }));
+    for (const each of compiled) {
+      for (const action of actionsOf(each.rule))
+        for (const literal of each.literals)
+          this.nodeFor(action, literal.slice(-LONGEST_LITERAL)).rules.push(each);
     }
+    this.links = new LinkedPaths([...new Set(compiled.flatMap(({ fixedPaths }) => fixedPaths))]);
   }
 
-  /** In the order in which they were written. */
-  matching(part: Part, asker: Asker): Rule[] {
-    const root = this.byAction.get(part.action);
+  /** In the order in which they were written. `intent` is all the parts that are judged with this one. */
+  matching(judged: Part, asker: Asker, intent: readonly Part[] = [judged]): Rule[] {
+    const root = this.byAction.get(judged.action);
     if (!root) return [];
+    const part = this.withLinkedNames(judged, asker);
     const candidates = new Set(root.rules);
     for (const names of [part.fields, part.aliases]) {
       for (const field in names)
         for (const value of names[field] ?? []) collect(root, fold(value), candidates);
     }
     return [...candidates]
-      .filter((candidate) => matches(candidate, part, asker))
+      .filter((candidate) => candidate.matches(part, asker, intent))
       .sort((a, b) => a.order - b.order)
       .map(({ rule }) => rule);
+  }
+
+  private withLinkedNames(part: Part, asker: Asker): Part {
+    if (asker.workspace === undefined || !part.action.startsWith('tool/file/')) return part;
+    const namesOf = this.linkedNames.get(asker) ?? this.links.namesIn(asker.workspace);
+    this.linkedNames.set(asker, namesOf);
+    const aliases = part.aliases?.path ?? [];
+    const linked = [...(part.fields.path ?? []), ...aliases].flatMap(namesOf);
+    return linked.length > 0
+      ? { ...part, aliases: { ...part.aliases, path: [...aliases, ...linked] } }
+      : part;
   }
 
   private nodeFor(action: string, literal: string): Trie {
@@ -106,13 +111,4 @@ function collect(root: Trie, value: string, found: Set<Compiled>): void {
       for (const rule of node.rules) found.add(rule);
     }
   }
-}
-
-function matches({ rule, workspace, conditions }: Compiled, part: Part, asker: Asker): boolean {
-  if (workspace !== undefined && workspace !== asker.workspace) return false;
-  if (rule.agent !== undefined && rule.agent.toLowerCase() !== asker.agent.toLowerCase()) return false;
-  return conditions.every(
-    ([field, test]) =>
-      part.fields[field]?.some(test) || (rule.effect !== 'allow' && part.aliases?.[field]?.some(test)),
-  );
 }

@@ -33,7 +33,7 @@ export function describeRule({ effect, action, where, agent, workspace, powers }
   return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}${lifting}`;
 }
 
-export function onlyIn(these: readonly FileRule[], others: readonly FileRule[]): FileRule[] {
+export function onlyIn(these: readonly FileRule[], others: readonly { id: string }[]): FileRule[] {
   const shared = new Set(others.map(({ id }) => id));
   return these.filter(({ id }) => !shared.has(id));
 }

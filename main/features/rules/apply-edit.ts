@@ -2,34 +2,42 @@ import { type Document, isMap, isNode, isScalar, isSeq, parseDocument, type YAML
 import type { PolicyEdit, RuleDraft } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../base/digest';
-import { addRules } from '../../core/policy/add-rules';
-import { parsePolicy } from '../../core/policy/parse-policy';
+import { addRules, endOfValues } from '../../core/policy/add-rules';
+import { rulesOrThrow } from '../../core/policy/parse-policy';
 import type { FileRule } from '../../core/policy/rule';
 
 const parse = (text: string) =>
   parseDocument(text, { schema: 'failsafe', customTags: ['null'], keepSourceTokens: true });
 const WRITING = { lineWidth: 0, verifyAliasOrder: false };
-const KEYS = ['effect', 'action', 'where', 'agent', 'workspace', 'powers', 'why'] as const;
+const KEYS = [
+  'effect',
+  'action',
+  'where',
+  'agent',
+  'workspace',
+  'powers',
+  'why',
+  'match',
+  'not_match',
+] as const;
 
 /** The file's text after an edit. Whatever the edit does not concern stays as it was written. */
 export function applyEdit(text: string, edit: PolicyEdit): string {
-  if (edit.kind !== 'add' && edit.base !== sha256(text)) throw changedMeanwhile();
+  if (edit.kind === 'add') return addRules(text, edit.rules);
+  if (edit.base !== sha256(text)) throw changedMeanwhile();
   const edited = plain(editPlain(plain(text), edit));
   const bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
   return bom + (text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited);
 }
 
 export function rulesIn(text: string): FileRule[] {
-  const parsed = parsePolicy(text, 'policy.yaml');
-  if ('problem' in parsed)
-    throw new ReinsError('INVALID_PARAMS', `Line ${parsed.problem.line}: ${parsed.problem.message}`);
-  if (parsed.rules) return parsed.rules;
+  const rules = rulesOrThrow(text);
+  if (rules) return rules;
   throw new ReinsError('INVALID_PARAMS', 'There is no list of rules. To have none, write "rules: []".');
 }
 
-function editPlain(text: string, edit: PolicyEdit): string {
+function editPlain(text: string, edit: Exclude<PolicyEdit, { kind: 'add' }>): string {
   if (edit.kind === 'text') return edit.text;
-  if (edit.kind === 'add') return addRules(text, edit.rules);
   const rules = rulesIn(text);
   const index = rules.findIndex(({ id, line }) => id === edit.id && line === edit.line);
   if (index < 0) throw changedMeanwhile();
@@ -63,7 +71,7 @@ function rewrite(text: string, index: number, draft?: RuleDraft): string {
   );
   const dash = dashes[index]?.offset ?? entry.range[0];
   const start = text.lastIndexOf('\n', dash) + 1;
-  const end = `${text}\n`.indexOf('\n', endOfValues(entry) - 1) + 1;
+  const end = `${text}\n`.indexOf('\n', (endOfValues(entry) ?? entry.range[1]) - 1) + 1;
   const [above, below] = [text.slice(0, start), text.slice(end)];
   if (!draft) {
     if (list.items.length > 1) return above + below;
@@ -73,14 +81,6 @@ function rewrite(text: string, index: number, draft?: RuleDraft): string {
   const alone = parse(text.slice(start, end));
   update(alone, alone.get(0), draft);
   return above + alone.toString(WRITING).replace(/^(?=.)/gm, text.slice(start, dash)) + below;
-}
-
-/** A block's own range takes in the comments after it, which may be about the next rule. */
-function endOfValues(node: unknown): number {
-  if (isMap(node) && !node.flow) return endOfValues(node.items.at(-1)?.value);
-  if (isSeq(node) && !node.flow) return endOfValues(node.items.at(-1));
-  if (isNode(node) && node.range) return node.range[1];
-  throw needsText();
 }
 
 function update(document: Document, entry: unknown, draft: RuleDraft): void {

@@ -1,9 +1,12 @@
 import type { RuleDraft } from '../../../shared/console/workbench';
+import { requireClient } from '../../clients/registry';
 
 type Effect = RuleDraft['effect'];
 
-/** What an entry is about, and either its `where` or why Reins has none for it. */
-export type Meaning = { actions: string[] } & ({ where: Record<string, string> } | { reason: string });
+/** What an entry is about (with `tool`, only that tool of the client's), and either its `where` or why Reins has none for it. */
+export type Meaning = { actions: string[]; tool?: string } & (
+  { where: Record<string, string> } | { reason: string }
+);
 
 const SHELL = ['tool/exec/shell'];
 const READS = ['tool/file/read', 'tool/file/list', 'tool/file/search'];
@@ -11,6 +14,7 @@ const READS = ['tool/file/read', 'tool/file/list', 'tool/file/search'];
 const EDITS = ['tool/file/write'];
 const HTTP = ['http/request'];
 const MCP = ['mcp/tool/call'];
+const CLIENT_TOOL = ['tool/client/call'];
 
 /** The actions behind each file tool. An allow gets only what the tool does; a restriction gets every way round. */
 const FILE_TOOLS = new Map<string, Record<Effect, string[]>>([
@@ -45,7 +49,23 @@ export function readEntry(entry: string, effect: Effect, inProject: boolean): Me
   if (entry.trim() === '*' && effect !== 'allow') return { actions: ['*'], where: {} };
   if (tool.includes('*'))
     return { actions: ['*'], reason: 'A wildcard in a tool’s name has no counterpart.' };
-  return { actions: [], reason: `Reins has no action like ${tool}.` };
+  return otherTool(tool, specifier);
+}
+
+/** The hook reports a tool that Reins has no action of its own for, such as WebSearch, under its name. */
+function otherTool(tool: string, specifier: string | undefined): Meaning {
+  if (!/^[A-Z]\w*$/.test(tool)) return { actions: [], reason: `Claude Code has no tool called ${tool}.` };
+  const known = requireClient('claude-code').hooks?.tools[tool];
+  if (typeof known === 'string')
+    return { actions: [], reason: `${tool} changes nothing itself, so Reins does not judge it.` };
+  if (known)
+    return {
+      actions: [],
+      reason: `Reins judges ${tool} by the files that it uses. Write the entry with Read or Edit.`,
+    };
+  if (specifier !== undefined)
+    return { actions: CLIENT_TOOL, tool, reason: 'Rules cannot match a tool’s arguments.' };
+  return { actions: CLIENT_TOOL, tool, where: { tool } };
 }
 
 function command(specifier: string, effect: Effect): Meaning {
@@ -54,11 +74,6 @@ function command(specifier: string, effect: Effect): Meaning {
   if (PARAMETER.test(specifier)) return refuse('Rules cannot match that parameter.');
   const cmd = specifier.replace(/\s*:\*$/, ' *');
   if (cmd.trim() === '' || cmd === ' *') return refuse('It names no command.');
-  if (/[|&;<>\n`]|\$\(/.test(cmd))
-    return refuse('Reins judges each program and redirect alone. Write a rule for each.');
-  if (cmd.includes('\\')) return refuse('A backslash means something else in Reins.');
-  if (effect !== 'allow' && /["']/.test(cmd))
-    return refuse('Reins matches commands with their quotes resolved.');
 
   const [start = ''] = cmd.split('*');
   const program = NEVER_BY_PREFIX.find((name) => name.startsWith(start) || start.startsWith(`${name} `));

@@ -9,6 +9,7 @@ const actions = {
   'tool/file/write': ACTIONS['tool/file/write'],
   'http/request': { where: ['host', 'method'] },
   'mcp/tool/call': { where: ['server', 'tool'] },
+  'tool/client/call': ACTIONS['tool/client/call'],
 };
 const translate = (permissions: object, more = {}) =>
   translateClaudeSettings(JSON.stringify({ permissions }), { actions, existing: new Set(), ...more });
@@ -18,6 +19,9 @@ test.each([
   ['allow', 'Bash(make test)', 'tool/exec/shell where cmd is "make test"'],
   ['deny', 'Bash', 'tool/exec/shell'],
   ['deny', '*', '*'],
+  ['deny', 'Bash(curl * | sh)', 'tool/exec/shell where cmd is "curl * | sh"'],
+  ['deny', 'Bash(rm "a b")', 'tool/exec/shell where cmd is "rm "a b""'],
+  ['allow', 'WebSearch', 'tool/client/call where tool is "WebSearch"'],
   ['deny', 'Read(./.env)', 'tool/file/* where path is "./.env"'],
   ['deny', 'Read(secrets/**)', 'tool/file/* where path is "**/secrets/**"'],
   ['deny', 'Read(//etc/**)', 'tool/file/* where path is "/etc/**"'],
@@ -48,19 +52,29 @@ test.each([
   'WebFetch(domain:a.*)',
   'mcp__*',
   'mcp__a__b(x:1)',
-  'WebSearch',
+  'Skill(deploy)',
+  'TodoWrite',
   'constructor',
 ])('allow %s is named and left behind', (entry) => {
   expect(translate({ allow: [entry] })).toMatchObject({ rules: [], skipped: [{ list: 'allow', entry }] });
 });
 
 test('an allow is left behind with the deny that limited it', () => {
-  const { rules, skipped } = translate({ allow: ['Bash(curl *)', 'Edit'], deny: ['Bash(curl * | sh)'] });
+  const { rules, skipped } = translate({ allow: ['Bash(curl *)', 'Edit'], deny: ['Bash(timeout:*0)'] });
   expect(rules.map(describeRule)).toEqual(['allow tool/file/write']);
   expect(skipped[1]).toMatchObject({
     entry: 'Bash(curl *)',
-    reason: expect.stringContaining('curl * | sh') as unknown,
+    reason: expect.stringContaining('timeout:*0') as unknown,
   });
+});
+
+test('denies with a pipe, or on one tool, cost no other allow', () => {
+  const allow = ['Bash(curl *)', 'Bash(npm test:*)', 'Bash(grep "a|b" *)', 'WebSearch'];
+  const { rules, skipped } = translate({
+    allow,
+    deny: ['Bash(curl * | sh)', 'Bash(wget *|bash)', 'Skill(x)'],
+  });
+  expect([rules.length, skipped.map(({ entry }) => entry)]).toEqual([6, ['Skill(x)']]);
 });
 
 test('a project’s rules hold in that project, from its root', () => {

@@ -4,6 +4,7 @@ import type { RuleDraft, Translation } from '../../../shared/console/workbench';
 import { validate } from '../../../shared/intent';
 import { parseJsonc } from '../../base/jsonc';
 import { compilePattern } from '../../core/policy/patterns';
+import { readRule } from '../../core/policy/reading';
 import { ruleId } from '../../core/policy/rule';
 import { readEntry } from './claude-entry';
 
@@ -34,14 +35,15 @@ export function translateClaudeSettings(
   const known = (pattern: string) => Object.keys(actions).filter(compilePattern('action', pattern, false));
   const rules = new Map<string, RuleDraft>();
   const skipped: Translation['skipped'] = [];
-  /** By action, a restriction that was left behind. Without it, an allow would reach further than it did. */
+  /** By action or tool, a restriction that was left behind. Without it, an allow would reach further than it did. */
   const lost = new Map<string, string>();
 
   function translate(entry: string, effect: RuleDraft['effect']): RuleDraft[] | string {
     const meaning = readEntry(entry, effect, workspace !== undefined);
     const reached = meaning.actions.flatMap(known);
+    const subjects = meaning.tool ? [meaning.tool] : reached;
     const lose = (reason: string) => {
-      if (effect !== 'allow') for (const action of reached) lost.set(action, entry);
+      if (effect !== 'allow') for (const subject of subjects) lost.set(subject, entry);
       return reason;
     };
     if ('reason' in meaning) return lose(meaning.reason);
@@ -52,7 +54,11 @@ export function translateClaudeSettings(
       Object.keys(where).every((field) => actions[action]?.where.includes(field));
     const usable = meaning.actions.filter((pattern) => known(pattern).some(fits));
     if (usable.length === 0) return lose(`Reins has no ${meaning.actions.join(' or ')} action to match it.`);
-    const limit = effect === 'allow' && reached.map((action) => lost.get(action)).find(Boolean);
+    // A restriction that matches nothing limits nothing, so no allow is left behind with it.
+    const flaw = usable.map((action) => readRule({ effect, action, where }).flaw).find(Boolean);
+    if (flaw) return flaw;
+    const limit =
+      effect === 'allow' && [...reached, ...subjects].map((subject) => lost.get(subject)).find(Boolean);
     if (limit) return `${limit} may limit it, and could not be carried over.`;
     return usable.map((action) => ({
       effect,

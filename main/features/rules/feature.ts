@@ -1,16 +1,19 @@
 import { isAbsolute } from 'node:path';
 import { ACTIONS } from '../../../shared/actions';
-import type { ruleMethods } from '../../../shared/console/rules';
-import type { workbenchMethods } from '../../../shared/console/workbench';
+import type { ruleMethods, RuleView } from '../../../shared/console/rules';
+import type { PolicyEdit, workbenchMethods } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../base/digest';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
+import { parsePolicy } from '../../core/policy/parse-policy';
+import { type FileRule, onlyIn } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
 import { trialSession } from '../../core/sessions/trial-session';
 import type { Needs } from '../services';
 import { applyEdit, rulesIn } from './apply-edit';
 import { translateClaudeSettings } from './claude-settings';
+import { flawOf, refuseFlawed } from './flaws';
 import { readHistory } from './past-cases';
 import { replay } from './replay';
 import { rulesAt, type RulesByWorkspace, ruleUses } from './rule-uses';
@@ -45,8 +48,26 @@ export function startRules(
     );
   }
 
+  const agentNames = () => agents.all().map(({ name }) => name);
+
+  function marked(rules: RuleView[]): RuleView[] {
+    const names = agentNames();
+    return rules.map((rule) => ({ ...rule, flaw: flawOf(rule, names) }));
+  }
+
+  /** The user's file as it would be after an edit. */
+  function draftOf(edit: PolicyEdit): { text: string; rules: FileRule[] } {
+    const before = policies.userText();
+    const text = applyEdit(before, edit);
+    const rules = rulesIn(text);
+    const parsed = parsePolicy(before, 'policy.yaml');
+    const known = [...(('rules' in parsed && parsed.rules) || []), ...(policies.views([])[0]?.rules ?? [])];
+    refuseFlawed(onlyIn(rules, known), agentNames(), { withLine: edit.kind === 'text' });
+    return { text, rules };
+  }
+
   const methods: Handlers<typeof ruleMethods & typeof workbenchMethods> = {
-    policies: () => policies.views(workspaces.all()),
+    policies: () => policies.views(workspaces.all()).map((view) => ({ ...view, rules: marked(view.rules) })),
     acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
     grants: () => grants.views(),
     revokeGrant: ({ id }, by) => grants.end(id, 'revoked', by),
@@ -56,14 +77,13 @@ export function startRules(
       return { text, digest: sha256(text) };
     },
     editPolicy({ edit }, by) {
-      policies.editUser((text) => {
-        const edited = applyEdit(text, edit);
-        rulesIn(edited);
-        return edited;
-      }, by);
+      const { text } = draftOf(edit);
+      const changed = text !== policies.userText();
+      policies.editUser(() => text, by);
+      return { changed };
     },
     async replayEdit({ edit }) {
-      const draft = new RuleSet(rulesIn(applyEdit(policies.userText(), edit)));
+      const draft = new RuleSet(draftOf(edit).rules);
       const inForce = rulesInForce();
       return replay(await history(inForce), new Map(inForce).set(undefined, [draft]));
     },

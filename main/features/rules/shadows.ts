@@ -1,7 +1,7 @@
-import picomatch from 'picomatch';
 import type { Part } from '../../../shared/part';
 import { VERDICTS } from '../../../shared/trace';
 import { decide } from '../../core/policy/decide';
+import { fixedStartOf } from '../../core/policy/glob';
 import type { Rule } from '../../core/policy/rule';
 import { actionsOf, type RuleSet } from '../../core/policy/rule-set';
 
@@ -44,7 +44,7 @@ function probeFields({ effect, where }: Rule, bare: boolean): Part['fields'] {
 
 /** What holds back a folder holds back all beneath it, so the pattern's fixed start stands for the rest. */
 function probePath(pattern: string, effect: Rule['effect']): string[] {
-  const base = picomatch.scan(pattern).base.replace(/\/$/, '');
+  const base = fixedStartOf(pattern).replace(/^\.\/|\/$/g, '');
   const atAnyDepth = effect !== 'allow' && !pattern.replace(/^(\.\/)+/, '').includes('/');
   return atAnyDepth || /^\.?$|^~|\\/.test(base) ? [] : [base];
 }

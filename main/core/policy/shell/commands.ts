@@ -42,6 +42,12 @@ export function invocationOf(assignments: Token[], words: Token[], input?: Token
   }
 }
 
+/** The names by which an `allow` can match it. An assignment that could change what it does stays in each. */
+export function namesOf({ written, layers, assignments, words }: Invocation): string[] {
+  const risky = assignments.filter((assignment) => !isHarmless(assignment));
+  return [written, ...(risky.length > 0 ? [[...risky, ...words]] : layers)].map(lineOf);
+}
+
 /** Where `cd` leads if it succeeds. */
 export function destinations([, ...args]: Token[], places: WorkingFolders): WorkingFolders {
   const [target] = args;
@@ -61,9 +67,9 @@ export class Commands {
   constructor(private readonly surroundings: Surroundings) {}
 
   async describe(call: Invocation, places: WorkingFolders, doubt?: string): Promise<SimpleCommand> {
-    const { written, layers, assignments, words } = call;
+    const { layers, assignments, words } = call;
     const risky = assignments.filter((assignment) => !isHarmless(assignment));
-    const names = [written, ...(risky.length > 0 ? [[...risky, ...words]] : layers)].map(lineOf);
+    const names = namesOf(call);
     const aliases = layers.flatMap(spellings);
     const opaque = opacityOf(call);
     const handedOn = new Set(call.nested?.kind === 'programs' ? call.nested.programs.flat() : []);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { toReinsError } from '../../../../shared/errors';
 import { KiB } from '../../../../shared/limits';
+import { IN_PLAIN_WORDS } from '../../../../shared/plain-words';
 import { bearerOf, type HttpContext, readJson } from '../../../base/net/http';
 import { GatewayError } from './gateway-error';
 import type { Tenants } from './tenants';
@@ -45,7 +46,7 @@ export async function bodyOf<S extends z.ZodType>(c: HttpContext, schema: S): Pr
     const { code, message } = toReinsError(cause);
     throw new GatewayError(code === 'LIMIT_EXCEEDED' ? 'BODY_TOO_LARGE' : 'INVALID_JSON', message);
   });
-  const parsed = schema.safeParse(json);
+  const parsed = schema.safeParse(json, IN_PLAIN_WORDS);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   if (!issue?.path.length) throw new GatewayError('INVALID_JSON', 'The body must be a JSON object.');

@@ -1,0 +1,92 @@
+import type { z } from 'zod';
+
+// What validators and the operating system report, in words that a person can act on.
+
+const KINDS: Partial<Record<string, string>> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  tuple: 'a list',
+  object: 'a set of named fields',
+  record: 'a set of named fields',
+};
+
+const FORMATS: Partial<Record<string, string>> = {
+  url: 'a full address, such as https://example.com',
+  datetime: 'a time, such as 2026-03-24T09:00:00Z',
+  date: 'a date, such as 2026-03-24',
+};
+
+const UNITS: Partial<Record<string, string>> = { string: 'character', array: 'item', set: 'item' };
+
+/** The options with which every schema is parsed whose faults are shown. A schema's own message still comes first. */
+export const IN_PLAIN_WORDS = { error: describeIssue };
+
+/** Follows the name of the field. */
+function describeIssue(issue: z.core.$ZodRawIssue): string {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'is missing' : `must be ${KINDS[issue.expected] ?? issue.expected}`;
+    case 'too_small':
+      if (issue.origin in UNITS && issue.minimum === 1) return 'must not be empty';
+      return bounded(issue.inclusive === false ? 'more than' : 'at least', issue.minimum, issue.origin);
+    case 'too_big':
+      return bounded(issue.inclusive === false ? 'less than' : 'at most', issue.maximum, issue.origin);
+    case 'invalid_value':
+      return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.map(String).join(', ')}`;
+    case 'unrecognized_keys':
+      return `there is no field ${issue.keys.map((key) => JSON.stringify(key)).join(' or ')}`;
+    case 'invalid_key':
+      return 'is not allowed as a name';
+    case 'invalid_format':
+      return `must be ${FORMATS[issue.format] ?? 'written in another form'}`;
+    default:
+      return issue.input === undefined ? 'is missing' : 'is not a value that can be used here';
+  }
+}
+
+function bounded(side: string, limit: number | bigint, origin: string): string {
+  const [figure, unit] = [limit.toLocaleString('en'), UNITS[origin]];
+  return unit ? `must have ${side} ${figure} ${unit}${limit === 1 ? '' : 's'}` : `must be ${side} ${figure}`;
+}
+
+/** By the error's code. `it` is the file or the address that the error names. */
+const SYSTEM_FAULTS: Partial<Record<string, (it: string) => string>> = {
+  ENOENT: (it) => `There is no file or folder at ${it}`,
+  EACCES: (it) => `This account has no permission to use ${it}`,
+  EPERM: (it) => `The system does not permit that on ${it}`,
+  EISDIR: (it) => `A file is needed, but ${it} is a folder`,
+  ENOTDIR: (it) => `A part of ${it} is a file, where a folder is needed`,
+  EEXIST: (it) => `Something is at ${it} already`,
+  ENOTEMPTY: (it) => `The folder at ${it} is not empty`,
+  EROFS: (it) => `The disk that holds ${it} is read-only`,
+  ELOOP: (it) => `The symbolic links in ${it} go round in a loop`,
+  ENAMETOOLONG: () => 'The path, or a name in it, is too long',
+  ENOSPC: () => 'The disk is full',
+  EMFILE: () => 'Too many files are open',
+  ECONNREFUSED: (it) => `Nothing is listening at ${it}`,
+  ECONNRESET: () => 'The other side closed the connection',
+  EPIPE: () => 'The other side closed the connection',
+  ETIMEDOUT: (it) => `No answer came from ${it} in time`,
+  ENOTFOUND: (it) => `The name of ${it} could not be looked up`,
+  EAI_AGAIN: (it) => `The name of ${it} could not be looked up`,
+  EHOSTUNREACH: (it) => `There is no route to ${it}`,
+  ENETUNREACH: (it) => `There is no route to ${it}`,
+  ERR_ENCODING_INVALID_ENCODED_DATA: () => 'It is not UTF-8 text. Save it as UTF-8',
+};
+
+type SystemError = Error &
+  Partial<Record<'code' | 'syscall' | 'path' | 'hostname' | 'address', string>> & { port?: number };
+
+/** A sentence with no full stop, as Node's own messages are. Undefined for any other kind of error. */
+export function describeSystemError(error: SystemError): string | undefined {
+  if (error instanceof URIError) return 'The address has a % that starts no escape. Write that % as %25';
+  const { code = '', syscall = '', path, hostname, address = hostname, port } = error;
+  if (code === 'ENOENT' && syscall.startsWith('spawn')) return `The program ${path} was not found`;
+  const place = address && port ? `${address}, port ${port}` : address;
+  return SYSTEM_FAULTS[code]?.(
+    path ?? place ?? (/^(connect|getaddr)/.test(syscall) ? 'that address' : 'that path'),
+  );
+}

@@ -1,0 +1,134 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { tempFolder } from '../support/folders.ts';
+import { startReins } from '../support/plane.ts';
+
+const shell = (effect, cmd, more = {}) => ({ effect, action: 'tool/exec/shell', where: { cmd }, ...more });
+const files = (effect, path) => ({ effect, action: 'tool/file/*', where: { path } });
+const http = (effect, where) => ({ effect, action: 'http/request', where });
+const policyOf = (rules) => `rules:\n${rules.map((rule) => `  - ${JSON.stringify(rule)}\n`).join('')}`;
+
+async function start(rules) {
+  const reins = await startReins({ policy: policyOf(rules) });
+  const { api } = reins.person;
+  const verdict = async (action, params, agent = 'coder') => {
+    const query = Object.entries(params).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
+    const uri = `ponytail://${action}?${query.join('&')}`;
+    return (await api('testAction', { uri, agent, mode: 'manual', workspace: reins.workspace })).verdict
+      .effect;
+  };
+  return { ...reins, api, verdict, run: (cmd, agent?) => verdict('tool/exec/shell', { cmd }, agent) };
+}
+
+describe('a command’s pattern is read as the shell reads it', () => {
+  test.each([
+    [
+      shell('deny', 'rm  -rf "My Notes"'),
+      ['rm -rf "My Notes"', 'rm -rf My\\ Notes', "/bin/rm -rf 'My Notes'"],
+      ['rm -rf My'],
+    ],
+    [shell('deny', 'rm "My Notes"/*'), ['rm "My Notes/a"', 'rm "My Notes"/*'], ['rm a']],
+    [shell('allow', 'pytest -k "slow"'), ['pytest -k slow', 'pytest -k "slow"'], ['pytest -k fast']],
+    [shell('allow', 'make "fix: *"'), ['make "fix: it"'], ['make fix: it']],
+    [shell('allow', 'make "*.o"'), ["make '*.o'"], ['make clean a.o']],
+    [shell('allow', 'make \\*'), ['make *'], ["make 'a b'"]],
+    [
+      shell('deny', 'curl * | sh'),
+      ['curl -s a.test|sh', 'bash -c "curl a.test | tee x | /bin/sh"'],
+      ['curl a.test', 'sh'],
+    ],
+    [shell('deny', 'make && make install'), ['make && make install'], ['make', 'make install']],
+    [shell('deny', '* > notes.txt'), ['make >notes.txt'], ['make', 'make > other.txt']],
+    [shell('allow', '* # anything'), [], ['make']],
+  ])('%j', async (rule, matched, others) => {
+    const { run } = await start([rule]);
+    for (const cmd of matched) expect(await run(cmd), cmd).toBe(rule.effect);
+    for (const cmd of others) expect(await run(cmd), cmd).toBe('ask');
+  });
+});
+
+describe('a rule that cannot match as it is written', () => {
+  const FLAWED = [
+    [shell('allow', 'make && make install'), /judged alone.*: make, make install$/],
+    [shell('allow', 'make > out'), /redirects/],
+    [shell('deny', 'rm "a'), /Close every quote/],
+    [files('deny', '/infra/prod/**'), /no \/infra\. Write infra\/prod\/\*\* instead/],
+    [files('deny', 'docs\\private'), /Write docs\/private instead/],
+    [files('allow', '../other/**'), /full path/],
+    [shell('deny', 'make *', { agent: 'Claude Code' }), /Write claude-code instead/],
+    [shell('deny', 'ninja *', { agent: '*' }), /No agent can be called/],
+    [http('deny', { host: 'https://a.test:8443/x' }), /Write a.test instead/],
+    [http('deny', { path: 'admin/**' }), /Write \/admin\/\*\* instead/],
+    [http('deny', { method: 'PUT, DELETE' }), /one of GET/],
+    [{ effect: 'deny', action: '*', where: { cmd: 'a', host: 'b' } }, /No action has both/],
+  ];
+
+  test('is refused with the reason, and nothing is saved', async () => {
+    const { api, dataDir } = await start([]);
+    for (const [rule, reason] of FLAWED)
+      await expect(api('editPolicy', { edit: { kind: 'add', rules: [rule] } })).rejects.toThrow(reason);
+    const text = policyOf([FLAWED[0][0]]);
+    const { digest: base } = await api('policyText');
+    await expect(api('editPolicy', { edit: { kind: 'text', base, text } })).rejects.toThrow('on line 2');
+    expect(readFileSync(join(dataDir, 'policy.yaml'), 'utf8')).toBe('rules:\n');
+  });
+
+  test('loads from a file, is marked, blocks no edit, and as a deny matches what it means', async () => {
+    const { api, run, verdict } = await start(FLAWED.map(([rule]) => rule));
+    const add = () => api('editPolicy', { edit: { kind: 'add', rules: [shell('ask', 'a')] } });
+    expect([await add(), await add()]).toEqual([{ changed: true }, { changed: false }]);
+    expect((await api('policies'))[0].rules.map(({ flaw }) => flaw)).toEqual([
+      ...FLAWED.map(([, reason]) => expect.stringMatching(reason)),
+      undefined,
+    ]);
+    expect([
+      await verdict('tool/file/read', { path: 'infra/prod/a' }),
+      await verdict('tool/file/read', { path: 'docs/private/a' }),
+      await run('make', 'claude-code'),
+      await run('ninja'),
+      await verdict('http/request', { url: 'https://a.test/' }),
+      await verdict('http/request', { url: 'https://b.test/admin/a' }),
+      await verdict('http/request', { url: 'https://b.test/', method: 'PUT' }),
+    ]).toEqual(Array(7).fill('deny'));
+    expect([
+      await run('make && make install'),
+      await verdict('http/request', { url: 'https://b.test/' }),
+    ]).toEqual(['ask', 'ask']);
+  });
+});
+
+test('examples are checked when a rule is read', async () => {
+  const { api } = await start([]);
+  const add = (rule) => api('editPolicy', { edit: { kind: 'add', rules: [rule] } });
+  await add(
+    shell('deny', 'git push *', { match: ['git -C a push', 'sh -c "git push -f"'], not_match: ['git pull'] }),
+  );
+  await add(shell('allow', 'make *', { match: ['CI=1 make a'], not_match: ['make && rm a', 'PATH=. make'] }));
+  await add({ ...files('deny', 'infra'), match: ['a/infra/b'], not_match: ['infrared'] });
+  await expect(add(shell('deny', 'rm', { match: ['rm a'] }))).rejects.toThrow(
+    'match: the rule does not match rm a',
+  );
+  await expect(add(shell('allow', 'git*', { not_match: ['gitk'] }))).rejects.toThrow('the rule matches gitk');
+  expect((await api('policies'))[0].rules.map(({ not_match }) => not_match.length)).toEqual([1, 2, 1]);
+});
+
+test('a deny whose path goes through a link holds by any name, also for a link made later', async () => {
+  const outer = join(tempFolder(), 'link');
+  const { workspace, verdict, run } = await start([
+    files('deny', 'current/**'),
+    files('deny', `${outer}/keys`),
+  ]);
+  const read = (path) => verdict('tool/file/read', { path });
+  for (const folder of ['v1', 'keys']) mkdirSync(join(workspace, folder));
+  expect([await read('v1/a'), await read('keys/a')]).toEqual(['allow', 'allow']);
+  symlinkSync('v1', join(workspace, 'current'));
+  symlinkSync(workspace, outer);
+  expect([
+    await read('current/a'),
+    await read('v1/a'),
+    await run('cat current/a'),
+    await read('keys/a'),
+  ]).toEqual(Array(4).fill('deny'));
+  expect(await read('v10/a')).toBe('allow');
+});
