@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { DAY, SECOND } from '../../shared/limits';
 import type { ControlPlane } from '../control-plane';
@@ -13,6 +14,8 @@ export function addServe(program: Command): void {
 }
 
 export async function serve(options: RunOptions, { demo = false } = {}): Promise<void> {
+  // Reins runs all day beside the user's own work. Left alone, V8 keeps some 200 MB of dead objects after a burst of calls.
+  setFlagsFromString('--optimize-for-size');
   const [{ startControlPlane }, { BrowserConsole }] = await Promise.all([
     import('../control-plane'),
     import('../entries/console/browser-console'),

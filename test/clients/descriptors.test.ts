@@ -51,7 +51,8 @@ describe.each(CLIENTS)('$id', ({ title, steps, mcp, hooks, allow, serverFiles, u
     expect(files.filter((file) => !isClientSettingsPath(file))).toEqual([]);
   });
 
-  test.runIf(hooks)('reads each event that it subscribes to, and can refuse until the call has run', () => {
+  if (!hooks) return;
+  test('reads each event that it subscribes to, and can refuse until the call has run', () => {
     const phases = hooks.events.map((event) => {
       const payload = payloadOf(event, 'a_new_tool');
       const { phase, sessionId, intent } = hooks.read(payload, isOwnTool);

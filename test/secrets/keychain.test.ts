@@ -50,11 +50,25 @@ describe('a keychain that is locked while Reins runs', () => {
     await expect.poll(alertsLater).toEqual([]);
   });
 
-  test('records that a change which it refused was not made', async () => {
+  test('records no change that it refused', async () => {
     const { person, lock } = await withLock();
+    const before = await person.api('auditEvents');
     lock.closed = true;
     await expect(person.api('saveCredential', CREDENTIAL)).rejects.toThrow(/Unlock it/);
-    expect((await person.api('auditEvents')).events[0].summary).toMatch(/refused.*not made/);
+    expect(await person.api('auditEvents')).toEqual(before);
+  });
+
+  test('keeps the earlier secret if the change that brought a new one cannot be recorded', async () => {
+    const { person, plane, held } = await withLock();
+    await person.api('saveCredential', CREDENTIAL);
+    plane.db.exec("CREATE TEMP TRIGGER broken BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'no'); END");
+    const moved = { ...CREDENTIAL, origin: 'https://other.example.invalid', secret: 'another-secret' };
+    await expect(person.api('saveCredential', moved)).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' });
+    plane.db.exec('DROP TRIGGER broken');
+    expect((await person.api('origins')).credentials).toMatchObject([{ origin: CREDENTIAL.origin }]);
+    expect([...held.values()].filter((value) => value.includes('secret') || value.includes('hush'))).toEqual([
+      CREDENTIAL.secret,
+    ]);
   });
 
   test('G7 keeps a removed secret only until the next start', async () => {
