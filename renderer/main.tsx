@@ -3,9 +3,11 @@ import './ui/theme.css';
 import './ui/kit.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { followAddress } from './console/navigation';
 import { connect } from './console/store';
 import { App } from './shell/app';
 
+followAddress();
 connect();
 
 const root = document.getElementById('root');

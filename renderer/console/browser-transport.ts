@@ -1,8 +1,12 @@
+import { fromFragment, isAddressFragment } from '../../shared/console/address';
 import { CONSOLE_ROUTES, type ConsoleEvent, type Reply } from '../../shared/console/contract';
 import type { Transport } from './connection';
+import { goTo } from './navigation';
 
 /** In sessionStorage, which is kept apart by port and by tab. A cookie is neither. */
 const CREDENTIAL = 'reins.credential';
+/** Where the tab was when a new link was pasted into it. */
+const RETURN_TO = 'reins.return-to';
 const RETRY_MS = 1000;
 
 export function browserTransport(): Transport {
@@ -10,7 +14,11 @@ export function browserTransport(): Transport {
     call: (method, input) => post(CONSOLE_ROUTES.method(method), input),
     listen(onEvent, onConnection) {
       // A link pasted into this tab differs only in its fragment, which loads nothing by itself.
-      addEventListener('hashchange', () => location.reload());
+      addEventListener('hashchange', ({ oldURL }) => {
+        if (!secretInLink()) return;
+        sessionStorage.setItem(RETURN_TO, new URL(oldURL).hash);
+        location.reload();
+      });
       void stayConnected(onEvent, onConnection);
     },
   };
@@ -34,10 +42,13 @@ async function stayConnected(...[onEvent, onConnection]: Parameters<Transport['l
   }
 }
 
+const secretInLink = () => (isAddressFragment(location.hash) ? '' : location.hash.slice(1));
+
 async function redeemLink(): Promise<'absent' | 'accepted' | 'refused'> {
-  const secret = location.hash.slice(1);
+  const secret = secretInLink();
   if (!secret) return 'absent';
-  history.replaceState(null, '', location.pathname);
+  goTo(fromFragment(sessionStorage.getItem(RETURN_TO) ?? ''), { replace: true });
+  sessionStorage.removeItem(RETURN_TO);
   const reply = await post<{ credential: string }>(CONSOLE_ROUTES.login, { secret });
   if (!reply.ok) return 'refused';
   sessionStorage.setItem(CREDENTIAL, reply.value.credential);

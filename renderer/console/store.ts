@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { ScreenName } from '../../shared/console/address';
 import type { Status } from '../../shared/console/app';
 import type { Card } from '../../shared/console/approvals';
 import {
@@ -11,14 +12,12 @@ import {
 } from '../../shared/console/contract';
 import type { WorktreeView } from '../../shared/console/worktrees';
 import type { Connection } from './connection';
+import { goTo } from './navigation';
 import { transport } from './transport';
-
-export type ScreenName = 'approvals' | 'worktrees' | 'traces' | 'sessions' | 'rules' | 'settings';
 
 /** What more than one screen needs. It never holds a token (G7). */
 interface ConsoleState {
   connection: Connection;
-  screen: ScreenName;
   /** "Connect an agent" is open. It outlives the screen that opened it, since it may be showing a token. */
   connectingAgent: boolean;
   /** How many times each topic has changed. */
@@ -33,12 +32,11 @@ interface ConsoleState {
 
 export const useConsole = create<ConsoleState>(() => ({
   connection: 'connecting',
-  screen: 'approvals',
   connectingAgent: false,
   revisions: {},
 }));
 
-export const showScreen = (screen: ScreenName) => useConsole.setState({ screen });
+export const showScreen = (screen: ScreenName) => goTo({ screen });
 export const setConnectingAgent = (connectingAgent: boolean) => useConsole.setState({ connectingAgent });
 
 export function connect(): void {

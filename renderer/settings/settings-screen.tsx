@@ -1,7 +1,7 @@
 import './settings.css';
-import { useState } from 'react';
 import type { Status } from '../../shared/console/app';
 import { ConnectionSections } from '../connections/connection-sections';
+import { goTo, useAddress } from '../console/navigation';
 import { NotesSection } from '../memory/notes-section';
 import { ServersSection } from '../servers/servers-section';
 import { StartAtLogin } from '../sessions/start-at-login';
@@ -17,7 +17,8 @@ import { Workspaces } from './workspaces';
 const VIEWS = ['General', 'Connections', 'Audit'] as const;
 
 export function SettingsScreen({ status }: { status: Status }) {
-  const [view, setView] = useState<(typeof VIEWS)[number]>('General');
+  const view = useAddress(({ item }) => VIEWS.find((name) => name.toLowerCase() === item) ?? 'General');
+  const setView = (name: string) => goTo({ screen: 'settings', item: name.toLowerCase() });
   return (
     <Screen title="Settings">
       <ViewTabs views={VIEWS} current={view} onChange={setView} />

@@ -1,5 +1,6 @@
 import './shell.css';
 import { useEffect } from 'react';
+import { useAddress } from '../console/navigation';
 import { useConsole } from '../console/store';
 import { ConnectDialog } from '../sessions/connect-dialog';
 import { AgentMessage } from './agent-message';
@@ -10,7 +11,7 @@ import { Sidebar } from './sidebar';
 
 export function App() {
   const status = useConsole((state) => state.status);
-  const screen = useConsole((state) => state.screen);
+  const screen = useAddress((address) => address.screen);
   const connection = useConsole((state) => state.connection);
   const connectingAgent = useConsole((state) => state.connectingAgent);
   const pending = useConsole((state) => state.cards?.length ?? 0);

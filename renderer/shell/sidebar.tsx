@@ -1,5 +1,7 @@
 import { Pause, Play } from 'lucide-react';
-import { type ScreenName, showScreen, useConsole } from '../console/store';
+import type { ScreenName } from '../../shared/console/address';
+import { goTo, useAddress } from '../console/navigation';
+import { useConsole } from '../console/store';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
@@ -8,7 +10,7 @@ import logo from './logo.svg?no-inline';
 import { SCREENS } from './screens';
 
 export function Sidebar({ paused, pending }: { paused: boolean; pending: number }) {
-  const screen = useConsole((state) => state.screen);
+  const screen = useAddress((address) => address.screen);
   const worktrees = useConsole((state) => state.worktrees) ?? [];
   const screens = SCREENS.filter(({ name }) => name !== 'worktrees' || worktrees.length > 0);
   const waiting: Partial<Record<ScreenName, number>> = {
@@ -23,12 +25,12 @@ export function Sidebar({ paused, pending }: { paused: boolean; pending: number 
         <span className="sidebar-label">Reins</span>
       </div>
       <nav aria-label="Screens">
-        {screens.map(({ name, label, icon: Icon }) => (
+        {screens.map(({ name, label, icon: Icon, lastItem }) => (
           <button
             key={name}
             type="button"
             aria-current={name === screen ? 'page' : undefined}
-            onClick={() => showScreen(name)}
+            onClick={() => goTo({ screen: name, item: lastItem?.() })}
           >
             <Icon />
             <span className="sidebar-label grow">{label}</span>

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { OpenBundle } from '../../shared/console/traces';
 import type { TraceFilter } from '../../shared/trace-filter';
+import { goTo, useAddress } from '../console/navigation';
 import type { PeriodChoice } from './periods';
 
 export const TABS = ['Actions', 'Events', 'Overview'] as const;
@@ -12,6 +13,7 @@ interface TrailView {
   period: PeriodChoice;
   /** How often the filters were cleared, which empties the fields that hold their own text. */
   cleared: number;
+  /** It follows the address while Traces is on screen. */
   openId?: string;
   bundle?: OpenBundle;
 }
@@ -21,9 +23,21 @@ export const useTrailView = create<TrailView>(() => ({
   filter: {},
   period: { name: 'any' },
   cleared: 0,
+  openId: useAddress.getState().screen === 'traces' ? useAddress.getState().item : undefined,
 }));
 
-export const openTrace = (openId?: string) => useTrailView.setState({ openId });
+useAddress.subscribe(({ screen, item }, before) => {
+  if (screen !== 'traces' || item === lastOpenTrace()) return;
+  // A link from another screen names a trace of this Reins, never one in a bundle.
+  if (item && before.screen !== 'traces') useTrailView.setState({ bundle: undefined });
+  useTrailView.setState({ openId: item, ...(item && { tab: 'Actions' }) });
+});
+
+export const lastOpenTrace = () => useTrailView.getState().openId;
+
+/** Going from one trace to the next is a single step for Back. */
+export const openTrace = (item?: string) =>
+  goTo({ screen: 'traces', item }, { replace: Boolean(item && lastOpenTrace()) });
 
 export const narrow = (change: TraceFilter) =>
   useTrailView.setState(({ filter }) => ({ filter: { ...filter, ...change } }));
@@ -32,7 +46,8 @@ export const clearFilters = () =>
   useTrailView.setState(({ cleared }) => ({ filter: {}, period: { name: 'any' }, cleared: cleared + 1 }));
 
 export function showBundle(bundle?: OpenBundle): void {
-  useTrailView.setState({ bundle, openId: undefined, tab: 'Actions' });
+  useTrailView.setState({ bundle, tab: 'Actions' });
+  openTrace();
   clearFilters();
 }
 

@@ -59,10 +59,32 @@ describe.runIf(canRunBrowser('the browser console'))('the browser console', () =
     await button(page, 'Save').click();
     await page.getByText('Saved.').waitFor();
     await page.reload();
-    await openScreen(page, 'Settings');
     expect(await page.getByLabel('Reviewer name').inputValue()).toBe('审核员');
-    expect(page.url()).not.toContain('#');
+    expect(new URL(page.url()).hash).toBe('#/settings');
     expect(await page.context().cookies()).toEqual([]);
+  });
+
+  test('a trace has an address, which survives a reload and a new link, and Back retraces the way', async () => {
+    const { page, agent, newLink } = await reins.withAgent();
+    await agent.call('read_file', { path: 'src/cart.ts' });
+    await openScreen(page, 'Traces');
+    await page.getByRole('row').filter({ hasText: 'read src/cart.ts' }).first().click();
+    const trace = page.getByRole('article', { name: 'Trace' }).getByText('asked to read src/cart.ts');
+    await trace.waitFor();
+    const address = page.url();
+    await page.reload();
+    await trace.waitFor();
+
+    await openScreen(page, 'Rules');
+    await page.goBack();
+    await trace.waitFor();
+    await page.goBack();
+    await trace.waitFor({ state: 'detached' });
+    await page.goForward();
+
+    await Promise.all([page.waitForEvent('load'), page.goto(await newLink())]);
+    await trace.waitFor();
+    expect(page.url()).toBe(address);
   });
 
   test('G1: a link works once, and a new one can be pasted into the same tab', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { CONSOLE_ROUTES, METHOD_NAMES } from '../../shared/console/contract';
 import { useReins } from './fixture.ts';
-import { callConsole, launchDesktop, canRunDesktop } from './launch.ts';
+import { callConsole, launchDesktop, canRunDesktop, openScreen } from './launch.ts';
 
 describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
   const reins = useReins(launchDesktop);
@@ -14,6 +14,21 @@ describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
     expect(await page.evaluate(() => Object.keys(window.reins).sort())).toEqual(
       [...METHOD_NAMES, 'subscribe'].sort(),
     );
+  });
+
+  test('a screen survives a reload, and the keyboard goes back and forward', async () => {
+    const { page } = reins.running();
+    const heading = (name: string) => page.getByRole('heading', { name, level: 1 }).waitFor();
+    await openScreen(page, 'Rules');
+    await openScreen(page, 'Settings');
+    await page.reload();
+    await heading('Settings');
+    const [back, forward] =
+      process.platform === 'darwin' ? ['Meta+[', 'Meta+]'] : ['Alt+ArrowLeft', 'Alt+ArrowRight'];
+    await page.keyboard.press(back);
+    await heading('Rules');
+    await page.keyboard.press(forward);
+    await heading('Settings');
   });
 
   test('bad arguments are refused', async () => {

@@ -1,0 +1,28 @@
+const SCREEN_NAMES = ['approvals', 'worktrees', 'traces', 'sessions', 'rules', 'settings'] as const;
+
+export type ScreenName = (typeof SCREEN_NAMES)[number];
+
+/** A place in the interface. The `item` is what is open on the screen: a session's id, a trace's id or a tab. */
+export interface Address {
+  screen: ScreenName;
+  item?: string;
+}
+
+/** An address's fragment begins with a slash, which tells it from the secret in a sign-in link. */
+export const isAddressFragment = (fragment: string) => fragment.startsWith('#/');
+
+export function toFragment({ screen, item }: Address): string {
+  return item ? `#/${screen}/${encodeURIComponent(item)}` : `#/${screen}`;
+}
+
+/** A fragment that names no screen leads to Approvals, and an item that cannot be decoded is left out. */
+export function fromFragment(fragment: string): Address {
+  const [, name, item] = /^#\/([^/]*)\/?(.+)?$/.exec(fragment) ?? [];
+  const screen = SCREEN_NAMES.find((known) => known === name);
+  if (!screen) return { screen: 'approvals' };
+  try {
+    return { screen, item: item && decodeURIComponent(item) };
+  } catch {
+    return { screen };
+  }
+}
