@@ -7,6 +7,8 @@ export const settingsSchema = z.object({
   approvalMinutes: z.int().min(1).max(480),
   tokenDays: z.int().min(1).max(365),
   notifications: z.boolean(),
+  /** Whether the prompts and last replies that clients pass on are kept. Turning it off erases them. */
+  keepPrompts: z.boolean(),
   /** Records older than this, or beyond this size, are pruned. Null keeps them. */
   retentionDays: z.int().min(1).max(36_500).nullable(),
   retentionMiB: z.int().min(16).max(10_000_000).nullable(),

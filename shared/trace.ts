@@ -88,6 +88,13 @@ export interface Trace {
   session: string;
   /** What a person did has the session of the work that it concerns. Records of store format 1 have none. */
   session_id?: string;
+  /** The number of the session's turn, where its client tells of prompts. */
+  turn?: number;
+  /** As the client names them. */
+  model?: string;
+  subagent?: string;
+  /** The agent's own words for what it is doing. Nothing checks them. */
+  description?: string;
   runner: 'reins' | 'client';
   status: TraceStatus;
   code?: ErrorCode;

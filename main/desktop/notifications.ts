@@ -1,7 +1,8 @@
 import { Notification } from 'electron';
+import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../shared/clock';
+import type { Notice } from '../../shared/console/app';
 import { SECOND } from '../../shared/limits';
-import type { Notice } from '../features/host';
 import { notificationBody } from '../platform/desktop';
 import type { ConsoleWindow } from './window';
 
@@ -10,17 +11,17 @@ const APART_MS = 2 * SECOND;
 
 export class Notifications {
   wanted = () => true;
-  /** Held so that it is not collected before it is clicked. */
-  private latest?: { notification: Notification; title: string; at: number };
+  /** The latest under each title, held so that it is not collected before it is clicked. */
+  private readonly latest = new LRUCache<string, { notification: Notification; at: number }>({ max: 100 });
 
   constructor(
     private readonly window: ConsoleWindow,
     private readonly clock: Clock,
   ) {}
 
-  show({ title, body, fromAgent }: Notice): void {
+  show({ title, body, to = { screen: 'approvals' } }: Notice): void {
     const at = this.clock.elapsed();
-    const repeated = this.latest?.title === title && at - this.latest.at < APART_MS;
+    const repeated = at - (this.latest.get(title)?.at ?? -Infinity) < APART_MS;
     if (repeated || !this.wanted() || !Notification.isSupported()) return;
 
     const notification = new Notification({
@@ -28,8 +29,8 @@ export class Notifications {
       body: notificationBody(body),
       silent: this.window.focused,
     });
-    if (!fromAgent) notification.on('click', () => this.window.showApprovals());
+    notification.on('click', () => this.window.show(to));
     notification.show();
-    this.latest = { notification, title, at };
+    this.latest.set(title, { notification, at });
   }
 }

@@ -27,7 +27,7 @@ export function showTray(
     app.setBadgeCount(count);
     tray.setContextMenu(
       Menu.buildFromTemplate([
-        { label: waiting, enabled: count > 0, click: () => window.showApprovals() },
+        { label: waiting, enabled: count > 0, click: () => window.show({ screen: 'approvals' }) },
         { label: 'Open Reins', click: () => window.show() },
         { type: 'separator' },
         {

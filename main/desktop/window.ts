@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { BrowserWindow, type IpcMainInvokeEvent, nativeTheme, protocol, session } from 'electron';
+import { type Address, toFragment } from '../../shared/console/address';
 import { type ConsoleEvent, ipcChannel } from '../../shared/console/contract';
 import { serveAsset } from '../base/net/assets';
 
@@ -26,16 +27,12 @@ export class ConsoleWindow {
     return this.window?.isFocused() ?? false;
   }
 
-  /** Only ever called for something that the person did. A new window starts on Approvals. */
-  show(): void {
-    this.window ??= this.create();
+  /** Only ever called for something that the person did. A new window starts on Approvals, or at `to`. */
+  show(to?: Address): void {
+    if (to) this.send({ type: 'show', to });
+    this.window ??= this.create(to);
     if (this.window.isMinimized()) this.window.restore();
     this.window.show();
-  }
-
-  showApprovals(): void {
-    this.send({ type: 'show', screen: 'approvals' });
-    this.show();
   }
 
   send(event: ConsoleEvent): void {
@@ -52,7 +49,7 @@ export class ConsoleWindow {
     );
   }
 
-  private create(): BrowserWindow {
+  private create(at?: Address): BrowserWindow {
     const window = new BrowserWindow({
       title: 'Reins',
       width: 1180,
@@ -79,7 +76,7 @@ export class ConsoleWindow {
         setImmediate(() => void window.loadURL(HOME));
     });
     window.on('close', () => (this.window = undefined));
-    void window.loadURL(HOME);
+    void window.loadURL(at ? HOME + toFragment(at) : HOME);
     return window;
   }
 }

@@ -1,12 +1,6 @@
+import type { Notice } from '../../shared/console/app';
 import type { Launcher } from '../platform/command-line';
 import type { LoginItem } from '../platform/login-item';
-
-export interface Notice {
-  title: string;
-  body: string;
-  /** An agent's own words. Nothing is waiting behind it, so a click leads nowhere. */
-  fromAgent?: true;
-}
 
 /** What differs between the desktop app and `reins serve`. */
 export interface Host {

@@ -17,6 +17,7 @@ import type { Agents } from '../core/sessions/agents';
 import type { Modes } from '../core/sessions/modes';
 import type { Preferences } from '../core/sessions/preferences';
 import type { Sessions } from '../core/sessions/sessions';
+import type { Turns } from '../core/sessions/turns';
 import type { Workspaces } from '../core/sessions/workspaces';
 import type { FailedAttempts } from '../core/trail/failed-attempts';
 import type { Trail } from '../core/trail/trail';
@@ -27,6 +28,7 @@ import type { Db } from '../storage/database';
 import type { Keys } from '../storage/keys';
 import type { SessionStore } from '../storage/session-store';
 import type { State } from '../storage/state';
+import type { TurnStore } from '../storage/turn-store';
 import type { Host } from './host';
 
 /** What a feature can ask for. */
@@ -61,6 +63,8 @@ export interface Services {
   agents: Agents;
   sessions: Sessions;
   sessionStore: SessionStore;
+  turns: Turns;
+  turnStore: TurnStore;
   modes: Modes;
 
   policies: Policies;

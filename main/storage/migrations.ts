@@ -54,4 +54,12 @@ export const MIGRATIONS: readonly string[] = [
     WHERE events.seq = open_traces.seq AND json_valid(events.record) AND step.value ->> 'name' = 'started'
   );
   `,
+  `
+  CREATE TABLE turns (
+    session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (session_id, number)
+  ) STRICT;
+  `,
 ];

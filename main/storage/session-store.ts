@@ -17,7 +17,13 @@ export interface SessionRecord {
   ownMode?: Mode;
   /** The client has named the conversation that it belongs to. */
   hasConversation: boolean;
+  /** It has made a call or been given a prompt. */
   hasCalled: boolean;
+  /** The number of its latest turn, and the model that its client last named. */
+  turn?: number;
+  model?: string;
+  /** What its client waits for from the user. The next call or prompt ends that. */
+  waiting?: { for: 'prompt' | 'answer'; message?: string };
   startedAt: number;
   lastActiveAt: number;
   endedAt?: number;

@@ -16,10 +16,12 @@ import { policyContexts } from '../core/policy/policy-context';
 import { Agents } from '../core/sessions/agents';
 import { Modes } from '../core/sessions/modes';
 import { Sessions } from '../core/sessions/sessions';
+import { Turns } from '../core/sessions/turns';
 import { FailedAttempts } from '../core/trail/failed-attempts';
 import { Toolchain } from '../platform/toolchain';
 import { IdempotencyKeys } from '../storage/idempotency-keys';
 import { SessionStore } from '../storage/session-store';
+import { TurnStore } from '../storage/turn-store';
 import type { Defer, Options } from './options';
 import type { Records } from './records';
 
@@ -47,6 +49,13 @@ export function buildCore(options: Options, records: Records, features: Features
   const sessionStore = new SessionStore(db);
   const sessions = new Sessions(sessionStore, agents, trail, clock, agentsChanged);
   defer(() => sessions.close());
+  const turnStore = new TurnStore(db);
+  const turns = new Turns({
+    ...records,
+    store: turnStore,
+    sessions,
+    notify: (notice) => host.notify(notice),
+  });
   const modes = new Modes(sessions, sessionStore, agents, trail, options.allowBypass, agentsChanged);
   if (options.startMode) modes.assertAvailable(options.startMode);
 
@@ -99,6 +108,7 @@ export function buildCore(options: Options, records: Records, features: Features
   return {
     ...records,
     ...{ features, agents, sessions, sessionStore, modes, policies, grants, policyFor, approvals },
+    ...{ turns, turnStore },
     ...{ judge, scheduler, retries, calls, gate, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
     scope: new FileScope(dataFolder),

@@ -40,8 +40,8 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
   const alerts = new Alerts((raised) => {
     changes.announce('status');
     if (!raised) return;
-    log.write('warn', raised);
-    host.notify({ title: 'Reins needs attention', body: raised });
+    log.write('warn', raised.message);
+    host.notify({ title: 'Reins needs attention', body: raised.message, to: raised.to });
   });
   trail.events.on('appended', () => {
     alerts.set('store', undefined);

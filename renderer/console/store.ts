@@ -46,7 +46,7 @@ export function connect(): void {
   watch('worktrees', {}, true, (reply) => reply.ok && set({ worktrees: reply.value }));
   transport.listen(
     (event) => {
-      if (event.type === 'show') return showScreen(event.screen);
+      if (event.type === 'show') return goTo(event.to);
       if (event.type === 'message') return set({ message: event });
       set(({ revisions }) => ({
         revisions: { ...revisions, [event.topic]: (revisions[event.topic] ?? 0) + 1 },

@@ -61,6 +61,13 @@ export function Preferences({ settings }: { settings: Settings }) {
           defaultChecked={settings.notifications}
           onChange={({ target }) => edit({ notifications: target.checked })}
         />
+        <Field
+          label="Keep prompts"
+          hint="Your prompts and the agents’ last replies are shown, masked, with each session. Turning this off erases them."
+          type="checkbox"
+          defaultChecked={settings.keepPrompts}
+          onChange={({ target }) => edit({ keepPrompts: target.checked })}
+        />
         <div className="panel-row">
           <span className="grow text-good" role="status">
             {saved && 'Saved.'}

@@ -1,12 +1,12 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fromFragment, toFragment } from './address';
 
 test('an address survives a URL, whatever its item holds', () => {
   fc.assert(
     fc.property(fc.string({ unit: 'grapheme', minLength: 1 }), (item) => {
-      const { hash } = new URL(toFragment({ screen: 'sessions', item }), 'http://localhost/');
-      expect(fromFragment(hash)).toEqual({ screen: 'sessions', item });
+      const { hash } = new URL(toFragment({ screen: 'sessions', item, part: item }), 'http://localhost/');
+      expect(fromFragment(hash)).toEqual({ screen: 'sessions', item, part: item });
     }),
     { seed: 1 },
   );

@@ -1,7 +1,26 @@
 import { z } from 'zod';
 import type { Mode } from '../modes';
 import { type Settings, settingsSchema } from '../settings';
-import { takes } from './method';
+import type { Address } from './address';
+import { id, takes } from './method';
+
+/** A condition that needs a person's attention, with its cause and its fix. */
+export interface Alert {
+  id: string;
+  message: string;
+  /** Where its cause is shown. */
+  to?: Address;
+  /** Nothing is broken, so it can be dismissed. */
+  advisory?: true;
+}
+
+/** What the host tells a person outside the window. */
+export interface Notice {
+  title: string;
+  body: string;
+  /** Where a click on it leads. By default, that is Approvals. */
+  to?: Address;
+}
 
 export interface Status {
   version: string;
@@ -17,8 +36,7 @@ export interface Status {
   telemetryEndpoint?: string;
   /** The modes that a session can be given in this run. */
   modes: Mode[];
-  /** Whatever needs a person's attention now, each with its cause and its fix. */
-  alerts: { id: string; message: string }[];
+  alerts: Alert[];
   settings: Settings;
   /** While the demo runs, the address of its Todo app. */
   demoUrl?: string;
@@ -27,5 +45,6 @@ export interface Status {
 export const appMethods = {
   status: takes({}).gives<Status>().refreshedBy('status').openTo('reviewer', 'auditor'),
   setPaused: takes({ paused: z.boolean() }).gives(),
+  dismissAlert: takes({ id }).gives(),
   updateSettings: takes(settingsSchema.partial().shape).gives(),
 };

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { ErrorCode } from '../errors';
+import type { Address } from './address';
 import { appMethods } from './app';
 import { approvalMethods } from './approvals';
 import { clientMethods } from './clients';
@@ -56,8 +57,8 @@ export type Topic = (typeof CONTRACT)[MethodName]['topics'][number] | 'tools';
 export type ConsoleEvent =
   | { type: 'changed'; topic: Topic }
   | { type: 'message'; agent: string; text: string }
-  /** The person asked for this screen from outside the window: the tray or a notification. */
-  | { type: 'show'; screen: 'approvals' };
+  /** The person asked for this place from outside the window: the tray or a notification. */
+  | { type: 'show'; to: Address };
 
 /** What the preload script exposes as `window.reins`, and what the browser transport imitates. */
 export type Bridge = { [M in MethodName]: (input: Input<M>) => Promise<Reply<Output<M>>> } & {

@@ -1,6 +1,7 @@
 import { ACTIONS } from '../../../shared/actions';
 import type { Effect } from '../../../shared/actions/spec';
 import type { TraceEvent } from '../../../shared/audit';
+import { clip } from '../../../shared/clip';
 import type { Clock } from '../../../shared/clock';
 import type { Card } from '../../../shared/console/approvals';
 import type { ErrorCode, ReinsError } from '../../../shared/errors';
@@ -85,6 +86,7 @@ export class OpenTrace {
       summary: this.shorten(isText ? `make a call that is not valid: ${attempt}` : attemptOf(attempt)),
       scope: who.workspace ?? '',
       ...who,
+      ...('session' in origin && contextOf(origin, attempt, (text) => this.shorten(ownSecrets(text)))),
       agent: this.mask(who.agent),
       session: this.sessionName,
       status: 'running',
@@ -218,8 +220,7 @@ export class OpenTrace {
   }
 
   private shorten(text: string): string {
-    const masked = this.mask(text);
-    return masked.length > LONGEST_SUMMARY ? `${masked.slice(0, LONGEST_SUMMARY).toWellFormed()}…` : masked;
+    return clip(this.mask(text), LONGEST_SUMMARY);
   }
 
   private statusOf(error: ReinsError | undefined, effects: Outcome['effects']): Result['status'] {
@@ -285,6 +286,17 @@ function partiesOf(origin: Origin) {
     session_id: id,
     mode,
     runner: origin.runner.name,
+  };
+}
+
+function contextOf(origin: Omit<AgentRequest, 'intent'>, attempt: Intent | string, shown: Mask) {
+  const { description: own }: Record<string, unknown> = typeof attempt === 'string' ? {} : attempt.params;
+  const { session, subagent, description = typeof own === 'string' ? own : undefined } = origin;
+  return {
+    turn: session.turn,
+    model: session.model,
+    subagent: subagent && shown(subagent),
+    description: description && shown(description),
   };
 }
 

@@ -17,6 +17,9 @@ export interface AgentRequest {
   parent?: { trace_id: string; id: string };
   /** The handle of the place that its parent acts in, which it cannot leave. */
   within?: string;
+  /** What its client says of it: the agent's own words for why, and the subagent that asks. No rule reads them. */
+  description?: string;
+  subagent?: string;
 }
 
 /** What a person does themselves, from the console. It is validated and recorded, but no rule is asked. */

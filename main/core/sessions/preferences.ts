@@ -19,6 +19,7 @@ export class Preferences {
       approvalMinutes: 480,
       tokenDays: 90,
       notifications: true,
+      keepPrompts: true,
       retentionDays: null,
       retentionMiB: null,
       slowMs: { http: 5000, database: 5000, surface: 5000 },

@@ -13,6 +13,9 @@ export interface Session {
   readonly workspace?: Workspace;
   readonly mode: Mode;
   readonly readOnly: boolean;
+  /** Its latest turn and its model, where its client tells of them. */
+  readonly turn?: number;
+  readonly model?: string;
   /** Aborted, with a `ReinsError`, when the session ends or Reins stops. */
   readonly ended: AbortSignal;
 }
@@ -50,6 +53,14 @@ export class LoadedSession implements Session {
 
   get readOnly(): boolean {
     return this.agents.isReadOnly(this.agent);
+  }
+
+  get turn(): number | undefined {
+    return this.record.turn;
+  }
+
+  get model(): string | undefined {
+    return this.record.model;
   }
 
   get ended(): AbortSignal {

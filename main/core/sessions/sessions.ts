@@ -121,8 +121,8 @@ export class Sessions {
     const session = this.get(id);
     const now = (session.record.lastActiveAt = this.clock.now());
     if ((session.expiresAt ?? Infinity) <= now) this.end(session, tokenExpired());
-    else if (!session.record.hasCalled || now - session.savedAt > SAVE_EVERY_MS)
-      this.updateIfPossible(session, { hasCalled: true });
+    else if (!session.record.hasCalled || session.record.waiting || now - session.savedAt > SAVE_EVERY_MS)
+      this.updateIfPossible(session, { hasCalled: true, waiting: undefined });
     ended.throwIfAborted();
   }
 

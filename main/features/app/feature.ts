@@ -1,3 +1,4 @@
+import type { Address } from '../../../shared/console/address';
 import type { appMethods } from '../../../shared/console/app';
 import { VERSION } from '../../../shared/version';
 import type { Approvals } from '../../core/approvals/approvals';
@@ -5,12 +6,15 @@ import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
 import type { Needs } from '../services';
 
+const RULES: Address = { screen: 'rules' };
+
 export function startApp(
   needs: Needs<
     | 'host'
     | 'preferences'
     | 'policies'
     | 'alerts'
+    | 'turnStore'
     | 'workspaces'
     | 'dataFolder'
     | 'http'
@@ -48,7 +52,7 @@ export function startApp(
       keyStorage: needs.keys.storage,
 
       modes: needs.modes.available,
-      alerts: [...alerts.all(), ...policyAlerts()],
+      alerts: [...alerts.all(), ...policyAlerts().map((alert) => ({ ...alert, to: RULES }))],
       settings: preferences.settings,
     }),
     setPaused({ paused }, by) {
@@ -60,7 +64,11 @@ export function startApp(
         });
       preferences.setPaused(paused, by);
     },
-    updateSettings: (changes, by) => preferences.update(changes, by),
+    dismissAlert: ({ id }) => alerts.dismiss(id),
+    updateSettings(changes, by) {
+      preferences.update(changes, by);
+      if (changes.keepPrompts === false) needs.turnStore.eraseWords();
+    },
   };
   return { methods };
 }

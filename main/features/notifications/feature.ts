@@ -9,7 +9,7 @@ export function startNotifications({
   clock,
 }: Needs<'host' | 'changes' | 'redactor' | 'clock'>): Feature {
   const show = ({ agent, text }: { agent: string; text: string }) => {
-    host.notify({ title: `Message from the agent ${agent}`, body: `“${text}”`, fromAgent: true });
+    host.notify({ title: `Message from the agent ${agent}`, body: `“${text}”`, to: { screen: 'sessions' } });
     changes.send({ type: 'message', agent, text });
   };
   return { actions: { 'notification/show': { reins: showNotification(show, redactor, clock) } } };
