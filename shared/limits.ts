@@ -15,6 +15,8 @@ export const LIMITS = {
   commandLength: 100_000,
   outputBytes: 4 * MiB,
   jsonDepth: 64,
+  /** The files and folders of one workspace that history follows. */
+  historyEntries: 250_000,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -50,11 +50,30 @@ export interface FileChange {
   change: 'created' | 'modified' | 'deleted';
 }
 
+/** A branch, a tag, the stash or HEAD. A value is an object's hash, or the full name of the ref that it points to. */
+export interface RefChange {
+  /** The repository's git folder, such as `.git`. */
+  repository: string;
+  name: string;
+  before?: string;
+  after?: string;
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+}
+
 /** What was seen to change. With `complete: false`, more may have changed, and `note` says why. */
 export interface Effects {
+  /** A folder's path ends with a slash. A repository stands here as its git folder. */
   files: FileChange[];
   complete: boolean;
   note?: string;
+  refs?: RefChange[];
+  commits?: Commit[];
+  /** The folders that were not looked into. */
+  left_out?: string[];
 }
 
 export interface Step {
@@ -116,6 +135,8 @@ export interface Trace {
 export interface TraceContent {
   preview?: Block[];
   output?: Block[];
+  /** The diffs of what it was seen to change, where the preview does not already show them. */
+  changes?: Block[];
 }
 
 /** What an agent is told. An action's own data (`content`, `stdout`) stands beside these fields. */

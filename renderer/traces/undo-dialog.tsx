@@ -1,4 +1,4 @@
-import './undo.css';
+import '../history/history.css';
 import { useState } from 'react';
 import type { UndoPreview } from '../../shared/console/history';
 import { call } from '../console/transport';
@@ -65,7 +65,7 @@ function UndoChoice({ id, preview, onClose }: { id: string; preview: UndoPreview
       {byCommand && (
         <p>You may have saved some of these files yourself while the command ran. Tick those to put back.</p>
       )}
-      <ul className="panel undo-files">
+      <ul className="panel rollback-files">
         {preview.files.map((file) => (
           <UndoRow
             key={file.path}

@@ -1,4 +1,5 @@
 import type { historyMethods } from '../../../shared/console/history';
+import { ReinsError } from '../../../shared/errors';
 import { createIntent } from '../../../shared/intent';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
@@ -28,6 +29,11 @@ export function startHistory(
   const store = new UndoStore(dataFolder, keys.derive('undo'), clock);
   const editor = new Editor(store);
   const methods: Handlers<typeof historyMethods> = {
+    changes: () => null,
+    rollbackPreview: () => null,
+    rollback() {
+      throw new ReinsError('NOT_FOUND', 'Nothing is kept to roll that back.');
+    },
     undoPreview({ id }) {
       const kept = store.find(id);
       return kept ? maskAll(previewUndo(kept), redactor.maskFor(kept.workspace.root)) : null;
