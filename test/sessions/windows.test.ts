@@ -52,7 +52,44 @@ describe.each(Object.keys(WRITES))('one window of %s', (client) => {
   });
 });
 
+test.each([
+  ['setSessionMode', { mode: 'plan' }, /Mode plan/],
+  ['endSession', {}, /A person ended this session/],
+])('%s holds for a window whose first hook comes after a restart', async (method, input, refusal) => {
+  const { hook, openWindow, sessions, person, plane, dataDir } = await start('claude-code');
+  await openWindow();
+  await person.api(method, { id: (await sessions())[0].id, ...input });
+  await plane.close();
+  await startPlane({ dataDir, mode: 'acceptEdits' });
+  expect(JSON.stringify(await hook('s1'))).toMatch(refusal);
+});
+
+test("a session's own mode is tightened by its agent's and by --mode, and loosened by neither", async () => {
+  const { person, plane, dataDir, agent } = await startReins();
+  await agent.call('list_files');
+  const [{ id, sessions }] = await person.api('agents');
+  const modeAt = async (at) => (await at.api('agents'))[0].sessions[0].mode;
+  await person.api('setSessionMode', { id: sessions[0].id, mode: 'acceptEdits' });
+  for (const mode of ['manual', 'auto']) await person.api('setAgentMode', { id, mode });
+  expect(await modeAt(person)).toBe('manual');
+  await plane.close();
+  expect(await modeAt((await startPlane({ dataDir, mode: 'plan' })).person)).toBe('plan');
+});
+
 describe('a call of an MCP tool joins its conversation', () => {
+  test('over HTTP, where it is the first call of its connection', async () => {
+    const { hook, connect, names } = await start('claude-code');
+    const { client } = await connect('claude-code');
+    await hook('s1', ['mcp__reins__run_shell', {}], { tool_use_id: 'one' });
+    const call = {
+      name: 'run_shell',
+      arguments: { command: 'ls' },
+      _meta: { 'claudecode/toolUseId': 'one' },
+    };
+    expect((await client.callTool(call)).structuredContent).toMatchObject({ status: 'ok' });
+    expect(await names()).toEqual(['#2']);
+  });
+
   test("by Claude Code's id for the call, among two windows of one process", async () => {
     const { hook, openWindow, names, sessions } = await start('claude-code');
     const [first, second] = [await openWindow(), await openWindow()];

@@ -46,7 +46,7 @@ export class Agents {
     private readonly trail: Trail,
     private readonly clock: Clock,
     /** From `--mode`: it overrides the agents' own defaults for this run. */
-    private readonly startMode: Mode | undefined,
+    readonly startMode: Mode | undefined,
     private readonly onChange: () => void,
   ) {
     this.reindex();

@@ -47,16 +47,17 @@ export class Connection {
   moveTo(next: LoadedSession): void {
     const left = this.resume();
     if (left.id === next.id) return;
-    if (!left.record.hasConversation) {
+    const { hasConversation, hasCalled, ownMode } = left.record;
+    if (!hasConversation) {
       // It stood for this window until the window said which conversation it has, so what a person did to it holds.
       if (left.ended.aborted) return;
-      const { ownMode, hasCalled } = left.record;
       if (ownMode && isStricter(ownMode, next.mode)) this.sessions.update(next, { ownMode });
-      if (!hasCalled) this.sessions.end(left);
     }
     this.sessions.link(next, this.attachment.key);
     left.connections--;
     this.current = this.hold(next);
+    // This comes last, because a transport closes when the session that its connection is in ends.
+    if (!hasConversation && !hasCalled) this.sessions.end(left);
   }
 
   /** The window has gone, and with it each session that no other connection is attached to. */

@@ -40,7 +40,7 @@ export class Modes {
     const tightened = this.sessions
       .of(id)
       .filter(({ record: { ownMode } }) => ownMode && isStricter(mode, ownMode))
-      .map((session) => ({ session, record: { ...session.record, ownMode: undefined } }));
+      .map((session) => ({ session, record: { ...session.record, ownMode: mode } }));
     const save = () => tightened.forEach(({ record }) => this.store.save(record));
     this.agents.setMode(id, mode, by, tightened.length > 0 ? save : undefined);
     for (const { session, record } of tightened) session.record = record;

@@ -3,7 +3,7 @@ import type { Clock } from '../../../shared/clock';
 import type { Via } from '../../../shared/console/sessions';
 import { ReinsError } from '../../../shared/errors';
 import { HOUR, MINUTE } from '../../../shared/limits';
-import { isStricter } from '../../../shared/modes';
+import { isStricter, type Mode } from '../../../shared/modes';
 import type { Person } from '../../../shared/trace';
 import { randomId } from '../../base/digest';
 import type { SessionRecord, SessionStore } from '../../storage/session-store';
@@ -38,8 +38,10 @@ export class Sessions {
       for (const session of this.of(agentId)) this.end(session, reason);
     });
     for (const record of store.open()) {
-      // Bypass is never remembered.
-      const ownMode = record.ownMode === 'bypassPermissions' ? undefined : record.ownMode;
+      // Bypass is never remembered, and `--mode` tightens the sessions of the last run too.
+      const isKept = (mode: Mode) =>
+        mode !== 'bypassPermissions' && !(agents.startMode && isStricter(agents.startMode, mode));
+      const ownMode = record.ownMode && isKept(record.ownMode) ? record.ownMode : undefined;
       if (agents.has(record.agentId)) this.load({ ...record, ownMode }, agents.get(record.agentId));
       else store.save({ ...record, state: 'ended', endedAt: record.lastActiveAt });
     }
@@ -89,8 +91,15 @@ export class Sessions {
     return session;
   }
 
+  /** Connections close when Reins stops, but their keys are for the next run. */
   unlink(agent: Agent, key: string): void {
-    this.store.unlink(keyOf(agent, key));
+    if (!this.closed) this.store.unlink(keyOf(agent, key));
+  }
+
+  /** Unlike `find`, it only looks. */
+  recordOf(agent: Agent, key: string): SessionRecord | undefined {
+    const id = this.store.idOf(keyOf(agent, key));
+    return id === undefined ? undefined : this.store.get(id);
   }
 
   update(session: LoadedSession, change: Partial<SessionRecord>): void {

@@ -36,9 +36,13 @@ export class Windows {
   ) {}
 
   connect(attachment: Attachment): Connection {
-    const { pass, key, via } = attachment;
+    const { pass, key, via, process } = attachment;
     const session = this.sessions.findOrStart(pass, key, via);
-    const forget = () => this.connections.delete(connection);
+    if (process !== undefined) this.sessions.link(session, processKey(process));
+    const forget = () => {
+      this.connections.delete(connection);
+      if (process !== undefined) this.sessions.unlink(pass.agent, processKey(process));
+    };
     const connection = new Connection(attachment, session, this.sessions, this.agents, forget);
     this.connections.add(connection);
     return connection;
@@ -49,7 +53,10 @@ export class Windows {
     const known = this.sessions.find(pass, key, 'hook');
     const window = known?.connections ? undefined : await this.unjoinedWindowOf(pass, origin);
     if (!known) this.agents.noteHook(pass.agent.id);
-    return window ? this.join(window, key, 'hook') : this.named(this.sessions.findOrStart(pass, key, 'hook'));
+    if (window) return this.join(window, key, 'hook');
+    const earlier = known ? undefined : await this.windowFromLastRun(pass, origin);
+    if (earlier) this.sessions.link(earlier, key);
+    return this.named(this.sessions.findOrStart(pass, key, 'hook'));
   }
 
   /** A hook tells that its client is about to call one of Reins' own tools. `callId` is given if that call will carry it. */
@@ -95,6 +102,19 @@ export class Windows {
     }
     return undefined;
   }
+
+  /** After a restart, `reins mcp` connects only with its next call, and the window's first hook may come before that. */
+  private async windowFromLastRun(pass: Pass, origin: HookOrigin): Promise<LoadedSession | undefined> {
+    for (const id of await origin.ancestors()) {
+      const record = this.sessions.recordOf(pass.agent, processKey(id));
+      if (!record) continue;
+      const isConnected = [...this.connections].some(({ session }) => session.id === record.id);
+      const isMeant = !isConnected && !record.hasConversation && record.state !== 'ended';
+      return isMeant ? this.sessions.resume(record.id, pass, 'hook') : undefined;
+    }
+    return undefined;
+  }
 }
 
+const processKey = (id: number) => `process ${id}`;
 const keyOf = (conversation: string) => `conversation ${sha256(conversation)}`;
