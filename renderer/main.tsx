@@ -6,9 +6,11 @@ import { createRoot } from 'react-dom/client';
 import { followAddress } from './console/navigation';
 import { connect } from './console/store';
 import { App } from './shell/app';
+import { ignoreRepeatedPresses } from './ui/single-presses';
 
 followAddress();
 connect();
+ignoreRepeatedPresses();
 
 const root = document.getElementById('root');
 if (root)

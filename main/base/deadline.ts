@@ -1,7 +1,8 @@
 import type { Clock } from '../../shared/clock';
+import type { Suspendable } from './pausing';
 
-/** A time limit that stands still while a person is being asked. */
-export class Deadline {
+/** A time limit that stands still while a person is being asked, and during a pause. */
+export class Deadline implements Suspendable {
   private leftMs: number;
   private waits = 0;
   private onExpiry?: () => void;
@@ -25,14 +26,22 @@ export class Deadline {
   }
 
   async excluding<T>(wait: () => Promise<T>): Promise<T> {
-    this.waits++;
-    this.update();
+    this.suspend();
     try {
       return await wait();
     } finally {
-      this.waits--;
-      this.update();
+      this.resume();
     }
+  }
+
+  suspend(): void {
+    this.waits++;
+    this.update();
+  }
+
+  resume(): void {
+    this.waits--;
+    this.update();
   }
 
   private update(): void {

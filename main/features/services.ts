@@ -7,6 +7,7 @@ import type { Changes } from '../core/console/changes';
 import type { Features } from '../core/features';
 import type { Gate } from '../core/gate/gate';
 import type { Judge } from '../core/gate/judge';
+import type { Pause } from '../core/gate/pause';
 import type { FileScope } from '../core/policy/file-scope';
 import type { Grants } from '../core/policy/grants';
 import type { Policies } from '../core/policy/policies';
@@ -74,6 +75,7 @@ export interface Services {
 
   judge: Judge;
   gate: Gate;
+  pause: Pause;
 }
 
 /** A feature names the services that it needs, and the compiler gives it no others. */

@@ -2,6 +2,7 @@ import type { Clock } from '../../shared/clock';
 import { ReinsError, toReinsError } from '../../shared/errors';
 import { formatBytes, LIMITS, SECOND } from '../../shared/limits';
 import { Deadline } from '../base/deadline';
+import type { Pausing } from '../base/pausing';
 import { type ProcessSpec, ProcessGroup } from './process-group';
 
 export interface Captured {
@@ -18,7 +19,9 @@ export async function capture(
   clock: Clock,
   timeout: number | Deadline,
   signal?: AbortSignal,
+  pause?: Pausing,
 ): Promise<Captured> {
+  await pause?.over();
   signal?.throwIfAborted();
   const deadline = typeof timeout === 'number' ? new Deadline(clock, timeout) : timeout;
   const chunks = { stdout: new Array<Buffer>(), stderr: new Array<Buffer>() };
@@ -29,18 +32,24 @@ export async function capture(
     group.stop();
   };
 
-  const group = new ProcessGroup(launch, clock, (stream, chunk) => {
-    if (room > 0) chunks[stream].push(chunk.subarray(0, room));
-    room -= chunk.length;
-    if (room >= 0) return;
-    const limit = formatBytes(LIMITS.outputBytes);
-    stop(
-      new ReinsError(
-        'OUTPUT_LIMIT',
-        `The command was stopped at ${limit} of output. Filter it, or send it to a file.`,
-      ),
-    );
-  });
+  const group = new ProcessGroup(
+    launch,
+    clock,
+    (stream, chunk) => {
+      if (room > 0) chunks[stream].push(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room >= 0) return;
+      const limit = formatBytes(LIMITS.outputBytes);
+      stop(
+        new ReinsError(
+          'OUTPUT_LIMIT',
+          `The command was stopped at ${limit} of output. Filter it, or send it to a file.`,
+        ),
+      );
+    },
+    { pause },
+  );
+  const releaseDeadline = pause?.holds(deadline);
   const cancelTimeout = deadline.start(() =>
     stop(
       new ReinsError(
@@ -60,6 +69,7 @@ export async function capture(
     return { stdout, stderr, exitCode, stopped };
   } finally {
     cancelTimeout();
+    releaseDeadline?.();
     signal?.removeEventListener('abort', abort);
   }
 }

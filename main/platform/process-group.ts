@@ -4,6 +4,8 @@ import { constants, totalmem } from 'node:os';
 import type { Writable } from 'node:stream';
 import type { Clock } from '../../shared/clock';
 import { KiB, MiB } from '../../shared/limits';
+import type { Pausing } from '../base/pausing';
+import { familyOf } from './process-family';
 import { SYSTEM_SHELL } from './toolchain';
 
 export interface ProcessSpec {
@@ -18,6 +20,8 @@ interface Options {
   /** Leaves stdin open, for a program that is talked to while it runs. */
   interactive?: boolean;
   limitMemory?: boolean;
+  /** For an agent's command, which stands still during a pause. */
+  pause?: Pausing;
 }
 
 /** How long a process has between SIGTERM and SIGKILL. */
@@ -27,9 +31,9 @@ const DRAIN_MS = 250;
 
 /**
  * Leaves a watcher in the group that kills it when descriptor 3 closes. Reins holds the other end, so the
- * group ends with Reins even after `kill -9`.
+ * group ends with Reins even after `kill -9`. The watcher's id is sent there first.
  */
-const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-`;
+const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & echo $! >&3 ); exec "$@" 3<&-`;
 
 /**
  * Bounds the memory that each process can write to. Runtimes reserve far more than they use, which this limit
@@ -47,12 +51,15 @@ export class ProcessGroup {
   private readonly child: ChildProcess;
   private cancelKill?: () => void;
   private exited = false;
+  private watcher?: number;
+  /** While it is suspended, the processes that were stopped. */
+  private suspended?: Set<number>;
 
   constructor(
     { argv, cwd, env, input }: ProcessSpec,
     private readonly clock: Clock,
     onOutput: (stream: 'stdout' | 'stderr', chunk: Buffer) => void,
-    { interactive = false, limitMemory = true }: Options = {},
+    { interactive = false, limitMemory = true, pause }: Options = {},
   ) {
     const script = limitMemory ? `${MEMORY_LIMIT}; ${LIFELINE}` : LIFELINE;
     this.child = spawn(SYSTEM_SHELL, ['-c', script, 'reins', ...argv], {
@@ -67,7 +74,14 @@ export class ProcessGroup {
     this.child.stdout?.on('data', (chunk: Buffer) => onOutput('stdout', chunk));
     this.child.stderr?.on('data', (chunk: Buffer) => onOutput('stderr', chunk));
     this.started = new Promise((resolve) => this.child.once('spawn', resolve));
-    this.exitCode = this.finish();
+    this.child.stdio[3]
+      ?.on('error', () => {})
+      .once('data', (id: Buffer) => {
+        this.watcher = Number(id.toString());
+        this.wakeWatcher();
+      });
+    const release = pause?.holds(this);
+    this.exitCode = this.finish().finally(release);
   }
 
   get stdin(): Writable | null {
@@ -82,10 +96,33 @@ export class ProcessGroup {
   /** Ends the group at once. */
   kill(): void {
     if (!this.exited) this.signal('SIGKILL');
+    for (const id of this.suspended ?? []) send(id, 'SIGKILL');
+    this.suspended = undefined;
   }
 
-  /** Asks the group to end, and kills it if it does not. */
+  /** Stops every process that it started, also those that have left its group. */
+  suspend(): void {
+    const { pid } = this.child;
+    if (this.exited || pid === undefined) return;
+    const stopped = (this.suspended ??= new Set());
+    this.signal('SIGSTOP');
+    // A process may start another before it is stopped, so this looks until it finds no new one.
+    for (let known = -1; known < stopped.size;) {
+      known = stopped.size;
+      for (const id of familyOf(pid)) if (!stopped.has(id) && stopped.add(id)) send(id, 'SIGSTOP');
+    }
+    this.wakeWatcher();
+  }
+
+  /** Children go first, so that no shell finds its job stopped. */
+  resume(): void {
+    for (const id of [...(this.suspended ?? [])].reverse()) send(id, 'SIGCONT');
+    this.suspended = undefined;
+  }
+
+  /** Asks the group to end, and kills it if it does not. Asking would let a suspended group go on, so that is killed. */
   stop(): void {
+    if (this.suspended) return this.kill();
     if (this.exited || this.cancelKill) return;
     this.signal('SIGTERM');
     this.cancelKill = this.clock.after(GRACE_MS, () => this.signal('SIGKILL'));
@@ -97,6 +134,7 @@ export class ProcessGroup {
     this.exited = true;
     this.cancelKill?.();
     this.signal('SIGKILL');
+    this.kill();
     const cancelDrain = this.clock.after(DRAIN_MS, () =>
       this.child.stdio.forEach((stream) => stream?.destroy()),
     );
@@ -106,11 +144,20 @@ export class ProcessGroup {
     return exitCode ?? 128 + (signalCode ? constants.signals[signalCode] : 0);
   }
 
+  /** A suspended group must still end with Reins. */
+  private wakeWatcher(): void {
+    if (this.watcher && this.suspended) send(this.watcher, 'SIGCONT');
+  }
+
   private signal(name: NodeJS.Signals): void {
-    try {
-      if (this.child.pid !== undefined) process.kill(-this.child.pid, name);
-    } catch {
-      // The group has already gone.
-    }
+    if (this.child.pid !== undefined) send(-this.child.pid, name);
+  }
+}
+
+function send(target: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(target, signal);
+  } catch {
+    // It has already gone.
   }
 }

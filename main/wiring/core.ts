@@ -6,6 +6,7 @@ import { Calls } from '../core/gate/calls';
 import { Gate } from '../core/gate/gate';
 import { Judge } from '../core/gate/judge';
 import { LoopGuard } from '../core/gate/loop-guard';
+import { Pause } from '../core/gate/pause';
 import { Retries } from '../core/gate/retries';
 import { Review } from '../core/gate/review';
 import { Scheduler } from '../core/gate/scheduler';
@@ -88,7 +89,8 @@ export function buildCore(options: Options, records: Records, features: Features
   const guard = new LoopGuard(clock);
   const retries = new Retries(new IdempotencyKeys(db, clock), clock);
   const calls = new Calls(retries, reader, options.holdMs);
-  const scheduler = new Scheduler(clock);
+  const pause = new Pause(preferences, calls, clock, changes.notifier('pause'));
+  const scheduler = new Scheduler(pause.clock);
   const gate = new Gate({
     calls,
     retries,
@@ -97,7 +99,7 @@ export function buildCore(options: Options, records: Records, features: Features
     scheduler,
     guard,
     sessions,
-    preferences,
+    pause,
     recorder: { trail, redactor, clock, log },
   });
 
@@ -109,7 +111,7 @@ export function buildCore(options: Options, records: Records, features: Features
     ...records,
     ...{ features, agents, sessions, sessionStore, modes, policies, grants, policyFor, approvals },
     ...{ turns, turnStore },
-    ...{ judge, scheduler, retries, calls, gate, failures, http },
+    ...{ judge, scheduler, retries, calls, gate, pause, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
     scope: new FileScope(dataFolder),
     toolchain: new Toolchain(env),

@@ -3,6 +3,7 @@ import { useConsole } from '../console/store';
 import { BypassWarning } from '../sessions/bypass-warning';
 import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
+import { PauseBanner } from './pause-banner';
 
 export function Banners({ status }: { status: Status }) {
   const lost = useConsole((state) => state.connection === 'lost');
@@ -11,9 +12,7 @@ export function Banners({ status }: { status: Status }) {
       {lost && (
         <Notice tone="bad">The connection to Reins is lost, so this may be out of date. Trying again…</Notice>
       )}
-      {status.paused && (
-        <Notice tone="warn">All agents are paused. Nothing runs until you resume them.</Notice>
-      )}
+      {status.paused && <PauseBanner />}
       {status.modes.includes('bypassPermissions') && <BypassWarning />}
       {status.alerts.map(({ id, message }) => (
         <Notice key={id} tone="bad">

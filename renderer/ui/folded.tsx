@@ -16,7 +16,7 @@ export function Folded({ text, children }: { text: string; children: (part: Rang
   return (
     <>
       {last > 0 && (
-        <div className="fold tone-warn">
+        <div className="fold tone-warn" data-repeats>
           <span className="grow">
             <strong>
               Part {index + 1} of {parts.length}.

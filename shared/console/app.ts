@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Mode } from '../modes';
 import { type Settings, settingsSchema } from '../settings';
 import type { Address } from './address';
@@ -44,7 +43,6 @@ export interface Status {
 
 export const appMethods = {
   status: takes({}).gives<Status>().refreshedBy('status').openTo('reviewer', 'auditor'),
-  setPaused: takes({ paused: z.boolean() }).gives(),
   dismissAlert: takes({ id }).gives(),
   updateSettings: takes(settingsSchema.partial().shape).gives(),
 };

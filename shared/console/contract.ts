@@ -7,6 +7,7 @@ import { clientMethods } from './clients';
 import { databaseMethods, originMethods } from './connections';
 import { memoryMethods } from './memory';
 import { pageMethods } from './pages';
+import { pauseMethods } from './pause';
 import { ruleMethods } from './rules';
 import { serverMethods } from './servers';
 import { sessionMethods } from './sessions';
@@ -26,6 +27,7 @@ export const CONTRACT = {
   ...originMethods,
   ...memoryMethods,
   ...pageMethods,
+  ...pauseMethods,
   ...ruleMethods,
   ...serverMethods,
   ...sessionMethods,

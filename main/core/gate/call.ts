@@ -40,6 +40,7 @@ const PROGRESS_MS = 5 * SECOND;
 
 const UNFINISHED = {
   pending_approval: 'Waiting for a person to approve this. It runs when they do.',
+  paused: 'A person has paused all agents. This runs when they resume them.',
   running: 'Still running.',
 };
 
@@ -80,9 +81,10 @@ export class Call {
     return this.controller.signal;
   }
 
-  /** A card is open for it, or for one of its children. */
+  /** A card is open, or a pause holds it back. A child's wait is its own too. */
   get waitsForPerson(): boolean {
-    return this.trace.waitsForPerson || [...this.children].some((child) => child.waitsForPerson);
+    const { waitsForPerson, paused } = this.trace;
+    return waitsForPerson || paused || [...this.children].some((child) => child.waitsForPerson);
   }
 
   /** Who it is in a queue. */
@@ -179,10 +181,16 @@ export class Call {
     const { id, trace_id } = this.trace.trace;
     const message = `${UNFINISHED[this.status]} Call approval_status with approval_id "${id}" for the result.`;
     this.announced = true;
-    return { status: this.status, trace_id, approval_id: id, message };
+    return {
+      status: this.status === 'running' ? 'running' : 'pending_approval',
+      trace_id,
+      approval_id: id,
+      message,
+    };
   }
 
   private get status(): keyof typeof UNFINISHED {
+    if (this.trace.paused) return 'paused';
     return this.waitsForPerson ? 'pending_approval' : 'running';
   }
 

@@ -36,6 +36,14 @@ export class Calls {
     return call;
   }
 
+  underWay(id: string): Call | undefined {
+    return this.live.get(id);
+  }
+
+  allUnderWay(): Call[] {
+    return [...this.live.values()];
+  }
+
   /** Any session of the same agent may ask, so a reconnect loses no outcome. */
   find({ agent }: Session, id: string): Call | undefined {
     const call = this.live.get(id) ?? this.finished.get(id);
@@ -59,7 +67,7 @@ export class Calls {
 
   /** Resolves once everything under way has been recorded. Ending the sessions is what stops it. */
   async drain(session?: Session): Promise<void> {
-    const underWay = [...this.live.values()].filter(
+    const underWay = this.allUnderWay().filter(
       ({ trace }) => !session || trace.trace.session_id === session.id,
     );
     await Promise.all(underWay.map(({ ended }) => ended));

@@ -6,6 +6,7 @@ import type { Intent } from '../../../shared/intent';
 import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import type { Decision, Effects, Result } from '../../../shared/trace';
+import type { Pausing } from '../../base/pausing';
 import type { PolicyContext } from '../policy/decide';
 import type { Session } from '../sessions/session';
 import type { Workspace } from '../sessions/workspaces';
@@ -81,6 +82,8 @@ export interface Run {
   /** Why it may run. It is `explicit` if a person or their own rule allowed it, and not just a mode's default. */
   permit: { explicit: boolean; reason: string };
   signal: AbortSignal;
+  /** For work that can be suspended while the person has paused all agents. */
+  pause: Pausing;
   /**
    * Shows in Reins that a person is being asked somewhere else, on a card that can only withdraw the request.
    * Gives what closes that card, with the answer if there was one.

@@ -1,7 +1,6 @@
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import type { Result } from '../../../shared/trace';
-import type { Preferences } from '../sessions/preferences';
 import type { Sessions } from '../sessions/sessions';
 import { Call, EndedElsewhere } from './call';
 import type { Calls } from './calls';
@@ -9,7 +8,8 @@ import type { Operation, Outcome, Run } from './executor';
 import type { Judge, Judgement } from './judge';
 import type { LoopGuard } from './loop-guard';
 import { OpenTrace, type Recorder } from './open-trace';
-import { deniedByPolicy, paused, stale } from './refusals';
+import type { Pause } from './pause';
+import { deniedByPolicy, lockedDuringPause, paused, stale } from './refusals';
 import { type AgentRequest, isFromAgent, type PersonRequest, type Request, withinOf } from './request';
 import type { Retries, Retry } from './retries';
 import { type Approval, needsApproval, type Review } from './review';
@@ -25,7 +25,7 @@ interface Services {
   scheduler: Scheduler;
   guard: LoopGuard;
   sessions: Sessions;
-  preferences: Preferences;
+  pause: Pause;
   recorder: Recorder;
 }
 
@@ -68,9 +68,11 @@ export class Gate {
   }
 
   private async carryOut(call: Call): Promise<Outcome> {
-    const { guard, review } = this.services;
+    const { guard, review, pause } = this.services;
     const { request, trace } = call;
     guard.countTowardsCeiling(request);
+    // What a script or a command sends is part of work under way, so it waits for the pause to end instead.
+    if (isFromAgent(request) && pause.isOn && !request.sentBy) throw paused();
 
     const judgement = await this.judge(request);
     const { inspection, place, ruling } = judgement;
@@ -81,34 +83,34 @@ export class Gate {
 
     const judgeAgain = () => this.judge(request);
     const approval = needsApproval(judgement) ? await review.ask(call, judgement, judgeAgain) : undefined;
-    if (isFromAgent(request)) await request.runner.ready?.(call.signal);
 
     const outcome = await this.runInTurn(call, judgement, approval, approval !== undefined);
     return outcome.followUp?.((intent) => this.invoke(call, intent)) ?? outcome;
   }
 
-  /** G2: after any wait the whole judgement is made again. If that calls for another lock, it waits for that one. */
+  /** G2: after any wait the whole judgement is made again. If that calls for another lock, or a pause has begun, it waits again. */
   private async runInTurn(
     call: Call,
     earlier: Judgement,
     approval: Approval | undefined,
     waited: boolean,
   ): Promise<Outcome> {
-    const { scheduler, retries } = this.services;
-    const { trace, signal } = call;
+    const { scheduler, pause } = this.services;
+    const { request, trace, signal } = call;
+    const held = pause.holdsBack(call);
+    await pause.over(call);
+    if (isFromAgent(request)) await request.runner.ready?.(signal);
+    else if (pause.isOn && scheduler.isLocked(needsOf(earlier))) throw lockedDuringPause();
     const turn = await scheduler.take(needsOf(earlier), call.entrant());
     let judgement = earlier;
     try {
       if (turn.waited) trace.step('left the queue');
-      if (waited || turn.waited) judgement = await this.revalidate(call, approval);
+      const revalidates = waited || held || turn.waited;
+      if (revalidates) judgement = await this.revalidate(call, approval);
       if (turn.covers(needsOf(judgement))) {
         const operation = await (approval?.prepare(judgement) ?? judgement.inspection.prepare());
-        if (waited || turn.waited) trace.step('revalidated');
-        signal.throwIfAborted();
-        if (!isHarmless(call, judgement)) await trace.starting(operation);
-        signal.throwIfAborted();
-        if (trace.mayChangeThings) retries.noteChange(call);
-        return await operation.run(this.runOf(call, judgement, operation, turn));
+        if (revalidates) trace.step('revalidated');
+        if (!pause.holdsBack(call)) return await this.run(call, judgement, operation, turn);
       }
     } finally {
       turn.end();
@@ -116,12 +118,18 @@ export class Gate {
     return this.runInTurn(call, judgement, approval, true);
   }
 
+  private async run(call: Call, judgement: Judgement, operation: Operation, turn: Turn): Promise<Outcome> {
+    const { trace, signal } = call;
+    signal.throwIfAborted();
+    if (!isHarmless(call, judgement)) await trace.starting(operation);
+    signal.throwIfAborted();
+    if (trace.mayChangeThings) this.services.retries.noteChange(call);
+    return operation.run(this.runOf(call, judgement, operation, turn));
+  }
+
   private async judge(request: Request): Promise<Judgement> {
-    const { sessions, preferences, judge } = this.services;
-    if (isFromAgent(request)) {
-      sessions.assertLive(request.session);
-      if (preferences.paused) throw paused();
-    }
+    const { sessions, judge } = this.services;
+    if (isFromAgent(request)) sessions.assertLive(request.session);
     return judge.judge(request);
   }
 
@@ -148,6 +156,7 @@ export class Gate {
             reason: verdict?.reason ?? '',
           },
       signal,
+      pause: this.services.pause.of(call),
       askingElsewhere: (where) => this.services.review.mirror(call, operation, where),
       invoke: (intent, lapses) => this.invoke(call, intent, { lapses, turn }),
       step: (name, detail) => trace.step(name, detail),
@@ -165,7 +174,7 @@ export class Gate {
     if (!isFromAgent(request)) throw new ReinsError('UNSUPPORTED', "A person's action cannot start another.");
     // G5: a child may change things, so its parent is on record first.
     await trace.starting();
-    const { id, trace_id } = trace.trace;
+    const { id, trace_id, summary } = trace.trace;
     const { session } = request;
     const child = this.start({
       intent,
@@ -173,6 +182,7 @@ export class Gate {
       runner: REINS,
       parent: { id, trace_id },
       within: withinOf(request),
+      sentBy: summary,
     });
     const giveWayIfAsking = () => parent.waitsForPerson && turn?.giveWay();
     const result = await parent.adopt(child, lapses, giveWayIfAsking);

@@ -50,6 +50,8 @@ export class OpenTrace {
   isEnding = false;
   /** While its card is open, when that expires. */
   answerBy?: number;
+  /** It would go ahead but for a pause. */
+  paused = false;
   mask: Mask;
   effect: Effect;
   private readonly declaredEffect: Effect;
@@ -147,6 +149,14 @@ export class OpenTrace {
 
   cardOpened({ expiresAt }: Card): void {
     this.answerBy = expiresAt;
+    this.onChange?.();
+  }
+
+  heldByPause(paused: boolean): void {
+    this.paused = paused;
+    this.step(paused ? 'paused' : 'resumed');
+    if (paused) this.waitingSince = this.elapsed();
+    else this.stopWaiting();
     this.onChange?.();
   }
 

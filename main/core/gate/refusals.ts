@@ -6,6 +6,13 @@ export function paused(): ReinsError {
   return new ReinsError('PAUSED', 'A person has paused all agents. Stop, and tell the user.');
 }
 
+export function lockedDuringPause(): ReinsError {
+  return new ReinsError(
+    'WORKSPACE_BUSY',
+    'A suspended command is still at work in this workspace. Stop it in the banner, or resume the agents, and then try again.',
+  );
+}
+
 export function deniedByPolicy({ verdict }: Ruling): ReinsError {
   return new ReinsError(
     'POLICY_DENIED',

@@ -20,6 +20,8 @@ export interface AgentRequest {
   /** What its client says of it: the agent's own words for why, and the subagent that asks. No rule reads them. */
   description?: string;
   subagent?: string;
+  /** The summary of the action that sent it, where that is a script or a command. */
+  sentBy?: string;
 }
 
 /** What a person does themselves, from the console. It is validated and recorded, but no rule is asked. */

@@ -218,18 +218,4 @@ describe('G4 silence is no', () => {
     expect(await call).toMatchObject({ status: 'denied', code: 'SHUTDOWN' });
     expect(clock.pendingTimers).toBe(0);
   });
-
-  test('a pause refuses even reads, and keeps what was waiting', async () => {
-    const { agent, person } = await startReins({ files });
-    const pending = await agent.call('patch_file', PATCH);
-    await person.api('setPaused', { paused: true });
-    expect(await agent.call('read_file', { path: 'a.txt' })).toMatchObject({
-      status: 'denied',
-      code: 'PAUSED',
-    });
-    await expect(person.approve()).rejects.toMatchObject({ code: 'PAUSED' });
-    await person.api('setPaused', { paused: false });
-    await person.approve();
-    expect(await agent.outcome(pending)).toMatchObject({ status: 'ok' });
-  });
 });

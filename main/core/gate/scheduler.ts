@@ -30,6 +30,10 @@ export class Scheduler {
     return new Turn(needs, queues, entrant).take();
   }
 
+  isLocked({ lock }: Needs): boolean {
+    return lock !== undefined && this.queues.has(lock);
+  }
+
   /** How many locks and pools are in use. */
   get size(): number {
     return this.queues.size;

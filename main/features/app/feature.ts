@@ -1,7 +1,6 @@
 import type { Address } from '../../../shared/console/address';
 import type { appMethods } from '../../../shared/console/app';
 import { VERSION } from '../../../shared/version';
-import type { Approvals } from '../../core/approvals/approvals';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
 import type { Needs } from '../services';
@@ -22,7 +21,6 @@ export function startApp(
     | 'modes'
     | 'features'
   >,
-  approvals: Approvals,
 ): Feature {
   const { host, preferences, policies, alerts } = needs;
   const policyAlerts = () =>
@@ -55,15 +53,6 @@ export function startApp(
       alerts: [...alerts.all(), ...policyAlerts().map((alert) => ({ ...alert, to: RULES }))],
       settings: preferences.settings,
     }),
-    setPaused({ paused }, by) {
-      if (paused)
-        approvals.denyThoseInPages({
-          outcome: 'denied',
-          comment: 'All agents were paused.',
-          ...by,
-        });
-      preferences.setPaused(paused, by);
-    },
     dismissAlert: ({ id }) => alerts.dismiss(id),
     updateSettings(changes, by) {
       preferences.update(changes, by);

@@ -2,6 +2,7 @@ import type { Clock } from '../../../shared/clock';
 import type { BackgroundCommandView } from '../../../shared/console/shell';
 import { ReinsError } from '../../../shared/errors';
 import { randomId } from '../../base/digest';
+import type { Pausing } from '../../base/pausing';
 import type { Executor, Outcome } from '../../core/gate/executor';
 import type { Session } from '../../core/sessions/session';
 import { ProcessGroup } from '../../platform/process-group';
@@ -27,10 +28,14 @@ class BackgroundCommand {
     readonly session: Session,
     private readonly prepared: PreparedCommand,
     clock: Clock,
+    pause: Pausing,
   ) {
     this.output = { stdout: new RollingOutput(clock), stderr: new RollingOutput(clock) };
-    this.group = new ProcessGroup(prepared.launch, clock, (stream, chunk) =>
-      this.output[stream].write(chunk),
+    this.group = new ProcessGroup(
+      prepared.launch,
+      clock,
+      (stream, chunk) => this.output[stream].write(chunk),
+      { pause },
     );
     this.ports = prepared.forwardPorts?.();
     this.ended = this.finish();
@@ -90,7 +95,7 @@ export class BackgroundCommands {
   }
 
   /** Gives its handle. */
-  start(session: Session, command: string, prepared: PreparedCommand): string {
+  start(session: Session, command: string, prepared: PreparedCommand, pause: Pausing): string {
     this.assertRoom(session);
     const view = {
       handle: randomId(),
@@ -100,7 +105,7 @@ export class BackgroundCommands {
       confined: prepared.confined,
       startedAt: this.clock.now(),
     };
-    const started = new BackgroundCommand(view, session, prepared, this.clock);
+    const started = new BackgroundCommand(view, session, prepared, this.clock, pause);
     this.all.set(view.handle, started);
     void started.ended.then(() => this.retire(started));
     this.onChange();

@@ -42,7 +42,10 @@ export const runShell =
       const invoke: Run['invoke'] = (intent, signal) => deadline.excluding(() => run.invoke(intent, signal));
       const prepared = await prepareLaunch(services, cmd, inspected, context, invoke);
       try {
-        return outcomeOf(await capture(prepared.launch, clock, deadline, run.signal), prepared.advice());
+        return outcomeOf(
+          await capture(prepared.launch, clock, deadline, run.signal, run.pause),
+          prepared.advice(),
+        );
       } finally {
         await prepared.release();
       }
@@ -53,8 +56,13 @@ export const runShell =
         run.invoke(...call),
       );
       try {
-        run.signal.throwIfAborted();
-        const handle = commands.start(context.session, redactor.maskFor(workspace.root)(cmd), prepared);
+        await run.pause.over();
+        const handle = commands.start(
+          context.session,
+          redactor.maskFor(workspace.root)(cmd),
+          prepared,
+          run.pause,
+        );
         const note = 'It runs in the background, so what it changes is unknown.';
         return { data: { handle }, effects: { files: [], complete: false, note } };
       } catch (error) {
