@@ -29,6 +29,8 @@ async function check({ agent, mode, json, ...options }: CheckOptions): Promise<v
   const { startDryRun } = await import('../control-plane');
   const dryRun = await startDryRun(planeOptions(options));
   try {
+    // The dry run has a copy of the state, in which this folder stands as it would once it was trusted.
+    if (!dryRun.workspaces.find(workspace)) dryRun.policies.forgetRepository(workspace.root);
     for (const { file, problem } of dryRun.policies.views([workspace])) {
       if (!problem) continue;
       console.error(printable(`reins: ${file}, line ${problem.line}: ${problem.message}`));

@@ -6,6 +6,7 @@ import type { ControlPlane } from '../control-plane';
 import { type LocatedFolder, locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
 import { type RunOptions, withRunOptions } from './options';
+import { printable } from './terminal';
 
 export function addServe(program: Command): void {
   withRunOptions(program.command('serve').description('run Reins with its interface in a browser')).action(
@@ -74,6 +75,8 @@ function admitNamed(
 ): Record<string, string> {
   const operator = preferences.person('terminal');
   const workspace = folder && workspaces.trust(folder, operator);
+  const warning = folder && workspaces.warningAbout(folder);
+  if (warning) console.error(printable(`reins: ${warning}`));
   return Object.fromEntries(
     names.map((name) => {
       const { id } = agents.admit(name, workspace, operator);

@@ -58,8 +58,8 @@ export function addFeatures(
   features.add(startApp(services));
   features.add(startPause(services, approvals));
   features.add(startApprovals(approvals));
-  features.add(startSessions(services, delegates));
+  const connect = features.add(startConnect(services));
+  features.add(startSessions(services, delegates, connect));
   features.add(startRules(services));
-  features.add(startConnect(services));
   return { shell, servers: servers.servers, skills: skills.skills, demo: demo.demo };
 }

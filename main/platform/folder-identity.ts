@@ -25,3 +25,13 @@ export function locateFolder(path: string): LocatedFolder {
   }
   throw new ReinsError('NOT_A_FOLDER', `${path} is not a folder. Check the path.`);
 }
+
+/** What has become of a folder. Undefined while it is still at its path. */
+export function fateOf({ root, identity }: LocatedFolder): 'missing' | 'replaced' | undefined {
+  try {
+    const now = locateFolder(root);
+    return now.root === root && now.identity === identity ? undefined : 'replaced';
+  } catch {
+    return 'missing';
+  }
+}

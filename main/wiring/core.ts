@@ -62,6 +62,9 @@ export function buildCore(options: Options, records: Records, features: Features
 
   const policies = new Policies(dataFolder, state, trail, clock, changes.notifier('rules', 'status'));
   defer(() => policies.close());
+  records.workspaces.events
+    .on('forgetting', ({ id }, by) => agents.revokeAllIn(id, by))
+    .on('trustChanging', (root) => policies.forgetRepository(root));
   const grants = new Grants(
     state.collection('grant'),
     policies,

@@ -8,6 +8,8 @@ import { Vault } from '../core/secrets/vault';
 import { Preferences } from '../core/sessions/preferences';
 import { Workspaces } from '../core/sessions/workspaces';
 import { Trail } from '../core/trail/trail';
+import { followLinks } from '../platform/paths';
+import { homeFolder } from '../platform/user-folders';
 import type { AuditWork } from '../storage/audit-worker';
 import { EventStore } from '../storage/chain/event-store';
 import { openTracesIn } from '../storage/chain/records';
@@ -31,6 +33,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
   const workspaces = new Workspaces(
     state.collection('workspace'),
     trail,
+    { home: followLinks(homeFolder(env)), data: followLinks(dataFolder) },
     changes.notifier('workspaces', 'status', 'rules'),
   );
   const maskAnywhere = (text: string) =>

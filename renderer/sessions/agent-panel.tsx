@@ -6,11 +6,11 @@ import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { ConfirmButton } from '../ui/confirm-button';
-import { Select } from '../ui/field';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Time } from '../ui/time';
 import { AgentCoverage } from './agent-coverage';
+import { ModeSelect } from './mode-select';
 
 const READ_ONLY = 'It can only read, whatever its mode and the rules.';
 
@@ -142,16 +142,4 @@ function StoppedRow({ session: { id, name, endedAt } }: { session: AgentView['st
       </ConfirmButton>
     </div>
   );
-}
-
-interface ModeSelectProps {
-  label: string;
-  mode: Mode;
-  modes: Mode[];
-  onChange: (mode: Mode) => void;
-}
-
-function ModeSelect({ mode, modes, ...rest }: ModeSelectProps) {
-  const options = [...new Set([...modes, mode])].map((value) => ({ value, label: value }));
-  return <Select value={mode} options={options} title={MODE_DESCRIPTIONS[mode]} {...rest} />;
 }

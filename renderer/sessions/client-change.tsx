@@ -18,11 +18,31 @@ interface Props extends Choice {
   onBack: () => void;
 }
 
-export function ClientChange({ client, connect, workspaceId, onDone, onBack }: Props) {
+/** G2: the preview changes only when the person asks for that, so what they saw is what they apply. */
+export function ClientChange(props: Props) {
   const [hooks, setHooks] = useState(true);
+  const [version, setVersion] = useState(0);
+  return (
+    <Preview
+      key={version}
+      {...props}
+      hooks={hooks}
+      setHooks={setHooks}
+      refresh={() => setVersion(version + 1)}
+    />
+  );
+}
+
+interface PreviewProps extends Props {
+  hooks: boolean;
+  setHooks: (hooks: boolean) => void;
+  refresh: () => void;
+}
+
+function Preview({ client, connect, workspaceId, onDone, onBack, hooks, setHooks, refresh }: PreviewProps) {
   const wanted = connect ? (hooks ? 'all' : 'mcp') : 'nothing';
   const change = { client: client.id, workspaceId, wanted } as const;
-  const preview = useQuery('previewClientChange', change);
+  const preview = useQuery('previewClientChange', change, { live: false });
   const shown = preview.error ? undefined : preview.data;
   const apply = useAction(async () => {
     if (!shown) return;
@@ -53,6 +73,7 @@ export function ClientChange({ client, connect, workspaceId, onDone, onBack }: P
           <p className="muted grow">
             {connect ? 'This also admits it to the workspace.' : 'It stays admitted until you revoke it.'}
           </p>
+          <Button onClick={refresh}>Refresh the preview</Button>
           <Button autoFocus onClick={onBack}>
             Back
           </Button>

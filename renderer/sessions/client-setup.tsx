@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import type { Output } from '../../shared/console/contract';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
@@ -29,7 +30,10 @@ export function StdioSetup({ workspaceId }: { workspaceId: string }) {
 /** The token lives in this component's state alone, and goes when it does (G7). */
 export function HttpSetup({ workspaceId, mcpUrl }: { workspaceId: string; mcpUrl: string }) {
   const [name, setName] = useState('');
-  const [issued, setIssued] = useState<{ token: string; expiresAt: number }>();
+  const [issued, setIssued] = useState<Output<'createToken'>>();
+  const namesake = useQuery('agents', {}).data?.find(
+    (agent) => agent.name === name.trim() && agent.workspace?.id === workspaceId,
+  );
   const create = useAction(async () => setIssued(await call('createToken', { name, workspaceId })));
 
   if (issued) {
@@ -37,6 +41,7 @@ export function HttpSetup({ workspaceId, mcpUrl }: { workspaceId: string; mcpUrl
       <>
         <Notice tone="warn">
           Copy the token now: it is shown only once. It expires <Time at={issued.expiresAt} />.
+          {issued.joined && ' It acts as the agent that had this name already.'}
         </Notice>
         <CopyField label="Token" value={issued.token} />
         <Snippet
@@ -60,6 +65,18 @@ export function HttpSetup({ workspaceId, mcpUrl }: { workspaceId: string; mcpUrl
           Create token
         </Button>
       </div>
+      {namesake && !create.busy && (
+        <Notice tone="warn">
+          <p>
+            This workspace has an agent of that name, in mode {namesake.mode}. The token would share its mode,
+            rules and grants, and be revoked with it. Another name makes a separate agent.
+          </p>
+          <label className="line">
+            <input type="checkbox" required />
+            Add the token to that agent
+          </label>
+        </Notice>
+      )}
       <Failure of={create} />
     </Form>
   );

@@ -116,16 +116,18 @@ function WorkspaceChoice({ onChoose }: { onChoose: (workspace: WorkspaceView) =>
   return (
     <>
       <Failure of={workspaces} />
-      {workspaces.data?.map((workspace) => (
-        <div key={workspace.id} className="line">
-          <code className="grow">
-            <SafeText text={workspace.root} />
-          </code>
-          <Button aria-label={`Use ${workspace.root}`} onClick={() => onChoose(workspace)}>
-            Use
-          </Button>
-        </div>
-      ))}
+      {workspaces.data
+        ?.filter(({ fate }) => !fate)
+        .map((workspace) => (
+          <div key={workspace.id} className="line">
+            <code className="grow">
+              <SafeText text={workspace.root} />
+            </code>
+            <Button aria-label={`Use ${workspace.root}`} onClick={() => onChoose(workspace)}>
+              Use
+            </Button>
+          </div>
+        ))}
       <WorkspaceForm onTrusted={onChoose} />
     </>
   );

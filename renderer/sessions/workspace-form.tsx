@@ -7,19 +7,24 @@ import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Field } from '../ui/field';
 import { Form } from '../ui/form';
-import { Failure } from '../ui/notice';
+import { Failure, Notice } from '../ui/notice';
+import { SafeText } from '../ui/safe-text';
 
 export function WorkspaceForm({ onTrusted }: { onTrusted?: (workspace: WorkspaceView) => void }) {
   const hasPicker = useConsole((state) => state.status?.channel === 'desktop');
   const [root, setRoot] = useState('');
   const pick = useAction(async () => setRoot((await call('pickFolder', {})) ?? root));
-  const trust = useAction(async () => {
-    const workspace = await call('trustWorkspace', { root });
+  const [warning, setWarning] = useState<{ root: string; text: string }>();
+  const trust = useAction(async (warned: boolean) => {
+    const text = warned ? null : await call('folderWarning', { root });
+    setWarning(text ? { root, text } : undefined);
+    if (text) return;
+    const workspace = await call('trustWorkspace', { root, warned });
     setRoot('');
     onTrusted?.(workspace);
   });
   return (
-    <Form onSubmit={trust.run}>
+    <Form onSubmit={() => trust.run(false)}>
       <div className="cluster end">
         <Field
           label="Folder"
@@ -37,6 +42,16 @@ export function WorkspaceForm({ onTrusted }: { onTrusted?: (workspace: Workspace
           Trust this folder
         </Button>
       </div>
+      {warning?.root === root && (
+        <Notice tone="warn">
+          <div className="stack">
+            <SafeText text={warning.text} />
+            <div className="cluster">
+              <Button onClick={() => trust.run(true)}>Trust it anyway</Button>
+            </div>
+          </div>
+        </Notice>
+      )}
       <Failure of={pick} />
       <Failure of={trust} />
     </Form>

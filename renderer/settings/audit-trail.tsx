@@ -4,8 +4,6 @@ import type { Status } from '../../shared/console/app';
 import { authorityOf } from '../../shared/intent-uri';
 import { SECOND } from '../../shared/limits';
 import type { Settings } from '../../shared/settings';
-import { call } from '../console/transport';
-import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/field';
@@ -14,15 +12,23 @@ import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
+import { useSettingsForm } from './use-settings-form';
 
 const AUTHORITIES = [...new Set(ACTION_NAMES.map(authorityOf))];
 
+const retentionOf = ({
+  retentionDays: days,
+  retentionMiB: size,
+}: Partial<Record<'retentionDays' | 'retentionMiB', string>>) => ({
+  ...(days !== undefined && { retentionDays: Number(days) || null }),
+  ...(size !== undefined && { retentionMiB: Number(size) || null }),
+});
+
 export function Retention({ settings }: { settings: Settings }) {
-  const [retentionDays, setDays] = useState(settings.retentionDays);
-  const [retentionMiB, setMiB] = useState(settings.retentionMiB);
+  const { stored, edits, edit, save } = useSettingsForm(settings, retentionOf);
+  const { retentionDays, retentionMiB } = { ...stored, ...retentionOf(edits) };
   const [confirming, setConfirming] = useState(false);
   const close = () => setConfirming(false);
-  const save = useAction(() => call('updateSettings', { retentionDays, retentionMiB }).finally(close));
   const changed = retentionDays !== settings.retentionDays || retentionMiB !== settings.retentionMiB;
   const tighter =
     (retentionDays ?? Infinity) < (settings.retentionDays ?? Infinity) ||
@@ -42,8 +48,8 @@ export function Retention({ settings }: { settings: Settings }) {
             placeholder="No limit"
             min={1}
             max={36_500}
-            defaultValue={retentionDays ?? ''}
-            onChange={({ target }) => setDays(target.valueAsNumber || null)}
+            value={edits.retentionDays ?? retentionDays ?? ''}
+            onChange={({ target }) => edit({ retentionDays: target.value })}
           />
           <Field
             label="Largest size, in MiB"
@@ -52,8 +58,8 @@ export function Retention({ settings }: { settings: Settings }) {
             placeholder="No limit"
             min={16}
             max={10_000_000}
-            defaultValue={retentionMiB ?? ''}
-            onChange={({ target }) => setMiB(target.valueAsNumber || null)}
+            value={edits.retentionMiB ?? retentionMiB ?? ''}
+            onChange={({ target }) => edit({ retentionMiB: target.value })}
           />
           <div className="panel-row">
             <span className="grow" role="status">
@@ -74,7 +80,13 @@ export function Retention({ settings }: { settings: Settings }) {
           </p>
           <div className="cluster end">
             <Button onClick={close}>Cancel</Button>
-            <Button variant="danger" busy={save.busy} onClick={() => save.run()}>
+            <Button
+              variant="danger"
+              onClick={() => {
+                close();
+                save.run();
+              }}
+            >
               Delete old records
             </Button>
           </div>
@@ -94,14 +106,12 @@ function prunedBy({ retentionDays, retentionMiB }: Pick<Settings, 'retentionDays
 }
 
 export function SlowAlerts({ settings }: { settings: Settings }) {
-  const [slowMs, setSlowMs] = useState(settings.slowMs);
-  const [saved, setSaved] = useState(false);
-  const save = useAction(() => call('updateSettings', { slowMs }).then(() => setSaved(true)));
-  function edit(authority: string, seconds: number) {
-    const edited = { ...slowMs, [authority]: Math.round(seconds * SECOND) };
-    setSlowMs(Object.fromEntries(Object.entries(edited).filter(([, ms]) => ms > 0)));
-    setSaved(false);
-  }
+  const { stored, edits, edit, save, saved } = useSettingsForm<Record<string, string>>(settings, (typed) => {
+    const slowMs = { ...settings.slowMs };
+    for (const [authority, seconds] of Object.entries(typed))
+      slowMs[authority] = Math.round(Number(seconds) * SECOND);
+    return { slowMs: Object.fromEntries(Object.entries(slowMs).filter(([, ms]) => ms > 0)) };
+  });
   return (
     <Section
       title="Slow actions"
@@ -117,8 +127,8 @@ export function SlowAlerts({ settings }: { settings: Settings }) {
               placeholder="No alert"
               min={0.001}
               step="any"
-              defaultValue={(slowMs[authority] ?? 0) / SECOND || ''}
-              onChange={({ target }) => edit(authority, target.valueAsNumber)}
+              value={edits[authority] ?? ((stored.slowMs[authority] ?? 0) / SECOND || '')}
+              onChange={({ target }) => edit({ [authority]: target.value })}
             />
           ))}
           <div className="panel-row">

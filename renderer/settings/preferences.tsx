@@ -1,22 +1,24 @@
-import { useState } from 'react';
 import type { Settings } from '../../shared/settings';
-import { call } from '../console/transport';
-import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Field } from '../ui/field';
 import { Failure } from '../ui/notice';
 import { Section } from '../ui/screen';
+import { useSettingsForm } from './use-settings-form';
+
+/** A number is held as it is typed. */
+type Edits = Pick<Settings, 'reviewer' | 'notifications'> & Record<'approvalMinutes' | 'tokenDays', string>;
+
+function changesOf({ approvalMinutes, tokenDays, ...rest }: Partial<Edits>): Partial<Settings> {
+  return {
+    ...rest,
+    ...(approvalMinutes && { approvalMinutes: Number(approvalMinutes) }),
+    ...(tokenDays && { tokenDays: Number(tokenDays) }),
+  };
+}
 
 export function Preferences({ settings }: { settings: Settings }) {
-  const [edits, setEdits] = useState<Partial<Settings>>({});
-  const [saved, setSaved] = useState(false);
-  const save = useAction(() => call('updateSettings', edits).then(() => setSaved(true)));
-
-  function edit(change: Partial<Settings>) {
-    setEdits({ ...edits, ...change });
-    setSaved(false);
-  }
-
+  const { stored, edits, edit, save, saved } = useSettingsForm(settings, changesOf);
+  const shown = { ...stored, ...edits };
   return (
     <Section title="Preferences">
       <form
@@ -31,7 +33,7 @@ export function Preferences({ settings }: { settings: Settings }) {
           hint="Recorded with each of your decisions."
           required
           maxLength={100}
-          defaultValue={settings.reviewer}
+          value={shown.reviewer}
           onChange={({ target }) => edit({ reviewer: target.value })}
         />
         <Field
@@ -41,8 +43,8 @@ export function Preferences({ settings }: { settings: Settings }) {
           required
           min={1}
           max={480}
-          defaultValue={settings.approvalMinutes}
-          onChange={({ target }) => edit({ approvalMinutes: target.valueAsNumber })}
+          value={shown.approvalMinutes}
+          onChange={({ target }) => edit({ approvalMinutes: target.value })}
         />
         <Field
           label="Days a new token lasts"
@@ -51,14 +53,14 @@ export function Preferences({ settings }: { settings: Settings }) {
           required
           min={1}
           max={365}
-          defaultValue={settings.tokenDays}
-          onChange={({ target }) => edit({ tokenDays: target.valueAsNumber })}
+          value={shown.tokenDays}
+          onChange={({ target }) => edit({ tokenDays: target.value })}
         />
         <Field
           label="Desktop notifications"
           hint="They never take the focus."
           type="checkbox"
-          defaultChecked={settings.notifications}
+          checked={shown.notifications}
           onChange={({ target }) => edit({ notifications: target.checked })}
         />
         <Field

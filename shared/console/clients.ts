@@ -24,6 +24,13 @@ export interface ChangePreview {
   steps: string[];
 }
 
+export interface Disconnected {
+  /** The titles of the clients that Reins was taken out of. */
+  clients: string[];
+  /** For each client that Reins is still in, the cause and what to do. */
+  problems: string[];
+}
+
 const change = {
   client: id,
   workspaceId: id,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Mode, MODES } from '../modes';
+import type { Disconnected } from './clients';
 import { folder, id, takes } from './method';
 
 export const agentName = z
@@ -10,6 +11,11 @@ export const agentName = z
 export interface WorkspaceView {
   id: string;
   root: string;
+}
+
+export interface TrustedWorkspace extends WorkspaceView {
+  /** Set once the folder that was trusted is no longer at its path. No agent can work in it then. */
+  fate?: 'missing' | 'replaced';
 }
 
 /** A way in. */
@@ -49,10 +55,13 @@ export interface AgentView {
 
 export const sessionMethods = {
   agents: takes({}).gives<AgentView[]>().refreshedBy('agents'),
-  workspaces: takes({}).gives<WorkspaceView[]>().refreshedBy('workspaces'),
-  trustWorkspace: takes({ root: folder }).gives<WorkspaceView>(),
-  /** Also revokes the workspace's agents. */
-  forgetWorkspace: takes({ id }).gives(),
+  workspaces: takes({}).gives<TrustedWorkspace[]>().refreshedBy('workspaces'),
+  /** What a person must be told before they trust this folder. Null for an ordinary one. */
+  folderWarning: takes({ root: folder }).gives<string | null>(),
+  /** A folder that has a warning is refused unless the person was `warned`. */
+  trustWorkspace: takes({ root: folder, warned: z.boolean().optional() }).gives<WorkspaceView>(),
+  /** Also revokes its agents, drops what was accepted of its repository's rules, and disconnects its clients. */
+  forgetWorkspace: takes({ id }).gives<Disconnected>(),
   /** The OS's folder picker, where `status.channel` is `desktop`. Null when it is cancelled. */
   pickFolder: takes({}).gives<string | null>(),
   /** The command with which a client starts `reins mcp` for this workspace. */
@@ -61,8 +70,12 @@ export const sessionMethods = {
     args: string[];
     env?: Record<string, string>;
   }>(),
-  /** Admits an agent that connects over HTTP. The token is given once and must not be kept. */
-  createToken: takes({ name: agentName, workspaceId: id }).gives<{ token: string; expiresAt: number }>(),
+  /** Admits an agent that connects over HTTP. The token is given once and must not be kept. It `joined` an agent that had this name already. */
+  createToken: takes({ name: agentName, workspaceId: id }).gives<{
+    token: string;
+    expiresAt: number;
+    joined: boolean;
+  }>(),
   revokeAgent: takes({ id }).gives(),
   /** Sets the agent's remembered default. Its open sessions follow, except those that were given a stricter mode. */
   setAgentMode: takes({ id, mode: z.enum(MODES) }).gives(),

@@ -50,7 +50,7 @@ export async function startReins({ files, policy, ...given }: Setup = {}, option
   const { workspace = gitRepo(files), dataDir = tempFolder() } = given;
   if (policy !== undefined) writeFiles(dataDir, { 'policy.yaml': policy });
   const { plane, clock, notices, person, baseUrl } = await startPlane({ ...given, dataDir }, options);
-  const { id: workspaceId } = await person.api('trustWorkspace', { root: workspace });
+  const { id: workspaceId } = await person.api('trustWorkspace', { root: workspace, warned: true });
   const tokenFor = async (name: string) => (await person.api('createToken', { name, workspaceId })).token;
   const connect = async (name = 'coder') => httpAgent(`${baseUrl}/mcp`, await tokenFor(name));
   const agent = await connect();

@@ -32,6 +32,7 @@ export class Admissions {
     const known = this.admitted(client, path);
     if (known) return known;
     const folder = locateFolder(path);
+    this.workspaces.assertTrustable(folder);
     const key = JSON.stringify([client, folder]);
     const refusal = this.refusals.get(key);
     if (refusal && (occasion === 'connection' || this.clock.elapsed() - refusal.at < DENIAL_STANDS_MS))
@@ -48,6 +49,7 @@ export class Admissions {
 
   private async ask(key: string, client: string, folder: LocatedFolder): Promise<Agent> {
     const trusted = this.workspaces.find(folder) !== undefined;
+    const warning = this.workspaces.warningAbout(folder);
     const { outcome, comment, ...person } = await this.approvals.ask({
       card: {
         id: randomId(),
@@ -57,6 +59,7 @@ export class Admissions {
         reason: 'A client is admitted once for each workspace. Reins cannot check the name that it gives.',
       },
       preview: [
+        ...(warning ? [{ kind: 'warning', text: warning } as const] : []),
         {
           kind: 'facts',
           rows: [

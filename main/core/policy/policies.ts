@@ -20,7 +20,7 @@ const SETTLE_MS = { newAllow: 300, droppedRestriction: 2000 };
 export class Policies {
   private readonly user: PolicyFile;
   private readonly repositories = new Map<string, PolicyFile>();
-  private readonly watchers: FSWatcher[] = [];
+  private readonly watchers = new Map<string, FSWatcher>();
   private cancelSettling?: () => void;
   /** Who is making the change that is being recorded. */
   private author?: Person;
@@ -67,6 +67,16 @@ export class Policies {
     this.as(by, () => policy.accept());
   }
 
+  /** G6: what a person accepted for one repository never holds for the next one at its path. */
+  forgetRepository(root: string): void {
+    this.state.cell(`policy/${root}`).clear();
+    const policy = this.repositories.get(root);
+    if (!policy) return;
+    this.repositories.delete(root);
+    void this.watchers.get(policy.file)?.close();
+    this.watchers.delete(policy.file);
+  }
+
   userText(): string {
     return existsSync(this.user.file) ? readFileSync(this.user.file, 'utf8') : '';
   }
@@ -89,7 +99,7 @@ export class Policies {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.watchers.map((watcher) => watcher.close()));
+    await Promise.all([...this.watchers.values()].map((watcher) => watcher.close()));
     this.cancelSettling?.();
   }
 
@@ -112,7 +122,8 @@ export class Policies {
     // The folders above it are watched, because the file may not exist yet, and editors replace it.
     const reload = () => this.reload(policy);
     const ignored = (path: string) => below(path, file) === undefined;
-    this.watchers.push(
+    this.watchers.set(
+      file,
       watch(folder, { depth: 1, followSymlinks: false, ignored }).on('all', reload).on('error', reload),
     );
     return policy;

@@ -193,6 +193,10 @@ export class Agents {
     this.onChange();
   }
 
+  revokeAllIn(workspaceId: string, by: Person): void {
+    for (const { id, workspace } of this.all()) if (workspace?.id === workspaceId) this.revoke(id, by);
+  }
+
   private save(agent: Agent, event: ControlEvent): Agent {
     this.trail.change(event, () => this.stored.put(agent));
     this.reindex();

@@ -1,21 +1,63 @@
-import type { clientMethods } from '../../../shared/console/clients';
+import type { clientMethods, Disconnected } from '../../../shared/console/clients';
 import type { ParsedInput } from '../../../shared/console/contract';
-import { ReinsError } from '../../../shared/errors';
-import { applyChange, checkChange, editsOf, eventOf, planChange } from '../../clients/settings/changes';
+import { messageOf, ReinsError } from '../../../shared/errors';
+import type { Person } from '../../../shared/trace';
+import { requireClient } from '../../clients/registry';
+import {
+  applyChange,
+  type Change,
+  checkChange,
+  editsOf,
+  eventOf,
+  planChange,
+} from '../../clients/settings/changes';
 import { previewOf } from '../../clients/settings/preview';
-import { clientViews } from '../../clients/settings/wiring';
+import { allWiring, clientViews } from '../../clients/settings/wiring';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
 import type { Needs } from '../services';
 import { loginEvent } from './login-event';
 
+export interface ConnectFeature extends Feature {
+  /** Takes Reins out of each client's settings for this workspace. One that fails does not stop the others. */
+  disconnectAll(root: string, by: Person): Disconnected;
+}
+
 export function startConnect(
   needs: Needs<'host' | 'dataFolder' | 'env' | 'workspaces' | 'agents' | 'trail' | 'changes'>,
-): Feature {
+): ConnectFeature {
   const { host, dataFolder, env, workspaces, agents, trail, changes } = needs;
   const installation = { launcher: host.launcher, dataFolder, env };
   const plan = ({ client, workspaceId, wanted }: ParsedInput<'previewClientChange'>) =>
-    planChange({ client, workspace: workspaces.get(workspaceId).root, global: false }, wanted, installation);
+    planChange(
+      { client, workspace: workspaces.usable(workspaceId).root, global: false },
+      wanted,
+      installation,
+    );
+
+  function carryOut(change: Change, by: Person): void {
+    checkChange(change);
+    if (editsOf(change).length > 0) trail.change(eventOf(change, by));
+    applyChange(change);
+  }
+
+  function disconnectAll(root: string, by: Person): Disconnected {
+    const outcome: Disconnected = { clients: [], problems: [] };
+    for (const { client, workspace } of allWiring([root], installation)) {
+      if (workspace !== root) continue;
+      const { title } = requireClient(client);
+      try {
+        carryOut(planChange({ client, workspace, global: false }, 'nothing', installation), by);
+        outcome.clients.push(title);
+      } catch (error) {
+        outcome.problems.push(
+          `${title} still uses Reins there. ${messageOf(error)} Mend that, then run \`reins disconnect ${client}\` in the folder.`,
+        );
+      }
+    }
+    changes.announce('clients');
+    return outcome;
+  }
 
   const methods: Handlers<typeof clientMethods> = {
     clients: ({ workspaceId }) => clientViews(workspaces.get(workspaceId).root, installation),
@@ -25,11 +67,9 @@ export function startConnect(
       if (previewOf(change, env).digest !== digest)
         throw new ReinsError(
           'APPROVAL_STALE',
-          "The client's settings have changed. Look at the change anew.",
+          "The client's settings have changed. Refresh the preview, and look at the change anew.",
         );
-      checkChange(change);
-      if (editsOf(change).length > 0) trail.change(eventOf(change, by));
-      applyChange(change);
+      carryOut(change, by);
       if (input.wanted !== 'nothing') agents.admit(input.client, workspaces.get(input.workspaceId), by);
       changes.announce('clients');
     },
@@ -41,5 +81,5 @@ export function startConnect(
       changes.announce('clients');
     },
   };
-  return { methods };
+  return { methods, disconnectAll };
 }

@@ -6,8 +6,9 @@ import type { Feature } from '../../core/features';
 import type { Agent } from '../../core/sessions/agents';
 import { type LoadedSession, nameOf } from '../../core/sessions/session';
 import type { Workspace } from '../../core/sessions/workspaces';
-import { locateFolder } from '../../platform/folder-identity';
+import { fateOf, locateFolder } from '../../platform/folder-identity';
 import { isFullPath } from '../../platform/paths';
+import type { ConnectFeature } from '../connect/feature';
 import type { DelegatesFeature } from '../delegates/feature';
 import type { Needs } from '../services';
 
@@ -16,11 +17,17 @@ const RECENT_SHOWN = 200;
 
 const workspaceView = ({ id, root }: Workspace) => ({ id, root });
 
+function folderAt(typed: string) {
+  if (isFullPath(typed)) return locateFolder(typed);
+  throw new ReinsError('INVALID_PARAMS', `${typed} is not a full path. Start it with / or ~.`);
+}
+
 export function startSessions(
   needs: Needs<
     'agents' | 'sessions' | 'sessionStore' | 'modes' | 'workspaces' | 'preferences' | 'host' | 'dataFolder'
   >,
   delegates: DelegatesFeature,
+  connect: ConnectFeature,
 ): Feature {
   const { agents, sessions, sessionStore, modes, workspaces, preferences, host } = needs;
 
@@ -63,14 +70,20 @@ export function startSessions(
 
   const methods: Handlers<typeof sessionMethods> = {
     agents: () => agents.all().map(agentView),
-    workspaces: () => workspaces.all().map(workspaceView),
-    trustWorkspace({ root }, by) {
-      if (!isFullPath(root)) throw new ReinsError('INVALID_PARAMS', `${root} is not a full path.`);
-      return workspaceView(workspaces.trust(locateFolder(root), by));
+    workspaces: () => workspaces.all().map((each) => ({ ...workspaceView(each), fate: fateOf(each) })),
+    folderWarning: ({ root }) => workspaces.warningAbout(folderAt(root)) ?? null,
+    trustWorkspace({ root, warned }, by) {
+      const folder = folderAt(root);
+      const warning = warned ? undefined : workspaces.warningAbout(folder);
+      if (warning) throw new ReinsError('INVALID_PARAMS', `${warning} Choose a project's folder.`);
+      return workspaceView(workspaces.trust(folder, by));
     },
     forgetWorkspace({ id }, by) {
-      for (const agent of agents.all()) if (agent.workspace?.id === id) agents.revoke(agent.id, by);
-      workspaces.forget(workspaces.get(id), by);
+      const workspace = workspaces.get(id);
+      workspaces.forget(workspace, by);
+      // An older store may list a path twice, and the clients there belong to the entry that stays.
+      const isTaken = workspaces.all().some(({ root }) => root === workspace.root);
+      return isTaken ? { clients: [], problems: [] } : connect.disconnectAll(workspace.root, by);
     },
     pickFolder: () => host.pickFolder?.() ?? null,
     stdioCommand: ({ workspaceId }) => ({
@@ -79,14 +92,16 @@ export function startSessions(
         ...host.launcher.args,
         'mcp',
         '--workspace',
-        workspaces.get(workspaceId).root,
+        workspaces.usable(workspaceId).root,
         '--data-dir',
         needs.dataFolder,
       ],
     }),
     createToken({ name, workspaceId }, by) {
-      const { id } = agents.admit(name, workspaces.get(workspaceId), by);
-      return agents.issueToken(id, preferences.settings.tokenDays * DAY, by);
+      const workspace = workspaces.usable(workspaceId);
+      const joined = agents.find(name, workspace) !== undefined;
+      const { id } = agents.admit(name, workspace, by);
+      return { ...agents.issueToken(id, preferences.settings.tokenDays * DAY, by), joined };
     },
     revokeAgent: ({ id }, by) => agents.revoke(id, by),
     setAgentMode: ({ id, mode }, by) => modes.setForAgent(id, mode, by),
