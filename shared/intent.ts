@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { type ActionName, ACTIONS, type Params } from './actions';
 import { ReinsError } from './errors';
 import { LIMITS } from './limits';
-import { IN_PLAIN_WORDS } from './plain-words';
+import { IN_PLAIN_WORDS, sentenceOf } from './plain-words';
 
 /** One thing that an agent wants done, with parameters that have passed the action's schema. */
 export interface Intent<A extends ActionName = ActionName> {
@@ -31,23 +31,27 @@ function textOf(value: unknown): string {
   return value instanceof Object && 'path' in value ? textOf(value.path) : String(value);
 }
 
-/** Parses input at an edge. The error names every field that is wrong. */
-export function validate<S extends z.ZodType>(schema: S, input: unknown, subject: string): z.output<S> {
+/**
+ * Parses input at an edge. The error names every field that is wrong: by its path, for the author of `subject`, or
+ * with no subject, in sentences for a person who has filled in a form.
+ */
+export function validate<S extends z.ZodType>(schema: S, input: unknown, subject?: string): z.output<S> {
   if (nestsDeeperThan(LIMITS.jsonDepth, input)) {
     throw new ReinsError(
       'LIMIT_EXCEEDED',
-      `The input of ${subject} nests deeper than ${LIMITS.jsonDepth} levels.`,
+      `The input of ${subject ?? 'this form'} nests deeper than ${LIMITS.jsonDepth} levels.`,
     );
   }
   const parsed = schema.safeParse(input, IN_PLAIN_WORDS);
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
-  const faults = issues
-    .slice(0, 10)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  const told = issues.slice(0, 10);
+  const faults = told.map(({ path, message }) =>
+    path.length > 0 ? `${path.join('.')}: ${message}` : message,
+  );
   throw new ReinsError(
     issues.some(({ code }) => code === 'too_big') ? 'LIMIT_EXCEEDED' : 'INVALID_PARAMS',
-    `Invalid input for ${subject}. ${faults.join('; ')}`,
+    subject ? `Invalid input for ${subject}. ${faults.join('; ')}` : told.map(sentenceOf).join(' '),
   );
 }
 

@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { ACTIONS } from './actions';
@@ -23,7 +25,10 @@ test.each([
   [z.number().positive(), 0, 'must be more than 0'],
   [z.enum(['a', 'b']), 'c', 'must be one of a, b'],
 ])('a field that is wrong is explained (%#)', (schema, name, words) => {
-  expect(() => validate(z.object({ name: schema }), { name }, 'this form')).toThrow(`name: ${words}`);
+  expect(() => validate(z.object({ name: schema }), { name }, 'a tool')).toThrow(`name: ${words}`);
+  expect(() =>
+    validate(z.object({ rule: z.object({ agentName: schema }) }), { rule: { agentName: name } }),
+  ).toThrow(new RegExp(`^The agent name ${words}\\.$`));
 });
 
 test('no method and no action answers in the validator’s words', () => {
@@ -72,4 +77,20 @@ test.each([
 
 test('a missing program is called one', () => {
   expect(messageOf(spawnSync('no-such-program').error)).toBe('The program no-such-program was not found');
+});
+
+test.each([
+  [() => z.string().min(1).parse(''), 'The data is not in the form that Reins expects'],
+  [() => JSON.parse('<html>'), 'The data is not valid JSON'],
+  [() => new URL('shop'), 'That is not a full address, such as https://example.com'],
+])('what a library throws is explained (%#)', (work, message) => {
+  expect(messageOf(failureOf(work))).toBe(message);
+});
+
+test('a failed fetch is told by its cause', async () => {
+  const server = createServer((socket) => socket.once('data', () => socket.end())).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const told = await fetch(`http://127.0.0.1:${server.address().port}`).catch(messageOf);
+  server.close();
+  expect(told).toBe('The other side closed the connection');
 });

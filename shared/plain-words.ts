@@ -47,10 +47,25 @@ function describeIssue(issue: z.core.$ZodRawIssue): string {
   }
 }
 
+/** A field's fault as a sentence. The path that leads to the field means nothing to a person. */
+export function sentenceOf({ code, path, message }: z.core.$ZodIssue): string {
+  const field = path.findLast((key) => typeof key === 'string');
+  if (code === 'unrecognized_keys') return `In this form ${message}.`;
+  const name =
+    field
+      ?.replace(/(?<=[a-z])[A-Z](?=[a-z])/g, ' $&')
+      .replaceAll('_', ' ')
+      .toLowerCase() ?? 'input';
+  const last = path.at(-1);
+  return `${typeof last === 'number' ? `Item ${last + 1} of the` : 'The'} ${name} ${message}.`;
+}
+
 function bounded(side: string, limit: number | bigint, origin: string): string {
   const [figure, unit] = [limit.toLocaleString('en'), UNITS[origin]];
   return unit ? `must have ${side} ${figure} ${unit}${limit === 1 ? '' : 's'}` : `must be ${side} ${figure}`;
 }
+
+const UNTRUSTED_CERTIFICATE = 'The server’s certificate is from no authority that this machine trusts';
 
 /** By the error's code. `it` is the file or the address that the error names. */
 const SYSTEM_FAULTS: Partial<Record<string, (it: string) => string>> = {
@@ -74,6 +89,18 @@ const SYSTEM_FAULTS: Partial<Record<string, (it: string) => string>> = {
   EAI_AGAIN: (it) => `The name of ${it} could not be looked up`,
   EHOSTUNREACH: (it) => `There is no route to ${it}`,
   ENETUNREACH: (it) => `There is no route to ${it}`,
+  EBUSY: (it) => `Another program is using ${it}`,
+  EXDEV: (it) => `A move cannot take ${it} to another disk`,
+  EIO: (it) => `The disk could not read or write ${it}`,
+  E2BIG: () => 'The command, with its environment, is too long for the system',
+  EADDRINUSE: (it) => `Another program is listening at ${it}`,
+  DEPTH_ZERO_SELF_SIGNED_CERT: () => UNTRUSTED_CERTIFICATE,
+  SELF_SIGNED_CERT_IN_CHAIN: () => UNTRUSTED_CERTIFICATE,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: () => UNTRUSTED_CERTIFICATE,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: () => UNTRUSTED_CERTIFICATE,
+  ERR_SSL_WRONG_VERSION_NUMBER: () => 'The server does not speak HTTPS on that port',
+  UND_ERR_SOCKET: () => 'The other side closed the connection',
+  ERR_INVALID_URL: () => `That is not ${FORMATS.url}`,
   ERR_ENCODING_INVALID_ENCODED_DATA: () => 'It is not UTF-8 text. Save it as UTF-8',
 };
 
@@ -83,6 +110,12 @@ type SystemError = Error &
 /** A sentence with no full stop, as Node's own messages are. Undefined for any other kind of error. */
 export function describeSystemError(error: SystemError): string | undefined {
   if (error instanceof URIError) return 'The address has a % that starts no escape. Write that % as %25';
+  // These messages are a dump of the validator's findings, or quote the text, which may hold a secret.
+  if (error.name.endsWith('ZodError')) return 'The data is not in the form that Reins expects';
+  if (error instanceof SyntaxError && error.message.includes('JSON')) return 'The data is not valid JSON';
+  // `fetch` says only that it failed.
+  if (error.message === 'fetch failed' && error.cause instanceof Error)
+    return describeSystemError(error.cause) ?? error.cause.message;
   const { code = '', syscall = '', path, hostname, address = hostname, port } = error;
   if (code === 'ENOENT' && syscall.startsWith('spawn')) return `The program ${path} was not found`;
   const place = address && port ? `${address}, port ${port}` : address;

@@ -26,12 +26,18 @@ export function addCheck(program: Command): void {
 
 async function check({ agent, mode, json, ...options }: CheckOptions): Promise<void> {
   const workspace = { id: '', ...locateFolder(options.workspace) };
-  const { startDryRun } = await import('../control-plane');
+  const [{ startDryRun }, { flawsIn }] = await Promise.all([
+    import('../control-plane'),
+    import('../features/rules/flaws'),
+  ]);
   const dryRun = await startDryRun(planeOptions(options));
   try {
     // The dry run has a copy of the state, in which this folder stands as it would once it was trusted.
     if (!dryRun.workspaces.find(workspace)) dryRun.policies.forgetRepository(workspace.root);
-    for (const { file, problem } of dryRun.policies.views([workspace])) {
+    const admitted = dryRun.agents.all().map(({ name }) => name);
+    for (const { file, rules, problem } of dryRun.policies.views([workspace])) {
+      for (const { line, message } of flawsIn(rules, admitted))
+        console.error(printable(`reins: ${file}, line ${line}: ${message}`));
       if (!problem) continue;
       console.error(printable(`reins: ${file}, line ${problem.line}: ${problem.message}`));
       process.exitCode = 1;

@@ -7,6 +7,7 @@ import { formatBytes, MiB } from '../../shared/limits';
 import { logFile } from '../base/log';
 import type { Wiring } from '../clients/settings/wiring';
 import { shellWords } from '../platform/command-line';
+import { flawsIn } from '../features/rules/flaws';
 import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
 import { socketAddress } from '../platform/socket-address';
 import { readStore, storeFile } from '../storage/database';
@@ -119,10 +120,14 @@ export async function checkSandbox({ shell }: SetUp): Promise<Finding> {
     : warn('sandbox', problem, 'Approve commands one by one, or allow those that you trust in Rules.');
 }
 
-export function checkPolicies({ policies }: SetUp, roots: string[]): Finding[] {
+export function checkPolicies({ policies, agents }: SetUp, roots: string[]): Finding[] {
+  const admitted = agents.all().map(({ name }) => name);
   return policies.views(roots.map((root) => ({ root }))).map(({ file, rules, problem, proposal }) => {
     if (problem)
       return fail('policy', `${file}, line ${problem.line}: ${problem.message}`, 'Correct that line.');
+    const [flaw] = flawsIn(rules, admitted);
+    if (flaw)
+      return warn('policy', `${file}, line ${flaw.line}: ${flaw.message}`, 'Rules marks each such rule.');
     if (proposal) return warn('policy', `${file} would loosen the rules.`, 'Review it in Rules.');
     return ok('policy', `${file}: ${rules.length} ${rules.length === 1 ? 'rule' : 'rules'}.`);
   });

@@ -1,10 +1,12 @@
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
 import { ACTION_NAMES, ACTIONS } from '../../shared/actions';
-import type { RuleDraft } from '../../shared/console/workbench';
+import type { PolicyEdit, RuleDraft } from '../../shared/console/workbench';
 import { type Power, POWERS } from '../../shared/part';
 import { VERDICTS } from '../../shared/trace';
 import { Field, SelectField } from '../ui/field';
 import { Notice } from '../ui/notice';
+import { Examples } from './examples';
+import { SaveEdit } from './save-edit';
 import { WorkspaceField } from './workspace-field';
 
 const BLANK: RuleDraft = { effect: 'ask', action: 'tool/exec/shell', where: {} };
@@ -13,7 +15,7 @@ const BLANK: RuleDraft = { effect: 'ask', action: 'tool/exec/shell', where: {} }
 const CHOICES = ACTION_NAMES.flatMap((name) => [name.replace(/[^/]+$/, '*'), name]);
 
 const HINTS: Partial<Record<string, string>> = {
-  cmd: 'Such as npm test *. Each part of a compound command is judged alone.',
+  cmd: 'Such as npm test *. Quote it as you would in the shell.',
   path: 'Such as src/**, from the root of the workspace.',
 };
 
@@ -29,14 +31,13 @@ function fieldsOf(action: string): string[] {
   return [...new Set(names.flatMap((name) => ACTIONS[name].where))];
 }
 
-/** `children` is given the rule as it stands. */
-export function RuleForm({
-  initial = BLANK,
-  children,
-}: {
+interface RuleFormProps {
   initial?: RuleDraft;
-  children: (rule: RuleDraft) => ReactNode;
-}) {
+  editOf: (rule: RuleDraft) => PolicyEdit;
+  onSaved: () => void;
+}
+
+export function RuleForm({ initial = BLANK, editOf, onSaved }: RuleFormProps) {
   const [form, setForm] = useState(initial);
   const set = (change: Partial<RuleDraft>) => setForm({ ...form, ...change });
   const { effect, action, powers = [] } = form;
@@ -50,9 +51,21 @@ export function RuleForm({
   );
   const given = offered.filter((power) => powers.includes(power));
   const filled = (text?: string) => (text?.trim() ? text : undefined);
+  const lines = (examples?: string[]) => (examples?.some(filled) ? examples.filter(filled) : undefined);
+  const rule: RuleDraft = {
+    effect,
+    action,
+    where,
+    agent: filled(form.agent),
+    workspace: filled(form.workspace),
+    powers: given.length > 0 ? given : undefined,
+    why: filled(form.why),
+    match: lines(form.match),
+    not_match: lines(form.not_match),
+  };
 
   return (
-    <>
+    <SaveEdit edit={editOf(rule)} onSaved={onSaved}>
       <div className="cluster">
         <SelectField
           label="Effect"
@@ -96,6 +109,7 @@ export function RuleForm({
         value={form.why ?? ''}
         onChange={({ target }) => set({ why: target.value })}
       />
+      <Examples rule={form} onChange={set} />
       {offered.map((power) => (
         <label key={power} className="line">
           <input
@@ -111,15 +125,6 @@ export function RuleForm({
       {effect === 'allow' && isOpenEnded && (
         <Notice tone="warn">With no pattern, this allows every use of the action.</Notice>
       )}
-      {children({
-        effect,
-        action,
-        where,
-        agent: filled(form.agent),
-        workspace: filled(form.workspace),
-        powers: given.length > 0 ? given : undefined,
-        why: filled(form.why),
-      })}
-    </>
+    </SaveEdit>
   );
 }

@@ -36,7 +36,7 @@ export function RuleList({ policy: { rules, workspace }, insights, actions }: Ru
         <input
           type="search"
           aria-label="Filter rules"
-          placeholder="Filter by text, “unused” or “shadowed”"
+          placeholder="Filter by text, “unused”, “shadowed” or “cannot match”"
           value={filter}
           onChange={({ target }) => setFilter(target.value)}
         />
@@ -86,7 +86,7 @@ function Shadow({ shadow, hits }: { shadow: NonNullable<RuleUse['shadow']>; hits
 
 const keyOf = ({ id, line }: { id: string; line: number }) => `${line} ${id}`;
 
-function wordsOf({ effect, action, where, agent, workspace, why }: RuleView, use?: RuleUse): string {
-  const state = [use?.hits === 0 ? 'unused' : '', use?.shadow ? 'shadowed' : ''];
+function wordsOf({ effect, action, where, agent, workspace, why, flaw }: RuleView, use?: RuleUse): string {
+  const state = [use?.hits === 0 ? 'unused' : '', use?.shadow ? 'shadowed' : '', flaw ? 'cannot match' : ''];
   return [effect, action, ...Object.values(where), agent, workspace, why, ...state].join(' ').toLowerCase();
 }

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import type { RuleView } from '../../shared/console/rules';
 import type { RuleDraft } from '../../shared/console/workbench';
 import { Badge } from '../ui/badge';
 import { SafeText } from '../ui/safe-text';
 import { VerdictBadge } from '../ui/verdict-badge';
 
 interface RuleRowProps {
-  rule: RuleDraft;
+  rule: RuleDraft & Pick<RuleView, 'flaw'>;
   /** Stands at the end of the row. */
   aside?: ReactNode;
   children?: ReactNode;
@@ -31,6 +32,14 @@ export function RuleRow({ rule, aside, children }: RuleRowProps) {
         {rule.why && (
           <p className="muted">
             <SafeText text={rule.why} multiline />
+          </p>
+        )}
+        {rule.flaw && (
+          <p className="rule-flaw">
+            <strong>It cannot match as it is written.</strong> <SafeText text={rule.flaw} />
+            {rule.effect !== 'allow' && (
+              <span className="muted"> Meanwhile it holds back what Reins can tell that it means.</span>
+            )}
           </p>
         )}
         {children}

@@ -1,10 +1,11 @@
 import { ArrowRight, History } from 'lucide-react';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { PolicyEdit, Replay } from '../../shared/console/workbench';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
+import { Form } from '../ui/form';
 import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
@@ -15,30 +16,45 @@ interface SaveEditProps {
   edit: PolicyEdit;
   label?: string;
   onSaved: () => void;
+  /** The fields that make up the edit. */
+  children?: ReactNode;
 }
 
-/** The foot of every editor. A replay or an error is shown only while the draft is the one that it was for. */
-export function SaveEdit(props: SaveEditProps) {
-  return <Attempt key={JSON.stringify(props.edit)} {...props} />;
-}
-
-function Attempt({ edit, label = 'Save', onSaved }: SaveEditProps) {
-  const [outcome, setOutcome] = useState<Replay>();
-  const replay = useAction(() => call('replayEdit', { edit }).then(setOutcome));
-  const save = useAction(() => call('editPolicy', { edit }).then(onSaved));
+/** The form of every editor. A replay or an error is shown only while the draft is the one that it was for. */
+export function SaveEdit({ edit, label = 'Save', onSaved, children }: SaveEditProps) {
+  const draft = JSON.stringify(edit);
+  const [last, setLast] = useState<{
+    draft: string;
+    step: 'replay' | 'save';
+    outcome?: Replay;
+    isOld?: true;
+  }>();
+  const replay = useAction(async () => {
+    setLast({ draft, step: 'replay' });
+    setLast({ draft, step: 'replay', outcome: await call('replayEdit', { edit }) });
+  });
+  const save = useAction(async () => {
+    setLast({ draft, step: 'save' });
+    const { changed } = await call('editPolicy', { edit });
+    if (changed || edit.kind !== 'add') onSaved();
+    else setLast({ draft, step: 'save', isOld: true });
+  });
+  const shown = last?.draft === draft ? last : undefined;
   return (
-    <>
-      {outcome && <Outcome {...outcome} />}
-      <Failure of={save.error ? save : replay} />
+    <Form onSubmit={save.run}>
+      {children}
+      {shown?.outcome && <Outcome {...shown.outcome} />}
+      {shown?.isOld && <Notice tone="neutral">Your file has this rule already, so nothing was added.</Notice>}
+      {shown && <Failure of={shown.step === 'save' ? save : replay} />}
       <div className="cluster end">
         <Button icon={History} busy={replay.busy} onClick={() => replay.run()}>
           Replay on past traces
         </Button>
-        <Button variant="primary" busy={save.busy} onClick={() => save.run()}>
+        <Button type="submit" variant="primary" busy={save.busy}>
           {label}
         </Button>
       </div>
-    </>
+    </Form>
   );
 }
 

@@ -5,7 +5,7 @@ const name = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[a-z0-9][a-z0-9_-]{0,49}$/, 'use up to 50 letters, digits, dashes and underscores');
+  .regex(/^[a-z0-9][a-z0-9_-]{0,49}$/, 'must be up to 50 letters, digits, dashes and underscores');
 const url = z.string().trim().min(1).max(2000);
 
 /** Where there is no keychain, a secret lasts for the run, or comes from this environment variable. */
@@ -45,12 +45,12 @@ export const originMethods = {
     header: z
       .string()
       .trim()
-      .regex(/^[\w-]{1,100}$/, 'use up to 100 letters, digits and dashes')
+      .regex(/^[\w-]{1,100}$/, 'must be up to 100 letters, digits and dashes')
       .default('Authorization'),
     scheme: z
       .string()
       .trim()
-      .regex(/^[\w-]{0,50}$/, 'use one word, such as Bearer, or none')
+      .regex(/^[\w-]{0,50}$/, 'must be one word, such as Bearer, or none')
       .default('Bearer'),
     /** Shorter ones could not be masked. */
     secret: z

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { tempFolder } from '../support/folders.ts';
+import { tempFolder, writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 
 const shell = (effect, cmd, more = {}) => ({ effect, action: 'tool/exec/shell', where: { cmd }, ...more });
@@ -55,6 +55,11 @@ describe('a rule that cannot match as it is written', () => {
     [shell('deny', 'rm "a'), /Close every quote/],
     [files('deny', '/infra/prod/**'), /no \/infra\. Write infra\/prod\/\*\* instead/],
     [files('deny', 'docs\\private'), /Write docs\/private instead/],
+    [files('deny', '"My Notes"/**'), /Write My Notes\/\*\* instead/],
+    [files('deny', '$HOME/.ssh'), /Write ~\/.ssh instead/],
+    [shell('deny', '^shred\\s+.*$'), /no regular expression.*Write shred \* instead/],
+    [shell('deny', 'dd:*'), /Write dd \* instead/],
+    [shell('deny', 'cargo *', { agent: 'codex, gemini' }), /No agent can be called/],
     [files('allow', '../other/**'), /full path/],
     [shell('deny', 'make *', { agent: 'Claude Code' }), /Write claude-code instead/],
     [shell('deny', 'ninja *', { agent: '*' }), /No agent can be called/],
@@ -87,14 +92,19 @@ describe('a rule that cannot match as it is written', () => {
       await verdict('tool/file/read', { path: 'docs/private/a' }),
       await run('make', 'claude-code'),
       await run('ninja'),
+      await verdict('tool/file/read', { path: 'My Notes/a' }),
+      await run('shred a'),
+      await run('dd if=a'),
+      await run('cargo b', 'gemini'),
       await verdict('http/request', { url: 'https://a.test/' }),
       await verdict('http/request', { url: 'https://b.test/admin/a' }),
       await verdict('http/request', { url: 'https://b.test/', method: 'PUT' }),
-    ]).toEqual(Array(7).fill('deny'));
+    ]).toEqual(Array(11).fill('deny'));
     expect([
       await run('make && make install'),
+      await run('cargo b'),
       await verdict('http/request', { url: 'https://b.test/' }),
-    ]).toEqual(['ask', 'ask']);
+    ]).toEqual(['ask', 'ask', 'ask']);
   });
 });
 
@@ -107,7 +117,7 @@ test('examples are checked when a rule is read', async () => {
   await add(shell('allow', 'make *', { match: ['CI=1 make a'], not_match: ['make && rm a', 'PATH=. make'] }));
   await add({ ...files('deny', 'infra'), match: ['a/infra/b'], not_match: ['infrared'] });
   await expect(add(shell('deny', 'rm', { match: ['rm a'] }))).rejects.toThrow(
-    'match: the rule does not match rm a',
+    'Nothing was saved, because the rule does not match rm a',
   );
   await expect(add(shell('allow', 'git*', { not_match: ['gitk'] }))).rejects.toThrow('the rule matches gitk');
   expect((await api('policies'))[0].rules.map(({ not_match }) => not_match.length)).toEqual([1, 2, 1]);
@@ -131,4 +141,21 @@ test('a deny whose path goes through a link holds by any name, also for a link m
     await read('keys/a'),
   ]).toEqual(Array(4).fill('deny'));
   expect(await read('v10/a')).toBe('allow');
+});
+
+test('a host may be written in its own script', async () => {
+  const { verdict } = await start([http('deny', { host: '*.例え.test' })]);
+  expect(await verdict('http/request', { url: 'https://www.例え.test/' })).toBe('deny');
+});
+
+test('G8: no rule of a repository can stall the gate', async () => {
+  const { api, agent, workspace } = await start([]);
+  const name = 'a'.repeat(61);
+  const commit = (rules) => writeFiles(workspace, { '.reins/policy.yaml': policyOf(rules), [name]: 'text' });
+  commit([files('deny', '*a*a*a*a*a*a*a*a*a*a*b')]);
+  expect(await agent.call('read_file', { path: name })).toMatchObject({ status: 'ok' });
+
+  commit(Array.from({ length: 500 }, (_, at) => files('deny', `${'{a,b}'.repeat(9)}${at}`)));
+  const { rules, problem } = (await api('policies'))[1];
+  expect([rules.length, problem.message]).toEqual([1, expect.stringContaining('250,000 characters')]);
 });

@@ -38,7 +38,7 @@ describe.runIf(canRunBrowser('connections in Settings'))('connections in Setting
     await button(page, 'Add credential').click();
     await save(page, { Name: 'my shop', Origin: origin, Secret: 'short' });
     const alert = page.getByRole('dialog').getByRole('alert');
-    expect(await alert.innerText()).toMatch(/^Invalid input for this form\. name: use up to 50 letters/);
+    expect(await alert.innerText()).toMatch(/^The name must be up to 50 letters/);
     await save(page, { Name: 'shop' });
     await alert.filter({ hasNotText: 'name:' }).waitFor();
     await expectAccessible(page);

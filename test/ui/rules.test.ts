@@ -1,11 +1,12 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { writeFiles } from '../support/folders.ts';
 import { expectAccessible } from './accessible.ts';
 import { useReins } from './fixture.ts';
 import { button, callConsole, canRunBrowser, launchBrowser, openScreen } from './launch.ts';
 
-describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
+describe.runIf(canRunBrowser('rules and settings'))('rules and settings', () => {
   const reins = useReins(launchBrowser);
 
   async function start(text = '# Mine.\nrules: []\n') {
@@ -67,6 +68,54 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
     await expectAccessible(page);
     expect(await page.getByLabel('Policy text').inputValue()).toBe('rules: [] # draft');
     expect(read()).toBe('rules: [] # theirs');
+  });
+
+  test('the form refuses a rule that cannot match or fails its example, and adds none twice', async () => {
+    const { page, read } = await start();
+    const cmd = page.getByLabel('Where cmd is');
+    async function add(pattern: string) {
+      await cmd.fill(pattern);
+      await cmd.press('Enter');
+    }
+    await openScreen(page, 'Rules');
+    await button(page, 'Add rule').click();
+    await page.getByLabel('Effect').selectOption('allow');
+    await add('make && make install');
+    await page.getByText('Write a rule for each: make, make install').waitFor();
+    await page.getByText('Examples').click();
+    await page.getByLabel('Must match').fill('make "a b"\n');
+    await add('make');
+    await page.getByText('the rule does not match make "a b"').waitFor();
+    expect(read()).toBe('# Mine.\nrules: []\n');
+    await add('make *');
+
+    await page.getByRole('button', { name: /^Change the rule/ }).click();
+    await page.getByLabel('Why').fill('Builds.');
+    await page.getByLabel('Why').press('Enter');
+    await expect.poll(read).toMatch(/^# Mine.*make "a b".*Builds/s);
+    await button(page, 'Add rule').click();
+    await page.getByLabel('Effect').selectOption('allow');
+    await add('make *');
+    await page.getByText('has this rule already').waitFor();
+  });
+
+  test('a rule in the file that cannot match is marked, in the list and at its line in the editor', async () => {
+    const { page, file } = await start();
+    const flawed = '  - { effect: deny, action: tool/file/*, where: { path: /infra/prod/** } }';
+    writeFileSync(file, `# 规则\r\nrules:\r\n${flawed}\r\n`);
+    await openScreen(page, 'Rules');
+    await page.getByRole('listitem').getByText('Write infra/prod/** instead').waitFor();
+    await button(page, 'Edit as text').click();
+    await button(page, 'Line 3').click();
+    const text = page.getByLabel('Policy text');
+    expect(await text.evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd))).toBe(
+      flawed,
+    );
+    expect(await page.locator('.rule-text pre').textContent()).toBe('1\n2\n3\n4\n');
+    await expectAccessible(page);
+    await text.fill('rules:\n\t- effect: deny');
+    await page.getByText('A tab cannot indent').waitFor();
+    expect(await page.locator('.rule-text mark').textContent()).toBe('2\n');
   });
 
   test('a shadowed rule is marked, and a test shows both rules', async () => {
@@ -137,5 +186,90 @@ describe.runIf(canRunBrowser('the Rules screen'))('the Rules screen', () => {
     await button(page, 'Accept').click();
     await page.getByRole('list', { name: 'Proposed changes' }).waitFor({ state: 'detached' });
     expect(await agent.call('write_file', { path: 'other.md', content: '' })).toMatchObject({ status: 'ok' });
+  });
+
+  test('a broad folder warns first, a new clone is listed once, and Forget says what it did', async () => {
+    const { page, shop } = await start();
+    await openScreen(page, 'Settings');
+    await page.getByRole('textbox', { name: 'Folder' }).fill('~');
+    await button(page, 'Trust this folder').click();
+    await page.getByText('is your home folder').waitFor();
+    await expectAccessible(page);
+
+    await openScreen(page, 'Rules');
+    rmSync(shop.root, { recursive: true });
+    mkdirSync(shop.root);
+    await openScreen(page, 'Settings');
+    const row = page.getByRole('group', { name: shop.root });
+    const confirm = async (name: string) => {
+      await row.getByRole('button', { name }).click();
+      await page.getByRole('dialog').getByRole('button', { name }).click();
+    };
+    await confirm('Trust anew');
+    await row.getByText('Another folder').waitFor({ state: 'detached' });
+    expect(await row.count()).toBe(1);
+    await confirm('Forget');
+    await page.getByText(`${shop.root} is forgotten.`).waitFor();
+  });
+
+  test('a save in one window puts back nothing that another has changed', async () => {
+    const { page } = reins.running();
+    const settings = async () => (await callConsole(page, 'status', {})).settings;
+    async function save(label: string, value: string) {
+      await page.getByLabel(label).fill(value);
+      await page.getByLabel(label).press('Enter');
+    }
+    await openScreen(page, 'Settings');
+    await save('Reviewer name', 'First');
+    await page.getByText('Saved.').waitFor();
+    await callConsole(page, 'updateSettings', { reviewer: 'Second' });
+    await expect.poll(() => page.getByLabel('Reviewer name').inputValue()).toBe('Second');
+    await save('Days a new token lasts', '30');
+    await expect.poll(settings).toMatchObject({ reviewer: 'Second', tokenDays: 30 });
+    await save('Reviewer name', ' ');
+    await page.getByText('The reviewer must not be empty.').waitFor();
+
+    await button(page, 'Audit').click();
+    await page.getByLabel('P95 of http').fill('2');
+    await callConsole(page, 'updateSettings', { retentionDays: 900, slowMs: { database: 7000 } });
+    await expect.poll(() => page.getByLabel('Days to keep').inputValue()).toBe('900');
+    await button(page, 'Set thresholds').click();
+    await expect.poll(async () => (await settings()).slowMs).toEqual({ database: 7000, http: 2000 });
+  });
+
+  test('arrow keys apply none of the modes that they pass', async () => {
+    const { page } = await start();
+    const sent = [];
+    page.on('request', (request) => request.url().endsWith('Mode') && sent.push(request.postDataJSON().mode));
+    await openScreen(page, 'Sessions');
+    const menu = page.getByLabel('Mode of coder', { exact: true });
+    for (const key of ['ArrowDown', 'ArrowDown', 'Escape']) await menu.press(key);
+    expect(await menu.inputValue()).toBe('manual');
+    await menu.press('End');
+    const reached = await menu.inputValue();
+    await menu.press('Enter');
+    await expect.poll(() => callConsole(page, 'agents', {})).toMatchObject([{ mode: reached }]);
+    expect(sent).toEqual([reached]);
+  });
+
+  test('Connect refreshes its preview, and a token joins an agent only if the person says so', async () => {
+    const { page, shop } = await start();
+    await openScreen(page, 'Sessions');
+    await button(page, 'Connect an agent').click();
+    await button(page, `Use ${shop.root}`).click();
+    await button(page, 'Connect Gemini CLI').click();
+    await page.getByText('"trust": true').waitFor();
+    writeFiles(shop.root, { '.gemini/settings.json': '{\n  "theme": "深色"\n}\n' });
+    await button(page, 'Refresh the preview').click();
+    await page.getByText('深色').first().waitFor();
+    await button(page, 'Back').click();
+
+    await page.getByLabel('Connection').selectOption('http');
+    await page.getByLabel('Agent name').fill('coder');
+    await page.getByText('has an agent of that name, in mode manual').waitFor();
+    await button(page, 'Create token').click();
+    await page.getByLabel('Add the token to that agent').check();
+    await button(page, 'Create token').click();
+    await page.getByText('It acts as the agent that had this name already.').waitFor();
   });
 });

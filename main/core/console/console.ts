@@ -32,7 +32,7 @@ export class Console {
         throw new ReinsError('UNAUTHORIZED', `That is not open to the role ${role}.`);
       // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
       const handler = this.handlers[method] as (input: unknown, by: Person) => unknown;
-      return { ok: true, value: (await handler(validate(schema, input, 'this form'), person)) ?? null };
+      return { ok: true, value: (await handler(validate(schema, input), person)) ?? null };
     } catch (error) {
       const { code, message } = this.log.explain(error, `the console's ${method}`);
       return { ok: false, code, message };

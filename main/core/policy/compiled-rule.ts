@@ -60,8 +60,8 @@ export function compileRule(rule: Rule): CompiledRule {
 function agentTest(written: string | undefined, broadly: boolean): (agent: string) => boolean {
   if (written === undefined) return () => true;
   if (!broadly) return (agent) => agent.toLowerCase() === written.toLowerCase();
-  const matches = compilePattern('agent', looseName(written), true);
-  return (agent) => matches(looseName(agent));
+  const matchers = written.split(',').map((name) => compilePattern('agent', looseName(name), true));
+  return (agent) => matchers.some((matches) => matches(looseName(agent)));
 }
 
 function occurInOrder(tests: Test[], parts: readonly Part[]): boolean {

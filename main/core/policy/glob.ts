@@ -4,6 +4,7 @@
 
 /** How much text the braces of one glob may unfold into. */
 const LONGEST_EXPANSION = 32_000;
+const WEIGHT_OF_A_GLOB = 10;
 const INNERMOST_BRACES = /(?<!\\)\{((?:\\.|[^{}\\])*)\}/gs;
 const TOKENS = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\[])*\]|\*+|./gsu;
 const NAMED_CLASSES: Partial<Record<string, string>> = {
@@ -17,10 +18,19 @@ const NAMED_CLASSES: Partial<Record<string, string>> = {
 };
 
 /** The globs that `{a,b}` stands for. Undefined if they are too many. */
-export function alternativesOf(glob: string): string[] | undefined {
+export const alternativesOf = (glob: string) => unfold(glob).globs;
+
+/** The work of compiling a glob, in characters. Short text with many braces can stand for much. */
+export function weightOf(glob: string): number {
+  const { globs = [], length } = unfold(glob);
+  return length + WEIGHT_OF_A_GLOB * Math.max(0, globs.length - 1);
+}
+
+function unfold(glob: string): { globs?: string[]; length: number } {
   const [pending, done] = [[glob], new Set<string>()];
-  for (let next = pending.pop(), length = 0; next !== undefined; next = pending.pop()) {
-    if ((length += next.length) > LONGEST_EXPANSION) return undefined;
+  let length = 0;
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    if ((length += next.length) > LONGEST_EXPANSION) return { length };
     const [braces] = next.matchAll(INNERMOST_BRACES);
     if (!braces) done.add(next);
     else {
@@ -28,7 +38,7 @@ export function alternativesOf(glob: string): string[] | undefined {
       pending.push(...choicesIn(braces[1] ?? '').map((choice) => before + choice + after));
     }
   }
-  return [...done];
+  return { globs: [...done], length };
 }
 
 function choicesIn(braces: string): string[] {

@@ -7,6 +7,7 @@ import { IN_PLAIN_WORDS } from '../../../shared/plain-words';
 import { VERDICTS } from '../../../shared/trace';
 import { faultyExample } from './examples';
 import { compilePattern, literalOf } from './patterns';
+import { refusedInRepository } from './repository-rules';
 import { type FileRule, ruleId } from './rule';
 
 export interface Problem {
@@ -96,7 +97,7 @@ const fileSchema = anyCase(
   z.strictObject({ rules: z.array(anyCase(ruleSchema)).max(10_000).nullish() }).nullable(),
 );
 
-export function parsePolicy(text: string, source: string): Parsed {
+export function parsePolicy(text: string, source: string, owner: 'user' | 'repository' = 'user'): Parsed {
   const lines = new LineCounter();
   // Every value in a policy is text, so `cmd: true` and `agent: 007` mean what they say.
   const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
@@ -155,6 +156,8 @@ export function parsePolicy(text: string, source: string): Parsed {
     source,
     line: lineOf(['rules', at]),
   }));
+  const refused = owner === 'repository' && refusedInRepository(rules ?? []);
+  if (refused) return { problem: refused };
   for (const [at, rule] of rules?.entries() ?? []) {
     const wrong = faultyExample(rule);
     if (wrong)

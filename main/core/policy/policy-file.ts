@@ -92,14 +92,7 @@ export class PolicyFile {
       if (!stats.isFile()) throw new Error('It is not a regular file.');
       if (stats.size > MAX_BYTES) throw new Error(`It is over the limit of ${formatBytes(MAX_BYTES)}.`);
       const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(this.file));
-      const parsed = parsePolicy(text, this.source.name);
-      const empowered =
-        'rules' in parsed && this.source.owner !== 'user' && parsed.rules?.find(({ powers }) => powers);
-      if (empowered)
-        return {
-          problem: { line: empowered.line, message: "powers: only the user's own policy can give them" },
-        };
-      return { ...parsed, digest: sha256(text) };
+      return { ...parsePolicy(text, this.source.name, this.source.owner), digest: sha256(text) };
     } catch (error) {
       return { problem: { line: 1, message: `The file cannot be read. ${messageOf(error)}` } };
     }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { domainToASCII } from 'node:url';
 import { ACTION_NAMES, ACTIONS } from '../../../shared/actions';
 import type { RuleBody } from '../../../shared/rule-body';
 import { namesOf, resolvePath, ROOT_FOLDER } from '../../platform/paths';
@@ -60,6 +61,16 @@ const actionsNamed = ({ action }: Draft) => ACTION_NAMES.filter(compilePattern('
 const has = (name: keyof typeof ACTIONS, field: string) => ACTIONS[name].where.some((each) => each === field);
 
 function readCommand(pattern: string, { effect }: Draft): FieldReading {
+  if (pattern.startsWith('^'))
+    return rewritten(
+      'A pattern is no regular expression, and only * is special in it.',
+      pattern
+        .replace(/^\^|\$$/g, '')
+        .replace(/\\s[+*]?/g, ' ')
+        .replace(/\.[*+]/g, '*'),
+    );
+  if (/^[\w.-]+:\*$/.test(pattern))
+    return rewritten('That is Claude Code’s way to write a prefix.', pattern.replace(':', ' '));
   const read = readCommandPattern(pattern);
   // A star may stand for the rest of a quoted word.
   if (!read)
@@ -88,6 +99,10 @@ function readPath(pattern: string, rule: Draft): FieldReading {
       meant: [pattern.replace(/\{.*/s, '*')],
       flaw: 'Its braces give too many paths. Split the rule.',
     };
+  if (/^\$(HOME|\{HOME\})(\/|$)/.test(pattern))
+    return rewritten('A path holds no variables.', pattern.replace(/^[^/]*/, '~'));
+  if (/^(["'])[^"']+\1(\/|$)/.test(pattern))
+    return rewritten('A path needs no quotes.', pattern.replace(/^(["'])(.*?)\1/s, '$2'));
   if (/\\[\p{L}\p{N}]/u.test(pattern))
     return rewritten('Folders are separated by /.', pattern.replaceAll('\\', '/'));
   if (actions.every((name) => name === 'http/request')) {
@@ -112,7 +127,11 @@ function readHost(pattern: string): FieldReading {
     .replace(/^[^/]*\/\/|\/.*/gs, '')
     .replace(/^(\[.*\]|[^:]*):[\d*]+$/, '$1')
     .replace(/^\[(.*)\]$|\.$/, '$1');
-  return host === pattern ? {} : rewritten('A host is a name alone, with no scheme, port or path.', host);
+  // A request's host is judged in the ASCII form that is looked up.
+  const same = /\P{ASCII}/u.test(host) ? [domainToASCII(host)] : [];
+  return host === pattern
+    ? { same }
+    : rewritten('A host is a name alone, with no scheme, port or path.', host);
 }
 
 function readOrigin(pattern: string): FieldReading {

@@ -9,7 +9,7 @@ import { ruleId } from '../../core/policy/rule';
 import { readEntry } from './claude-entry';
 
 const LONGEST_ENTRY = 1900;
-const list = z.array(z.string()).max(1000).default([]);
+const list = z.array(z.string()).max(3000).default([]);
 const settingsSchema = z.object({
   permissions: z.looseObject({ deny: list, ask: list, allow: list }, 'there is no "permissions" object'),
 });

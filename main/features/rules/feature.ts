@@ -13,7 +13,7 @@ import { trialSession } from '../../core/sessions/trial-session';
 import type { Needs } from '../services';
 import { applyEdit, rulesIn } from './apply-edit';
 import { translateClaudeSettings } from './claude-settings';
-import { flawOf, refuseFlawed } from './flaws';
+import { flawOf, problemsIn, refuseFaultyExamples, refuseFlawed } from './flaws';
 import { readHistory } from './past-cases';
 import { replay } from './replay';
 import { rulesAt, type RulesByWorkspace, ruleUses } from './rule-uses';
@@ -57,6 +57,8 @@ export function startRules(
 
   /** The user's file as it would be after an edit. */
   function draftOf(edit: PolicyEdit): { text: string; rules: FileRule[] } {
+    if (edit.kind === 'add') refuseFaultyExamples(edit.rules);
+    if (edit.kind === 'change') refuseFaultyExamples([edit.rule]);
     const before = policies.userText();
     const text = applyEdit(before, edit);
     const rules = rulesIn(text);
@@ -67,7 +69,14 @@ export function startRules(
   }
 
   const methods: Handlers<typeof ruleMethods & typeof workbenchMethods> = {
-    policies: () => policies.views(workspaces.all()).map((view) => ({ ...view, rules: marked(view.rules) })),
+    policies: () =>
+      policies
+        .views(workspaces.all())
+        .map(({ rules, proposal, ...view }) => ({
+          ...view,
+          rules: marked(rules),
+          proposal: proposal && { ...proposal, added: marked(proposal.added) },
+        })),
     acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
     grants: () => grants.views(),
     revokeGrant: ({ id }, by) => grants.end(id, 'revoked', by),
@@ -76,6 +85,7 @@ export function startRules(
       const text = policies.userText();
       return { text, digest: sha256(text) };
     },
+    policyProblems: ({ text }) => problemsIn(text, agentNames()),
     editPolicy({ edit }, by) {
       const { text } = draftOf(edit);
       const changed = text !== policies.userText();

@@ -2,12 +2,33 @@ import { agentName } from '../../../shared/console/sessions';
 import { ReinsError } from '../../../shared/errors';
 import type { RuleBody } from '../../../shared/rule-body';
 import { CLIENTS } from '../../clients/registry';
+import { faultyExample } from '../../core/policy/examples';
+import { parsePolicy, type Problem } from '../../core/policy/parse-policy';
 import { looseName, readRule } from '../../core/policy/reading';
 import type { FileRule } from '../../core/policy/rule';
 
 /** Why a rule cannot match as it is written. `admitted` are the names of the agents. */
 export function flawOf(rule: RuleBody, admitted: string[]): string | undefined {
   return readRule(rule).flaw ?? (rule.agent && agentFlaw(rule.agent, admitted));
+}
+
+/** What is wrong in the text of a policy file: what keeps it from loading, or else each rule that cannot match. */
+export function problemsIn(text: string, admitted: string[]): Problem[] {
+  const parsed = parsePolicy(text, 'policy.yaml');
+  return 'problem' in parsed ? [parsed.problem] : flawsIn(parsed.rules ?? [], admitted);
+}
+
+export function flawsIn(rules: (RuleBody & { line: number })[], admitted: string[]): Problem[] {
+  return rules.flatMap(({ line, ...rule }) => {
+    const flaw = flawOf(rule, admitted);
+    return flaw ? [{ line, message: `This rule cannot match as it is written. ${flaw}` }] : [];
+  });
+}
+
+/** A rule from a form has no line yet, by which the file's own check would name it. */
+export function refuseFaultyExamples(drafts: RuleBody[]): void {
+  const wrong = drafts.map(faultyExample).find(Boolean);
+  if (wrong) throw new ReinsError('INVALID_PARAMS', `Nothing was saved, because ${wrong.message}`);
 }
 
 /** A rule that is in the file already may stay, so that one old mistake does not block every edit. */
