@@ -2,7 +2,7 @@ import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { ReinsError } from '../../shared/errors';
 
 const FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: 'text needs straight double quotes around it',
+  InvalidSymbol: 'this is not JSON. Look for curly or missing quotes',
   PropertyNameExpected: 'a name in double quotes is missing',
   ValueExpected: 'a value is missing',
   ColonExpected: 'a colon is missing',

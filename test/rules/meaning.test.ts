@@ -58,6 +58,7 @@ describe('a rule that cannot match as it is written', () => {
     [files('deny', '"My Notes"/**'), /Write My Notes\/\*\* instead/],
     [files('deny', '$HOME/.ssh'), /Write ~\/.ssh instead/],
     [shell('deny', '^shred\\s+.*$'), /no regular expression.*Write shred \* instead/],
+    [shell('deny', 'zip\u00A0“a b”'), /curly quote. Write zip "a b" instead/],
     [shell('deny', 'dd:*'), /Write dd \* instead/],
     [shell('deny', 'cargo *', { agent: 'codex, gemini' }), /No agent can be called/],
     [files('allow', '../other/**'), /full path/],
@@ -95,11 +96,12 @@ describe('a rule that cannot match as it is written', () => {
       await verdict('tool/file/read', { path: 'My Notes/a' }),
       await run('shred a'),
       await run('dd if=a'),
+      await run("zip 'a b'"),
       await run('cargo b', 'gemini'),
       await verdict('http/request', { url: 'https://a.test/' }),
       await verdict('http/request', { url: 'https://b.test/admin/a' }),
       await verdict('http/request', { url: 'https://b.test/', method: 'PUT' }),
-    ]).toEqual(Array(11).fill('deny'));
+    ]).toEqual(Array(12).fill('deny'));
     expect([
       await run('make && make install'),
       await run('cargo b'),

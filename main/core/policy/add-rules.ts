@@ -21,13 +21,15 @@ export function addRules(text: string, rules: RuleBody[]): string {
   return edited;
 }
 
+export const lineEndOf = (text: string) => /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+
 function fieldsOf({ effect, action, where, agent, workspace, powers, why, match, not_match }: RuleBody) {
   const conditions = Object.keys(where).length > 0 ? where : undefined;
   return { effect, action, where: conditions, agent, workspace, powers, why, match, not_match };
 }
 
 function insert(text: string, rules: ReturnType<typeof fieldsOf>[]): string {
-  const newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const newline = lineEndOf(text);
   // This has the same offsets as the text.
   const source = text.replace(/\r(?!\n)/g, '\n');
   const { contents } = parseDocument(source, {

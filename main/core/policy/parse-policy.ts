@@ -26,6 +26,7 @@ const YAML_FAULTS: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: 'The indentation is off here, or a bracket above is not closed.',
   BAD_DQ_ESCAPE: 'A backslash needs single quotes around the value.',
 };
+const HARD_SPACE = 'This line has a non-breaking space, as text from a web page may. Type its spaces anew.';
 const OTHER_YAML_FAULT =
   'This is not valid YAML. Check the indentation, and put quotes around a value that has punctuation.';
 
@@ -108,13 +109,13 @@ export function parsePolicy(text: string, source: string, owner: 'user' | 'repos
     merge: true,
   });
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault)
+  if (fault) {
+    const { line } = lines.linePos(fault.pos[0]);
+    const hasHardSpace = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).includes('\u00A0');
     return {
-      problem: {
-        line: lines.linePos(fault.pos[0]).line,
-        message: YAML_FAULTS[fault.code] ?? OTHER_YAML_FAULT,
-      },
+      problem: { line, message: hasHardSpace ? HARD_SPACE : (YAML_FAULTS[fault.code] ?? OTHER_YAML_FAULT) },
     };
+  }
 
   let data: unknown;
   try {

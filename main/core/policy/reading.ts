@@ -42,6 +42,14 @@ const READERS: Partial<Record<string, (pattern: string, rule: Draft) => FieldRea
     /^[\d*]+$/.test(pattern) ? {} : { flaw: 'A port is one number. Write a rule for each.' },
 };
 
+const LOOK_ALIKES: Partial<Record<string, string>> = {
+  '\u00A0': ' ',
+  '“': '"',
+  '”': '"',
+  '‘': "'",
+  '’': "'",
+};
+
 export function readRule(rule: Draft): Reading {
   const reading: Reading = { conditions: [] };
   for (const [field, pattern] of Object.entries(rule.where)) {
@@ -71,6 +79,17 @@ function readCommand(pattern: string, { effect }: Draft): FieldReading {
     );
   if (/^[\w.-]+:\*$/.test(pattern))
     return rewritten('That is Claude Code’s way to write a prefix.', pattern.replace(':', ' '));
+  // Text that was pasted from a page or a word processor looks right, and the shell reads it otherwise.
+  const retyped = pattern.replace(/"[^"]*"|'[^']*'|[\u00A0“”‘’]/g, (found) => LOOK_ALIKES[found] ?? found);
+  if (retyped !== pattern) {
+    const { same = [], meant = [], line } = readShell(retyped, effect);
+    const { flaw } = rewritten('It has a non-breaking space or a curly quote.', retyped);
+    return { meant: [...same, ...meant], line, flaw };
+  }
+  return readShell(pattern, effect);
+}
+
+function readShell(pattern: string, effect: Draft['effect']): FieldReading {
   const read = readCommandPattern(pattern);
   // A star may stand for the rest of a quoted word.
   if (!read)

@@ -2,7 +2,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, parseDocument, type YAML
 import type { PolicyEdit, RuleDraft } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../base/digest';
-import { addRules, endOfValues } from '../../core/policy/add-rules';
+import { addRules, endOfValues, lineEndOf } from '../../core/policy/add-rules';
 import { rulesOrThrow } from '../../core/policy/parse-policy';
 import type { FileRule } from '../../core/policy/rule';
 
@@ -27,7 +27,7 @@ export function applyEdit(text: string, edit: PolicyEdit): string {
   if (edit.base !== sha256(text)) throw changedMeanwhile();
   const edited = plain(editPlain(plain(text), edit));
   const bom = text.startsWith('\uFEFF') ? '\uFEFF' : '';
-  return bom + (text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited);
+  return bom + edited.replaceAll('\n', lineEndOf(text));
 }
 
 export function rulesIn(text: string): FileRule[] {
@@ -114,7 +114,7 @@ function assign(
 
 const nameOf = (key: unknown) => String(key).toLowerCase();
 const isEmpty = (where: object) => Object.keys(where).length === 0;
-const plain = (text: string) => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+const plain = (text: string) => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 
 function changedMeanwhile(): ReinsError {
   return new ReinsError(

@@ -77,6 +77,14 @@ test('denies with a pipe, or on one tool, cost no other allow', () => {
   expect([rules.length, skipped.map(({ entry }) => entry)]).toEqual([6, ['Skill(x)']]);
 });
 
+test.each([
+  ['', 'no "permissions" object'],
+  ['{\n"permissions": {\n"allow": ["a" "b"] } }', 'line 3: a comma is missing'],
+  [Buffer.from('{}', 'utf16le').toString(), 'Save it as UTF-8'],
+])('settings that cannot be read are refused with the cause (%#)', (text, cause) => {
+  expect(() => translateClaudeSettings(text, { actions, existing: new Set() })).toThrow(cause);
+});
+
 test('a project’s rules hold in that project, from its root', () => {
   expect(translate({ allow: ['Edit(/src/**)'] }, { workspace: '/shop' }).rules).toMatchObject([
     { where: { path: './src/**' }, workspace: '/shop' },

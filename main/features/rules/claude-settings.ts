@@ -10,9 +10,11 @@ import { readEntry } from './claude-entry';
 
 const LONGEST_ENTRY = 1900;
 const list = z.array(z.string()).max(3000).default([]);
-const settingsSchema = z.object({
-  permissions: z.looseObject({ deny: list, ask: list, allow: list }, 'there is no "permissions" object'),
-});
+const NO_PERMISSIONS = 'There is no "permissions" object in them.';
+const settingsSchema = z.object(
+  { permissions: z.looseObject({ deny: list, ask: list, allow: list }, NO_PERMISSIONS) },
+  NO_PERMISSIONS,
+);
 
 interface Destination {
   actions: Readonly<Record<string, Pick<ActionSpec, 'where'>>>;

@@ -70,13 +70,11 @@ export function startRules(
 
   const methods: Handlers<typeof ruleMethods & typeof workbenchMethods> = {
     policies: () =>
-      policies
-        .views(workspaces.all())
-        .map(({ rules, proposal, ...view }) => ({
-          ...view,
-          rules: marked(rules),
-          proposal: proposal && { ...proposal, added: marked(proposal.added) },
-        })),
+      policies.views(workspaces.all()).map(({ rules, proposal, ...view }) => ({
+        ...view,
+        rules: marked(rules),
+        proposal: proposal && { ...proposal, added: marked(proposal.added) },
+      })),
     acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
     grants: () => grants.views(),
     revokeGrant: ({ id }, by) => grants.end(id, 'revoked', by),
