@@ -30,7 +30,9 @@ export function locateFolder(path: string): LocatedFolder {
 export function fateOf({ root, identity }: LocatedFolder): 'missing' | 'replaced' | undefined {
   try {
     const now = locateFolder(root);
-    return now.root === root && now.identity === identity ? undefined : 'replaced';
+    // Behind a link is a folder with a path of its own.
+    if (now.root !== root) return 'missing';
+    return now.identity === identity ? undefined : 'replaced';
   } catch {
     return 'missing';
   }

@@ -69,11 +69,11 @@ function Preview({ client, connect, workspaceId, onDone, onBack, hooks, setHooks
       {shown?.diffs.length === 0 && <p className="muted">Its settings need no change.</p>}
       <div className="client-decision">
         <Failure of={apply} />
-        <div className="line">
+        <div className="cluster end">
           <p className="muted grow">
             {connect ? 'This also admits it to the workspace.' : 'It stays admitted until you revoke it.'}
           </p>
-          <Button onClick={refresh}>Refresh the preview</Button>
+          <Button onClick={refresh}>Refresh</Button>
           <Button autoFocus onClick={onBack}>
             Back
           </Button>

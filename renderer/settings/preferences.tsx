@@ -6,7 +6,8 @@ import { Section } from '../ui/screen';
 import { useSettingsForm } from './use-settings-form';
 
 /** A number is held as it is typed. */
-type Edits = Pick<Settings, 'reviewer' | 'notifications'> & Record<'approvalMinutes' | 'tokenDays', string>;
+type Edits = Pick<Settings, 'reviewer' | 'notifications' | 'keepPrompts'> &
+  Record<'approvalMinutes' | 'tokenDays', string>;
 
 function changesOf({ approvalMinutes, tokenDays, ...rest }: Partial<Edits>): Partial<Settings> {
   return {
@@ -67,7 +68,7 @@ export function Preferences({ settings }: { settings: Settings }) {
           label="Keep prompts"
           hint="Your prompts and the agents’ last replies are shown, masked, with each session. Turning this off erases them."
           type="checkbox"
-          defaultChecked={settings.keepPrompts}
+          checked={shown.keepPrompts}
           onChange={({ target }) => edit({ keepPrompts: target.checked })}
         />
         <div className="panel-row">

@@ -260,7 +260,7 @@ describe.runIf(canRunBrowser('rules and settings'))('rules and settings', () => 
     await button(page, 'Connect Gemini CLI').click();
     await page.getByText('"trust": true').waitFor();
     writeFiles(shop.root, { '.gemini/settings.json': '{\n  "theme": "深色"\n}\n' });
-    await button(page, 'Refresh the preview').click();
+    await button(page, 'Refresh').click();
     await page.getByText('深色').first().waitFor();
     await button(page, 'Back').click();
 
