@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -29,6 +29,17 @@ describe('G7 secrets', () => {
     expect(
       (await agent.call('patch_file', { path: 'code', old_text: 'n = 1', new_text: 'n = 2' })).status,
     ).toBe('ok');
+  });
+
+  test('of any length are masked, and break nothing', async () => {
+    const long = randomBytes(30_000).toString('base64');
+    const { agent } = await startReins({
+      files: { '.env': `${DOTENV}LONG_KEY=${long}`, notes: `a ${long} b ${SECRET}` },
+    });
+    expect(await agent.call('read_file', { path: 'notes' })).toMatchObject({
+      status: 'ok',
+      content: 'a [reins-masked:LONG_KEY] b [reins-masked:API_KEY]',
+    });
   });
 
   test('do not get out through base64, a window of lines or a search', async () => {

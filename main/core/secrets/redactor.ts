@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { parse as parseDotenv } from 'dotenv';
 import { MiB } from '../../../shared/limits';
 import { joinAsWritten } from '../../platform/paths';
+import { KnownValues, SHORTEST_VALUE } from './known-values';
 import {
   ABOUT_A_SECRET,
   PLACEHOLDER,
@@ -10,10 +11,11 @@ import {
   TOKEN_FORMATS,
   URL_PASSWORD,
 } from './secret-shapes';
+import { cover } from './span';
 
 export type Mask = (text: string) => string;
 
-const SHORTEST_SECRET = 8;
+const TOKENS = new RegExp(TOKEN_FORMATS.map(({ source }) => source).join('|'), 'g');
 const ENV_FILES = ['.env', '.env.local'];
 
 const marker = (what: string) => `[reins-masked:${what.replace(/[^\w.-]/g, '_')}]`;
@@ -34,7 +36,7 @@ export class Redactor {
   }
 
   learn(name: string, value: string): void {
-    if (value.length < SHORTEST_SECRET) return;
+    if (value.length < SHORTEST_VALUE) return;
     this.known.set(value, name);
     this.masks.clear();
   }
@@ -74,22 +76,13 @@ export function maskAll<T>(value: T, mask: Mask): T {
 }
 
 function compile(secrets: Map<string, string>): Mask {
-  const names = new Map(
-    [...secrets].flatMap(([value, name]) =>
-      [value, encodeURIComponent(value.toWellFormed()), JSON.stringify(value).slice(1, -1)].map(
-        (form) => [form, name] as const,
-      ),
-    ),
-  );
-  const literals = [...names.keys()]
-    .sort((a, b) => b.length - a.length)
-    .map((value) => value.replace(/[^\w]/g, '\\$&'));
-  const pattern = new RegExp([...literals, ...TOKEN_FORMATS.map(({ source }) => source)].join('|'), 'g');
+  const known = new KnownValues();
+  for (const [value, name] of secrets) known.add(value, name);
 
   return (text) => {
-    if (text.length < SHORTEST_SECRET) return text;
-    let masked = text.replace(pattern, (found) =>
-      found.endsWith('EXAMPLE') ? found : marker(names.get(found) ?? 'token'),
+    if (text.length < SHORTEST_VALUE) return text;
+    let masked = cover(text, known.find(text)).replace(TOKENS, (found) =>
+      found.endsWith('EXAMPLE') ? found : marker('token'),
     );
     if (masked.includes('://')) {
       masked = masked.replace(URL_PASSWORD, (found, start: string, password: string) =>
@@ -111,7 +104,7 @@ function secretsIn(variables: NodeJS.ProcessEnv): [value: string, name: string][
     const password = /:\/\/[^\s:/]*:([^\s/]+)@/.exec(value)?.[1];
     return [named ? value : undefined, password]
       .filter((secret) => secret !== undefined)
-      .filter((secret) => secret.length >= SHORTEST_SECRET && !PLACEHOLDER.test(secret))
+      .filter((secret) => secret.length >= SHORTEST_VALUE && !PLACEHOLDER.test(secret))
       .map<[string, string]>((secret) => [secret, name]);
   });
 }

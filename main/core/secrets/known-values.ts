@@ -1,0 +1,110 @@
+import type { Span } from './span';
+
+/** A shorter value would be found in ordinary text by chance. */
+export const SHORTEST_VALUE = 8;
+/** A longer value is kept as overlapping pieces. That bounds the work at each place in a text. */
+const LONGEST_PIECE = 64;
+
+const FILTER_BITS = 23;
+const BASE = 0x01000193;
+/** The weight of the character that leaves the rolling hash. */
+const LEAVING = Array.from({ length: SHORTEST_VALUE }).reduce<number>((power) => Math.imul(power, BASE), 1);
+
+/**
+ * Finds any number of values in one pass over a text, with a rolling hash. It builds no regular expression: an
+ * engine refuses one that is too large, with an error that quotes it.
+ */
+export class KnownValues {
+  /** Piece → the name of its value. */
+  private readonly names = new Map<string, string>();
+  private readonly openings = new HashFilter();
+  private readonly wholes = new HashFilter();
+
+  add(value: string, name: string): void {
+    for (const piece of piecesOf(value)) {
+      this.names.set(piece, name);
+      this.openings.add(hashOf(piece.slice(0, SHORTEST_VALUE)));
+      this.wholes.add(hashOf(piece));
+    }
+  }
+
+  delete(value: string): void {
+    for (const piece of piecesOf(value)) this.names.delete(piece);
+  }
+
+  find(text: string): Span[] {
+    const spans: Span[] = [];
+    if (this.names.size === 0) return spans;
+    let hash = hashOf(text.slice(0, SHORTEST_VALUE));
+    for (let start = 0, end = SHORTEST_VALUE; end <= text.length; start++, end++) {
+      const span = this.openings.mayHave(hash) && this.longestAt(text, start, hash);
+      if (span) spans.push(span);
+      if (end < text.length)
+        hash = (extend(hash, text.charCodeAt(end)) - Math.imul(text.charCodeAt(start), LEAVING)) | 0;
+    }
+    return spans;
+  }
+
+  private longestAt(text: string, start: number, opening: number): Span | undefined {
+    const last = Math.min(text.length, start + LONGEST_PIECE);
+    let found: Span | undefined;
+    for (let end = start + SHORTEST_VALUE, hash = opening; end <= last; end++) {
+      const name = this.wholes.mayHave(hash) ? this.names.get(text.slice(start, end)) : undefined;
+      if (name !== undefined) found = { start, end, name };
+      if (end < last) hash = extend(hash, text.charCodeAt(end));
+    }
+    return found;
+  }
+}
+
+/** It can say yes by chance, and never says no wrongly. */
+class HashFilter {
+  private bits?: Uint8Array;
+
+  add(hash: number): void {
+    this.bits ??= new Uint8Array(2 ** FILTER_BITS / 8);
+    const slot = slotOf(hash);
+    this.bits[slot >>> 3] = (this.bits[slot >>> 3] ?? 0) | (1 << (slot & 7));
+  }
+
+  mayHave(hash: number): boolean {
+    const slot = slotOf(hash);
+    return ((this.bits?.[slot >>> 3] ?? 0) & (1 << (slot & 7))) !== 0;
+  }
+}
+
+const slotOf = (hash: number) => Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
+const extend = (hash: number, code: number) => (Math.imul(hash, BASE) + code) | 0;
+
+function hashOf(text: string): number {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = extend(hash, text.charCodeAt(at));
+  return hash;
+}
+
+function* piecesOf(value: string): Generator<string> {
+  if (value.length < SHORTEST_VALUE) return;
+  for (const form of formsOf(value)) {
+    for (let at = 0; at + LONGEST_PIECE < form.length; at += LONGEST_PIECE - 1)
+      yield form.slice(at, at + LONGEST_PIECE);
+    yield form.slice(-LONGEST_PIECE);
+  }
+}
+
+/** The value as it is, and as URLs and the common JSON encoders write it. */
+function formsOf(value: string): Set<string> {
+  const json = JSON.stringify(value).slice(1, -1);
+  const url = encodeURIComponent(value.toWellFormed());
+  const hex = (character: string) => character.charCodeAt(0).toString(16).padStart(4, '0');
+  return new Set([
+    value,
+    url,
+    url.replace(/%../g, (escape) => escape.toLowerCase()),
+    new URLSearchParams({ '': value }).toString().slice(1),
+    json,
+    json.replaceAll('/', '\\/'),
+    json.replace(/[^ -~]/g, (character) => `\\u${hex(character)}`),
+    json.replace(/[<>&]/g, (character) => `\\u${hex(character)}`),
+    json.replace(/[<>&'+`]|[^ -~]/g, (character) => `\\u${hex(character).toUpperCase()}`),
+  ]);
+}

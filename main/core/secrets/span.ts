@@ -1,0 +1,29 @@
+/** A stretch of text that holds a secret, and what to call it. */
+export interface Span {
+  start: number;
+  end: number;
+  name: string;
+}
+
+const LONGEST_NAME = 64;
+
+const marker = (name: string) => `[reins-masked:${name.slice(0, LONGEST_NAME).replace(/[^\w.-]/g, '_')}]`;
+
+/**
+ * Puts a marker in place of each span. Spans that overlap share the marker of the first. Line breaks stay, so
+ * that line numbers hold.
+ */
+export function cover(text: string, spans: Span[]): string {
+  const merged: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else merged.push({ ...span });
+  }
+  let [covered, at] = ['', 0];
+  for (const { start, end, name } of merged) {
+    covered += text.slice(at, start) + text.slice(start, end).replace(/[^\r\n]+/g, marker(name));
+    at = end;
+  }
+  return covered + text.slice(at);
+}
