@@ -1,13 +1,16 @@
+import './diff.css';
 import { FileDiff } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { Fragment, useMemo, useState } from 'react';
 import type { Block } from '../../shared/preview';
 import { Badge, type Tone } from './badge';
 import { Button } from './button';
 import { type DiffRow, readDiff } from './diff-rows';
+import type { Span } from './diff-spans';
 import { Folded } from './folded';
 import { count } from './format';
-import { SafeText } from './safe-text';
+import { SafeText, withMarks } from './safe-text';
 import type { Range } from './text-parts';
+import { useDiffSpans } from './use-diff-spans';
 
 type DiffBlock = Extract<Block, { kind: 'diff' }>;
 
@@ -51,14 +54,20 @@ export function Diff({ path, change, patch, closed = false }: DiffBlock & { clos
           </Button>
         </div>
       ) : (
-        <Folded text={patch}>{(part) => <Rows patch={patch} part={part} />}</Folded>
+        <DiffLines path={path} patch={patch} />
       )}
     </figure>
   );
 }
 
-function Rows({ patch, part }: { patch: string; part: Range }) {
+/** The lines of a patch, with their syntax coloured and their changed words marked. */
+export function DiffLines({ path, patch }: Pick<DiffBlock, 'path' | 'patch'>) {
+  return <Folded text={patch}>{(part) => <Rows path={path} patch={patch} part={part} />}</Folded>;
+}
+
+function Rows({ path, patch, part }: { path: string; patch: string; part: Range }) {
   const { rows } = useMemo(() => readDiff(patch, part), [patch, part]);
+  const spans = useDiffSpans(path, rows);
   if (rows.length === 0) return <p className="folded-text muted">No lines differ.</p>;
   return (
     <div className="diff">
@@ -67,9 +76,20 @@ function Rows({ patch, part }: { patch: string; part: Range }) {
           <span className="gutter">{before}</span>
           <span className="gutter">{after}</span>
           <span className="sign">{SIGNS[kind]}</span>
-          <SafeText text={text} multiline />
+          <span className="safe-text">
+            {spans?.[index]?.map((span) => piece(text, span)) ?? withMarks(text, true)}
+          </span>
         </div>
       ))}
     </div>
+  );
+}
+
+function piece(text: string, { start, end, syntax, changed }: Span) {
+  const Tag = changed ? 'mark' : syntax ? 'span' : Fragment;
+  return (
+    <Tag key={start} {...(syntax && { 'data-syntax': syntax })}>
+      {withMarks(text.slice(start, end), true)}
+    </Tag>
   );
 }

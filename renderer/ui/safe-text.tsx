@@ -13,6 +13,11 @@ interface SafeTextProps {
 
 /** Text that came from outside Reins, with each character that would not show named in its place. */
 export function SafeText({ text, multiline = false }: SafeTextProps) {
+  return <span className="safe-text">{withMarks(text, multiline)}</span>;
+}
+
+/** The inside of a `SafeText`, for text that is shown in several pieces. */
+export function withMarks(text: string, multiline: boolean): ReactNode[] {
   const parts: ReactNode[] = [];
   let from = 0;
   for (const { 0: character, index } of text.matchAll(INVISIBLE)) {
@@ -25,12 +30,7 @@ export function SafeText({ text, multiline = false }: SafeTextProps) {
     );
     from = index + character.length;
   }
-  return (
-    <span className="safe-text">
-      {parts}
-      {text.slice(from)}
-    </span>
-  );
+  return [...parts, text.slice(from)];
 }
 
 function nameOf(character: string): string {
