@@ -19,6 +19,7 @@ import { startRules } from './rules/feature';
 import { startScripts } from './scripts/feature';
 import { startServers } from './servers/feature';
 import type { Services } from './services';
+import { startSessionPage } from './session-page/feature';
 import { startSessions } from './sessions/feature';
 import { startShell } from './shell/feature';
 import { startSkills } from './skills/feature';
@@ -45,7 +46,8 @@ export function addFeatures(
   const servers = features.add(startServers(services));
   const skills = features.add(startSkills(services));
   const delegates = features.add(startDelegates(services));
-  const demo = features.add(startDemo(services, pages));
+  const rules = features.add(startRules(services));
+  const demo = features.add(startDemo(services, pages, rules));
   features.add(startFiles(services, history));
   features.add(startHttp(services));
   features.add(startDatabase(services));
@@ -60,6 +62,6 @@ export function addFeatures(
   features.add(startApprovals(approvals));
   const connect = features.add(startConnect(services));
   features.add(startSessions(services, delegates, connect));
-  features.add(startRules(services));
+  features.add(startSessionPage(services));
   return { shell, servers: servers.servers, skills: skills.skills, demo: demo.demo };
 }

@@ -6,6 +6,7 @@ import { lastSeq } from './chain/records';
 import { type Trust, verifyStore } from './chain/verify-store';
 import { type ExportRequest, exportTrail } from './export/export-trail';
 import { unpackBundle } from './export/unpack';
+import { actionsOf, talliesOf } from './search/session-actions';
 import { TrailSearch } from './search/trail-search';
 
 const folder = String(workerData);
@@ -32,6 +33,8 @@ const functions = {
   facets: () => trail().facets(),
   events: (...args: Parameters<TrailSearch['events']>) => trail().events(...args),
   overview: (...args: Parameters<TrailSearch['overview']>) => trail().overview(...args),
+  sessionActions: (session: string, after: number) => actionsOf(trail(), session, after),
+  sessionTallies: (sessions: string[]) => talliesOf(trail(), sessions),
   export: (request: ExportRequest) => exportTrail(trail(), request, progressReporter()),
   unpack: (file: string) => unpackBundle(file, folder),
   findCut: (trust: Trust, keep: Parameters<typeof findCut>[2]) => findCut(trail().store, trust, keep),

@@ -85,6 +85,16 @@ export class SessionStore {
     return this.select("WHERE record ->> 'hasCalled' ORDER BY active_at DESC LIMIT ?", limit);
   }
 
+  /** Like `recent`, with this text in their name or folder. */
+  named(text: string, limit: number): SessionRecord[] {
+    const searched = "agent_name || ' #' || number || ' ' || ifnull(record ->> 'workspace', '')";
+    return this.select(
+      `WHERE record ->> 'hasCalled' AND instr(lower(${searched}), lower(?)) ORDER BY active_at DESC LIMIT ?`,
+      text,
+      limit,
+    );
+  }
+
   /** A stopped session is kept, or its client could start afresh. */
   pruneEndedBefore(time: number): void {
     this.db.prepare("DELETE FROM sessions WHERE state = 'ended' AND active_at < ?").run(time);

@@ -3,7 +3,10 @@ import type { Db } from './database';
 
 /** What was said in each session. It is no part of the audit chain, so that it can be erased. */
 export class TurnStore {
-  constructor(private readonly db: Db) {}
+  constructor(
+    private readonly db: Db,
+    private readonly onChange: () => void,
+  ) {}
 
   save(sessionId: string, turn: TurnView): void {
     const replace = this.db.prepare('REPLACE INTO turns VALUES (?, ?, ?)');
@@ -25,6 +28,16 @@ export class TurnStore {
       .map((record) => JSON.parse(record) as TurnView);
   }
 
+  /** The latest sessions that have this text in a prompt, each with the last such prompt. */
+  withPrompt(text: string, limit: number): { id: string; prompt: string }[] {
+    return this.db
+      .prepare<[string, number], { id: string; prompt: string }>(
+        `SELECT session_id AS id, record ->> 'prompt' AS prompt, max(rowid) AS latest FROM turns
+         WHERE instr(lower(prompt), lower(?)) GROUP BY session_id ORDER BY latest DESC LIMIT ?`,
+      )
+      .all(text, limit);
+  }
+
   /** The turns stay, without their words. */
   eraseWords(): void {
     this.overwriting(() =>
@@ -42,5 +55,6 @@ export class TurnStore {
     } finally {
       this.db.pragma(`secure_delete = ${before}`);
     }
+    this.onChange();
   }
 }

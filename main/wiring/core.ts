@@ -50,7 +50,7 @@ export function buildCore(options: Options, records: Records, features: Features
   const sessionStore = new SessionStore(db);
   const sessions = new Sessions(sessionStore, agents, trail, clock, agentsChanged);
   defer(() => sessions.close());
-  const turnStore = new TurnStore(db);
+  const turnStore = new TurnStore(db, changes.notifier('turns', 'agents'));
   const turns = new Turns({
     ...records,
     store: turnStore,

@@ -54,6 +54,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     alerts.set(
       'store',
       `Nothing runs while Reins cannot record it. ${log.explain(error, 'writing the trail').message}`,
+      { screen: 'settings', item: 'audit' },
     ),
   );
 

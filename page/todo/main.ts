@@ -53,7 +53,10 @@ async function showTasks(me: Me): Promise<void> {
   const title = find(HTMLInputElement, '#title');
   part('form').onsubmit = (event) => {
     event.preventDefault();
-    attempt(list.add(title.value).then(() => (title.value = '')));
+    // The field is emptied at once, so that a second press has nothing to add.
+    const typed = title.value;
+    title.value = '';
+    list.add(typed).catch(() => (title.value ||= typed));
   };
   part('#clear').onclick = () => attempt(list.clearCompleted());
   part('#sign-out').onclick = () => {
@@ -63,6 +66,15 @@ async function showTasks(me: Me): Promise<void> {
   part('#user').textContent = me.user.name;
   part('#account').hidden = part('#list').hidden = false;
 }
+
+// The second click of a double click would land on whatever the first one moved under the pointer.
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest('button, label'))
+    return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener('click', dropSecondClick, { capture: true });
 
 const me = hasSignedIn() ? await api<Me>('GET', '/me').catch(signOut) : undefined;
 if (me) await showTasks(me);

@@ -3,7 +3,7 @@ import { setConnectingAgent, showScreen } from '../console/store';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
-import { DemoHint } from '../pages/demo-hint';
+import { DemoHint } from '../demo/demo-hint';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
 import { Failure } from '../ui/notice';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ScreenName } from '../../shared/console/address';
+import type { Address, ScreenName } from '../../shared/console/address';
 import type { Status } from '../../shared/console/app';
 import type { Card } from '../../shared/console/approvals';
 import {
@@ -12,7 +12,7 @@ import {
 } from '../../shared/console/contract';
 import type { WorktreeView } from '../../shared/console/worktrees';
 import type { Connection } from './connection';
-import { goTo } from './navigation';
+import { goTo, useAddress } from './navigation';
 import { transport } from './transport';
 
 /** What more than one screen needs. It never holds a token (G7). */
@@ -25,7 +25,6 @@ interface ConsoleState {
   status?: Status;
   cards?: Card[];
   worktrees?: WorktreeView[];
-  message?: { agent: string; text: string };
   /** Why `status` could not be fetched. */
   failure?: string;
 }
@@ -47,13 +46,19 @@ export function connect(): void {
   transport.listen(
     (event) => {
       if (event.type === 'show') return goTo(event.to);
-      if (event.type === 'message') return set({ message: event });
+      if (event.type === 'suggest') return void goIfIdle(event.to);
       set(({ revisions }) => ({
         revisions: { ...revisions, [event.topic]: (revisions[event.topic] ?? 0) + 1 },
       }));
     },
     (connection) => set({ connection }),
   );
+}
+
+async function goIfIdle(to: Address): Promise<void> {
+  const cards = await transport.call('approvals', {});
+  const onApprovals = useAddress.getState().screen === 'approvals' && !document.querySelector('dialog[open]');
+  if (onApprovals && cards.ok && cards.value.length === 0) goTo(to);
 }
 
 /** A busy agent changes a topic far more often than anyone can read. */

@@ -3,11 +3,11 @@ import { Link2 } from 'lucide-react';
 import { useState } from 'react';
 import type { AgentView } from '../../shared/console/sessions';
 import { useQuery } from '../console/use-query';
+import { DemoHint } from '../demo/demo-hint';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
 import { Section } from '../ui/screen';
 import { BindingPanel } from './binding-panel';
-import { DemoHint } from './demo-hint';
 import { PairDialog } from './pair-dialog';
 
 export function PagesSection({ agents }: { agents: AgentView[] }) {

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import type { PairingPreview } from '../../shared/console/pages';
 import type { AgentView } from '../../shared/console/sessions';
+import { useConsole } from '../console/store';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
@@ -29,8 +30,10 @@ export function PairingTerms({ code, target, agents, onBack, onPaired }: Pairing
   const { preview, gateway } = target;
   // With several agents none is chosen, so that a page never goes to one by accident.
   const [agentId, setAgentId] = useState(agents.length === 1 ? (agents[0]?.id ?? '') : '');
+  // The demo's page promises a delete. It holds nothing real, and the delete still asks.
+  const isDemo = useConsole(({ status }) => preview && preview.origin === status?.demoUrl);
   const [ticked, setTicked] = useState(
-    preview?.offers.filter(({ effect }) => effect !== 'destructive').map(({ id }) => id) ?? [],
+    preview?.offers.filter(({ effect }) => isDemo || effect !== 'destructive').map(({ id }) => id) ?? [],
   );
   const [typed, setTyped] = useState('');
   const [readsContent, setReadsContent] = useState(true);

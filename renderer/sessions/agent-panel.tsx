@@ -6,6 +6,7 @@ import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { ConfirmButton } from '../ui/confirm-button';
+import { Link } from '../ui/link';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Time } from '../ui/time';
@@ -95,7 +96,9 @@ function SessionRow({
       <div className="panel-row session-row">
         <div className="grow">
           <div className="cluster">
-            <SafeText text={name} />
+            <Link to={{ screen: 'sessions', item: id }}>
+              <SafeText text={name} />
+            </Link>
             {session.via.map((via) => (
               <Badge key={via}>{via}</Badge>
             ))}

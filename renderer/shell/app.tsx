@@ -3,7 +3,7 @@ import { useEffect } from 'react';
 import { useAddress } from '../console/navigation';
 import { useConsole } from '../console/store';
 import { ConnectDialog } from '../sessions/connect-dialog';
-import { AgentMessage } from './agent-message';
+import { AgentMessages } from './agent-messages';
 import { Banners } from './banners';
 import { Disconnected } from './disconnected';
 import { SCREENS } from './screens';
@@ -28,7 +28,7 @@ export function App() {
         <Banners status={status} />
         {SCREENS.map(({ name, View }) => name === screen && <View key={name} status={status} />)}
       </main>
-      <AgentMessage />
+      <AgentMessages />
       {connectingAgent && <ConnectDialog status={status} />}
     </div>
   );

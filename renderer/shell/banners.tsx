@@ -2,7 +2,7 @@ import type { Status } from '../../shared/console/app';
 import { useConsole } from '../console/store';
 import { BypassWarning } from '../sessions/bypass-warning';
 import { Notice } from '../ui/notice';
-import { SafeText } from '../ui/safe-text';
+import { AlertBanner } from './alert-banner';
 import { PauseBanner } from './pause-banner';
 
 export function Banners({ status }: { status: Status }) {
@@ -14,10 +14,8 @@ export function Banners({ status }: { status: Status }) {
       )}
       {status.paused && <PauseBanner />}
       {status.modes.includes('bypassPermissions') && <BypassWarning />}
-      {status.alerts.map(({ id, message }) => (
-        <Notice key={id} tone="bad">
-          <SafeText text={message} multiline />
-        </Notice>
+      {status.alerts.map((alert) => (
+        <AlertBanner key={alert.id} {...alert} />
       ))}
     </div>
   );

@@ -13,6 +13,8 @@ import { WorktreesScreen } from '../worktrees/worktrees-screen';
 interface ScreenEntry {
   name: ScreenName;
   label: string;
+  /** What a link calls one of its items. */
+  itemLabel?: string;
   icon: LucideIcon;
   View: ComponentType<{ status: Status }>;
   /** The item to open again when the person comes back through the sidebar. */
@@ -22,8 +24,15 @@ interface ScreenEntry {
 export const SCREENS: ScreenEntry[] = [
   { name: 'approvals', label: 'Approvals', icon: Inbox, View: ApprovalsScreen },
   { name: 'worktrees', label: 'Worktrees', icon: GitPullRequest, View: WorktreesScreen },
-  { name: 'traces', label: 'Traces', icon: Activity, View: TracesScreen, lastItem: lastOpenTrace },
-  { name: 'sessions', label: 'Sessions', icon: Bot, View: SessionsScreen },
+  {
+    name: 'traces',
+    label: 'Traces',
+    itemLabel: 'the trace',
+    icon: Activity,
+    View: TracesScreen,
+    lastItem: lastOpenTrace,
+  },
+  { name: 'sessions', label: 'Sessions', itemLabel: 'the session', icon: Bot, View: SessionsScreen },
   { name: 'rules', label: 'Rules', icon: Scale, View: RulesScreen },
   { name: 'settings', label: 'Settings', icon: Settings, View: SettingsScreen },
 ];

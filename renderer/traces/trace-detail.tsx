@@ -8,6 +8,7 @@ import { Fact, Facts } from '../ui/facts';
 import { FoldedText } from '../ui/folded';
 import { formatDuration } from '../ui/format';
 import { IntentUri } from '../ui/intent-uri';
+import { Link } from '../ui/link';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
@@ -114,6 +115,20 @@ function Authority({ trace: { verdict, decision, ...trace } }: { trace: Trace })
           <SafeText text={decision.comment} multiline />
         </Fact>
       )}
+      {trace.description && (
+        <Fact label="Agent’s words">
+          “<SafeText text={trace.description} />”
+        </Fact>
+      )}
+      {(trace.model ?? trace.subagent) && (
+        <Fact label="Asked by">
+          <SafeText
+            text={[trace.model, trace.subagent && `the subagent ${trace.subagent}`]
+              .filter(Boolean)
+              .join(', as ')}
+          />
+        </Fact>
+      )}
       <Fact label="Time">
         <ExactTime at={trace.started_at} />
         <span className="muted">
@@ -160,6 +175,15 @@ function Steps({ steps }: { steps: Step[] }) {
   );
 }
 
+function SessionName({ trace: { session, session_id } }: { trace: Trace }) {
+  const name = <SafeText text={session} />;
+  return useIsBundle() || !session_id ? (
+    name
+  ) : (
+    <Link to={{ screen: 'sessions', item: session_id }}>{name}</Link>
+  );
+}
+
 function Identity({ trace }: { trace: Trace }) {
   return (
     <Section title="Record">
@@ -169,7 +193,7 @@ function Identity({ trace }: { trace: Trace }) {
         </Fact>
         <Fact label="Session">
           <span className="cluster">
-            <SafeText text={trace.session} />
+            <SessionName trace={trace} />
             {trace.session_id && (
               <Button onClick={() => narrow({ session: trace.session_id })}>Only this session</Button>
             )}

@@ -22,11 +22,13 @@ export function ChangeBadge({ change }: Pick<DiffBlock, 'change'>) {
 }
 
 export function LineCounts({ patch }: Pick<DiffBlock, 'patch'>) {
-  const { added, removed } = useMemo(() => readDiff(patch, { start: 0, end: 0 }), [patch]);
+  return <LineTotals {...useMemo(() => readDiff(patch, { start: 0, end: 0 }), [patch])} />;
+}
+
+export function LineTotals({ added, removed }: { added: number; removed: number }) {
   return (
     <>
-      <span className="text-good">+{added}</span>
-      <span className="text-bad">−{removed}</span>
+      <span className="text-good">+{added}</span> <span className="text-bad">−{removed}</span>
     </>
   );
 }

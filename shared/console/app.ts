@@ -39,6 +39,8 @@ export interface Status {
   settings: Settings;
   /** While the demo runs, the address of its Todo app. */
   demoUrl?: string;
+  /** The demo's session, once its agent has finished a task. */
+  demoSession?: string;
 }
 
 export const appMethods = {

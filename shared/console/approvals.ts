@@ -9,6 +9,7 @@ export interface Card {
   agent: string;
   /** Absent when the request is the agent's own admission. */
   session?: string;
+  sessionId?: string;
   scope: string;
   /** Follows "<agent> wants to". */
   summary: string;

@@ -6,10 +6,12 @@ import { approvalMethods } from './approvals';
 import { clientMethods } from './clients';
 import { databaseMethods, originMethods } from './connections';
 import { memoryMethods } from './memory';
+import { messageMethods } from './messages';
 import { pageMethods } from './pages';
 import { pauseMethods } from './pause';
 import { ruleMethods } from './rules';
 import { serverMethods } from './servers';
+import { sessionPageMethods } from './session-page';
 import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
 import { demoMethods } from './demo';
@@ -26,11 +28,13 @@ export const CONTRACT = {
   ...databaseMethods,
   ...originMethods,
   ...memoryMethods,
+  ...messageMethods,
   ...pageMethods,
   ...pauseMethods,
   ...ruleMethods,
   ...serverMethods,
   ...sessionMethods,
+  ...sessionPageMethods,
   ...traceMethods,
   ...demoMethods,
   ...historyMethods,
@@ -58,9 +62,10 @@ export type Topic = (typeof CONTRACT)[MethodName]['topics'][number] | 'tools';
 
 export type ConsoleEvent =
   | { type: 'changed'; topic: Topic }
-  | { type: 'message'; agent: string; text: string }
   /** The person asked for this place from outside the window: the tray or a notification. */
-  | { type: 'show'; to: Address };
+  | { type: 'show'; to: Address }
+  /** Something has ended there. The interface goes to it only if the person is waiting at an empty Approvals. */
+  | { type: 'suggest'; to: Address };
 
 /** What the preload script exposes as `window.reins`, and what the browser transport imitates. */
 export type Bridge = { [M in MethodName]: (input: Input<M>) => Promise<Reply<Output<M>>> } & {

@@ -1,3 +1,7 @@
+import { z } from 'zod';
+import type { Commit, Decision, TraceStatus } from '../trace';
+import { id, takes } from './method';
+
 /** What follows from one prompt. Times are Unix milliseconds. */
 export interface TurnView {
   /** Counts from 1 in each session. */
@@ -10,3 +14,81 @@ export interface TurnView {
   prompt?: string;
   reply?: string;
 }
+
+/** The little of a trace that a session's page lists. */
+export interface SessionAction {
+  /** The trace's id. */
+  id: string;
+  at: number;
+  summary: string;
+  status: TraceStatus;
+  /** An `inner` one was asked for by a script or a command. A `person` acted on the session's work, as in a rollback. */
+  from: 'agent' | 'inner' | 'person';
+  onlyReads: boolean;
+  /** How many files it was seen to change. */
+  files: number;
+  commits?: Commit[];
+  turn?: number;
+  description?: string;
+  subagent?: string;
+  /** The worktree or delegate that it acted in. */
+  place?: string;
+  decision?: Pick<Decision, 'outcome' | 'reviewer' | 'comment'>;
+  /** Why it was refused or failed, unless a person's decision says so. */
+  problem?: string;
+}
+
+export interface SessionActions {
+  /** In the order in which they ended. */
+  ended: SessionAction[];
+  /** The `after` that gives those that end later. */
+  through: number;
+  /** Further ones have ended already. */
+  more: boolean;
+}
+
+export interface Tally {
+  actions: number;
+  denied: number;
+}
+
+export interface SessionSummary extends Tally {
+  id: string;
+  name: string;
+  workspace?: string;
+  /** A `stopped` session was ended by a person. */
+  state: 'open' | 'ended' | 'stopped';
+  /** What its client waits for from the user. */
+  waiting?: { for: 'prompt' | 'answer'; message?: string };
+  /** The start of its first prompt. */
+  title?: string;
+  model?: string;
+  turns: number;
+  startedAt: number;
+  lastActiveAt: number;
+}
+
+export interface FoundSession extends SessionSummary {
+  /** Where a search found its text, unless that was in the session's name or folder. */
+  match?: { in: 'commit' | 'prompt' | 'action'; text: string };
+}
+
+export const MOST_SESSIONS_LISTED = 200;
+
+export const sessionPageMethods = {
+  /** Most recently active first. `text` is looked for in names, folders, prompts, actions, files and commits. */
+  findSessions: takes({
+    text: z.string().trim().max(200).default(''),
+    limit: z.int().min(1).max(MOST_SESSIONS_LISTED).default(10),
+  })
+    .gives<{ sessions: FoundSession[]; more: boolean }>()
+    .refreshedBy('agents', 'traces')
+    .openTo('reviewer'),
+  session: takes({ id }).gives<SessionSummary | null>().refreshedBy('agents', 'traces').openTo('reviewer'),
+  sessionTurns: takes({ id }).gives<TurnView[]>().refreshedBy('turns').openTo('reviewer'),
+  /** `open` are those that wait or run now. */
+  sessionActions: takes({ id, after: z.int().min(0).default(0) })
+    .gives<SessionActions & { open: SessionAction[] }>()
+    .refreshedBy('traces')
+    .openTo('reviewer'),
+};

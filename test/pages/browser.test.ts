@@ -195,19 +195,16 @@ describe.runIf(needs('the Todo page', { chromium: 'chromium' }))('the Todo page'
     await expect.poll(() => titles(page)).toEqual([...TASKS_OF_A, 'Keep me']);
   });
 
-  test('once paired, the demo agent adds, toggles and deletes a task', async () => {
-    const reins = await startReins();
-    await reins.person.api('startDemo');
-    const page = await signedIn((await reins.person.api('status')).demoUrl);
-    await reins.person.deny();
-    await pair(page, reins, { name: 'demo' });
-    await expect
-      .poll(async () => {
-        for (const { id } of await reins.person.api('approvals'))
-          await reins.person.api('decide', { id, outcome: 'approved' });
-        return reins.notices.map(({ body }) => body).join();
-      })
-      .toContain('It added a task, marked it as done and deleted it.');
-    expect(await titles(page)).toEqual(TASKS_OF_A);
+  test('a double click adds one task, and deletes one', async () => {
+    const page = await signedIn(await startTodo(await startReins()));
+    await page.getByLabel('New task').fill('Only once');
+    await page.getByRole('button', { name: 'Add' }).dblclick();
+    await expect.poll(() => titles(page)).toEqual([...TASKS_OF_A, 'Only once']);
+    await page.getByRole('button', { name: `Delete ${TASKS_OF_A[0]}` }).click();
+    await expect.poll(() => titles(page)).toHaveLength(2);
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await page.reload();
+    await expect.poll(() => titles(page)).toEqual([TASKS_OF_A[1], 'Only once']);
   });
 });

@@ -68,3 +68,33 @@ test('turning prompts off erases them from the disk, and keeps no more', async (
   expect(notices.at(-1).body).not.toContain('private');
   expect(session.turn).toBe(5);
 });
+
+test('sessions are found by prompt, action and name, and counted as Traces counts them', async () => {
+  const { turns, session, read, person, connect } = await withSession();
+  turns.begin(session, 'Look at the 100% 购物车');
+  await read();
+  await (await connect('tester')).call('read_file', { path: '../elsewhere' });
+  const found = async (text) =>
+    (await person.api('findSessions', { text })).sessions.map(({ name, match, actions, denied }) => [
+      name,
+      match?.in,
+      actions,
+      denied,
+    ]);
+  expect(await found('AT THE 100% 购物')).toEqual([['coder #1', 'prompt', 1, 0]]);
+  expect(await found('elsewhere')).toEqual([['tester #1', 'action', 1, 1]]);
+  expect(await found('Tester #1')).toEqual([['tester #1', undefined, 1, 1]]);
+  expect(await found('1_0')).toEqual([]);
+});
+
+test('what a person denied or paused raises no alert', async () => {
+  const { agent, person, read } = await withSession();
+  for (let n = 0; n < 20; n++) {
+    const pending = await agent.call('write_file', { path: `${n}.txt`, content: '' });
+    await person.deny();
+    expect(await agent.outcome(pending)).toMatchObject({ status: 'denied' });
+  }
+  await person.api('setPaused', { paused: true });
+  for (let n = 0; n < 20; n++) await read();
+  expect((await person.api('status')).alerts).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { startControlPlane } from '../../main/control-plane.ts';
+import { BrowserConsole } from '../../main/entries/console/browser-console.ts';
 import { httpAgent } from './agent.ts';
 import { TestClock } from './clock.ts';
 import { BUILD, REINS } from './command.ts';
@@ -15,10 +16,12 @@ interface Setup {
   /** By default a call that needs a person returns `pending_approval` at once. */
   holdMs?: number;
   env?: Record<string, string>;
+  /** Also serves the interface, at `consoleUrl`. */
+  browser?: boolean;
 }
 
 /** The real control plane in this process, with a clock that can be moved and a reviewer. It admits nobody. */
-export async function startPlane({ dataDir, mode, holdMs = 0, env = {} }: Setup, options = {}) {
+export async function startPlane({ dataDir, mode, holdMs = 0, env = {}, browser }: Setup, options = {}) {
   const clock = new TestClock();
   const notices = [];
   const plane = await startControlPlane({
@@ -42,14 +45,19 @@ export async function startPlane({ dataDir, mode, holdMs = 0, env = {} }: Setup,
 
   const person = personAt((method, input) => plane.console.call(plane.owner(), method, input));
   const { baseUrl } = plane.http;
-  return { plane, clock, notices, person, baseUrl };
+  const consoleUrl =
+    browser && new BrowserConsole(plane.http, plane.console, plane.owner, plane.exports, BUILD).newLink();
+  return { plane, clock, notices, person, baseUrl, consoleUrl };
 }
 
 /** That control plane, with a trusted workspace and one agent. */
 export async function startReins({ files, policy, ...given }: Setup = {}, options = {}) {
   const { workspace = gitRepo(files), dataDir = tempFolder() } = given;
   if (policy !== undefined) writeFiles(dataDir, { 'policy.yaml': policy });
-  const { plane, clock, notices, person, baseUrl } = await startPlane({ ...given, dataDir }, options);
+  const { plane, clock, notices, person, baseUrl, consoleUrl } = await startPlane(
+    { ...given, dataDir },
+    options,
+  );
   const { id: workspaceId } = await person.api('trustWorkspace', { root: workspace, warned: true });
   const tokenFor = async (name: string) => (await person.api('createToken', { name, workspaceId })).token;
   const connect = async (name = 'coder') => httpAgent(`${baseUrl}/mcp`, await tokenFor(name));
@@ -72,6 +80,7 @@ export async function startReins({ files, policy, ...given }: Setup = {}, option
     connect,
     tokenFor,
     baseUrl,
+    consoleUrl,
     workspace,
     workspaceId,
     dataDir,

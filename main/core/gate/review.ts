@@ -107,9 +107,9 @@ export class Review {
 
 /** What a person is asked about a call. It is all taken from the trace, which has masked it. */
 function questionOf(call: Call, preview: Block[]): Question {
-  const { id, agent, session, scope, summary, intent, verdict } = call.trace.trace;
+  const { id, agent, session, session_id: sessionId, scope, summary, intent, verdict } = call.trace.trace;
   return {
-    card: { id, agent, session, scope, summary, intent, reason: verdict?.reason ?? '' },
+    card: { id, agent, session, sessionId, scope, summary, intent, reason: verdict?.reason ?? '' },
     preview,
     asker: call.entrant().agent,
     signal: call.signal,

@@ -31,7 +31,8 @@ export async function startAudit(
 ) {
   const { db, state, trail, keys, clock, dataFolder, reader, newThread, alerts, changes, preferences } =
     needs;
-  const alert = alerts.set.bind(alerts);
+  const alert = (id: string, message: string | undefined) =>
+    alerts.set(id, message, { screen: 'settings', item: 'audit' });
   const settings = () => preferences.settings;
   const onChange = changes.notifier('audit');
 
@@ -55,7 +56,7 @@ export async function startAudit(
   const running = state.cell<true>('running');
   const interrupted = await recordStart(db, trail, running);
 
-  const watch = new TraceWatch(settings, clock, alert);
+  const watch = new TraceWatch(settings, clock, alerts.advise.bind(alerts));
   trail.events.on('appended', ({ seq }, event) => {
     if (event.type === 'trace.ended') watch.ended(event.trace);
     if (event.type === 'settings.changed') queueMicrotask(() => void evidence.pruneIfDue({ now: true }));

@@ -1,5 +1,6 @@
 import { statfsSync } from 'node:fs';
 import type { Clock } from '../../../shared/clock';
+import type { Address } from '../../../shared/console/address';
 import { authorityOf } from '../../../shared/intent-uri';
 import { formatBytes, MiB, MINUTE, SECOND } from '../../../shared/limits';
 import type { Settings } from '../../../shared/settings';
@@ -9,7 +10,7 @@ import { RecentDurations, WINDOW } from '../../base/recent-durations';
 const BURST = { refusals: 20, ms: MINUTE };
 const LOW_DISK_BYTES = 1024 * MiB;
 
-type Alert = (id: string, message: string | undefined) => void;
+type Alert = (id: string, message: string | undefined, to?: Address) => void;
 
 /** Raises an alert while an authority is slow or refusals come in a burst, and lowers it when that passes. */
 export class TraceWatch {
@@ -25,16 +26,19 @@ export class TraceWatch {
     this.durations = new RecentDurations(clock);
   }
 
-  ended({ action, status, duration_ms, agent }: Trace): void {
+  ended(trace: Trace): void {
+    const { id, action, status, duration_ms, code, decision } = trace;
     const authority = authorityOf(action);
     const threshold = this.settings().slowMs[authority];
     if (status === 'denied') {
-      this.refused(agent);
+      // A person knows of what they denied or paused themselves.
+      if (!decision && code !== 'PAUSED') this.refused(trace);
     } else if (threshold !== undefined) {
       this.durations.add(authority, duration_ms);
       const p95 = this.durations.p95(authority) ?? 0;
-      const message = `${authority} actions are slow: their P95 is over ${threshold / SECOND} s. See Traces for which.`;
-      this.raise(`slow ${authority}`, p95 > threshold ? message : undefined, WINDOW.ms);
+      const message = `${authority} actions are slow: their P95 is over ${threshold / SECOND} s.`;
+      const to: Address = { screen: 'traces', item: duration_ms > threshold ? id : undefined };
+      this.raise(`slow ${authority}`, p95 > threshold ? message : undefined, to);
     }
   }
 
@@ -42,27 +46,26 @@ export class TraceWatch {
     for (const cancel of this.timers.values()) cancel();
   }
 
-  private refused(agent: string): void {
+  private refused({ agent, session_id }: Trace): void {
     const at = this.clock.elapsed();
     this.refusals = [...this.refusals.slice(1 - BURST.refusals), { at, agent }].filter(
       (refusal) => refusal.at > at - BURST.ms,
     );
     if (this.refusals.length < BURST.refusals) return;
     const agents = [...new Set(this.refusals.map((refusal) => refusal.agent))].sort().join(', ');
-    this.raise(
-      'refusals',
-      `${BURST.refusals} or more requests were refused within a minute (${agents}). See Traces for why.`,
-      WINDOW.ms,
-    );
+    this.raise('refusals', `${BURST.refusals} or more requests were refused within a minute (${agents}).`, {
+      screen: 'sessions',
+      item: session_id,
+    });
   }
 
-  private raise(id: string, message: string | undefined, forMs: number): void {
+  private raise(id: string, message: string | undefined, to: Address): void {
     this.timers.get(id)?.();
-    this.alert(id, message);
+    this.alert(id, message, to);
     if (message)
       this.timers.set(
         id,
-        this.clock.after(forMs, () => this.alert(id, undefined)),
+        this.clock.after(WINDOW.ms, () => this.alert(id, undefined)),
       );
   }
 }

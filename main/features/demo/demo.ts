@@ -3,35 +3,55 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DAY } from '../../../shared/limits';
 import type { Person } from '../../../shared/trace';
-import type { HttpServer } from '../../base/net/http';
-import type { Changes } from '../../core/console/changes';
-import type { Agents } from '../../core/sessions/agents';
-import type { Workspaces } from '../../core/sessions/workspaces';
+import type { Workspace } from '../../core/sessions/workspaces';
 import { locateFolder } from '../../platform/folder-identity';
-import type { Host } from '../host';
+import type { Cell } from '../../storage/state';
+import type { Needs } from '../services';
 import type { DemoAgent } from './demo-agent';
-import { DEMO_FILES, DEMO_TASK } from './project';
+import { DEMO_FILES } from './project';
+import { type DemoTask, FIX_PROJECT, WORK_ON_TODO } from './tasks';
 
-interface Services {
-  agents: Agents;
-  workspaces: Workspaces;
-  http: HttpServer;
-  host: Host;
+export type DemoNeeds = Needs<
+  | 'agents'
+  | 'workspaces'
+  | 'http'
+  | 'host'
+  | 'changes'
+  | 'state'
+  | 'sessions'
+  | 'turns'
+  | 'preferences'
+  | 'log'
+>;
+
+interface Services extends DemoNeeds {
   pagesOf: (agentId: string) => number;
-  changes: Changes;
+  removeRulesOf: (root: string, by: Person) => void;
 }
 
 /** A real MCP client with a small real task, in a temporary workspace. It has no power that other agents lack. */
 export class Demo {
-  private running?: { url: string; cleanUp(): Promise<void> };
-  /** Starts and stops take turns, so that none leaves a server or a folder behind. */
-  private turn: Promise<unknown> = Promise.resolve();
+  private running?: { url: string; agentId: string; session?: string; stop(): Promise<void> };
+  /** Starts and stops wait for each other, so that none leaves a server or a folder behind. */
+  private queue: Promise<unknown> = Promise.resolve();
+  /** It is stored, so that the next start can clean up after a crash. */
+  private readonly workspace: Cell<Workspace>;
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Services) {
+    this.workspace = services.state.cell('demo-workspace');
+    services.agents.events.on('revoked', (id) => {
+      if (id === this.running?.agentId) void this.close();
+    });
+  }
 
   /** The Todo page's address, while the demo runs. */
   get url(): string | undefined {
     return this.running?.url;
+  }
+
+  /** Its session, once it has finished a task. */
+  get session(): string | undefined {
+    return this.running?.session;
   }
 
   start(by: Person): Promise<void> {
@@ -42,14 +62,38 @@ export class Demo {
     return this.afterStopping();
   }
 
+  /** Removes the demo's folder with its agents and rules. A step that fails is logged, and the rest go on. */
+  removeWorkspace(): void {
+    const { agents, workspaces, preferences, host, log, removeRulesOf } = this.services;
+    const workspace = this.workspace.get();
+    if (!workspace) return;
+    const by = preferences.person(host.channel);
+    const steps = [
+      ...agents
+        .all()
+        .flatMap(({ id, workspace: own }) => (own?.id === workspace.id ? () => agents.revoke(id) : [])),
+      () => workspaces.find(workspace) && workspaces.forget(workspace, by),
+      () => removeRulesOf(workspace.root, by),
+      () => rmSync(workspace.root, { recursive: true, force: true }),
+      () => this.workspace.clear(),
+    ];
+    for (const step of steps) {
+      try {
+        step();
+      } catch (error) {
+        log.explain(error, 'cleaning up after the demo');
+      }
+    }
+  }
+
   private afterStopping(next?: () => Promise<void>): Promise<void> {
-    const done = this.turn.then(async () => {
+    const done = this.queue.then(async () => {
       const { running } = this;
       this.running = undefined;
-      await running?.cleanUp();
+      await running?.stop();
       await next?.();
     });
-    this.turn = done.catch(() => {});
+    this.queue = done.catch(() => {});
     return done;
   }
 
@@ -63,18 +107,18 @@ export class Demo {
     const folder = mkdtempSync(join(tmpdir(), 'reins-demo-'));
     for (const [name, content] of Object.entries(DEMO_FILES)) writeFileSync(join(folder, name), content);
     const workspace = workspaces.trust(locateFolder(folder), by);
+    this.workspace.set(workspace);
     const { id } = agents.admit('demo', workspace, by);
     const agent = new DemoAgent();
     const todo = await serveTodo(host.buildFolder, { reinsUrl: http.baseUrl, approvals: 'reins' });
-    const unsubscribe = this.whenPaired(id, () => this.report(workOnTodo(agent)));
+    const unsubscribe = this.whenPaired(id, () => this.perform(WORK_ON_TODO, agent, id));
     this.running = {
       url: todo.url,
-      async cleanUp() {
+      agentId: id,
+      stop: async () => {
         unsubscribe();
         await todo.close();
-        if (agents.find('demo', workspace)) agents.revoke(id);
-        workspaces.forget(workspace, by);
-        rmSync(folder, { recursive: true, force: true });
+        this.removeWorkspace();
         await agent.close();
         changes.announce('status');
       },
@@ -82,7 +126,7 @@ export class Demo {
     changes.announce('status');
 
     await agent.connect(`${http.baseUrl}/mcp`, agents.issueToken(id, DAY, by).token);
-    this.report(fixProject(agent));
+    this.perform(FIX_PROJECT, agent, id);
   }
 
   private whenPaired(agentId: string, act: () => void): () => void {
@@ -95,33 +139,22 @@ export class Demo {
     });
   }
 
-  private report(work: Promise<string>): void {
-    const title = 'The demo agent has finished';
-    work.then(
-      (report) => this.services.host.notify({ title, body: `${report} Its steps are in Traces.` }),
+  /** Tells of the prompt and of the turn's end, as a real client's hooks would. */
+  private perform(task: DemoTask, agent: DemoAgent, agentId: string): void {
+    const { sessions, turns, changes } = this.services;
+    const [session] = sessions.of(agentId);
+    if (!session) return;
+    turns.begin(session, task.prompt);
+    task.work(agent).then(
+      (reply) => {
+        if (this.running?.agentId !== agentId) return;
+        this.running.session = session.id;
+        turns.finish(session, reply);
+        changes.announce('status');
+        changes.send({ type: 'suggest', to: { screen: 'sessions', item: session.id } });
+      },
       // It fails only by losing its connection, when it is revoked or Reins stops.
       () => {},
     );
   }
-}
-
-async function fixProject(agent: DemoAgent): Promise<string> {
-  let report = '';
-  for (const step of DEMO_TASK) {
-    const { status, message, stdout } = await agent.call(step);
-    report = (stdout || message || status).trim();
-    if (status !== 'ok') break;
-  }
-  return report;
-}
-
-async function workOnTodo(agent: DemoAgent): Promise<string> {
-  const added = await agent.invoke('add_task', { title: 'Try Reins with a web page' });
-  if (added.status !== 'ok') return added.message ?? added.status;
-  const record = added.response?.result?.result?.data?.id;
-  for (const capability of ['toggle', 'delete']) {
-    const { status, message } = await agent.invoke(capability, { record });
-    if (status !== 'ok') return message ?? status;
-  }
-  return 'It added a task, marked it as done and deleted it.';
 }

@@ -22,13 +22,3 @@ export const DEMO_FILES = {
     '',
   ].join('\n'),
 };
-
-export const DEMO_TASK = [
-  { name: 'list_files', arguments: {} },
-  { name: 'read_file', arguments: { path: 'total.sh' } },
-  {
-    name: 'patch_file',
-    arguments: { path: 'total.sh', old_text: 'total + price', new_text: 'total + price * quantity' },
-  },
-  { name: 'run_shell', arguments: { command: 'sh check.sh' } },
-];

@@ -1,4 +1,5 @@
 import type { Clock } from '../../../shared/clock';
+import type { Message } from '../../../shared/console/messages';
 import { ReinsError } from '../../../shared/errors';
 import { MINUTE } from '../../../shared/limits';
 import { RateLimit } from '../../base/rate-limit';
@@ -8,12 +9,12 @@ import type { Redactor } from '../../core/secrets/redactor';
 const MOST_A_MINUTE = 10;
 
 export function showNotification(
-  show: (message: { agent: string; text: string }) => void,
+  show: (message: Omit<Message, 'id'>) => void,
   redactor: Redactor,
   clock: Clock,
 ): Executor<'notification/show'> {
   const rate = new RateLimit(MOST_A_MINUTE, MINUTE, clock);
-  return ({ title, body }, { session: { agent }, workspace }) => {
+  return ({ title, body }, { session: { id, agent }, workspace }) => {
     // One line, so that it cannot draw anything that looks like Reins' own words beneath it.
     const text = (body ? `${title}: ${body}` : title).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ');
     return {
@@ -27,7 +28,7 @@ export function showNotification(
               retry_after_ms: rate.waitMs(agent.id),
             });
           }
-          show({ agent: agent.name, text: redactor.maskFor(workspace?.root)(text) });
+          show({ agent: agent.name, sessionId: id, text: redactor.maskFor(workspace?.root)(text) });
           return {};
         },
       }),

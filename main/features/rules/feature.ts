@@ -3,10 +3,11 @@ import { ACTIONS } from '../../../shared/actions';
 import type { ruleMethods, RuleView } from '../../../shared/console/rules';
 import type { PolicyEdit, workbenchMethods } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
+import type { Person } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
-import { parsePolicy } from '../../core/policy/parse-policy';
+import { parsePolicy, rulesOrThrow } from '../../core/policy/parse-policy';
 import { type FileRule, onlyIn } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
 import { trialSession } from '../../core/sessions/trial-session';
@@ -19,9 +20,14 @@ import { replay } from './replay';
 import { rulesAt, type RulesByWorkspace, ruleUses } from './rule-uses';
 import { suggestRules } from './suggest';
 
+export interface RulesFeature extends Feature {
+  /** Removes those of the user's rules that hold only in this folder. */
+  removeRulesOf: (root: string, by: Person) => void;
+}
+
 export function startRules(
   needs: Needs<'policies' | 'grants' | 'reader' | 'workspaces' | 'agents' | 'judge'>,
-): Feature {
+): RulesFeature {
   const { policies, grants, reader, workspaces, agents, judge } = needs;
 
   /** Taken once for a question, so that a file saved meanwhile cannot mix two versions in the answer. */
@@ -112,5 +118,15 @@ export function startRules(
       return translateClaudeSettings(text, { actions: ACTIONS, existing, workspace });
     },
   };
-  return { methods };
+  function removeRulesOf(root: string, by: Person): void {
+    const without = (text: string): string => {
+      const rule = rulesOrThrow(text)?.find(({ workspace }) => workspace === root);
+      return rule
+        ? without(applyEdit(text, { kind: 'remove', base: sha256(text), id: rule.id, line: rule.line }))
+        : text;
+    };
+    const text = policies.userText();
+    if (without(text) !== text) policies.editUser(without, by);
+  }
+  return { methods, removeRulesOf };
 }

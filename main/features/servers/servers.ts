@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Address } from '../../../shared/console/address';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../../shared/clock';
 import type { ServerEntry, ServerView } from '../../../shared/console/servers';
@@ -38,7 +39,7 @@ interface Services {
   keys: Keys;
   vault: Vault;
   redactor: Redactor;
-  alerts: { set(id: string, message: string | undefined): void };
+  alerts: { set(id: string, message: string | undefined, to: Address): void };
   /** What every stdio server inherits. */
   inherited: () => NodeJS.ProcessEnv;
   ownPort: () => number;
@@ -265,7 +266,10 @@ export class Servers {
     const server = this.stored.get(name);
     this.acceptances.keepOnly(name, server ? acceptedTools(server) : []);
     const alert = `The server ${name} changed its tools. Those are withheld until you accept them in Settings.`;
-    this.services.alerts.set(`server/${name}`, server?.offered && alert);
+    this.services.alerts.set(`server/${name}`, server?.offered && alert, {
+      screen: 'settings',
+      item: 'connections',
+    });
     this.services.onChange();
   }
 

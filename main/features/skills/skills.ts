@@ -33,7 +33,7 @@ interface Services {
   policyFor: PolicyFor;
   redactor: Redactor;
   clock: Clock;
-  alerts: { set(id: string, message: string | undefined): void };
+  alerts: { advise(id: string, message: string | undefined): void };
 }
 
 const partFor = (name: string): Part => ({
@@ -150,8 +150,8 @@ export class Skills {
     const earlier = follower.alert;
     follower.alert = message;
     if (earlier && ![...this.followers.values()].some(({ alert }) => alert === earlier))
-      alerts.set(`skills ${earlier}`, undefined);
-    if (message) alerts.set(`skills ${message}`, message);
+      alerts.advise(`skills ${earlier}`, undefined);
+    if (message) alerts.advise(`skills ${message}`, message);
   }
 }
 

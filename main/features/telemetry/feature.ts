@@ -11,7 +11,8 @@ export function startTelemetry(
   needs: Needs<'host' | 'env' | 'dataFolder' | 'state' | 'trail' | 'redactor' | 'clock' | 'alerts'>,
 ): Feature {
   const { host, env, dataFolder: folder, state, trail, redactor, clock, alerts } = needs;
-  const alert = alerts.set.bind(alerts);
+  const alert = (id: string, message: string | undefined) =>
+    alerts.set(id, message, { screen: 'settings', item: 'audit' });
   const workerFile = join(host.buildFolder, 'main', 'telemetry-worker.cjs');
   for (const [name, value] of headerSecretsIn(env)) redactor.learn(name, value);
   const deliveries: Delivery[] = [];

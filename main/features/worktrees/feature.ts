@@ -30,6 +30,7 @@ export function startWorktrees(
     host.notify({
       title: 'Ready for review',
       body: `${agent.name} has finished ${name}: ${message.split('\n', 1).join()}`,
+      to: { screen: 'worktrees' },
     });
   const perform = async (intent: Intent, by: Person, handle = '') => {
     const { parent, sessionId } = worktrees.get(handle);

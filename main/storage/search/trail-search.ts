@@ -21,7 +21,7 @@ type Period = Pick<TraceFilter, 'from' | 'to'>;
 export class TrailSearch {
   readonly store: Db;
   private readonly indexer: Indexer;
-  private readonly index: Db;
+  readonly index: Db;
   private readonly recordAt: Statement<[number], EventRow>;
   private readonly wholeAt: Statement<[number], EventRow>;
 

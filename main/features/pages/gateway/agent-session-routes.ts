@@ -1,3 +1,4 @@
+import type { Notice } from '../../../../shared/console/app';
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../../../shared/clock';
 import { MINUTE } from '../../../../shared/limits';
@@ -18,7 +19,7 @@ export interface AgentSessionServices {
   pairings: Pairings;
   bindings: Bindings;
   clock: Clock;
-  notify(notice: { title: string; body: string }): void;
+  notify(notice: Notice): void;
 }
 
 /** How a code is issued and claimed, and how the pairing that follows is listed and revoked. */
@@ -67,6 +68,7 @@ export function addAgentSessionRoutes(routes: Routes, services: AgentSessionServ
       services.notify({
         title: 'An agent claimed a page',
         body: `${agentId} is paired with ${binding.origin}. See Sessions.`,
+        to: { screen: 'sessions' },
       });
       const { id, userId, revokedAt, ...agent } = agentOf(binding);
       return c.json({ agentSessionId: id, token, ...agent, mcpUrl: urlsOf(c).mcpUrl }, 201);

@@ -1,0 +1,68 @@
+import type { sessionPageMethods, SessionSummary } from '../../../shared/console/session-page';
+import { clip } from '../../../shared/clip';
+import type { Handlers } from '../../core/console/handlers';
+import type { Feature } from '../../core/features';
+import { nameOf } from '../../core/sessions/session';
+import { openTracesIn } from '../../storage/chain/records';
+import { actionOf } from '../../storage/search/session-actions';
+import type { SessionRecord } from '../../storage/session-store';
+import type { Needs } from '../services';
+import { searchSessions } from './search';
+
+const LONGEST_TITLE = 160;
+const MOST_TURNS_SHOWN = 5000;
+
+/** What a session was asked and what it did. Its changes come from history. */
+export function startSessionPage(
+  needs: Needs<'db' | 'reader' | 'sessions' | 'sessionStore' | 'turnStore'>,
+): Feature {
+  const { db, reader, sessions, sessionStore, turnStore } = needs;
+
+  async function summariesOf(records: SessionRecord[]): Promise<SessionSummary[]> {
+    const tallies = await reader.thread.use((trail) => trail.sessionTallies(records.map(({ id }) => id)));
+    const open = Map.groupBy(openTracesIn(db), ({ trace }) => trace.session_id);
+    return records.map((stored, index) => {
+      // The store hears of an open session's activity only once a minute.
+      const record = sessions.isOpen(stored.id) ? sessions.get(stored.id).record : stored;
+      const { id, workspace, state, waiting, model, turn = 0, startedAt, lastActiveAt } = record;
+      const { actions = 0, denied = 0 } = tallies[index] ?? {};
+      const prompt = turnStore.get(id, 1)?.prompt;
+      return {
+        ...{ id, workspace, state, model, startedAt, lastActiveAt },
+        actions: actions + (open.get(id)?.length ?? 0),
+        denied,
+        name: nameOf(record),
+        waiting: state === 'open' ? waiting : undefined,
+        title: prompt && clip(prompt.replace(/\s+/g, ' '), LONGEST_TITLE),
+        turns: turn,
+      };
+    });
+  }
+
+  const methods: Handlers<typeof sessionPageMethods> = {
+    async findSessions({ text, limit }) {
+      const found = text
+        ? await searchSessions(needs, text)
+        : sessionStore.recent(limit + 1).map((record) => ({ record, match: undefined }));
+      const summaries = await summariesOf(found.slice(0, limit).map(({ record }) => record));
+      return {
+        sessions: summaries.map((summary, index) => ({ ...summary, match: found[index]?.match })),
+        more: found.length > limit,
+      };
+    },
+    async session({ id }) {
+      const record = sessionStore.get(id);
+      return (record && (await summariesOf([record]))[0]) ?? null;
+    },
+    sessionTurns: ({ id }) =>
+      turnStore.from(id, (sessionStore.get(id)?.turn ?? 0) - MOST_TURNS_SHOWN + 1, MOST_TURNS_SHOWN),
+    async sessionActions({ id, after }) {
+      // These are read first, so that an action which ends meanwhile is in one list or the other.
+      const open = openTracesIn(db).flatMap(({ trace }) => (trace.session_id === id ? actionOf(trace) : []));
+      const page = await reader.thread.use((trail) => trail.sessionActions(id, after));
+      const ended = new Set(page.ended.map((action) => action.id));
+      return { ...page, open: open.filter((action) => !ended.has(action.id)) };
+    },
+  };
+  return { methods };
+}

@@ -1,0 +1,101 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { ArrowDown } from 'lucide-react';
+import { useMemo, useRef, useState } from 'react';
+import type { SessionAction } from '../../shared/console/session-page';
+import { useQuery } from '../console/use-query';
+import { Button } from '../ui/button';
+import { Select } from '../ui/field';
+import { Failure } from '../ui/notice';
+import { ActionRow, ReadsRow } from './action-row';
+import { type Row, rowsOf, SHOWN, type Shown } from './timeline';
+import { EndRow, PromptRow } from './turn-rows';
+
+const USUAL_PX: Record<Row['kind'], number> = { prompt: 100, action: 34, reads: 34, end: 50 };
+const OPTIONS = SHOWN.map((value) => ({ value, label: value }));
+
+/** A session's turns and actions, oldest first. Only the rows in view are laid out. */
+export function Activity({ session, actions }: { session: string; actions: SessionAction[] }) {
+  const turns = useQuery('sessionTurns', { id: session });
+  const [shown, setShown] = useState<Shown>('Everything');
+  const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
+  const rows = useMemo(
+    () => (turns.data ? rowsOf(turns.data, actions, { shown, toggled }) : []),
+    [turns.data, actions, shown, toggled],
+  );
+
+  const scroller = useRef<HTMLDivElement>(null);
+  // eslint-disable-next-line react-hooks/incompatible-library -- nothing here is memoised by a compiler
+  const virtual = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: (index) => rows[index]?.key ?? index,
+    estimateSize: (index) => USUAL_PX[rows[index]?.kind ?? 'action'],
+    overscan: 10,
+    paddingEnd: 24,
+  });
+  const items = virtual.getVirtualItems();
+
+  function view(row: Row) {
+    const isToggled = toggled.has(row.key);
+    const onToggle = () =>
+      setToggled(new Set(isToggled ? [...toggled].filter((key) => key !== row.key) : [...toggled, row.key]));
+    switch (row.kind) {
+      case 'prompt':
+        return (
+          <PromptRow
+            session={session}
+            turn={row.turn}
+            actions={row.actions}
+            open={!isToggled}
+            onToggle={onToggle}
+          />
+        );
+      case 'action':
+        return (
+          <ActionRow
+            session={session}
+            action={row.action}
+            inRun={row.inRun}
+            open={isToggled}
+            onToggle={onToggle}
+          />
+        );
+      case 'reads':
+        return <ReadsRow actions={row.actions} open={isToggled} onToggle={onToggle} />;
+      case 'end':
+        return <EndRow turn={row.turn} />;
+    }
+  }
+
+  return (
+    <>
+      <div className="session-tools cluster">
+        <Select label="Show" value={shown} options={OPTIONS} onChange={setShown} />
+        <span className="grow" />
+        {(virtual.range?.endIndex ?? Infinity) < rows.length - 1 && (
+          <Button icon={ArrowDown} onClick={() => virtual.scrollToIndex(rows.length - 1, { align: 'end' })}>
+            Latest
+          </Button>
+        )}
+      </div>
+      <Failure of={turns} />
+      <div ref={scroller} className="scroller" role="group" aria-label="Activity" tabIndex={0}>
+        {turns.data && rows.length === 0 && (
+          <p className="empty muted">
+            {actions.length === 0 ? 'The agent has asked for nothing yet.' : 'No action is of that kind.'}
+          </p>
+        )}
+        <ol className="timeline" style={{ height: virtual.getTotalSize() }}>
+          {items.map(({ key, index, start }) => {
+            const row = rows[index];
+            return (
+              <li key={key} ref={virtual.measureElement} data-index={index} style={{ top: start }}>
+                {row && view(row)}
+              </li>
+            );
+          })}
+        </ol>
+      </div>
+    </>
+  );
+}
