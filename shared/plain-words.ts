@@ -37,7 +37,7 @@ function describeIssue(issue: z.core.$ZodRawIssue): string {
     case 'invalid_value':
       return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.map(String).join(', ')}`;
     case 'unrecognized_keys':
-      return `there is no field ${issue.keys.map((key) => JSON.stringify(key)).join(' or ')}`;
+      return `there is no field ${issue.keys.map((key) => JSON.stringify(key)).join(' or ')}${knownFields(issue.inst)}`;
     case 'invalid_key':
       return 'is not allowed as a name';
     case 'invalid_format':
@@ -58,6 +58,11 @@ export function sentenceOf({ code, path, message }: z.core.$ZodIssue): string {
       .toLowerCase() ?? 'input';
   const last = path.at(-1);
   return `${typeof last === 'number' ? `Item ${last + 1} of the` : 'The'} ${name} ${message}.`;
+}
+
+function knownFields(schema: unknown): string {
+  if (!(schema instanceof Object && 'shape' in schema && schema.shape instanceof Object)) return '';
+  return ` (the fields are: ${Object.keys(schema.shape).join(', ') || 'none'})`;
 }
 
 function bounded(side: string, limit: number | bigint, origin: string): string {

@@ -38,6 +38,8 @@ export interface ClientDescriptor {
   serverFiles: { home: string[]; project: string[] };
   /** Globs for the files in which it keeps its own plans, below the home folder. */
   planFiles?: string[];
+  /** Arguments that it adds to calls of every MCP tool, for its own use. */
+  addedArguments?: string[];
   /** How its MCP calls are matched with its hooks. */
   conversation?: {
     /** The `_meta` field of an MCP call that holds the id which hooks give as their session. */

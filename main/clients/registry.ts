@@ -27,5 +27,8 @@ export function requireClient(id: string): ClientDescriptor {
 export const isSubagentTool = (tool: string) =>
   CLIENTS.some(({ hooks }) => hooks?.tools[tool] === 'subagent');
 
+/** No tool takes these, whichever client is calling: an agent may have been given any name. */
+export const ADDED_ARGUMENTS = new Set(CLIENTS.flatMap(({ addedArguments = [] }) => addedArguments));
+
 /** Where clients keep their own plans, below the home folder. */
 export const PLAN_FILE_GLOBS = CLIENTS.flatMap(({ planFiles = [] }) => planFiles);

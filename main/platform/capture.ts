@@ -1,31 +1,36 @@
 import type { Clock } from '../../shared/clock';
 import { ReinsError, toReinsError } from '../../shared/errors';
-import { formatBytes, LIMITS, SECOND } from '../../shared/limits';
+import { formatBytes, LIMITS, MiB, SECOND } from '../../shared/limits';
 import { Deadline } from '../base/deadline';
 import type { Pausing } from '../base/pausing';
+import { KeptStreams } from './kept-output';
 import { type ProcessSpec, ProcessGroup } from './process-group';
 
 export interface Captured {
   stdout: string;
   stderr: string;
   exitCode: number;
-  /** Why Reins stopped it, if it did. The output up to then is kept. */
+  /** Why Reins stopped it, or does not have all of its output. The output up to then is kept. */
   stopped?: ReinsError;
 }
 
-/** Runs a program to its end, within a time and an amount of output. */
+/** A program that prints this much is taken to be in a loop. */
+const MOST_OUTPUT = 64 * MiB;
+
+const ADVICE = 'Filter it, or send it to a file.';
+
+/** Runs a program to its end, within a time and an amount of output. The caller may look at `output` meanwhile. */
 export async function capture(
   launch: ProcessSpec,
   clock: Clock,
   timeout: number | Deadline,
   signal?: AbortSignal,
   pause?: Pausing,
+  output = new KeptStreams(),
 ): Promise<Captured> {
   await pause?.over();
   signal?.throwIfAborted();
   const deadline = typeof timeout === 'number' ? new Deadline(clock, timeout) : timeout;
-  const chunks = { stdout: new Array<Buffer>(), stderr: new Array<Buffer>() };
-  let room = LIMITS.outputBytes;
   let stopped: ReinsError | undefined;
   const stop = (reason: ReinsError) => {
     stopped ??= reason;
@@ -36,16 +41,14 @@ export async function capture(
     launch,
     clock,
     (stream, chunk) => {
-      if (room > 0) chunks[stream].push(chunk.subarray(0, room));
-      room -= chunk.length;
-      if (room >= 0) return;
-      const limit = formatBytes(LIMITS.outputBytes);
-      stop(
-        new ReinsError(
-          'OUTPUT_LIMIT',
-          `The command was stopped at ${limit} of output. Filter it, or send it to a file.`,
-        ),
-      );
+      output[stream].write(chunk);
+      if (output[stream].size > MOST_OUTPUT)
+        stop(
+          new ReinsError(
+            'OUTPUT_LIMIT',
+            `The command was stopped at ${formatBytes(MOST_OUTPUT)} of output. ${ADVICE}`,
+          ),
+        );
     },
     { pause },
   );
@@ -62,11 +65,14 @@ export async function capture(
   signal?.addEventListener('abort', abort);
   try {
     const exitCode = await group.exitCode;
-    const [stdout, stderr] = [
-      Buffer.concat(chunks.stdout).toString(),
-      Buffer.concat(chunks.stderr).toString(),
-    ];
-    return { stdout, stderr, exitCode, stopped };
+    const { stdout, stderr } = output;
+    if (!stdout.isWhole || !stderr.isWhole) {
+      stopped ??= new ReinsError(
+        'OUTPUT_LIMIT',
+        `The command ran to its end, with exit code ${exitCode}, but printed more than the ${formatBytes(LIMITS.outputBytes)} that are kept. The middle is lost. ${ADVICE}`,
+      );
+    }
+    return { stdout: stdout.text(), stderr: stderr.text(), exitCode, stopped };
   } finally {
     cancelTimeout();
     releaseDeadline?.();

@@ -26,6 +26,11 @@ export function readSnapshot(workspace: LocatedFolder, path: string): Snapshot {
   return inParent(workspace, path, (folder, name) => snapshotIn(folder, name, path));
 }
 
+/** For reading only, so the file may have other hard links, as those that pnpm installs do. */
+export function readContent(workspace: LocatedFolder, path: string): Buffer {
+  return inParent(workspace, path, (folder, name) => fileIn(folder, name, path).bytes);
+}
+
 export function readSnapshotIfAny(workspace: LocatedFolder, path: string): Snapshot | undefined {
   try {
     return readSnapshot(workspace, path);
@@ -91,6 +96,17 @@ export function removeFile(workspace: LocatedFolder, path: string, expected: Sna
 }
 
 function snapshotIn(folder: Folder, name: string, path: string): Snapshot {
+  const { bytes, stats } = fileIn(folder, name, path);
+  if (stats.nlink > 1) {
+    throw new ReinsError(
+      'HARD_LINKED',
+      `${path} has other hard links, which may lie outside the workspace. File tools read such a file, but do not change it.`,
+    );
+  }
+  return { bytes, mode: stats.mode & 0o7777, owner: { uid: stats.uid, gid: stats.gid } };
+}
+
+function fileIn(folder: Folder, name: string, path: string): { bytes: Buffer; stats: fs.Stats } {
   const descriptor = folder.open(name, O_RDONLY);
   try {
     const stats = fs.fstatSync(descriptor);
@@ -98,18 +114,8 @@ function snapshotIn(folder: Folder, name: string, path: string): Snapshot {
       const advice = stats.isDirectory() ? 'a folder. Use list_files.' : 'not a regular file.';
       throw new ReinsError('NOT_A_FILE', `${path} is ${advice}`);
     }
-    if (stats.nlink > 1) {
-      throw new ReinsError(
-        'HARD_LINKED',
-        `${path} has other hard links, which may lie outside the workspace.`,
-      );
-    }
     assertFits(path, stats.size);
-    return {
-      bytes: fs.readFileSync(descriptor),
-      mode: stats.mode & 0o7777,
-      owner: { uid: stats.uid, gid: stats.gid },
-    };
+    return { bytes: fs.readFileSync(descriptor), stats };
   } finally {
     fs.closeSync(descriptor);
   }

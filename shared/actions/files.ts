@@ -2,14 +2,20 @@ import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { type ActionSpec, osText, path, text, within } from './spec';
 
-const encoding = z.enum(['utf8', 'base64']).optional().describe('Use base64 for binary files. Default utf8');
+const encoding = z.enum(['utf8', 'base64']).optional().describe('base64 for binary files');
+
+const replacement = z.strictObject({
+  old_text: text(LIMITS.fileBytes),
+  new_text: text(LIMITS.fileBytes),
+  replace_all: z.boolean().optional(),
+});
 
 export const FILE_ACTIONS = {
   'tool/file/read': {
     tool: 'read_file',
     effect: 'read',
     attempt: 'read {path}',
-    description: 'Read a file in the workspace.',
+    description: 'Read a file. Paths are relative to the workspace, or absolute inside it.',
     params: z.strictObject({
       path,
       offset: z.int().min(0).optional().describe('First line to read, counting from 1'),
@@ -39,12 +45,12 @@ export const FILE_ACTIONS = {
     tool: 'patch_file',
     effect: 'write',
     attempt: 'edit {path}',
-    description: 'Replace exact text in a file. old_text must occur once, unless replace_all is set.',
+    description:
+      'Replace exact text in a file. old_text must occur once, unless replace_all is set. For several changes give edits instead: all are made, in order, or none.',
     params: z.strictObject({
       path,
-      old_text: text(LIMITS.fileBytes),
-      new_text: text(LIMITS.fileBytes),
-      replace_all: z.boolean().optional(),
+      ...replacement.partial().shape,
+      edits: z.array(replacement).min(1).max(100).optional(),
       within,
     }),
     where: ['path'],
@@ -53,13 +59,13 @@ export const FILE_ACTIONS = {
     tool: 'search',
     effect: 'read',
     attempt: 'search {path} for {pattern}',
-    description:
-      'Find lines that match a regular expression. It skips ignored files and those that hold secrets.',
+    description: 'Find lines that match a regular expression.',
     params: z.strictObject({
       pattern: osText(10_000),
       path: path.optional(),
       glob: osText(1000).optional().describe('Only files that match, such as *.ts'),
       ignore_case: z.boolean().optional(),
+      context: z.int().min(0).max(20).optional().describe('Lines to show before and after, up to 20'),
       within,
     }),
     where: ['path'],

@@ -32,12 +32,23 @@ export const text = (max: number) =>
     .max(max)
     .refine((value) => value.isWellFormed(), 'is not well-formed Unicode');
 
-/** Text that is handed to the operating system, where NUL would end it early. */
-export const osText = (max: number) =>
-  text(max)
+/** Text that is handed to the operating system, which counts bytes, and where NUL would end it early. */
+export const osText = (maxBytes: number) =>
+  z
+    .string()
     .min(1)
+    .superRefine((value, context) => {
+      if (value.length > maxBytes || new TextEncoder().encode(value).length > maxBytes)
+        context.addIssue({
+          code: 'too_big',
+          origin: 'file',
+          maximum: maxBytes,
+          message: `must take at most ${maxBytes.toLocaleString('en')} bytes in UTF-8`,
+        });
+    })
+    .refine((value) => value.isWellFormed(), 'is not well-formed Unicode')
     .refine((value) => !value.includes('\0'), 'contains a NUL character');
 
-export const path = osText(LIMITS.pathLength).describe('Relative to the workspace, or absolute inside it');
+export const path = osText(LIMITS.pathLength);
 
-export const within = text(100).optional().describe('The handle of a worktree or delegate to act in');
+export const within = text(100).optional();

@@ -6,6 +6,7 @@ import { KiB, LIMITS, MiB, MINUTE } from '../../shared/limits.ts';
 import { httpAgent } from '../support/agent.ts';
 import { writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
+import { restAt } from '../support/rest.ts';
 
 const nested = (depth: number) => (depth === 0 ? 1 : [nested(depth - 1)]);
 
@@ -16,17 +17,17 @@ test('G8 each size is accepted at its limit, and refused with the cause one past
     [
       'a path',
       LIMITS.pathLength,
-      /4096/,
+      /4,096/,
       (n) => call('read_file', { path: `.${'/'.repeat(n - 10)}README.md` }),
     ],
     [
       'a command',
       LIMITS.commandLength,
-      /100000/,
+      /100,000/,
       (n) => call('run_shell', { command: 'true #'.padEnd(n, 'x') }),
     ],
-    ['a timeout', 3600, /3600/, (n) => call('run_shell', { command: 'true', timeout_s: n })],
-    ['a pattern', 10_000, /10000/, (n) => call('search', { pattern: 'x'.repeat(n) })],
+    ['a timeout', 3600, /3,600/, (n) => call('run_shell', { command: 'true', timeout_s: n })],
+    ['a pattern', 10_000, /10,000/, (n) => call('search', { pattern: 'x'.repeat(n) })],
     ['a note', 16 * KiB, /16 KiB/, (n) => call('memory_save', { name: 'n', content: 'x'.repeat(n) })],
     ["a script's time", 60, /60/, (n) => call('run_script', { code: '1', timeout_s: n })],
     ["a script's memory", 128, /128/, (n) => call('run_script', { code: '1', memory_mb: n })],
@@ -58,17 +59,9 @@ test('G8 each size is accepted at its limit, and refused with the cause one past
   ]);
 });
 
-test('G8 a read and a listing stop at their limits, and say so', async () => {
-  const { agent, workspace } = await startReins();
-  const read = (content: string) => (
-    writeFiles(workspace, { f: content }),
-    agent.call('read_file', { path: 'f' })
-  );
-  const full = '123456789abcdef\n'.repeat((2 * MiB) / 16);
-  expect(await read(full)).not.toHaveProperty('next_offset');
-  const cut = await read(`${full}x`);
-  expect([cut.content.length, cut.message]).toEqual([2 * MiB, expect.stringMatching(/2 MiB/)]);
-
+test('G8 a listing stops at its limit, and says so', async () => {
+  const { workspace, baseUrl, tokenFor } = await startReins({ files: { f: '' } });
+  const rest = restAt(baseUrl, await tokenFor('job'));
   const folder = join(workspace, 'many');
   mkdirSync(folder);
   for (const [count, message] of [
@@ -77,7 +70,7 @@ test('G8 a read and a listing stop at their limits, and say so', async () => {
   ]) {
     for (let n = readdirSync(folder).length; n < count; n++)
       linkSync(join(workspace, 'f'), join(folder, `${n}`));
-    const listing = await agent.call('list_files', { path: 'many' });
+    const listing = await rest.result(await rest.invoke('tool/file/list?path=many'));
     expect([listing.entries.length, listing.message]).toEqual([10_000, message]);
   }
 });
@@ -100,7 +93,7 @@ test('G8 a policy file over its limits is refused with the cause', async () => {
   const withRules = (count: number) =>
     parsePolicy(`rules:\n${'- {effect: ask, action: http/request}\n'.repeat(count)}`, 'policy.yaml');
   expect(withRules(10_000).rules).toHaveLength(10_000);
-  expect(withRules(10_001).problem.message).toMatch(/10000/);
+  expect(withRules(10_001).problem.message).toMatch(/10,000/);
 });
 
 test('G8 an agent has 50 tokens, of which the oldest gives way, and 10 notifications a minute', async () => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { replaceText } from '../../main/base/text.ts';
+import { replaceText } from '../../main/features/files/replace-text.ts';
 import { parseApplyPatch } from '../../main/clients/hooks/apply-patch.ts';
 import { findClient } from '../../main/clients/registry.ts';
 import { parsePolicy } from '../../main/core/policy/parse-policy.ts';

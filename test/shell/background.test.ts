@@ -50,15 +50,13 @@ describe.runIf(needs('background commands', { bwrap: 'bubblewrap', socat: 'socat
     });
 
     test('G8 keeps its newest output, and says how much was dropped', async () => {
-      const { launch, output, person } = await start();
+      const { launch, output, person, agent } = await start();
       const { handle } = await launch('seq 200000');
       await expect.poll(() => person.api('backgroundCommands')).toEqual([]);
-      const { stdout, dropped_characters, exit_code } = await output(handle);
-      expect([stdout.slice(-7), stdout.length + dropped_characters, exit_code]).toEqual([
-        '200000\n',
-        1_288_895,
-        0,
-      ]);
+      const { stdout, dropped_characters, exit_code, message } = await output(handle);
+      const more = await agent.call('read_more', { id: /id "(\w+)"/.exec(message)[1] });
+      const kept = Number(/It has (\d+) characters/.exec(more.message)[1]);
+      expect([stdout.slice(-7), kept + dropped_characters, exit_code]).toEqual(['200000\n', 1_288_895, 0]);
       expect(dropped_characters).toBeGreaterThan(0);
     });
 

@@ -161,8 +161,12 @@ describe.each([
   });
 
   test('G8 is stopped at the output cap, and keeps what was captured', async () => {
-    const { code, stdout } = await (await running('yes')).result;
-    expect([code, stdout.length]).toEqual(['OUTPUT_LIMIT', LIMITS.outputBytes]);
+    const { code, stdout, message } = await (await running('yes')).result;
+    expect([code, stdout.slice(0, 4), message]).toEqual([
+      'OUTPUT_LIMIT',
+      'y\ny\n',
+      expect.stringMatching(/stopped at 64 MiB/),
+    ]);
   });
 
   test('G7 has no stdin, a scrubbed environment and a memory limit', async () => {

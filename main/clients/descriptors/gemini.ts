@@ -78,6 +78,7 @@ export default {
   title: 'Gemini CLI',
   order: 30,
   mcpName: 'gemini-cli-mcp-client',
+  addedArguments: ['wait_for_previous'],
   mcp: {
     file: inFolder('.gemini', 'settings.json'),
     key: () => ['mcpServers'],

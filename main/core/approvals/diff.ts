@@ -1,9 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { structuredPatch } from 'diff';
 import { formatBytes } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
+import { textOf } from '../../base/text';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask } from '../secrets/redactor';
 
@@ -17,7 +17,8 @@ export function changeOf(before: unknown, after: unknown): FileChange['change'] 
 
 export function diffBlock(path: string, before: Buffer | undefined, after: Buffer | undefined): Block {
   const change = changeOf(before, after);
-  if ([before, after].some((bytes) => bytes && !isUtf8(bytes))) {
+  const [oldText, newText] = [before, after].map((bytes) => (bytes ? textOf(bytes) : ''));
+  if (oldText === undefined || newText === undefined) {
     const describe = (bytes?: Buffer) =>
       bytes ? `${formatBytes(bytes.length)}, SHA-256 ${sha256(bytes)}` : 'absent';
     return {
@@ -29,7 +30,7 @@ export function diffBlock(path: string, before: Buffer | undefined, after: Buffe
       ],
     };
   }
-  const texts = [before?.toString() ?? '', after?.toString() ?? ''] as const;
+  const texts = [oldText, newText] as const;
   const patch = hunks(...texts);
   return { kind: 'diff', path, change, patch: isSecretPath(path) ? dotenvMask([...texts])(patch) : patch };
 }

@@ -55,6 +55,8 @@ export class Call {
   collected = false;
   /** A caller was waiting when it ended. */
   endedAwaited = false;
+  /** What the work has produced while it runs. */
+  soFar?: () => Outcome['data'];
   private readonly controller = new AbortController();
   private readonly children = new Set<Call>();
   private readonly untie: (() => void)[] = [];
@@ -182,6 +184,7 @@ export class Call {
     const message = `${UNFINISHED[this.status]} Call approval_status with approval_id "${id}" for the result.`;
     this.announced = true;
     return {
+      ...maskAll(this.soFar?.(), this.trace.mask),
       status: this.status === 'running' ? 'running' : 'pending_approval',
       trace_id,
       approval_id: id,
@@ -199,6 +202,7 @@ export class Call {
     for (const child of this.children)
       child.abort(new ReinsError('CANCELLED', 'The action that asked for this has ended.'));
     this.result = result;
+    this.soFar = undefined;
     this.endedAwaited = this.waiters.size > 0;
     this.wake();
     return result;

@@ -84,6 +84,8 @@ export interface Run {
   signal: AbortSignal;
   /** For work that can be suspended while the person has paused all agents. */
   pause: Pausing;
+  /** The caller's budget in bytes, for an action that can stop early and say where to go on. */
+  budget?: number;
   /**
    * Shows in Reins that a person is being asked somewhere else, on a card that can only withdraw the request.
    * Gives what closes that card, with the answer if there was one.
@@ -95,6 +97,8 @@ export interface Run {
   step(name: string, detail?: string): void;
   /** Tells the calls that are waiting how far it has come. */
   progress(report: Progress): void;
+  /** Says how to get the data so far, for a caller who is told that it is still running. */
+  showMeanwhile(soFar: () => Outcome['data']): void;
 }
 
 export interface Progress {

@@ -157,10 +157,12 @@ export class Gate {
           },
       signal,
       pause: this.services.pause.of(call),
+      budget: isFromAgent(call.request) ? call.request.budget : undefined,
       askingElsewhere: (where) => this.services.review.mirror(call, operation, where),
       invoke: (intent, lapses) => this.invoke(call, intent, { lapses, turn }),
       step: (name, detail) => trace.step(name, detail),
       progress: (report) => call.progress(report),
+      showMeanwhile: (soFar) => (call.soFar = soFar),
     };
   }
 

@@ -22,6 +22,8 @@ export interface AgentRequest {
   subagent?: string;
   /** The summary of the action that sent it, where that is a script or a command. */
   sentBy?: string;
+  /** How many bytes of data the caller can take at once, if it is a model. Its children have no budget. */
+  budget?: number;
 }
 
 /** What a person does themselves, from the console. It is validated and recorded, but no rule is asked. */

@@ -99,7 +99,7 @@ export class Trail {
     const entries: Entry[] = [];
     const scheduled = setImmediate(() => this.flush());
     let commit = () => {};
-    const committed = new Promise<void>((resolve, reject: (error: unknown) => void) => {
+    const committed = new Promise<void>((resolve, reject) => {
       commit = () => {
         clearImmediate(scheduled);
         this.group = undefined;
@@ -109,7 +109,7 @@ export class Trail {
           this.commit(sync, () => entries);
           resolve();
         } catch (error) {
-          reject(error);
+          reject(error instanceof Error ? error : new Error(String(error)));
         }
       };
     });

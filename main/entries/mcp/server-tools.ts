@@ -1,11 +1,19 @@
 import { type CallToolResult, ContentBlockSchema, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { MiB } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
+import { jsonSize } from '../../base/json-size';
 import { acceptedTools } from '../../features/servers/pins';
 import type { Server } from '../../features/servers/servers';
 import { toolResult } from './tool-result';
 
 const JOINT = '__';
+
+/** The SDK's stdio client closes its connection for good on a message of 10 MiB. */
+const LARGEST_PASSED = 9 * MiB;
+
+/** Cuts a result down to a model's budget. */
+type Fit = (result: Result) => Result;
 
 /** What Reins answers in a server's place: pending, denied or failed. */
 const OWN_RESULT = {
@@ -40,9 +48,9 @@ export function splitName(name: string): { server: string; tool: string } | unde
 }
 
 /** For a call by the tool's own name: the server's result as it gave it, with the trace in `_meta`. */
-export function passedResult(result: Result): CallToolResult {
+export function passedResult(result: Result, fit: Fit): CallToolResult {
   const { data: given } = serverResult.safeParse(result.result);
-  if (!given) return toolResult(result);
+  if (!given || jsonSize(given) > LARGEST_PASSED) return wrappedResult(result, fit);
   return {
     ...given,
     _meta: { ...given._meta, 'reins/status': result.status, 'reins/trace_id': result.trace_id },
@@ -50,14 +58,20 @@ export function passedResult(result: Result): CallToolResult {
 }
 
 /** For Reins' own tools, which promise a `status`: the same content, and the rest inside Reins' structure. */
-export function wrappedResult(result: Result): CallToolResult {
+export function wrappedResult(result: Result, fit: Fit): CallToolResult {
   const { data: given } = serverResult.safeParse(result.result);
-  if (!given) return toolResult(result);
+  if (!given) return toolResult(fit(result));
+  if (given.content.length === 0) return toolResult(fit({ ...result, result: given.structuredContent }));
   const content = given.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
-  const wrapped = toolResult({ ...result, content, result: given.structuredContent });
-  return given.content.length > 0
-    ? { ...wrapped, content: given.content }
-    : toolResult({ ...result, result: given.structuredContent });
+  const media = given.content.filter(({ type }) => type !== 'text');
+  const passes = jsonSize(media) <= LARGEST_PASSED;
+  const whole = { ...result, content, result: given.structuredContent, ...(!passes && { media }) };
+  const fitted = fit(whole);
+  const wrapped = toolResult(fitted);
+  return {
+    ...wrapped,
+    content: fitted === whole ? given.content : [...wrapped.content, ...(passes ? media : [])],
+  };
 }
 
 /** A client checks every structured result against this, and a pending or denied call has Reins' own. */

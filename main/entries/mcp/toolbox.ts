@@ -1,6 +1,8 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { createIntent } from '../../../shared/intent';
 import { SECOND } from '../../../shared/limits';
+import type { Result } from '../../../shared/trace';
+import { ADDED_ARGUMENTS } from '../../clients/registry';
 import type { Features } from '../../core/features';
 import type { Waiter } from '../../core/gate/call';
 import type { Calls } from '../../core/gate/calls';
@@ -8,7 +10,9 @@ import type { Gate } from '../../core/gate/gate';
 import { REINS } from '../../core/gate/runner';
 import type { Session } from '../../core/sessions/session';
 import type { Servers } from '../../features/servers/servers';
+import { DATA_BUDGET } from './budget';
 import { plingResult } from './pling-result';
+import { Remainders } from './remainders';
 import { passedResult, splitName, toolsOf, wrappedResult } from './server-tools';
 import { toolResult } from './tool-result';
 import { isReinsTool, listTools, readToolCall, type ToolCall } from './tools';
@@ -17,6 +21,8 @@ const isPling = (tool: string) => tool.startsWith('pling_surface_');
 
 /** The tools of one session, and what calling them does, whatever carries the call. */
 export class Toolbox {
+  private readonly remainders = new Remainders();
+
   constructor(
     private readonly gate: Gate,
     private readonly calls: Calls,
@@ -42,11 +48,13 @@ export class Toolbox {
   async call(
     session: Session,
     name: string,
-    args: Record<string, unknown>,
+    sent: Record<string, unknown>,
     waiter: Waiter,
   ): Promise<CallToolResult> {
     waiter.cancelled?.throwIfAborted();
     const behind = this.serverTool(name);
+    const args = Object.fromEntries(Object.entries(sent).filter(([key]) => !ADDED_ARGUMENTS.has(key)));
+    const fit = (result: Result) => this.remainders.fit(session, result);
     let asked: ToolCall;
     try {
       asked = behind
@@ -59,15 +67,22 @@ export class Toolbox {
       );
     }
 
+    if ('remainder' in asked) return toolResult(this.remainders.read(session, asked.remainder, asked.offset));
     if ('intent' in asked) {
-      const call = this.gate.submit({ intent: asked.intent, session, runner: REINS, parent: waiter.parent });
+      const call = this.gate.submit({
+        intent: asked.intent,
+        session,
+        runner: REINS,
+        parent: waiter.parent,
+        budget: DATA_BUDGET,
+      });
       if (asked.intent.action === 'mcp/tool/call') {
         // A slow tool must work as it does directly, so only its server's timeout ends the wait.
         const result = await call.wait(waiter, { ...this.calls.patience, runningMs: Infinity });
-        return behind ? passedResult(result) : wrappedResult(result);
+        return (behind ? passedResult : wrappedResult)(result, fit);
       }
       const result = await call.wait(waiter, this.calls.patience);
-      if (!isPling(name)) return toolResult(result);
+      if (!isPling(name)) return toolResult(fit(result));
       return name === 'pling_surface_describe' ? plingResult(result) : plingResult(result, call.id, call);
     }
     const { approvalId, waitS } = asked;
@@ -79,7 +94,9 @@ export class Toolbox {
       waitS === undefined ? undefined : waitS * SECOND,
     );
     if (isPling(name)) return plingResult(result, approvalId, call);
-    return call?.request.intent.action === 'mcp/tool/call' ? wrappedResult(result) : toolResult(result);
+    return call?.request.intent.action === 'mcp/tool/call'
+      ? wrappedResult(result, fit)
+      : toolResult(fit(result));
   }
 
   /** Withheld and unknown tools of a server count: the gate is what refuses them. */

@@ -6,7 +6,8 @@ import { createIntent, type Intent, validate } from '../../../shared/intent';
 import { parseUri } from '../../../shared/intent-uri';
 
 /** What a tool call comes to. */
-export type ToolCall = { intent: Intent } | { approvalId: string; waitS?: number };
+export type ToolCall =
+  { intent: Intent } | { approvalId: string; waitS?: number } | { remainder: string; offset: number };
 
 interface Offer {
   definition: Tool;
@@ -15,6 +16,19 @@ interface Offer {
   read(args: Record<string, unknown>): ToolCall;
 }
 
+/** A model pays for the tool list at every turn. These bounds are far from real use, and an error states each. */
+const UNLISTED = [
+  'additionalProperties',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'minimum',
+  'exclusiveMinimum',
+  'maximum',
+  'pattern',
+  'propertyNames',
+];
+
 const invokeArguments = z.strictObject({
   uri: z.string().describe('Such as ponytail://tool/file/read?path=README.md'),
 });
@@ -22,6 +36,8 @@ const statusArguments = z.strictObject({
   approval_id: z.string().max(200),
   wait_s: z.number().min(0).optional().describe('How long to wait for the result, up to 50'),
 });
+
+const moreArguments = z.strictObject({ id: z.string().max(200), offset: z.int().min(0).optional() });
 
 const plingStatusArguments = z.strictObject({
   requestId: z.string().max(200),
@@ -33,11 +49,9 @@ const OFFERS: Offer[] = [
   {
     definition: {
       name: 'ponytail_invoke',
-      description: `Run any action by its intent URI. The actions and their parameters: ${ACTION_NAMES.filter(
-        (action) => !ACTIONS[action].only,
-      )
-        .map(signatureOf)
-        .join('; ')}.`,
+      description: `Run an action by its intent URI. These have no tool of their own: ${ACTION_NAMES.filter(
+        (action) => !ACTIONS[action].only && !ACTIONS[action].tool,
+      ).join(', ')}.`,
       inputSchema: jsonSchemaOf(invokeArguments),
     },
     read: (args) => ({ intent: parseUri(validate(invokeArguments, args, 'ponytail_invoke').uri) }),
@@ -53,6 +67,18 @@ const OFFERS: Offer[] = [
     read(args) {
       const { approval_id, wait_s } = validate(statusArguments, args, 'approval_status');
       return { approvalId: approval_id, waitS: wait_s };
+    },
+  },
+  {
+    definition: {
+      name: 'read_more',
+      description: 'Get what a long result left out.',
+      inputSchema: jsonSchemaOf(moreArguments),
+      annotations: { readOnlyHint: true },
+    },
+    read(args) {
+      const { id, offset = 0 } = validate(moreArguments, args, 'read_more');
+      return { remainder: id, offset };
     },
   },
   {
@@ -96,15 +122,13 @@ function offerOf(action: ActionName): Offer[] {
   const toParameter = new Map(Object.entries(renamed ?? {}));
   const toArgument = new Map([...toParameter].map(([argument, parameter]) => [parameter, argument]));
   const schema = z.strictObject(rename<z.ZodType>(params.shape, toArgument));
-  const annotations = { readOnlyHint: effect === 'read' };
+  const hints = effect === 'read' && { annotations: { readOnlyHint: true } };
   return [
     {
       action,
-      definition: { name: tool, description, inputSchema: jsonSchemaOf(schema), annotations },
+      definition: { name: tool, description, inputSchema: jsonSchemaOf(schema), ...hints },
       // Checked under the tool's own names first, so that an error names what the agent sent.
-      read: (args) => ({
-        intent: createIntent(action, renamed ? rename(validate(schema, args, tool), toParameter) : args),
-      }),
+      read: (args) => ({ intent: createIntent(action, rename(validate(schema, args, tool), toParameter)) }),
     },
   ];
 }
@@ -113,11 +137,12 @@ function rename<T>(fields: Record<string, T>, names: Map<string, string>): Recor
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [names.get(name) ?? name, value]));
 }
 
-function signatureOf(action: ActionName): string {
-  return `${action} (${Object.keys(ACTIONS[action].params.shape).join(', ')})`;
-}
-
 function jsonSchemaOf(schema: z.ZodObject): Tool['inputSchema'] {
-  const { $schema, ...json }: Record<string, unknown> = z.toJSONSchema(schema, { io: 'input' });
+  const { $schema, ...json }: Record<string, unknown> = z.toJSONSchema(schema, {
+    io: 'input',
+    override({ jsonSchema }) {
+      for (const keyword of UNLISTED) Reflect.deleteProperty(jsonSchema, keyword);
+    },
+  });
   return { ...json, type: 'object' };
 }

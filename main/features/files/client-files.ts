@@ -7,7 +7,7 @@ import { LIMITS } from '../../../shared/limits';
 import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import { sha256 } from '../../base/digest';
-import { decodeText, replaceText } from '../../base/text';
+import { decodeText, encodeLike } from '../../base/text';
 import { PLAN_FILE_GLOBS } from '../../clients/registry';
 import { diffBlock } from '../../core/approvals/diff';
 import { type ClientContext, type Inspection, workspaceOf } from '../../core/gate/executor';
@@ -15,6 +15,7 @@ import type { FileScope, Use } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
 import { below, followLinks, resolvePath } from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
+import { replaceEach } from './replace-text';
 
 type Change = Params<'tool/file/apply'>['changes'][number];
 
@@ -110,11 +111,9 @@ function blocksOf({ content, edits, to }: Change, path: string, before: Buffer |
     return [...unseen, diffBlock(path, before === null ? Buffer.alloc(0) : before, after)];
   }
   try {
-    const text = edits.reduce(
-      (current, edit) => replaceText(path, current, edit),
-      decodeText(path, before ?? Buffer.alloc(0)),
-    );
-    return [diffBlock(path, before ?? undefined, Buffer.from(text)), ...moved];
+    const old = before ?? Buffer.alloc(0);
+    const text = replaceEach(path, decodeText(path, old), edits);
+    return [diffBlock(path, before ?? undefined, encodeLike(old, text)), ...moved];
   } catch {
     const pieces = edits.map(({ old_text, new_text }) =>
       diffBlock(path, Buffer.from(old_text), Buffer.from(new_text)),

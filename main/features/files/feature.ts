@@ -7,7 +7,7 @@ import { clientSearch } from './client-search';
 import { deleteFile } from './delete-file';
 import { listFiles } from './list-files';
 import { moveFile } from './move-file';
-import { patchFile } from './patch-file';
+import { editsOf, patchFile } from './patch-file';
 import { readFile } from './read-file';
 import { searchFiles } from './search-files';
 import { writeFile } from './write-file';
@@ -34,7 +34,7 @@ export function startFiles(
       },
       'tool/file/patch': {
         reins: patchFile(scope, editor),
-        client: ({ path, ...edit }, context) => own.change(context, [{ path, edits: [edit] }]),
+        client: (params, context) => own.change(context, [{ path: params.path, edits: editsOf(params) }]),
       },
       'tool/file/delete': {
         reins: deleteFile(scope, editor),

@@ -1,16 +1,20 @@
+import type { Params } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
-import { decodeText, replaceText } from '../../base/text';
+import type { Block } from '../../../shared/preview';
+import { decodeText, encodeLike } from '../../base/text';
 import type { Executor, Operation } from '../../core/gate/executor';
 import { holdsBack } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
 import { readSnapshot } from '../../platform/snapshots';
 import type { Editor } from '../history/feature';
+import { replaceEach, type Replacement } from './replace-text';
 import { rewriting } from './rewriting';
 
 export const patchFile =
   (scope: FileScope, editor: Editor): Executor<'tool/file/patch'> =>
   (params, context) => {
     const { workspace, path, part } = scope.target(context, 'tool/file/patch', params.path, 'write');
+    const edits = editsOf(params);
     const guarded =
       part.alwaysAsk?.some(({ power }) => power === 'secrets') ||
       holdsBack(context.policy, { ...part, action: 'tool/file/read' });
@@ -21,24 +25,43 @@ export const patchFile =
       prepare() {
         const before = readSnapshot(workspace, path);
         try {
-          const text = replaceText(path, decodeText(path, before.bytes), params);
-          return editor.plan(workspace, [rewriting(path, before, Buffer.from(text))], { path });
+          const text = replaceEach(path, decodeText(path, before.bytes), edits);
+          return editor.plan(workspace, [rewriting(path, before, encodeLike(before.bytes, text))], { path });
         } catch (error) {
-          if (guarded && error instanceof ReinsError) return failingOperation(params.old_text, error);
+          if (guarded && error instanceof ReinsError) return failingOperation(edits, error);
           throw error;
         }
       },
     };
   };
 
+export function editsOf({
+  edits,
+  old_text,
+  new_text,
+  replace_all,
+}: Params<'tool/file/patch'>): Replacement[] {
+  if (edits && (old_text ?? new_text ?? replace_all) === undefined) return edits;
+  if (!edits && old_text !== undefined && new_text !== undefined)
+    return [{ old_text, new_text, replace_all }];
+  throw new ReinsError(
+    'INVALID_PARAMS',
+    'Give either old_text and new_text, or a list of edits that each have them.',
+  );
+}
+
 /** A quick "no match" would let an agent guess a guarded file piece by piece, so a person sees the attempt first. */
-function failingOperation(oldText: string, error: ReinsError): Operation {
+function failingOperation(edits: Replacement[], error: ReinsError): Operation {
   return {
     preview: () => [
       { kind: 'warning', text: `Nothing will change. Approving only tells the agent: ${error.message}` },
-      { kind: 'code', label: 'The text that it looked for', text: oldText },
+      ...edits.map(({ old_text }): Block => ({
+        kind: 'code',
+        label: 'The text that it looked for',
+        text: old_text,
+      })),
     ],
-    basis: { state: error.code },
+    basis: { state: error.message },
     run: () => ({ error }),
   };
 }

@@ -1,18 +1,13 @@
 import type { Params } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
-import { formatBytes, MiB } from '../../../shared/limits';
-import { decodeText, withoutBom } from '../../base/text';
+import { headWithin } from '../../base/json-size';
+import { decodeText, readableText, withoutBom } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
 import type { Redactor } from '../../core/secrets/redactor';
-import { readSnapshot } from '../../platform/snapshots';
+import { readContent } from '../../platform/snapshots';
 
-/** Whole lines up to this much are returned by one call. */
-const MOST_CHARACTERS = 2 * MiB;
-
-const MASKED = {
-  message: 'Secrets in this file are masked. Leave those lines alone: a mask is never written back.',
-};
+const MASKED = 'Secrets in this file are masked. Leave those lines alone: a mask is never written back.';
 
 export const readFile =
   (scope: FileScope, redactor: Redactor): Executor<'tool/file/read'> =>
@@ -22,14 +17,18 @@ export const readFile =
       summary: `read ${path}`,
       parts: [part],
       prepare: () => ({
-        run() {
-          const { bytes } = readSnapshot(workspace, path);
+        run({ budget = Infinity }) {
+          const bytes = readContent(workspace, path);
           const mask = redactor.maskFor(workspace.root);
-          const raw = params.encoding === 'base64' ? bytes.toString() : withoutBom(decodeText(path, bytes));
+          const raw =
+            params.encoding === 'base64' ? readableText(bytes) : withoutBom(decodeText(path, bytes));
           // Masked whole, since a window of lines could start inside a private key.
           const text = mask(raw);
-          if (params.encoding !== 'base64')
-            return { data: { path, ...(text !== raw && MASKED), ...lineWindow(text, params) } };
+          if (params.encoding !== 'base64') {
+            const { note, ...window } = lineWindow(text, params, budget);
+            const message = [note, text !== raw && MASKED].filter(Boolean).join(' ');
+            return { data: { path, ...window, ...(message && { message }) } };
+          }
           if (text !== raw)
             throw new ReinsError(
               'SENSITIVE_CONTENT',
@@ -41,20 +40,25 @@ export const readFile =
     };
   };
 
-function lineWindow(text: string, { offset = 1, limit = Infinity }: Params<'tool/file/read'>) {
-  if (offset <= 1 && limit === Infinity && text.length <= MOST_CHARACTERS) return { content: text };
+/** Whole lines, and at least one. */
+function lineWindow(
+  text: string,
+  { offset = 1, limit = Infinity }: Params<'tool/file/read'>,
+  budget: number,
+): { content: string; next_offset?: number; note?: string } {
   const after = (at: number) => text.indexOf('\n', at) + 1 || text.length;
   let [start, line] = [0, 1];
   for (; line < offset && start < text.length; line++) start = after(start);
-  if (start === text.length && line > 1)
-    return { content: '', message: `The file has only ${line - 1} lines.` };
+  if (start === text.length && line > 1) return { content: '', note: `The file has only ${line - 1} lines.` };
 
-  let end = start;
+  const room = start + headWithin(text.slice(start), budget).length;
+  if (room === text.length && limit === Infinity) return { content: text.slice(start) };
   const first = line;
-  for (; line - first < limit && end < text.length && end - start < MOST_CHARACTERS; line++) end = after(end);
+  let end = after(start);
+  for (line++; line - first < limit && end < text.length && after(end) <= room; line++) end = after(end);
   const content = text.slice(start, end);
   if (end === text.length) return { content };
   if (line - first === limit) return { content, next_offset: line };
-  const message = `This is not the whole file: a call returns ${formatBytes(MOST_CHARACTERS)}. Go on with offset ${line}.`;
-  return { content, next_offset: line, message };
+  const note = `This is not the whole file, but lines ${first} to ${line - 1}. Go on with offset ${line}.`;
+  return { content, next_offset: line, note };
 }

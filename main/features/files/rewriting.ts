@@ -1,4 +1,5 @@
 import { ReinsError } from '../../../shared/errors';
+import { readableText } from '../../base/text';
 import { countMasks } from '../../core/secrets/redactor';
 import { assertFits, NEW_FILE_MODE, type Snapshot } from '../../platform/snapshots';
 import type { Edit } from '../history/feature';
@@ -8,7 +9,7 @@ export function rewriting(path: string, before: Snapshot | undefined, bytes: Buf
   assertFits(path, bytes.length);
   // Replacing a file needs only the folder's permission, which would slip past a read-only mark.
   if (before && !(before.mode & 0o222)) throw new ReinsError('ACCESS_DENIED', `${path} is marked read-only.`);
-  if (countMasks(bytes.toString('latin1')) > countMasks(before?.bytes.toString('latin1') ?? '')) {
+  if (countMasks(readableText(bytes)) > (before ? countMasks(readableText(before.bytes)) : 0)) {
     throw new ReinsError(
       'MASKED_TEXT',
       'The text holds a mask in place of a secret, which writing would destroy. Patch around it.',

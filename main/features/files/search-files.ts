@@ -1,127 +1,120 @@
 import { lstatSync } from 'node:fs';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
-import { SECOND } from '../../../shared/limits';
-import { withoutBom } from '../../base/text';
-import type { Context, Executor } from '../../core/gate/executor';
-import type { FileScope, Target } from '../../core/policy/file-scope';
+import { formatBytes, LIMITS } from '../../../shared/limits';
+import { readableText, withoutBom } from '../../base/text';
+import type { Executor } from '../../core/gate/executor';
+import type { FileScope } from '../../core/policy/file-scope';
 import { countMasks, type Mask, type Redactor } from '../../core/secrets/redactor';
 import { inParent } from '../../platform/anchored';
-import { capture } from '../../platform/capture';
 import { joinAsWritten } from '../../platform/paths';
-import { readSnapshot } from '../../platform/snapshots';
+import { assertFits, readContent } from '../../platform/snapshots';
+import { type Found, type Hit, ripgrep } from './ripgrep';
 
 const MOST_MATCHES = 500;
 const LONGEST_LINE = 400;
-const TIMEOUT_MS = 30 * SECOND;
+const MOST_NAMED = 10;
+
+/** It is said whether or not any of these would have matched, since that would tell what they hold. */
+const ALWAYS_SKIPPED =
+  'Not searched: binary files, secrets, files that a rule holds back, and what git ignores (unless path names it).';
 
 interface Match {
   path: string;
   line: number;
   text: string;
+  before?: string[];
+  after?: string[];
 }
 
 export const searchFiles =
   (scope: FileScope, redactor: Redactor, clock: Clock): Executor<'tool/file/search'> =>
-  ({ pattern, path = '.', glob, ignore_case }, context) => {
+  ({ path = '.', context: around = 0, ...query }, context) => {
     const target = scope.target(context, 'tool/file/search', path, 'name');
     const { workspace } = target;
+    const isGuarded = (file: string) => scope.isGuarded(context, joinAsWritten(workspace.root, file));
     return {
-      summary: `search ${target.path === '.' ? 'the workspace' : target.path} for ${pattern}`,
+      summary: `search ${target.path === '.' ? 'the workspace' : target.path} for ${query.pattern}`,
       parts: [target.part],
       pool: 'files',
       prepare: () => ({
         async run({ signal }) {
           const stats = inParent(workspace, target.path, (folder, name) => lstatSync(folder.at(name)));
-          if (!stats.isFile() && !stats.isDirectory())
+          if (stats.isFile()) assertFits(path, stats.size);
+          else if (!stats.isDirectory())
             throw new ReinsError('NOT_A_FILE', `${path} is not a regular file or a folder.`);
 
-          const { rgPath } = await import('@vscode/ripgrep');
-          const flags = [
-            '--no-config',
-            '--no-messages',
-            '--hidden',
-            '--crlf',
-            '--null',
-            '--line-number',
-            '--with-filename',
-            '--max-filesize=8M',
-          ];
-          const chosen = [
-            ...(glob ? [`--glob=${glob}`] : []),
-            '--glob=!.git',
-            ...(ignore_case ? ['--ignore-case'] : []),
-          ];
-          const argv = [
-            rgPath.replace('app.asar/', 'app.asar.unpacked/'),
-            ...flags,
-            `--max-columns=${LONGEST_LINE}`,
-            '--max-columns-preview',
-            ...chosen,
-            '-e',
-            pattern,
-            '--',
-            `./${target.path}`,
-          ];
-          const { stdout, stderr, stopped } = await capture(
-            { argv, cwd: workspace.root, env: {} },
-            clock,
-            TIMEOUT_MS,
-            signal,
-          );
-          signal.throwIfAborted();
-          if (/regex|glob|not allowed/.test(stderr))
-            throw new ReinsError('INVALID_PARAMS', `The search is not valid. ${stderr.trim()}`);
-
-          const matches = confirmed(
-            stdout,
-            (file) => linesOf(scope, context, target, file),
-            redactor.maskFor(workspace.root),
-          );
-          const cut = (stopped || matches.length > MOST_MATCHES) && {
-            message: 'There may be more matches. Narrow the pattern or the path.',
-          };
-          return { data: { matches: matches.slice(0, MOST_MATCHES), ...cut } };
+          const found = await ripgrep({ ...query, root: workspace.root, path: target.path }, clock, signal);
+          const mask = redactor.maskFor(workspace.root);
+          const matches: Match[] = [];
+          for (const [file, hits] of found.hits) {
+            if (matches.length > MOST_MATCHES) break;
+            if (isGuarded(file)) continue;
+            try {
+              // ripgrep opens files by path, so it only says where to look. What is returned is read again, anchored.
+              const text = withoutBom(readableText(readContent(workspace, file)));
+              matches.push(...matchesIn(file, text, hits, around, mask));
+            } catch {
+              found.unreadable.push(file);
+            }
+          }
+          const message = whatWasSkipped(found, matches.length > MOST_MATCHES, (file) => !isGuarded(file));
+          return { data: { matches: matches.slice(0, MOST_MATCHES), message } };
         },
       }),
     };
   };
 
-/** ripgrep opens files by path, so it only says where to look. What is returned is read again, anchored. */
-function confirmed(output: string, read: (path: string) => string | undefined, mask: Mask): Match[] {
-  const found = new Map<string, { line: number; start: string }[]>();
-  for (const [, path = '', line, text = ''] of output.matchAll(/(?:\.\/)+([^\0]+)\0(\d+):([^\n]*)\n/g)) {
-    const hits = found.get(path) ?? [];
-    hits.push({ line: Number(line), start: text.replace(/\r$/, '').slice(0, LONGEST_LINE / 4) });
-    found.set(path, hits);
-  }
-
-  const matches: Match[] = [];
-  for (const [path, hits] of [...found].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const content = matches.length > MOST_MATCHES ? undefined : read(path);
-    const [lines, shown] = content === undefined ? [] : [content.split('\n'), mask(content).split('\n')];
-    for (const { line, start } of hits) {
-      const [real, text] = [lines?.[line - 1], shown?.[line - 1]];
-      if (!real?.startsWith(start) && real !== start) continue;
+function matchesIn(path: string, content: string, hits: Hit[], around: number, mask: Mask): Match[] {
+  const [real, shown] = [content.split(/\r?\n/), mask(content).split(/\r?\n/)];
+  const excerpts = (from: number, to: number) =>
+    shown.slice(Math.max(from, 0), to).map((text) => excerpt(text));
+  if (shown.at(-1) === '') shown.pop();
+  return hits
+    .filter(({ line, start }) => {
+      const [written, masked = ''] = [real[line - 1], shown[line - 1]];
       // Whether a pattern matches a line that holds a secret would tell what the secret is.
-      if (text === undefined || countMasks(text) > countMasks(real)) continue;
-      matches.push({ path, line, text: text.replace(/\r$/, '').slice(0, LONGEST_LINE).toWellFormed() });
-    }
-  }
-  return matches;
+      return written?.startsWith(start) && countMasks(masked) <= countMasks(written);
+    })
+    .slice(0, MOST_MATCHES + 1)
+    .map(({ line, column }) => ({
+      path,
+      line,
+      text: excerpt(shown[line - 1] ?? '', column),
+      ...(around > 0 && {
+        before: excerpts(line - 1 - around, line - 1),
+        after: excerpts(line, line + around),
+      }),
+    }));
 }
 
-function linesOf(
-  scope: FileScope,
-  context: Context,
-  { workspace }: Target,
-  path: string,
-): string | undefined {
-  try {
-    if (scope.isGuarded(context, joinAsWritten(workspace.root, path))) return undefined;
-    return withoutBom(readSnapshot(workspace, path).bytes.toString());
-  } catch {
-    // It has gone, or is not a plain file.
-    return undefined;
-  }
+/** Of a long line, the piece that holds the match. */
+function excerpt(line: string, column = 1): string {
+  if (line.length <= LONGEST_LINE) return line;
+  const at = Buffer.from(line).toString('utf8', 0, column - 1).length;
+  const start = Math.max(at - LONGEST_LINE / 4, 0);
+  const end = start + LONGEST_LINE;
+  return `${start > 0 ? '…' : ''}${line.slice(start, end).toWellFormed()}${end < line.length ? '…' : ''}`;
+}
+
+function whatWasSkipped(
+  { tooLarge, unreadable, incomplete }: Found,
+  full: boolean,
+  mayName: (file: string) => boolean,
+): string {
+  const naming = (files: string[], why: string) => {
+    const named = files.sort().slice(0, MOST_NAMED).filter(mayName);
+    const more = files.length - named.length;
+    return files.length > 0 && `${why}: ${[...named, ...(more > 0 ? [`${more} more`] : [])].join(', ')}.`;
+  };
+  return [
+    full && `Only the first ${MOST_MATCHES} matches are given. Narrow the pattern or the path.`,
+    incomplete &&
+      'The search was too large to finish, so there may be more matches. Narrow the pattern or the path.',
+    ALWAYS_SKIPPED,
+    naming(tooLarge, `Skipped as over ${formatBytes(LIMITS.fileBytes)}, which run_shell can search`),
+    naming(unreadable, 'Could not be read'),
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Params } from '../../../shared/actions';
 import { validate } from '../../../shared/intent';
-import { inStyleOf } from '../../base/text';
+import { encodeLike, inStyleOf, readableText } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
 import { readSnapshotIfAny, type Snapshot } from '../../platform/snapshots';
@@ -27,5 +27,7 @@ function bytesOf({ content, encoding }: Params<'tool/file/write'>, before: Snaps
   // Buffer skips whatever is not base64, so it is checked first.
   if (encoding === 'base64')
     return Buffer.from(validate(z.base64(), content.replace(/\s/g, ''), 'content'), 'base64');
-  return Buffer.from(before ? inStyleOf(before.bytes.toString(), content) : content);
+  return before
+    ? encodeLike(before.bytes, inStyleOf(readableText(before.bytes), content))
+    : Buffer.from(content);
 }

@@ -1,6 +1,7 @@
 import type { Clock } from '../../../shared/clock';
 import type { BackgroundCommandView } from '../../../shared/console/shell';
 import { ReinsError } from '../../../shared/errors';
+import { SECOND } from '../../../shared/limits';
 import { randomId } from '../../base/digest';
 import type { Pausing } from '../../base/pausing';
 import type { Executor, Outcome } from '../../core/gate/executor';
@@ -14,6 +15,8 @@ import { RollingOutput } from './rolling-output';
 const RUNNING_PER_AGENT = 8;
 /** Those that have ended are kept for their last output. */
 const ENDED_KEPT = 32;
+/** A mistyped command, or a server whose port is taken, fails within this time. */
+const EARLY_END_MS = SECOND;
 
 /** A server or a watcher. It ends when it is stopped, or with the session that started it. */
 class BackgroundCommand {
@@ -110,6 +113,19 @@ export class BackgroundCommands {
     void started.ended.then(() => this.retire(started));
     this.onChange();
     return view.handle;
+  }
+
+  /** Waits a moment, so that a command that dies at once is reported as the failure that it is. */
+  async firstReport(handle: string): Promise<Outcome> {
+    const command = this.all.get(handle);
+    await new Promise<void>((resolve) => {
+      const cancel = this.clock.after(EARLY_END_MS, resolve);
+      void command?.ended.then(cancel).then(resolve);
+    });
+    const exitCode = command?.exitCode;
+    if (!command || !exitCode) return { data: { handle } };
+    const error = new ReinsError('COMMAND_FAILED', `The command exited at once, with code ${exitCode}.`);
+    return { ...(await command.report()), exitCode, error };
   }
 
   list(): BackgroundCommandView[] {

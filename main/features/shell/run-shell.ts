@@ -4,6 +4,7 @@ import { Deadline } from '../../base/deadline';
 import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/gate/executor';
 import { Folder } from '../../platform/anchored';
 import { capture } from '../../platform/capture';
+import { KeptStreams } from '../../platform/kept-output';
 import type { Observer } from '../history/feature';
 import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
@@ -41,9 +42,11 @@ export const runShell =
       const deadline = new Deadline(clock, timeout_s * SECOND);
       const invoke: Run['invoke'] = (intent, signal) => deadline.excluding(() => run.invoke(intent, signal));
       const prepared = await prepareLaunch(services, cmd, inspected, context, invoke);
+      const output = new KeptStreams();
+      run.showMeanwhile(() => output.linesSoFar());
       try {
         return outcomeOf(
-          await capture(prepared.launch, clock, deadline, run.signal, run.pause),
+          await capture(prepared.launch, clock, deadline, run.signal, run.pause, output),
           prepared.advice(),
         );
       } finally {
@@ -64,7 +67,7 @@ export const runShell =
           run.pause,
         );
         const note = 'It runs in the background, so what it changes is unknown.';
-        return { data: { handle }, effects: { files: [], complete: false, note } };
+        return { ...(await commands.firstReport(handle)), effects: { files: [], complete: false, note } };
       } catch (error) {
         await prepared.release();
         throw error;

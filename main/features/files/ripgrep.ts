@@ -1,0 +1,95 @@
+import type { Clock } from '../../../shared/clock';
+import { ReinsError } from '../../../shared/errors';
+import { LIMITS, SECOND } from '../../../shared/limits';
+import { capture, type Captured } from '../../platform/capture';
+
+const TIMEOUT_MS = 30 * SECOND;
+/** Of each line only this many bytes are printed, which is enough to tell that it is the line meant. */
+const PRINTED = 100;
+
+export interface Query {
+  root: string;
+  path: string;
+  pattern: string;
+  glob?: string;
+  ignore_case?: boolean;
+}
+
+export interface Hit {
+  line: number;
+  /** The byte at which the first match in the line starts, counting from 1. */
+  column: number;
+  /** How the line starts. */
+  start: string;
+}
+
+export interface Found {
+  /** By path, in order. */
+  hits: [string, Hit[]][];
+  tooLarge: string[];
+  unreadable: string[];
+  /** It ran out of time or output, so there may be more of each. */
+  incomplete: boolean;
+}
+
+/** Says where a pattern matches, and which files it could not look in. */
+export async function ripgrep(query: Query, clock: Clock, signal: AbortSignal): Promise<Found> {
+  const { rgPath } = await import('@vscode/ripgrep');
+  const chosen = [
+    '--no-config',
+    '--hidden',
+    '--null',
+    ...(query.glob ? [`--glob=${query.glob}`] : []),
+    '--glob=!.git',
+  ];
+  const run = (...flags: string[]) => {
+    const argv = [
+      rgPath.replace('app.asar/', 'app.asar.unpacked/'),
+      ...chosen,
+      ...flags,
+      '--',
+      `./${query.path}`,
+    ];
+    return capture({ argv, cwd: query.root, env: {} }, clock, TIMEOUT_MS, signal);
+  };
+  const small = `--max-filesize=${LIMITS.fileBytes}`;
+  const printing = ['--with-filename', '--column', `--max-columns=${PRINTED}`, '--max-columns-preview'];
+  const letterCase = query.ignore_case ? '--ignore-case' : '--case-sensitive';
+  // ripgrep does not say which files it passed over as too large, but two listings differ by them.
+  const [search, all, searched] = await Promise.all([
+    run(small, '--crlf', '--no-ignore-messages', letterCase, ...printing, '-e', query.pattern),
+    run('--files'),
+    run('--files', small),
+  ]);
+  signal.throwIfAborted();
+  if (/^rg: (regex|error parsing|the literal|compiled regex)/m.test(search.stderr))
+    throw new ReinsError('INVALID_PARAMS', `The search is not valid. ${search.stderr.trim()}`);
+
+  const listed = !all.stopped && all.stdout.length > searched.stdout.length;
+  const within = new Set(listed ? namesIn(searched) : []);
+  return {
+    hits: hitsIn(search),
+    tooLarge: listed ? namesIn(all).filter((name) => !within.has(name)) : [],
+    unreadable: [...search.stderr.matchAll(/^rg: (?:\.\/)+(.+): .*os error/gm)].map(([, name = '']) => name),
+    incomplete: search.stopped !== undefined,
+  };
+}
+
+const namesIn = ({ stdout }: Captured) => stdout.split('\0').map((name) => name.replace(/^(\.\/)+/, ''));
+
+function hitsIn({ stdout }: Captured): Found['hits'] {
+  const found = new Map<string, Hit[]>();
+  for (const [, path = '', line, column, text = ''] of stdout.matchAll(
+    /^(?:\.\/)+([^\0]+)\0(\d+):(\d+):([^\n]*)\n/gm,
+  )) {
+    const hits = found.get(path) ?? [];
+    // A character takes up to four bytes, so this much was printed whole.
+    hits.push({
+      line: Number(line),
+      column: Number(column),
+      start: text.replace(/\r$/, '').slice(0, PRINTED / 4),
+    });
+    found.set(path, hits);
+  }
+  return [...found].sort(([a], [b]) => (a < b ? -1 : 1));
+}
