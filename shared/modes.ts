@@ -14,3 +14,19 @@ export const MODE_DESCRIPTIONS: Record<Mode, string> = {
   plan: 'Only reads and the plan, until you approve the plan.',
   bypassPermissions: 'Everything runs, except what rules and always-ask hold back.',
 };
+
+const MODE_TITLES: Record<Mode, string> = {
+  manual: 'Ask me each time',
+  acceptEdits: 'Let it edit files',
+  auto: 'Let it work in the sandbox',
+  dontAsk: 'Never ask me',
+  plan: 'Have it plan first',
+  bypassPermissions: 'Let it do anything',
+};
+
+/** A mode as a card offers it. */
+export const modeChoice = (mode: Mode) => ({
+  value: mode,
+  title: MODE_TITLES[mode],
+  description: MODE_DESCRIPTIONS[mode],
+});

@@ -19,7 +19,7 @@ import type { Sessions } from '../core/sessions/sessions';
 import type { FailedAttempts } from '../core/trail/failed-attempts';
 import { parentIn } from './traceparent';
 
-const bodySchema = z.object({ uri: z.string() });
+const bodySchema = z.object({ uri: z.string(), description: z.string().optional() });
 const waitSchema = z.coerce.number().min(0).optional();
 
 /** Other failures belong to an accepted request, and are found by asking for it. Any other denial is a 403. */
@@ -52,15 +52,16 @@ export class Rest {
     return this.asAgent(c, async (session) => {
       let uri = '(no URI)';
       let intent: Intent;
+      let description: string | undefined;
       try {
-        ({ uri } = validate(bodySchema, await readJson(c, LIMITS.messageBytes), 'the body'));
+        ({ uri, description } = validate(bodySchema, await readJson(c, LIMITS.messageBytes), 'the body'));
         intent = parseUri(uri);
       } catch (error) {
         const result = await this.services.gate.refuse({ session, runner: REINS }, uri, error);
         return respond(result.code === 'LIMIT_EXCEEDED' ? 413 : 400, result);
       }
       const { traceparent, 'idempotency-key': key } = c.env.incoming.headers;
-      const request = { intent, session, runner: REINS, parent: parentIn(traceparent) };
+      const request = { intent, description, session, runner: REINS, parent: parentIn(traceparent) };
       return typeof key === 'string'
         ? this.acceptOnce(request, key)
         : accept(this.services.gate.submit(request, { untilEnded: true }));

@@ -59,7 +59,7 @@ export function addFeatures(
   features.add(startClientTools());
   features.add(startApp(services));
   features.add(startPause(services, approvals));
-  features.add(startApprovals(approvals));
+  features.add(startApprovals(services, approvals));
   const connect = features.add(startConnect(services));
   features.add(startSessions(services, delegates, connect));
   features.add(startSessionPage(services));

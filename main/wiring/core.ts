@@ -98,7 +98,7 @@ export function buildCore(options: Options, records: Records, features: Features
     calls,
     retries,
     judge,
-    review: new Review(approvals, grants, guard, keys.derive('approval')),
+    review: new Review({ approvals, grants, guard, modes, turns, key: keys.derive('approval') }),
     scheduler,
     guard,
     sessions,

@@ -19,7 +19,7 @@ import type { Defer, Options } from './options';
 export async function openEntries(
   { port, holdMs }: Options,
   core: Core,
-  { servers, skills }: ReturnType<typeof addFeatures>,
+  { servers, skills, shell }: ReturnType<typeof addFeatures>,
   defer: Defer,
 ) {
   const { clock, log, http, state, agents, sessions, gate, calls, failures } = core;
@@ -46,7 +46,9 @@ export async function openEntries(
   await http.listen(port ?? remembered.get());
   remembered.set(http.port);
 
-  const admissions = new Admissions(agents, core.workspaces, core.approvals, clock);
+  const admissions = new Admissions(agents, core.workspaces, core.approvals, clock, () =>
+    shell.sandboxProblem(),
+  );
   const entry = new LocalEntry(agents, admissions, failures, clock);
   const clientCalls = new ClientCalls(gate, clock);
   const hooks = new Hooks({ ...core, entry, windows, clientCalls, isOwnTool: (name) => toolbox.has(name) });

@@ -1,21 +1,30 @@
 import { AppWindow, Bot, Clock, Folder } from 'lucide-react';
+import { useRef } from 'react';
 import type { Card } from '../../shared/console/approvals';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
 import { Fact, Facts } from '../ui/facts';
 import { IntentUri } from '../ui/intent-uri';
+import { Link } from '../ui/link';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller } from '../ui/screen';
 import { Time, TimeLeft } from '../ui/time';
-import { DecisionBar } from './decision-bar';
+import { useKeys } from '../ui/use-keys';
+import { CardWhy } from './card-why';
+import { type Deciding, DecisionBar } from './decision-bar';
+import type { Row } from './use-queue';
 
-/** Give it the card's id as its key: a comment, the focus and readiness must not pass to the next card. */
-export function ApprovalCard({ card }: { card: Card }) {
+/** Give it the card's id as its key: the focus and readiness must not pass to the next card. */
+export function ApprovalCard(deciding: Deciding) {
+  const { card } = deciding;
   const preview = useQuery('approvalPreview', { id: card.id });
+  const details = useRef<HTMLDivElement>(null);
+  const turnPage = (by: number) => details.current?.scrollBy(0, by * details.current.clientHeight * 0.85);
+  useKeys({ PageDown: () => turnPage(1), PageUp: () => turnPage(-1) });
   return (
     <article className="split-detail" aria-label="Request">
-      <Scroller label="Details of the request">
+      <Scroller label="Details of the request" ref={details}>
         <div className="detail-body">
           <Heading card={card} />
           {card.waitingInPage && (
@@ -26,25 +35,29 @@ export function ApprovalCard({ card }: { card: Card }) {
           )}
           {card.stale && (
             <Notice tone="warn">
-              <strong>Out of date.</strong> What this would change has been edited since, so it will not run.
-              Deny it, and the agent can ask again.
+              <strong>Out of date.</strong> What is shown here has changed since, so it will not run. Deny it,
+              and the agent is told to look again and ask anew.
             </Notice>
           )}
-          <Failure of={preview} />
-          {preview.data ? (
-            <Blocks blocks={preview.data} />
-          ) : (
-            !preview.error && <p className="muted">Loading the preview…</p>
+          {card.ruled === 'deny' && (
+            <Notice tone="warn">
+              A rule or its mode now denies this, so it will not run even if you approve it.
+            </Notice>
           )}
+          <CardWhy card={card} />
+          {preview.data && <Blocks blocks={preview.data} />}
+          {!preview.data &&
+            !card.endedAt &&
+            (preview.error ? <Failure of={preview} /> : <p className="muted">Loading the preview…</p>)}
           <Background card={card} />
         </div>
       </Scroller>
-      <DecisionBar card={card} previewed={preview.data !== undefined} />
+      <DecisionBar {...deciding} previewed={preview.data !== undefined} />
     </article>
   );
 }
 
-function Heading({ card }: { card: Card }) {
+function Heading({ card }: { card: Row }) {
   return (
     <header className="card-heading">
       <span className="tile">
@@ -55,7 +68,7 @@ function Heading({ card }: { card: Card }) {
           <strong>
             <SafeText text={card.agent} />
           </strong>{' '}
-          wants to <SafeText text={card.summary} />
+          {card.endedAt ? 'wanted' : 'wants'} to <SafeText text={card.summary} />
         </h2>
         <div className="card-context muted">
           <span className="line">
@@ -64,7 +77,7 @@ function Heading({ card }: { card: Card }) {
           </span>
           <span className="line">
             <Clock />
-            <TimeLeft until={card.expiresAt} />
+            {card.endedAt ? 'Ended' : <TimeLeft until={card.expiresAt} />}
           </span>
         </div>
       </div>
@@ -82,7 +95,10 @@ function Background({ card }: { card: Card }) {
         <Time at={card.requestedAt} />
         {card.session && (
           <>
-            , in session <SafeText text={card.session} />
+            , in session{' '}
+            <Link to={{ screen: 'sessions', item: card.sessionId }}>
+              <SafeText text={card.session} />
+            </Link>
           </>
         )}
       </Fact>

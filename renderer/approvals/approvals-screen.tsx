@@ -1,54 +1,114 @@
 import './approvals.css';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { Card } from '../../shared/console/approvals';
+import { useAddress } from '../console/navigation';
 import { useConsole } from '../console/store';
 import { Badge } from '../ui/badge';
+import { Link } from '../ui/link';
+import { Notice } from '../ui/notice';
 import { PickList } from '../ui/pick-list';
 import { SafeText } from '../ui/safe-text';
 import { Screen } from '../ui/screen';
 import { TimeLeft } from '../ui/time';
 import { ApprovalCard } from './approval-card';
+import { keepDraftsOf } from './drafts';
 import { NothingWaiting } from './nothing-waiting';
+import { keepReceipt, LatestReceipt, Setbacks } from './receipts';
+import { SettleOffer } from './settle-offer';
+import { type Row, useQueue } from './use-queue';
 
 export function ApprovalsScreen() {
   const cards = useConsole((state) => state.cards);
-  const [selectedId, select] = useState<string>();
-  // Arrivals join the end of the queue, so they never replace the card that is being read.
-  const shown = cards?.find(({ id }) => id === selectedId) ?? cards?.[0];
+  return cards ? <Queue cards={cards} /> : <Screen title="Approvals">{undefined}</Screen>;
+}
 
-  if (!cards || !shown) return <Screen title="Approvals">{cards && <NothingWaiting />}</Screen>;
+function Queue({ cards }: { cards: Card[] }) {
+  const { rows, shown, show, moveOn } = useQueue(cards);
+  useEffect(() => keepDraftsOf(rows), [rows]);
+  const onDecided = (card: Card) => {
+    keepReceipt(card);
+    moveOn(card.id);
+  };
+
+  const actions = (
+    <>
+      <LatestReceipt />
+      {shown && <span className="muted waiting-count">{cards.length} waiting</span>}
+    </>
+  );
   return (
-    <Screen title="Approvals" layout="split" actions={<span className="muted">{cards.length} waiting</span>}>
-      <div className="split-list">
-        <PickList label="Waiting requests" items={cards} selectedId={shown.id} onSelect={select}>
-          {(card) => <QueueRow card={card} />}
-        </PickList>
-      </div>
-      <ApprovalCard key={shown.id} card={shown} />
+    <Screen
+      title="Approvals"
+      layout={shown ? 'split' : 'page'}
+      actions={actions}
+      notices={<Notices rows={rows} />}
+    >
+      {shown ? (
+        <>
+          <div className="split-list">
+            <PickList label="Waiting requests" items={rows} selectedId={shown.id} onSelect={show}>
+              {(row) => <QueueRow row={row} />}
+            </PickList>
+            <SettleOffer ruling="allow" cards={cards} onDecided={onDecided} />
+            <SettleOffer ruling="deny" cards={cards} onDecided={onDecided} />
+          </div>
+          <ApprovalCard key={shown.id} card={shown} onDecided={onDecided} onMoveOn={() => moveOn(shown.id)} />
+        </>
+      ) : (
+        <NothingWaiting />
+      )}
     </Screen>
   );
 }
 
-function QueueRow({ card }: { card: Card }) {
+function Notices({ rows }: { rows: Row[] }) {
+  const linked = useAddress((address) => address.item);
   return (
     <>
-      <div className="line">
+      {linked && <DeadLink key={linked} id={linked} rows={rows} />}
+      <Setbacks />
+    </>
+  );
+}
+
+/** Without this, another card would be taken for the one that a late click on a notification asked for. */
+function DeadLink({ id, rows }: { id: string; rows: Row[] }) {
+  const [isDead] = useState(!rows.some((row) => row.id === id));
+  return (
+    isDead &&
+    !rows.some((row) => row.id === id) && (
+      <Notice tone="neutral" action={<Link to={{ screen: 'approvals' }}>Dismiss</Link>}>
+        The request that you came for is no longer waiting.
+      </Notice>
+    )
+  );
+}
+
+function QueueRow({ row }: { row: Row }) {
+  return (
+    <>
+      <div className="line queue-row">
         <strong className="grow truncate">
-          <SafeText text={card.agent} />
+          <SafeText text={row.agent} />
         </strong>
-        {card.stale ? (
-          <Badge tone="warn">Stale</Badge>
-        ) : card.waitingInPage ? (
-          <Badge tone="accent">Waiting in the page</Badge>
-        ) : (
-          <span className="muted">
-            <TimeLeft until={card.expiresAt} />
-          </span>
-        )}
+        <RowState row={row} />
       </div>
-      <div className="truncate">
-        <SafeText text={card.summary} />
+      <div className={row.endedAt ? 'truncate ended' : 'truncate'}>
+        <SafeText text={row.summary} />
       </div>
     </>
+  );
+}
+
+function RowState({ row }: { row: Row }) {
+  if (row.endedAt) return <Badge>Ended</Badge>;
+  if (row.stale) return <Badge tone="warn">Stale</Badge>;
+  if (row.ruled === 'allow') return <Badge tone="good">Now allowed</Badge>;
+  if (row.ruled === 'deny') return <Badge tone="bad">Now denied</Badge>;
+  if (row.waitingInPage) return <Badge tone="accent">Waiting in the page</Badge>;
+  return (
+    <span className="muted">
+      <TimeLeft until={row.expiresAt} />
+    </span>
   );
 }

@@ -1,5 +1,6 @@
 import { useId } from 'react';
 import type { Card } from '../../shared/console/approvals';
+import { Badge } from '../ui/badge';
 import { SafeText } from '../ui/safe-text';
 
 interface CardChoicesProps {
@@ -13,12 +14,14 @@ export function CardChoices({ choices: { label, options }, picked, onPick }: Car
   return (
     <div className="card-choices" role="radiogroup" aria-labelledby={id}>
       <strong id={id}>{label}</strong>
-      {options.map(({ value, description }) => (
+      {options.map(({ value, title, description, recommended }) => (
         <label key={value}>
           <input type="radio" name={id} checked={value === picked} onChange={() => onPick(value)} />
-          <SafeText text={value} />
+          <span>
+            <SafeText text={title} /> {recommended && <Badge tone="good">Recommended</Badge>}
+          </span>
           <span className="muted">
-            <SafeText text={description} />
+            <SafeText text={`${description} (${value})`} />
           </span>
         </label>
       ))}

@@ -5,51 +5,85 @@ import type { Decision } from '../../shared/trace';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
-import { Failure } from '../ui/notice';
+import { Failure, Notice } from '../ui/notice';
+import { SafeText } from '../ui/safe-text';
 import { MODIFIER, useKeys } from '../ui/use-keys';
 import { useSettled } from '../ui/use-settled';
 import { CardChoices } from './card-choices';
-import { type Choice, hasEmptyPattern, RememberChoice } from './remember-choice';
+import { useDraft } from './drafts';
+import { useOutcome } from './receipts';
+import { hasEmptyPattern, RememberChoice } from './remember-choice';
+import type { Row } from './use-queue';
 
-export function DecisionBar({ card, previewed }: { card: Card; previewed: boolean }) {
-  const { id, waitingInPage, choices } = card;
-  const [picked, pick] = useState(choices?.options[0]?.value);
-  const [comment, setComment] = useState('');
-  const [edited, setEdited] = useState<Choice>();
-  const choice: Choice | undefined =
-    card.grants && !waitingInPage ? (edited ?? { grants: card.grants }) : undefined;
-  const remember = choice?.for ? { for: choice.for, grants: choice.grants } : undefined;
-  const decide = useAction((outcome: Decision['outcome']) =>
-    call('decide', {
+export interface Deciding {
+  card: Row;
+  /** The decision took effect. One that did not leaves the card where it is, saying why. */
+  onDecided: (card: Card) => void;
+  onMoveOn: () => void;
+}
+
+export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding & { previewed: boolean }) {
+  const { id, waitingInPage, choices, grants, offer } = card;
+  const [draft, edit] = useDraft(id);
+  const { comment = '', choice = choices?.options[0]?.value, takesOffer = false } = draft;
+  const remembering = grants && (draft.remembering ?? { grants });
+  const remember = remembering?.for ? { for: remembering.for, grants: remembering.grants } : undefined;
+  const [cameLate, setCameLate] = useState(false);
+  const [chordRefused, setChordRefused] = useState(false);
+
+  const decide = useAction(async (outcome: Decision['outcome']) => {
+    const approves = outcome === 'approved';
+    const extras = approves && { choice, remember, offer: takesOffer ? offer?.id : undefined };
+    const { decided } = await call('decide', {
       id,
       outcome,
       comment: comment.trim() || undefined,
-      choice: outcome === 'approved' ? picked : undefined,
-      remember: outcome === 'approved' ? remember : undefined,
-    }),
-  );
-  const canDeny = useSettled(true) && !decide.busy;
+      ...extras,
+    });
+    setCameLate(!decided);
+    if (decided && !(approves && (await call('approvalEnding', { id }))?.stale)) onDecided(card);
+  });
+  const isOpen = !card.endedAt && !decide.busy;
+  const canDeny = useSettled(true) && isOpen;
   const canApprove =
-    useSettled(previewed) && !waitingInPage && !decide.busy && !remember?.grants.some(hasEmptyPattern);
+    useSettled(previewed) && isOpen && !waitingInPage && !remember?.grants.some(hasEmptyPattern);
 
   useKeys({
     // After typing an objection, this chord is more likely meant as "send" than as "yes".
-    'Mod+Enter': () => canApprove && comment === '' && decide.run('approved'),
+    'Mod+Enter': () => canApprove && (comment === '' ? decide.run('approved') : setChordRefused(true)),
     'Mod+.': () => canDeny && decide.run('denied'),
   });
 
   return (
     <footer className="pinned-bar decision-bar">
+      {card.endedAt && !decide.busy && <Ended id={id} cameLate={cameLate} onMoveOn={onMoveOn} />}
       <Failure of={decide} />
-      {choices && <CardChoices choices={choices} picked={picked} onPick={pick} />}
-      {choice && <RememberChoice choice={choice} onChange={setEdited} />}
+      {chordRefused && comment !== '' && isOpen && (
+        <Notice tone="accent">A comment can go with either answer, so press Approve or Deny.</Notice>
+      )}
+      {choices && (
+        <CardChoices choices={choices} picked={choice} onPick={(picked) => edit({ choice: picked })} />
+      )}
+      {remembering && (
+        <RememberChoice remembering={remembering} onChange={(changed) => edit({ remembering: changed })} />
+      )}
+      {offer && (
+        <label className="line card-offer">
+          <input
+            type="checkbox"
+            checked={takesOffer}
+            onChange={({ target }) => edit({ takesOffer: target.checked })}
+          />
+          {offer.label}
+        </label>
+      )}
       <div className="cluster end">
         <input
           aria-label="Comment"
-          placeholder="If you deny it, tell the agent why"
+          placeholder="Tell the agent something with your answer"
           maxLength={2000}
           value={comment}
-          onChange={({ target }) => setComment(target.value)}
+          onChange={({ target }) => edit({ comment: target.value })}
         />
         <Button
           variant="danger"
@@ -81,12 +115,27 @@ export function DecisionBar({ card, previewed }: { card: Card; previewed: boolea
         <span>
           <kbd>{MODIFIER.label}</kbd> <kbd>.</kbd> denies
         </span>
-        {!waitingInPage && (
+        {!waitingInPage && comment === '' && (
           <span>
             <kbd>{MODIFIER.label}</kbd> <kbd>Enter</kbd> approves
           </span>
         )}
       </p>
     </footer>
+  );
+}
+
+function Ended({ id, cameLate, onMoveOn }: { id: string; cameLate: boolean; onMoveOn: () => void }) {
+  const outcome = useOutcome(id);
+  const reviewer = outcome?.ending.decision?.reviewer;
+  return (
+    <Notice
+      tone={cameLate || outcome?.isSetback ? 'warn' : 'accent'}
+      action={<Button onClick={onMoveOn}>Move on</Button>}
+    >
+      {cameLate && <strong>Your answer came too late, and changed nothing. </strong>}
+      <strong>{outcome?.headline ?? 'This request has ended'}.</strong>{' '}
+      <SafeText text={`${outcome?.detail ?? ''}${reviewer ? ` Decided by ${reviewer}.` : ''}`} />
+    </Notice>
   );
 }

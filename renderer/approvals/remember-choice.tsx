@@ -2,6 +2,7 @@ import { useId } from 'react';
 import type { Input } from '../../shared/console/contract';
 import type { GrantDraft } from '../../shared/console/rules';
 import { Field, Select } from '../ui/field';
+import { count } from '../ui/format';
 import { SafeText } from '../ui/safe-text';
 import { coverageOf, nounFor } from './coverage';
 
@@ -15,20 +16,26 @@ const SPANS = [
   { value: '15m', label: 'For 15 minutes', for: 15, reach: FOR_A_TIME },
   { value: '1h', label: 'For 1 hour', for: 60, reach: FOR_A_TIME },
   { value: '8h', label: 'For 8 hours', for: 480, reach: FOR_A_TIME },
-  { value: 'always', label: 'Always', for: 'always', reach: 'Saved as a rule for this agent and workspace.' },
+  { value: 'always', label: 'Always', for: 'always', reach: 'Saved for this agent and workspace.' },
 ] as const;
 
-export interface Choice {
+export interface Remembering {
   for?: Remember['for'];
   grants: GrantDraft[];
 }
 
 export const hasEmptyPattern = ({ where }: GrantDraft) => Object.values(where).some((text) => !text.trim());
 
-export function RememberChoice({ choice, onChange }: { choice: Choice; onChange: (choice: Choice) => void }) {
+interface RememberChoiceProps {
+  remembering: Remembering;
+  onChange: (remembering: Remembering) => void;
+}
+
+export function RememberChoice({ remembering, onChange }: RememberChoiceProps) {
   const id = useId();
-  const span = SPANS.find((each) => each.for === choice.for) ?? SPANS[0];
-  // The patterns open above the menu, so that neither it nor the buttons move.
+  const { grants } = remembering;
+  const span = SPANS.find((each) => each.for === remembering.for) ?? SPANS[0];
+  // The patterns open above the menu, so that neither it nor the buttons move. They all show, however many there are.
   return (
     <div className="remember">
       <div className="cluster">
@@ -38,17 +45,20 @@ export function RememberChoice({ choice, onChange }: { choice: Choice; onChange:
           label="Allow"
           value={span.value}
           options={SPANS}
-          onChange={(value) => onChange({ ...choice, for: SPANS.find((each) => each.value === value)?.for })}
+          onChange={(value) => onChange({ grants, for: SPANS.find((each) => each.value === value)?.for })}
         />
-        <span className="grow muted">{span.reach}</span>
+        <span className="grow muted">
+          {span.for && <strong>{count(grants.length, span.for === 'always' ? 'rule' : 'grant')}. </strong>}
+          {span.reach}
+        </span>
       </div>
-      {choice.for && (
+      {span.for && (
         <div className="grant-drafts">
-          {choice.grants.map((grant, index) => (
+          {grants.map((grant, index) => (
             <GrantEditor
               key={index}
               grant={grant}
-              onChange={(edited) => onChange({ ...choice, grants: choice.grants.with(index, edited) })}
+              onChange={(edited) => onChange({ ...remembering, grants: grants.with(index, edited) })}
             />
           ))}
         </div>

@@ -12,9 +12,10 @@ export function useQuery<M extends MethodName>(
   method: M,
   input: Input<M>,
   { live = true } = {},
-): Query<Output<M>> {
+): Query<Output<M>> & { retry: () => void } {
   const key = JSON.stringify(input);
   const [latest, setLatest] = useState<Query<Output<M>> & { key: string }>();
+  const [attempt, setAttempt] = useState(0);
   useEffect(
     () =>
       watch(method, JSON.parse(key) as Input<M>, live, (reply) =>
@@ -24,7 +25,11 @@ export function useQuery<M extends MethodName>(
             : { ...(before?.key === key && before), key, error: reply.message },
         ),
       ),
-    [method, key, live],
+    [method, key, live, attempt],
   );
-  return latest?.key === key ? latest : {};
+  function retry() {
+    setLatest((before) => before && { ...before, error: undefined });
+    setAttempt(attempt + 1);
+  }
+  return { ...(latest?.key === key && latest), retry };
 }

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef } from 'react';
 import { Button } from './button';
+import { submitOnEnter } from './form';
 
 /** A modal that is open while it is rendered. */
 export function Dialog({
@@ -18,7 +19,7 @@ export function Dialog({
     if (dialog.current?.open === false) dialog.current.showModal();
   }, []);
   return (
-    <dialog ref={dialog} className="dialog" aria-labelledby={id} onClose={onClose}>
+    <dialog ref={dialog} className="dialog" aria-labelledby={id} onClose={onClose} onKeyDown={submitOnEnter}>
       <header>
         <h2 id={id} className="grow">
           {title}

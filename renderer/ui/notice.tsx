@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Tone } from './badge';
+import { Button } from './button';
 import { SafeText } from './safe-text';
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -16,11 +17,11 @@ export function Notice({ tone, action, children }: { tone: Tone; action?: ReactN
   );
 }
 
-/** The error of a query or an action, if it has one. */
-export function Failure({ of: { error } }: { of: { error?: string } }) {
+/** The error of a query or an action, if it has one. A query can be tried again. */
+export function Failure({ of: { error, retry } }: { of: { error?: string; retry?: () => void } }) {
   return (
     error && (
-      <Notice tone="bad">
+      <Notice tone="bad" action={retry && <Button onClick={retry}>Try again</Button>}>
         <SafeText text={error} multiline />
       </Notice>
     )

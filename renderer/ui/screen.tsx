@@ -1,20 +1,23 @@
-import type { ReactNode } from 'react';
+import type { ReactNode, Ref } from 'react';
 
 interface ScreenProps {
   title: string;
   actions?: ReactNode;
+  /** They span the screen, below its header. */
+  notices?: ReactNode;
   /** `page` is a scrolling column of sections. `split` is a list beside the selected item. */
   layout?: 'page' | 'split';
   children: ReactNode;
 }
 
-export function Screen({ title, actions, layout = 'page', children }: ScreenProps) {
+export function Screen({ title, actions, notices, layout = 'page', children }: ScreenProps) {
   return (
     <>
       <header className="screen-header">
         <h1>{title}</h1>
         {actions}
       </header>
+      {notices && <div className="banners">{notices}</div>}
       {layout === 'split' ? (
         <div className="split">{children}</div>
       ) : (
@@ -27,9 +30,17 @@ export function Screen({ title, actions, layout = 'page', children }: ScreenProp
 }
 
 /** Fills its parent and scrolls, from the keyboard too. */
-export function Scroller({ label, children }: { label: string; children: ReactNode }) {
+export function Scroller({
+  label,
+  ref,
+  children,
+}: {
+  label: string;
+  ref?: Ref<HTMLDivElement>;
+  children: ReactNode;
+}) {
   return (
-    <div className="scroller" role="group" aria-label={label} tabIndex={0}>
+    <div ref={ref} className="scroller" role="group" aria-label={label} tabIndex={0}>
       {children}
     </div>
   );

@@ -12,7 +12,9 @@ export function useKeys(shortcuts: Partial<Record<string, () => void>>): void {
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.altKey || event.shiftKey || event.isComposing || document.querySelector('dialog[open]')) return;
     const chord = event.ctrlKey || event.metaKey;
-    const typing = event.target instanceof Element && event.target.matches('input, textarea, select');
+    // A field of one line has no use for the page keys.
+    const fields = event.key.startsWith('Page') ? 'textarea, select' : 'input, textarea, select';
+    const typing = event.target instanceof Element && event.target.matches(fields);
     const shortcut = shortcuts[chord ? `Mod+${event.key}` : event.key];
     if (!shortcut || (chord ? event.repeat : typing)) return;
     event.preventDefault();

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Block } from '../preview';
+import type { Decision, Result } from '../trace';
 import { id, takes } from './method';
 import { type GrantDraft, grantDraftSchema } from './rules';
 
@@ -16,29 +17,60 @@ export interface Card {
   /** Why it asks. */
   reason: string;
   intent?: string;
+  /** The agent's own words for why. Nothing checks them. */
+  description?: string;
+  /** What the person last asked of the agent, where its client tells of that. */
+  prompt?: string;
+  /** The command or script that sent it, as a summary. */
+  sentBy?: string;
   /** Unix milliseconds. */
   requestedAt: number;
   expiresAt: number;
   /** What was previewed has changed since, so approving will end in a refusal. */
   stale: boolean;
+  /** What the rules, grants and mode have come to say of it since it was asked. */
+  ruled?: 'allow' | 'deny';
   /** The page is asking, so there is nothing to approve here. Denying withdraws the request. */
   waitingInPage?: true;
   /** Together, these would let requests like it through. Absent when no grant would work. */
   grants?: GrantDraft[];
+  /** A wider permission that can be given with the approval. */
+  offer?: { id: 'edits' | 'sandboxed' | 'registry'; label: string };
   /** Approving also takes one of these: the first, unless `choice` names another. */
-  choices?: { label: string; options: { value: string; description: string }[] };
+  choices?: { label: string; options: Choice[] };
+}
+
+export interface Choice {
+  value: string;
+  title: string;
+  description: string;
+  recommended?: boolean;
+}
+
+/** What became of a card. */
+export interface Ending {
+  /** Absent if it was withdrawn, expired, or was answered outside Reins. */
+  decision?: Pick<Decision, 'reviewer' | 'outcome'>;
+  /** It was out of date when it was decided. */
+  stale: boolean;
+  /** Absent while the action is under way. */
+  result?: Pick<Result, 'status' | 'code' | 'message'>;
 }
 
 export const approvalMethods = {
   /** Oldest first. */
   approvals: takes({}).gives<Card[]>().refreshedBy('approvals').openTo('reviewer'),
   approvalPreview: takes({ id }).gives<Block[]>().openTo('reviewer'),
+  /** Null while it waits, and for a card that is long gone. */
+  approvalEnding: takes({ id }).gives<Ending | null>().refreshedBy('approvals').openTo('reviewer'),
   /** `decided` is false when the request had already ended, as on a second click. */
   decide: takes({
     id,
     outcome: z.enum(['approved', 'denied']),
     comment: z.string().trim().max(2000).optional(),
     choice: id.optional(),
+    /** With an approval: the id of the card's offer. */
+    offer: id.optional(),
     /** With an approval: for this session, for a number of minutes, or always, as a rule for this agent and workspace. */
     remember: z
       .strictObject({

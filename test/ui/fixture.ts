@@ -23,6 +23,8 @@ export function useReins<Running extends Console>(launch: (home: string) => Prom
     for (const { id } of await callConsole(page, 'agents', {}))
       await callConsole(page, 'revokeAgent', { id });
     await page.keyboard.press('Escape');
+    // A card that has ended stays until the person moves on, which opening the screen anew does.
+    await page.waitForFunction(() => document.title === 'Reins');
     await openScreen(page, 'Approvals');
     await page.getByRole('button', { name: 'Try the demo' }).waitFor();
   });

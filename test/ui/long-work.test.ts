@@ -78,8 +78,8 @@ describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', 
       await article.getByRole('cell', { name: 'prices' }).waitFor();
       for (const text of ['(guide.md)', '<!-- a comment --> <img src="logo.png">', '[note]: aside.md'])
         expect(await article.innerText()).toContain(text);
-      expect(await article.locator('img, a').count()).toBe(0);
-      await page.getByRole('radio', { name: /^acceptEdits/ }).check();
+      expect(await article.locator('img, .markdown a').count()).toBe(0);
+      await page.getByRole('radio', { name: /^Let it edit files/ }).check();
       await expectAccessible(page);
       await page.getByLabel('Show the source').check();
       expect(await article.innerText()).toContain(PLAN.trim());

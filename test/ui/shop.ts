@@ -50,9 +50,9 @@ export async function connectAgent(mcpUrl: string, token: string, name: string) 
   await client.connect(new StreamableHTTPClientTransport(new URL(mcpUrl), { requestInit }));
   return {
     close: () => client.close(),
-    call(tool: string, args: Record<string, unknown>): Promise<Result> {
+    call(tool: string, args: Record<string, unknown>, options = {}): Promise<Result> {
       const result = client
-        .callTool({ name: tool, arguments: args })
+        .callTool({ name: tool, arguments: args }, undefined, options)
         .then((reply) => reply.structuredContent as Result);
       // A request that is left waiting fails when the client closes, with nobody awaiting it.
       result.catch(() => {});

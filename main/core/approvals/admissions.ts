@@ -2,12 +2,19 @@ import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
+import { type Mode, MODE_DESCRIPTIONS, modeChoice } from '../../../shared/modes';
 import { randomId } from '../../base/digest';
 import { type LocatedFolder, locateFolder } from '../../platform/folder-identity';
 import type { Agent, Agents } from '../sessions/agents';
 import { shuttingDown } from '../sessions/sessions';
 import type { Workspaces } from '../sessions/workspaces';
 import { type Approvals, DENIAL_STANDS_MS } from './approvals';
+
+/** The first is what a bare Approve gives. It is not the recommended one, since a wider mode should be chosen, not slipped into. */
+const OFFERED: Mode[] = ['manual', 'acceptEdits', 'auto', 'plan'];
+
+const SANDBOX =
+  'It works on this machine. A sandboxed command writes only to the workspace, cannot read secret files, and asks for each host.';
 
 /** Lets a person admit a client that arrives over the local socket, once for each client and workspace. */
 export class Admissions {
@@ -20,6 +27,8 @@ export class Admissions {
     private readonly workspaces: Workspaces,
     private readonly approvals: Approvals,
     private readonly clock: Clock,
+    /** Why commands cannot be confined here, if they cannot. */
+    private readonly sandboxProblem: () => Promise<string | undefined>,
   ) {}
 
   admitted(client: string, path: string): Agent | undefined {
@@ -50,13 +59,18 @@ export class Admissions {
   private async ask(key: string, client: string, folder: LocatedFolder): Promise<Agent> {
     const trusted = this.workspaces.find(folder) !== undefined;
     const warning = this.workspaces.warningAbout(folder);
-    const { outcome, comment, ...person } = await this.approvals.ask({
+    const { startMode } = this.agents;
+    const problem = await this.sandboxProblem();
+    const modes = startMode ? [] : OFFERED.filter((mode) => mode !== 'auto' || problem === undefined);
+    const options = modes.map((mode) => ({ ...modeChoice(mode), recommended: mode === 'auto' && !warning }));
+    const { decision } = await this.approvals.ask({
       card: {
         id: randomId(),
         agent: client,
         scope: folder.root,
         summary: `connect and work in ${folder.root}`,
         reason: 'A client is admitted once for each workspace. Reins cannot check the name that it gives.',
+        choices: startMode ? undefined : { label: 'How should it work here?', options },
       },
       preview: [
         ...(warning ? [{ kind: 'warning', text: warning } as const] : []),
@@ -64,20 +78,27 @@ export class Admissions {
           kind: 'facts',
           rows: [
             ['Workspace', trusted ? folder.root : `${folder.root} (approving also trusts this folder)`],
-            ['It will be able to', 'read files there, except secret ones, and ask you for anything else'],
+            ['It will be able to', 'read files there, except secret ones, and do what its mode allows'],
+            startMode
+              ? ['Mode', `${startMode}, as Reins was started with --mode. ${MODE_DESCRIPTIONS[startMode]}`]
+              : ['Sandbox', problem ?? SANDBOX],
           ],
         },
       ],
       asker: 'admissions',
       signal: this.closing.signal,
     });
+    const { outcome, comment, choice, ...person } = decision;
     if (outcome === 'denied') {
       this.agents.refuse(client, folder.root, person);
       this.refusals.set(key, { at: this.clock.elapsed(), comment });
       throw refused(client, folder.root, comment);
     }
     this.refusals.delete(key);
-    return this.agents.admit(client, this.workspaces.trust(folder, person), person);
+    const { id } = this.agents.admit(client, this.workspaces.trust(folder, person), person);
+    const mode = modes.find((offered) => offered === choice);
+    if (mode) this.agents.setMode(id, mode, person);
+    return this.agents.get(id);
   }
 }
 

@@ -1,29 +1,21 @@
-import { watch } from 'chokidar';
+import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../../shared/clock';
-import type { Card } from '../../../shared/console/approvals';
+import type { Card, Ending } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
-import type { Decision, Person } from '../../../shared/trace';
-import type { GrantOffer, Remembering } from '../policy/grants';
+import type { Decision } from '../../../shared/trace';
+import { type Extras, OpenCard, type Question } from './open-card';
 
-export interface Question {
-  card: Omit<Card, 'requestedAt' | 'expiresAt' | 'stale' | 'grants'>;
-  preview: Block[];
-  /** Whose allowance of open approvals it counts against. */
-  asker: string;
-  /** Withdraws it. */
-  signal: AbortSignal;
-  offer?: GrantOffer;
-  opened?(card: Card): void;
-  /** Files that the preview rests on, and how to tell whether it still holds. */
-  basis?: { files: string[]; holds: () => Promise<boolean> };
+/** A person's decision, and whether its card was out of date by then. */
+export interface Answer {
+  decision: Decision;
+  stale: boolean;
 }
 
-interface Open {
-  card: Card;
-  question: Question;
-  resolve: (decision: Decision) => void;
+interface Waiting {
+  open: OpenCard;
+  resolve: (answer: Answer) => void;
   reject: (reason: unknown) => void;
 }
 
@@ -33,7 +25,8 @@ export const DENIAL_STANDS_MS = 30 * SECOND;
 
 /** The requests that wait for a person. Each ends once: decided, withdrawn or expired. */
 export class Approvals {
-  private readonly open = new Map<string, Open>();
+  private readonly waiting = new Map<string, Waiting>();
+  private readonly endings = new LRUCache<string, Ending>({ max: 1000 });
 
   constructor(
     private readonly clock: Clock,
@@ -42,28 +35,20 @@ export class Approvals {
   ) {}
 
   /** G4: it resolves only with a person's decision. Anything else rejects. */
-  async ask(question: Question): Promise<Decision> {
-    const { signal, asker, basis } = question;
+  async ask(question: Question): Promise<Answer> {
+    const { signal, asker } = question;
     signal.throwIfAborted();
     this.assertRoom(asker);
-    const requestedAt = this.clock.now();
-    const card: Card = {
-      ...question.card,
-      requestedAt,
-      expiresAt: requestedAt + this.lifetimeMs(),
-      stale: false,
-      grants: question.offer?.drafts,
-    };
+    const lifetimeMs = this.lifetimeMs();
+    const open = new OpenCard(question, this.clock.now(), lifetimeMs, () => this.listener.changed());
+    const { card } = open;
 
-    const withdraw = () => this.take(card.id)?.reject(signal.reason);
+    const withdraw = () => this.withdraw(card.id, signal.reason);
     signal.addEventListener('abort', withdraw);
-    const cancelExpiry = this.clock.after(card.expiresAt - requestedAt, () =>
-      this.take(card.id)?.reject(expired()),
-    );
-    const watcher = basis && this.watchBasis(card, basis);
+    const cancelExpiry = this.clock.after(lifetimeMs, () => this.withdraw(card.id, expired()));
     try {
       return await new Promise((resolve, reject) => {
-        this.open.set(card.id, { card, question, resolve, reject });
+        this.waiting.set(card.id, { open, resolve, reject });
         question.opened?.(card);
         this.listener.opened(card);
         this.listener.changed();
@@ -71,12 +56,12 @@ export class Approvals {
     } finally {
       signal.removeEventListener('abort', withdraw);
       cancelExpiry();
-      void watcher?.close();
+      open.close();
     }
   }
 
   assertRoom(asker: string): void {
-    if ([...this.open.values()].filter(({ question }) => question.asker === asker).length >= OPEN_PER_AGENT) {
+    if (this.all().filter(({ question }) => question.asker === asker).length >= OPEN_PER_AGENT) {
       throw new ReinsError(
         'TOO_MANY_PENDING',
         `An agent can have ${OPEN_PER_AGENT} requests waiting for a person. Wait for those with approval_status.`,
@@ -84,69 +69,80 @@ export class Approvals {
     }
   }
 
-  /** False if the request has already ended. G3: only the first of two clicks finds it. */
-  decide(id: string, decision: Decision): boolean {
-    this.expireOverdue();
-    if (decision.outcome === 'approved' && this.open.get(id)?.card.waitingInPage) return false;
-    const options = this.open.get(id)?.card.choices?.options.map(({ value }) => value);
-    const choice = decision.outcome === 'approved' && options ? (decision.choice ?? options[0]) : undefined;
-    if (choice !== undefined && !options?.includes(choice))
-      throw new ReinsError('INVALID_PARAMS', `Choose one of ${options?.join(', ')}.`);
-    const open = this.take(id);
-    open?.resolve({ ...decision, choice });
-    return open !== undefined;
-  }
-
-  /** Does nothing once the request has ended, so a double click grants once. */
-  remember(id: string, remembering: Remembering, by: Person): void {
-    this.expireOverdue();
-    const question = this.open.get(id)?.question;
-    if (question && !question.offer)
-      throw new ReinsError('INVALID_PARAMS', 'No grant would cover this request. Approve it once.');
-    question?.offer?.accept(remembering, by);
+  /** False if the request has already ended. G3: only the first of two clicks finds it, so it also grants once. */
+  async decide(id: string, decision: Decision, extras: Extras = {}): Promise<boolean> {
+    if (decision.outcome === 'denied') return this.answer(id, { ...decision, choice: undefined });
+    await this.find(id)?.check();
+    const open = this.find(id);
+    return open !== undefined && !open.card.waitingInPage && this.answer(id, open.approve(decision, extras));
   }
 
   /** Withdraws the requests that a page is asking about, where a click in the page would run them. */
   denyThoseInPages(decision: Decision): void {
-    for (const { id, waitingInPage } of this.cards()) if (waitingInPage) this.decide(id, decision);
+    for (const { id, waitingInPage } of this.cards()) if (waitingInPage) this.answer(id, decision);
+  }
+
+  /** Judges waiting requests anew, after something that they depend on may have changed. */
+  check(which: (question: Question) => boolean = () => true): void {
+    for (const open of this.all()) if (which(open.question)) void open.check();
   }
 
   cards(): Card[] {
     this.expireOverdue();
-    return [...this.open.values()].map(({ card }) => card);
+    return this.all().map(({ card }) => card);
   }
 
   preview(id: string): Block[] {
-    const open = this.open.get(id);
+    const open = this.find(id);
     if (!open) throw new ReinsError('APPROVAL_NOT_FOUND', 'This request is no longer waiting.');
     return open.question.preview;
   }
 
-  private take(id: string): Open | undefined {
-    const open = this.open.get(id);
-    if (this.open.delete(id)) this.listener.changed();
-    return open;
+  ending(id: string): Ending | undefined {
+    return this.endings.get(id);
+  }
+
+  private all(): OpenCard[] {
+    return [...this.waiting.values()].map(({ open }) => open);
+  }
+
+  private find(id: string): OpenCard | undefined {
+    this.expireOverdue();
+    return this.waiting.get(id)?.open;
+  }
+
+  private answer(id: string, decision: Decision): boolean {
+    const open = this.find(id);
+    if (!open) return false;
+    const answer = { decision, stale: open.card.stale };
+    const { reviewer, outcome } = decision;
+    const result = open.question.result ? undefined : ({ status: 'ok' } as const);
+    this.end(id, { decision: { reviewer, outcome }, stale: answer.stale, result })?.resolve(answer);
+    return true;
+  }
+
+  private withdraw(id: string, reason: unknown): void {
+    const code = reason instanceof ReinsError ? reason.code : undefined;
+    this.end(id, { stale: false, result: { status: 'denied', code } })?.reject(reason);
+  }
+
+  private end(id: string, ending: Ending): Waiting | undefined {
+    const waiting = this.waiting.get(id);
+    if (!waiting) return undefined;
+    this.waiting.delete(id);
+    this.endings.set(id, ending);
+    this.listener.changed();
+    void waiting.open.question.result?.then(({ status, code, message }) => {
+      ending.result = { status, code, message };
+      this.listener.changed();
+    });
+    return waiting;
   }
 
   /** Timers stand still while a machine sleeps; the wall clock does not. */
   private expireOverdue(): void {
-    for (const { card } of this.open.values()) {
-      if (card.expiresAt <= this.clock.now()) this.take(card.id)?.reject(expired());
-    }
-  }
-
-  /** Only warns the reviewer early. The gate's own check after approval is what refuses. */
-  private watchBasis(card: Card, { files, holds }: NonNullable<Question['basis']>) {
-    const check = () =>
-      void holds().then((current) => {
-        if (card.stale === !current) return;
-        card.stale = !current;
-        this.listener.changed();
-      });
-    return watch(files, { ignoreInitial: true, depth: 0 })
-      .on('all', check)
-      .on('ready', check)
-      .on('error', check);
+    for (const { card } of this.all())
+      if (card.expiresAt <= this.clock.now()) this.withdraw(card.id, expired());
   }
 }
 

@@ -3,6 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import { MiB, SECOND } from '../../../shared/limits';
 import { type Result, type Trace, untraced } from '../../../shared/trace';
 import type { TrailReader } from '../../storage/chain/trail-reader';
+import { withComment } from '../approvals/comments';
 import type { Session } from '../sessions/session';
 import type { Call, Patience, Waiter } from './call';
 import { isFromAgent } from './request';
@@ -85,10 +86,10 @@ export class Calls {
 }
 
 /** What can still be said of a request whose result has left memory. */
-function resultOf({ status, trace_id, code, message, exit_code, effects }: Trace): Result {
+function resultOf({ status, trace_id, code, message, exit_code, effects, decision }: Trace): Result {
   const told =
     status === 'cancelled' ? 'denied' : status === 'interrupted' || status === 'unknown' ? 'error' : status;
-  return {
+  const result: Result = {
     status: told,
     trace_id,
     code,
@@ -96,4 +97,5 @@ function resultOf({ status, trace_id, code, message, exit_code, effects }: Trace
     effects,
     message: message ?? 'It ran. Its output is no longer held.',
   };
+  return withComment(result, decision?.outcome === 'approved' ? decision.comment : undefined);
 }

@@ -1,6 +1,7 @@
 import type { ActionName, Params } from '../../../shared/actions';
 import type { Effect } from '../../../shared/actions/spec';
 import type { Card } from '../../../shared/console/approvals';
+import type { GrantDraft } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import type { Part } from '../../../shared/part';
@@ -70,6 +71,8 @@ export interface Operation {
   basis?: { state: string; files?: string[] };
   /** What the person chooses between as they approve. */
   choices?: Card['choices'];
+  /** Allow rules that its card offers to save, where rules could cover it. */
+  lasting?: NonNullable<Card['offer']> & { rules: GrantDraft[] };
   run(run: Run): Outcome | Promise<Outcome>;
 }
 

@@ -64,6 +64,7 @@ export class Gate {
       )
       .then((given) => this.services.guard.settle(call, given))
       .catch((error: unknown) => ({ error: toReinsError(error) }));
+    if (call.trace.mayChangeThings) this.services.review.noteChange(call);
     return call.trace.end(outcome);
   }
 
@@ -176,7 +177,7 @@ export class Gate {
     if (!isFromAgent(request)) throw new ReinsError('UNSUPPORTED', "A person's action cannot start another.");
     // G5: a child may change things, so its parent is on record first.
     await trace.starting();
-    const { id, trace_id, summary } = trace.trace;
+    const { id, trace_id, summary, description } = trace.trace;
     const { session } = request;
     const child = this.start({
       intent,
@@ -185,9 +186,11 @@ export class Gate {
       parent: { id, trace_id },
       within: withinOf(request),
       sentBy: summary,
+      description,
     });
     const giveWayIfAsking = () => parent.waitsForPerson && turn?.giveWay();
     const result = await parent.adopt(child, lapses, giveWayIfAsking);
+    trace.comments.push(...child.trace.comments);
     if (!child.signal.aborted && !parent.waitsForPerson) await turn?.resume();
     giveWayIfAsking();
     return result;

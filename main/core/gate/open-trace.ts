@@ -11,6 +11,7 @@ import type { Block } from '../../../shared/preview';
 import type { Decision, Result, Trace, TraceContent } from '../../../shared/trace';
 import { randomId } from '../../base/digest';
 import type { Log } from '../../base/log';
+import { withComment } from '../approvals/comments';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask, type Mask, maskAll, type Redactor } from '../secrets/redactor';
 import type { Trail } from '../trail/trail';
@@ -52,6 +53,8 @@ export class OpenTrace {
   answerBy?: number;
   /** It would go ahead but for a pause. */
   paused = false;
+  /** What reviewers said as they approved it, or an action that it sent. The agent is told with the result. */
+  readonly comments: string[] = [];
   mask: Mask;
   effect: Effect;
   private readonly declaredEffect: Effect;
@@ -163,6 +166,7 @@ export class OpenTrace {
   answered(decision: Decision): void {
     this.trace.decision = undefined;
     this.answeredElsewhere(decision);
+    if (decision.outcome === 'approved' && decision.comment) this.comments.push(this.mask(decision.comment));
   }
 
   /** It does not replace a decision that a person made in Reins. */
@@ -190,7 +194,7 @@ export class OpenTrace {
     try {
       const { result, content } = this.conclude(outcome);
       await this.record('trace.ended', content);
-      return result;
+      return withComment(result, this.comments.join('\n'));
     } catch (cause) {
       this.recorded = false;
       return this.unrecorded(this.explain(cause));

@@ -20,9 +20,12 @@ export function deniedByPolicy({ verdict }: Ruling): ReinsError {
   );
 }
 
-export function deniedByPerson({ comment }: Decision): ReinsError {
-  const advice = comment ? `Their comment: ${comment}` : 'Do not retry; ask the user what they want instead.';
-  return new ReinsError('REVIEWER_DENIED', `The reviewer denied this. ${advice}`, { comment });
+export function deniedByPerson({ comment }: Decision, wasStale: boolean): ReinsError {
+  const said = comment && `Their comment: ${comment}`;
+  const told = wasStale
+    ? ['Things changed while this waited, so the reviewer sent it back. Look again, then ask anew.', said]
+    : ['The reviewer denied this.', said ?? 'Do not retry; ask the user what they want instead.'];
+  return new ReinsError('REVIEWER_DENIED', told.filter(Boolean).join(' '), { comment });
 }
 
 export function stale(detail: string): ReinsError {

@@ -3,8 +3,12 @@ import type { Block } from '../../../shared/preview';
 import { sign, verify } from '../../../shared/signature';
 import type { Decision } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
-import type { Approvals, Question } from '../approvals/approvals';
-import type { Grants } from '../policy/grants';
+import type { Approvals } from '../approvals/approvals';
+import { modeOffer, type Offer } from '../approvals/offers';
+import type { Prospect, Question } from '../approvals/open-card';
+import type { GrantOffer, Grants } from '../policy/grants';
+import type { Modes } from '../sessions/modes';
+import type { Turns } from '../sessions/turns';
 import type { Call } from './call';
 import type { Operation } from './executor';
 import type { Judgement } from './judge';
@@ -23,53 +27,67 @@ export function needsApproval({ ruling: { verdict, parts }, inspection }: Judgem
   return verdict.effect === 'ask' && (!inspection.confirmsItself || askedByRule());
 }
 
+interface Services {
+  approvals: Approvals;
+  grants: Grants;
+  guard: LoopGuard;
+  modes: Modes;
+  turns: Turns;
+  /** Signs approvals. */
+  key: Uint8Array;
+}
+
 /** The gate's step of putting a call before a person. */
 export class Review {
-  constructor(
-    private readonly approvals: Approvals,
-    private readonly grants: Grants,
-    private readonly guard: LoopGuard,
-    private readonly key: Uint8Array,
-  ) {}
+  constructor(private readonly services: Services) {}
 
-  /** G4: it resolves only if a person approves. `judgeAgain` tells the card when it has gone stale. */
+  /** G4: it resolves only if a person approves. `judgeAgain` keeps the card up to date. */
   async ask(call: Call, judgement: Judgement, judgeAgain: () => Promise<Judgement>): Promise<Approval> {
+    const { approvals, grants, guard, modes } = this.services;
     const { request, trace } = call;
-    const { ruling, policy } = judgement;
+    const { ruling, policy, inspection } = judgement;
     if (!isFromAgent(request) || !policy) throw new Error("Only an agent's request can need approval.");
-    const operation = await judgement.inspection.prepare();
-    const { state, files } = operation.basis ?? {};
-    this.guard.refuseJustDenied(request, state);
-    this.approvals.assertRoom(request.session.agent.id);
+    const { session } = request;
+    const operation = await inspection.prepare();
+    const state = operation.basis?.state;
+    guard.refuseJustDenied(request, state);
+    approvals.assertRoom(session.agent.id);
 
     const approval = this.bind(request, judgement, operation);
-    const holds = () =>
-      judgeAgain()
-        .then((again) => approval.prepare(again))
-        .then(
-          () => true,
-          (error: unknown) => toReinsError(error).code !== 'APPROVAL_STALE',
-        );
-    const question = questionOf(call, await trace.asking(operation.preview?.() ?? []));
-    const decision = await this.approvals.ask({
+    const question = this.questionOf(call, await trace.asking(operation.preview?.() ?? []));
+    const grantOffer = grants.offer(session, ruling, policy);
+    const { decision, stale: wasStale } = await approvals.ask({
       ...question,
       card: { ...question.card, choices: operation.choices },
-      offer: this.grants.offer(request.session, ruling, policy),
-      basis: files && { files, holds },
+      grants: grantOffer,
+      offer: lastingOffer(operation, grantOffer) ?? modeOffer(modes, session, inspection.parts, policy),
+      basis: operation.basis,
+      prospect: () => prospectOf(approval, judgeAgain),
     });
     trace.answered(decision);
     if (decision.outcome === 'approved') return approval;
-    this.guard.noteDenial(request, state, decision);
-    throw deniedByPerson(decision);
+    if (!wasStale) guard.noteDenial(request, state, decision);
+    throw deniedByPerson(decision, wasStale);
+  }
+
+  /** What a session has just changed, such as its plan, may be what its own cards show. Files are watched instead. */
+  noteChange({ trace: { trace } }: Call): void {
+    this.services.approvals.check(
+      ({ card, basis }) => card.sessionId === trace.session_id && basis !== undefined && !basis.files,
+    );
   }
 
   /** A prompt in a hidden tab is easily missed, so it gets a card too. Gives what closes that card. */
   mirror(call: Call, operation: Operation, where: string): (decision?: Decision) => void {
     const closed = new AbortController();
     const show = async () => {
-      const question = questionOf(call, await call.trace.asking(operation.preview?.() ?? [], where));
+      const question = this.questionOf(call, await call.trace.asking(operation.preview?.() ?? [], where));
       const card = { ...question.card, waitingInPage: true } as const;
-      const denial = await this.approvals.ask({ ...question, card, signal: closed.signal });
+      const { decision: denial } = await this.services.approvals.ask({
+        ...question,
+        card,
+        signal: closed.signal,
+      });
       call.trace.answered(denial);
       call.abort(
         new ReinsError('REVIEWER_DENIED', `The reviewer withdrew this. ${denial.comment ?? ''}`.trim()),
@@ -88,7 +106,7 @@ export class Review {
       sha256(
         JSON.stringify([fingerprint(intent), session.agent.id, session.id, inspection.parts, basis?.state]),
       );
-    const signature = sign(bindingOf(shown, operation), this.key);
+    const signature = sign(bindingOf(shown, operation), this.services.key);
     return {
       prepare: async (judgement) => {
         let fresh: Operation;
@@ -98,21 +116,49 @@ export class Review {
           const error = toReinsError(cause);
           throw error.code === 'INTERNAL' ? error : stale(error.message);
         }
-        if (verify(bindingOf(judgement, fresh), signature, this.key)) return fresh;
+        if (verify(bindingOf(judgement, fresh), signature, this.services.key)) return fresh;
         throw stale('It is no longer what the reviewer was shown.');
       },
     };
   }
+
+  /** What a person is asked about a call. It is all taken from records that have masked it. */
+  private questionOf(call: Call, preview: Block[]): Question {
+    const { request, trace } = call;
+    const { id, agent, session, session_id, scope, summary, intent, verdict, description, turn } =
+      trace.trace;
+    return {
+      card: {
+        ...{ id, agent, session, scope, summary, intent, description },
+        sessionId: session_id,
+        reason: verdict?.reason ?? '',
+        prompt: this.services.turns.promptOf(session_id, turn),
+        sentBy: isFromAgent(request) ? request.sentBy : undefined,
+      },
+      preview,
+      asker: call.entrant().agent,
+      signal: call.signal,
+      opened: (card) => trace.cardOpened(card),
+      result: call.ended,
+    };
+  }
 }
 
-/** What a person is asked about a call. It is all taken from the trace, which has masked it. */
-function questionOf(call: Call, preview: Block[]): Question {
-  const { id, agent, session, session_id: sessionId, scope, summary, intent, verdict } = call.trace.trace;
-  return {
-    card: { id, agent, session, sessionId, scope, summary, intent, reason: verdict?.reason ?? '' },
-    preview,
-    asker: call.entrant().agent,
-    signal: call.signal,
-    opened: (card) => call.trace.cardOpened(card),
-  };
+async function prospectOf(approval: Approval, judgeAgain: () => Promise<Judgement>): Promise<Prospect> {
+  try {
+    const judgement = await judgeAgain();
+    const { effect } = judgement.ruling.verdict;
+    if (effect !== 'deny') await approval.prepare(judgement);
+    return { stale: false, ruled: effect === 'ask' ? undefined : effect };
+  } catch (error) {
+    // These pass, and say nothing about the request.
+    return { stale: !['INTERNAL', 'POLICY_BROKEN'].includes(toReinsError(error).code) };
+  }
+}
+
+function lastingOffer({ lasting }: Operation, grants: GrantOffer | undefined): Offer | undefined {
+  return (
+    lasting &&
+    grants && { ...lasting, take: (by) => grants.accept({ for: 'always', grants: lasting.rules }, by) }
+  );
 }

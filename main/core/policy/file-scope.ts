@@ -75,7 +75,10 @@ export class FileScope {
       reasons.push({ reason: `${path} holds an agent client's settings, so a change always asks.` });
     }
     if (reasons.length > 0) part.alwaysAsk = reasons;
-    if (use === 'write' || path === absolute) part.suggest = { path: patternNear(path) };
+    if (use === 'write' || path === absolute)
+      part.suggest = {
+        path: action === 'tool/file/delete' ? escapePattern('path', path) : patternNear(path),
+      };
     return part;
   }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Clock } from '../../../shared/clock';
 import type { GrantDraft, GrantView } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
@@ -163,7 +164,14 @@ export class Grants {
     const own = span === 'session' ? { session: session.name, sessionId: session.id } : undefined;
     const expiresAt = this.clock.now() + (span === 'session' ? DAY : span * MINUTE);
     for (const draft of drafts) {
-      const id = randomId().slice(20);
+      const same = this.stored
+        .all()
+        .find(
+          (held) => held.agentId === agent.id && held.sessionId === own?.sessionId && sameRule(held, draft),
+        );
+      if (same && (own || same.expiresAt >= expiresAt)) continue;
+      // Given again for longer, it replaces itself.
+      const id = same?.id ?? randomId().slice(20);
       const source = `Grant by ${by.reviewer} for ${own ? 'this session' : `${span} minutes`}`;
       const grant: Grant = { ...draft, ...own, id, agent: agent.name, agentId: agent.id, expiresAt, source };
       const summary = `${agent.name} was given a grant.`;
@@ -178,6 +186,10 @@ export class Grants {
 
 function ruleOf({ action, where, id, source }: GrantDraft & Pick<Grant, 'id' | 'source'>): Rule {
   return { effect: 'allow', action, where, id, source, grant: true };
+}
+
+function sameRule(a: GrantDraft, b: GrantDraft): boolean {
+  return a.action === b.action && isDeepStrictEqual(a.where, b.where);
 }
 
 function sameShape(a: GrantDraft, b: GrantDraft): boolean {

@@ -10,7 +10,8 @@ export const SERVER_OPTIONS = {
   capabilities: { ...TOOLS_ONLY, prompts: { listChanged: true } },
   instructions:
     'Every call passes permission rules and may wait for a person. When a result is pending_approval or running, ' +
-    'call approval_status with its approval_id. When it is denied, follow the message rather than working around it.',
+    'call approval_status with its approval_id. When it is denied, follow the message rather than working around it. ' +
+    'Where a tool takes a description, give your reason in one sentence: the person who decides reads it.',
 };
 
 /** By default it is a guest's, who is offered no prompts. */

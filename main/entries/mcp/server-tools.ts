@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { MiB } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
 import { jsonSize } from '../../base/json-size';
+import { tellComment } from '../../core/approvals/comments';
 import { acceptedTools } from '../../features/servers/pins';
 import type { Server } from '../../features/servers/servers';
 import { toolResult } from './tool-result';
@@ -53,6 +54,7 @@ export function passedResult(result: Result, fit: Fit): CallToolResult {
   if (!given || jsonSize(given) > LARGEST_PASSED) return wrappedResult(result, fit);
   return {
     ...given,
+    content: withReviewer(given.content, result),
     _meta: { ...given._meta, 'reins/status': result.status, 'reins/trace_id': result.trace_id },
   };
 }
@@ -70,8 +72,14 @@ export function wrappedResult(result: Result, fit: Fit): CallToolResult {
   const wrapped = toolResult(fitted);
   return {
     ...wrapped,
-    content: fitted === whole ? given.content : [...wrapped.content, ...(passes ? media : [])],
+    content:
+      fitted === whole ? withReviewer(given.content, result) : [...wrapped.content, ...(passes ? media : [])],
   };
+}
+
+/** A server's content has no place for Reins' message, so the reviewer's comment follows it. */
+function withReviewer(content: CallToolResult['content'], { comment }: Result): CallToolResult['content'] {
+  return typeof comment === 'string' ? [...content, { type: 'text', text: tellComment(comment) }] : content;
 }
 
 /** A client checks every structured result against this, and a pending or denied call has Reins' own. */

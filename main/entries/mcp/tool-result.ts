@@ -10,7 +10,7 @@ export function toolResult(result: Result): CallToolResult {
   };
 }
 
-function textsOf({ status, trace_id, approval_id, code, message, ...data }: Result): string[] {
+function textsOf({ status, trace_id, approval_id, code, message, comment, ...data }: Result): string[] {
   const headline = [status, code, message].filter(Boolean).join(': ');
   // A file's text stands alone, so that nothing of ours is taken for part of it.
   if (typeof data.content === 'string') return message || code ? [data.content, headline] : [data.content];

@@ -70,7 +70,7 @@ export class Toolbox {
     if ('remainder' in asked) return toolResult(this.remainders.read(session, asked.remainder, asked.offset));
     if ('intent' in asked) {
       const call = this.gate.submit({
-        intent: asked.intent,
+        ...asked,
         session,
         runner: REINS,
         parent: waiter.parent,

@@ -7,7 +7,9 @@ import { parseUri } from '../../../shared/intent-uri';
 
 /** What a tool call comes to. */
 export type ToolCall =
-  { intent: Intent } | { approvalId: string; waitS?: number } | { remainder: string; offset: number };
+  | { intent: Intent; description?: string }
+  | { approvalId: string; waitS?: number }
+  | { remainder: string; offset: number };
 
 interface Offer {
   definition: Tool;
@@ -29,8 +31,12 @@ const UNLISTED = [
   'propertyNames',
 ];
 
+/** Why the agent does it. It is no parameter of the intent, so neither rules nor retries see it. */
+const described = z.object({ description: z.string().optional() });
+
 const invokeArguments = z.strictObject({
   uri: z.string().describe('Such as ponytail://tool/file/read?path=README.md'),
+  ...described.shape,
 });
 const statusArguments = z.strictObject({
   approval_id: z.string().max(200),
@@ -54,7 +60,10 @@ const OFFERS: Offer[] = [
       ).join(', ')}.`,
       inputSchema: jsonSchemaOf(invokeArguments),
     },
-    read: (args) => ({ intent: parseUri(validate(invokeArguments, args, 'ponytail_invoke').uri) }),
+    read(args) {
+      const { uri, description } = validate(invokeArguments, args, 'ponytail_invoke');
+      return { intent: parseUri(uri), description };
+    },
   },
   {
     definition: {
@@ -122,13 +131,18 @@ function offerOf(action: ActionName): Offer[] {
   const toParameter = new Map(Object.entries(renamed ?? {}));
   const toArgument = new Map([...toParameter].map(([argument, parameter]) => [parameter, argument]));
   const schema = z.strictObject(rename<z.ZodType>(params.shape, toArgument));
+  const listed = effect !== 'read' || action === 'tool/script/run' ? schema.extend(described.shape) : schema;
   const hints = effect === 'read' && { annotations: { readOnlyHint: true } };
   return [
     {
       action,
-      definition: { name: tool, description, inputSchema: jsonSchemaOf(schema), ...hints },
-      // Checked under the tool's own names first, so that an error names what the agent sent.
-      read: (args) => ({ intent: createIntent(action, rename(validate(schema, args, tool), toParameter)) }),
+      definition: { name: tool, description, inputSchema: jsonSchemaOf(listed), ...hints },
+      // Every tool takes a description, since a model that gives one to some will give it to others.
+      read: ({ description: why, ...args }) => ({
+        ...validate(described, { description: why }, tool),
+        // Checked under the tool's own names first, so that an error names what the agent sent.
+        intent: createIntent(action, rename(validate(schema, args, tool), toParameter)),
+      }),
     },
   ];
 }

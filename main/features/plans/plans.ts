@@ -1,6 +1,6 @@
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, KiB } from '../../../shared/limits';
-import { MODE_DESCRIPTIONS } from '../../../shared/modes';
+import { modeChoice } from '../../../shared/modes';
 import type { Block } from '../../../shared/preview';
 import { sha256 } from '../../base/digest';
 import { diffBlock } from '../../core/approvals/diff';
@@ -82,7 +82,7 @@ export class Plans {
         basis: { state: `${draft.revision} ${sha256(draft.text)}` },
         choices: {
           label: 'Continue in',
-          options: modes.map((value) => ({ value, description: MODE_DESCRIPTIONS[value] })),
+          options: modes.map(modeChoice),
         },
         run: ({ decision }) => {
           const mode = modes.find((offered) => offered === decision?.choice);

@@ -1,13 +1,14 @@
 import type { ClientContext, Executor } from '../../core/gate/executor';
 import type { Needs } from '../services';
 import { inspectCommand } from './command-parts';
+import { namedScripts } from './named-scripts';
 
 /** A command that the client runs in its own shell, where Reins has no sandbox. */
 export const clientShell =
   (needs: Needs<'env' | 'scope' | 'redactor' | 'toolchain'>): Executor<'tool/exec/shell', ClientContext> =>
   async ({ cmd }, context) => {
     const { cwd } = context;
-    const { parts, manner } = await inspectCommand(
+    const { parts, manner, commands } = await inspectCommand(
       needs,
       { cmd, cwd, canConfine: () => Promise.resolve(false) },
       context,
@@ -16,6 +17,9 @@ export const clientShell =
       summary: `run ${cmd}`,
       parts,
       effect: manner === 'proven' ? 'read' : undefined,
-      prepare: () => context.handOver([{ kind: 'code', label: `Command, in ${cwd}`, text: cmd }]),
+      prepare() {
+        const { blocks, ...basis } = namedScripts(needs.scope, context, commands);
+        return context.handOver([{ kind: 'code', label: `Command, in ${cwd}`, text: cmd }, ...blocks], basis);
+      },
     };
   };

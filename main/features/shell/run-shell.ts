@@ -10,6 +10,7 @@ import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
 import { inspectCommand, type InspectedCommand } from './command-parts';
 import { prepareLaunch } from './launch';
+import { namedScripts } from './named-scripts';
 import { outcomeOf } from './outcome';
 import { isPush, previewPushes } from './push';
 import type { Sandbox } from './sandbox/sandbox';
@@ -93,13 +94,15 @@ export const runShell =
         const pushes = inspected.commands.some(isPush)
           ? await previewPushes(inspected.commands, await inspected.git())
           : [];
+        const scripts = namedScripts(services.scope, context, inspected.commands);
         return {
           preview: () => [
             { kind: 'code', label: 'Command', text: cmd },
+            ...scripts.blocks,
             factsOf(inspected, background ? undefined : timeout_s),
             ...pushes,
           ],
-          basis: { state: JSON.stringify([manner, pushes]) },
+          basis: { state: JSON.stringify([manner, pushes, scripts.state]), files: scripts.files },
           run,
         };
       },

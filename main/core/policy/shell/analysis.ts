@@ -16,6 +16,10 @@ export interface Surroundings {
 export interface SimpleCommand {
   /** After quote removal. A word that is only known at run time keeps its source text. */
   argv: string[];
+  /** The same from the program on, without wrappers that change nothing. */
+  words: string[];
+  /** The folders that it may run in, as far as they are known. */
+  folders: string[];
   /** The names by which an `allow` can match it, as one line each. The first is shown. */
   names: string[];
   /** The further spellings that a `deny` or `ask` sees: base name, wrappers stripped, `git -C` skipped. */

@@ -176,7 +176,13 @@ test.each([
   ["python3 <<'E'\nprint(1)\nE", []],
   ['node -e 1', []],
   ['uv run python a.py', []],
-  ['bash a.sh', []],
+  ['bash a.sh --fast', ['bash a.sh *']],
+  ['sh -x a.sh', []],
+  ['rm q/f1.txt', ['rm q/f1.txt']],
+  ['/bin/rm -f *.o "My Notes"', [String.raw`/bin/rm -f \*.o 'My Notes'`]],
+  ['for f in a b; do rm $f; done', []],
+  ['tar xf a.tar && git reset --hard', ['tar xf a.tar', 'git reset --hard']],
+  ['docker compose down -v', ['docker compose down -v']],
   ['PATH=. make all', []],
 ])('%j suggests %j', async (cmd, patterns) => {
   expect((await commandsOf(cmd)).flatMap(({ suggestion }) => suggestion ?? [])).toEqual(patterns);

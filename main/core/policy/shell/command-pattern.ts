@@ -38,14 +38,18 @@ export function commandsByText(line: string, depth = 0): (Names & Pick<CommandPa
   });
 }
 
-type Names = Pick<SimpleCommand, 'names' | 'aliases'>;
+type Names = Pick<SimpleCommand, 'words' | 'names' | 'aliases'>;
 
 function namesIn(words: Token[], depth: number): Names[] {
   if (depth > MOST_DEPTH) return [];
   const call = invocationOf(...splitAssignments(words));
   const { nested } = call;
   return [
-    { names: namesOf(call), aliases: call.layers.flatMap(spellings) },
+    {
+      words: call.words.map(({ text }) => text),
+      names: namesOf(call),
+      aliases: call.layers.flatMap(spellings),
+    },
     ...(nested?.kind === 'script' ? commandsByText(nested.text, depth + 1) : []),
     ...(nested?.kind === 'programs' ? nested.programs.flatMap((inner) => namesIn(inner, depth + 1)) : []),
   ];

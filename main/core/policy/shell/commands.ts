@@ -75,6 +75,8 @@ export class Commands {
     const handedOn = new Set(call.nested?.kind === 'programs' ? call.nested.programs.flat() : []);
     const command: SimpleCommand = {
       argv: (layers[0] ?? []).map(({ text }) => text),
+      words: words.map(({ text }) => text),
+      folders: places.filter((place) => place !== undefined),
       names: [...new Set(names)],
       aliases: [],
       files: [],

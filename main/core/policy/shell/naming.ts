@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import { escapePattern } from '../patterns';
 import { literalToken, type Token } from './words';
-import { isAssignment, runsOthers } from './wrappers';
+import { isAssignment, isShell, runsOthers } from './wrappers';
 
 /** Variables that choose no program, library or file, with the values that they may take. */
 const HARMLESS_ASSIGNMENTS = [
@@ -22,6 +23,14 @@ export const HAS_SUBCOMMANDS =
 /** After these the next word says what is really done. */
 const NEEDS_A_THIRD =
   /^((?!go |cargo )\S+ (run|run-script|exec|x|dlx|compose)|(gh|aws|gcloud|az) \S+|\S+ -m)$/;
+/** These delete, overwrite or end whatever they are pointed at, so only the very command is suggested. */
+const DESTRUCTIVE = [
+  /^(rm|rmdir|unlink|shred|truncate|dd|mkfs\S*|mv|cp|ln|tar|unzip|rsync|chmod|chown|chgrp|kill|pkill|killall|dropdb)( |$)/,
+  /^git (reset|clean|checkout|restore|rm|push|branch|tag|stash|rebase|gc|reflog|worktree|update-ref|filter-branch)( |$)/,
+  /^(docker|podman|kubectl|helm|terraform|gh|aws|gcloud|az)( \S+){0,3}? (rm|rmi|rb|prune|down|delete\S*|destroy|apply|uninstall)( |$)/,
+  /^(npm|pnpm|yarn|cargo) (publish|unpublish|yank)( |$)/,
+];
+const LONGEST_EXACT = 500;
 const GIT_GLOBALS_WITH_VALUE =
   /^(-[Cc]|--(git-dir|work-tree|namespace|config-env|super-prefix|attr-source))$/;
 
@@ -62,6 +71,9 @@ export function spellings([name, ...args]: Token[]): string[] {
 export function suggestionFor(words: Token[]): string | undefined {
   const [name, second] = words;
   const program = basename(name?.text ?? '');
+  const plain = [program, ...words.slice(1).map(({ text }) => text)].join(' ');
+  if (DESTRUCTIVE.some((pattern) => pattern.test(plain))) return exactly(words);
+  if (isShell(program) && second && isPlainName(second)) return `${lineOf(words.slice(0, 2))} *`;
   if (runsOthers(program) || NEVER_SUGGESTED.test(program)) return undefined;
   let length = 1;
   if (INTERPRETERS.test(program) || HAS_SUBCOMMANDS.test(program)) {
@@ -74,6 +86,15 @@ export function suggestionFor(words: Token[]): string | undefined {
   return kept.length < length ? lineOf(kept) : `${lineOf(kept)} *`;
 }
 
+/** A word that is only known at run time would make the same text another command each time. */
+function exactly(words: Token[]): string | undefined {
+  const line = lineOf(words);
+  const isFixed = words.every(({ exact }) => exact) && line.length <= LONGEST_EXACT;
+  return isFixed && !mayHoldToken(line) ? escapePattern('cmd', line) : undefined;
+}
+
 /** A long run of letters and digits may be a token. */
+const mayHoldToken = (text: string) => /(?=[\w-]*\d)[\w-]{20}/.test(text);
+
 const isPlainName = ({ literal, text }: Token) =>
-  literal && /^[\w@./][\w@./:+-]{0,79}$/.test(text) && !/(?=[\w-]*\d)[\w-]{20}/.test(text);
+  literal && /^[\w@./][\w@./:+-]{0,79}$/.test(text) && !mayHoldToken(text);

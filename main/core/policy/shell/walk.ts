@@ -37,7 +37,15 @@ function union(...sets: WorkingFolders[]): WorkingFolders {
 }
 
 export function nonProgram(text: string, unproven?: string): SimpleCommand {
-  return { argv: [text], names: [oneLine(text)], aliases: [], files: [], ...(unproven && { unproven }) };
+  return {
+    argv: [text],
+    names: [oneLine(text)],
+    words: [],
+    folders: [],
+    aliases: [],
+    files: [],
+    ...(unproven && { unproven }),
+  };
 }
 
 /** Visits a command line in the order that bash would run it, and collects its commands. */

@@ -56,6 +56,7 @@ export type Nested =
   | { kind: 'script'; text: string; sameShell?: true }
   | { kind: 'opaque'; why: string };
 
+export const isShell = (program: string) => SHELLS.has(program);
 export const runsOthers = (program: string) =>
   WRAPPERS.has(program) || SHELLS.has(program) || OTHER_SHELLS.has(program);
 /** By the measure of `env`, which takes any name. */

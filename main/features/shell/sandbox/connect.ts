@@ -3,6 +3,7 @@ import type { Part } from '../../../../shared/part';
 import { canonicalHost, isPrivate } from '../../../base/net/hosts';
 import type { Executor } from '../../../core/gate/executor';
 import { assertNotOurs } from '../../../core/policy/request-part';
+import { registryOffer } from '../registries';
 
 /** Only a question: the command's proxy sends it through the gate, and connects if the answer is `ok`. */
 export const connect =
@@ -38,6 +39,7 @@ export const connect =
             ],
           },
         ],
+        lasting: registryOffer(host),
         run: () => ({ data: { host, port } }),
       }),
     };

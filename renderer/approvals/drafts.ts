@@ -1,0 +1,29 @@
+import { create } from 'zustand';
+import type { Remembering } from './remember-choice';
+
+/** What a person has entered on a card that they have not yet decided. */
+interface Draft {
+  comment?: string;
+  choice?: string;
+  remembering?: Remembering;
+  takesOffer?: boolean;
+}
+
+const NOTHING: Draft = {};
+
+/** By card. They outlast a look at another card or screen. */
+const useDrafts = create<Partial<Record<string, Draft>>>(() => ({}));
+
+export function useDraft(id: string): [Draft, (change: Draft) => void] {
+  return [
+    useDrafts((drafts) => drafts[id] ?? NOTHING),
+    (change) => useDrafts.setState((drafts) => ({ [id]: { ...drafts[id], ...change } })),
+  ];
+}
+
+export const commentOn = (id: string) => useDrafts.getState()[id]?.comment?.trim() || undefined;
+
+export function keepDraftsOf(cards: { id: string }[]): void {
+  const drafts = useDrafts.getState();
+  useDrafts.setState(Object.fromEntries(cards.map(({ id }) => [id, drafts[id]])), true);
+}
