@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../support/folders.ts';
@@ -160,4 +160,33 @@ test('G8: no rule of a repository can stall the gate', async () => {
   commit(Array.from({ length: 500 }, (_, at) => files('deny', `${'{a,b}'.repeat(9)}${at}`)));
   const { rules, problem } = (await api('policies'))[1];
   expect([rules.length, problem.message]).toEqual([1, expect.stringContaining('250,000 characters')]);
+});
+
+test('a deny on a link holds at any depth, for writes and commands, and hides what a search finds', async () => {
+  const { workspace, agent, verdict, run } = await start([
+    files('deny', 'current/**'),
+    files('deny', 'private'),
+  ]);
+  writeFiles(workspace, { 'v1/a': 'needle', 'store/b': 'needle', 'app/c': 'needle' });
+  symlinkSync('v1', join(workspace, 'current'));
+  symlinkSync('../store', join(workspace, 'app/private'));
+  expect([
+    await verdict('tool/file/write', { path: 'current/new', content: 'x' }),
+    await verdict('tool/file/delete', { path: 'v1/a' }),
+    await verdict('tool/file/read', { path: 'app/private/b' }),
+    await run('cat app/private/b'),
+    await run('echo x > current/a'),
+  ]).toEqual(Array(5).fill('deny'));
+  const found = JSON.stringify(await agent.call('search_files', { pattern: 'needle' }));
+  expect([found.includes('app/c'), found.includes('v1/a')]).toEqual([true, false]);
+});
+
+test('a file that is not UTF-8 is left as it is', async () => {
+  const { api, dataDir } = await start([]);
+  const [file, bytes] = [join(dataDir, 'policy.yaml'), Buffer.from('rules: [] # café\n', 'latin1')];
+  writeFileSync(file, bytes);
+  await expect(api('editPolicy', { edit: { kind: 'add', rules: [shell('ask', 'a')] } })).rejects.toThrow(
+    'Save it as UTF-8',
+  );
+  expect(readFileSync(file)).toEqual(bytes);
 });

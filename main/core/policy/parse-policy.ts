@@ -24,6 +24,7 @@ const YAML_FAULTS: Partial<Record<ErrorCode, string>> = {
   MULTIPLE_DOCS: 'A second --- starts another document. Keep all the rules in one list.',
   MISSING_CHAR: 'A quote, bracket, comma, colon or dash is missing here.',
   BAD_INDENT: 'The indentation is off here, or a bracket above is not closed.',
+  BAD_ALIAS: 'A value that starts with * needs quotes.',
   BAD_DQ_ESCAPE: 'A backslash needs single quotes around the value.',
 };
 const HARD_SPACE = 'This line has a non-breaking space, as text from a web page may. Type its spaces anew.';
@@ -50,26 +51,33 @@ const conditions = z
   .refine((where) => !Object.hasOwn(where ?? {}, '__proto__'), 'no action has a field "__proto__"')
   .pipe(z.record(z.string(), word));
 
+const ifNoFields = (message: string) => ({
+  error: ({ code }: { code: string }) => (code === 'invalid_type' ? message : undefined),
+});
+
 const ruleSchema = z
-  .strictObject({
-    effect: word.toLowerCase().pipe(z.enum(VERDICTS)),
-    action: word.toLowerCase().transform((action) => action.replace(/^ponytail:\/\//, '')),
-    where: anyCase(conditions).default({}),
-    agent: word.optional(),
-    workspace: word.regex(/^(\/|~)/, 'must be a full path').optional(),
-    powers: z
-      .array(word.toLowerCase().pipe(z.enum(POWERS)))
-      .min(1)
-      .optional(),
-    why: z
-      .string()
-      .trim()
-      .max(2000)
-      .nullish()
-      .transform((why) => why ?? undefined),
-    match: examples,
-    not_match: examples,
-  })
+  .strictObject(
+    {
+      effect: word.toLowerCase().pipe(z.enum(VERDICTS)),
+      action: word.toLowerCase().transform((action) => action.replace(/^ponytail:\/\//, '')),
+      where: anyCase(conditions).default({}),
+      agent: word.optional(),
+      workspace: word.regex(/^(\/|~)/, 'must be a full path').optional(),
+      powers: z
+        .array(word.toLowerCase().pipe(z.enum(POWERS)))
+        .min(1)
+        .optional(),
+      why: z
+        .string()
+        .trim()
+        .max(2000)
+        .nullish()
+        .transform((why) => why ?? undefined),
+      match: examples,
+      not_match: examples,
+    },
+    ifNoFields('A rule is a set of fields, such as effect: deny, each on a line of its own.'),
+  )
   .superRefine(({ effect, action, where, powers }, context) => {
     if (
       powers &&
@@ -95,7 +103,12 @@ const ruleSchema = z
   });
 
 const fileSchema = anyCase(
-  z.strictObject({ rules: z.array(anyCase(ruleSchema)).max(10_000).nullish() }).nullable(),
+  z
+    .strictObject(
+      { rules: z.array(anyCase(ruleSchema)).max(10_000).nullish() },
+      ifNoFields('The file must start with the line "rules:".'),
+    )
+    .nullable(),
 );
 
 export function parsePolicy(text: string, source: string, owner: 'user' | 'repository' = 'user'): Parsed {
@@ -147,8 +160,9 @@ export function parsePolicy(text: string, source: string, owner: 'user' | 'repos
       ...(issue?.path ?? []),
       ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
     ];
-    const field = path.findLast((key) => typeof key === 'string') ?? 'the file';
-    const subject = issue?.code === 'unrecognized_keys' ? '' : `${field}: `;
+    const field = path.findLast((key) => typeof key === 'string');
+    const isOfAField = issue?.code !== 'unrecognized_keys' && path.length !== 0 && path.length !== 2;
+    const subject = isOfAField ? `${field}: ` : '';
     return { problem: { line: lineOf(path), message: `${subject}${issue?.message}` } };
   }
   const rules = parsed.data?.rules?.map((body, at) => ({

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
@@ -78,7 +79,11 @@ export class Policies {
   }
 
   userText(): string {
-    return existsSync(this.user.file) ? readFileSync(this.user.file, 'utf8') : '';
+    const { file } = this.user;
+    const bytes = existsSync(file) ? readFileSync(file) : Buffer.of();
+    // An edit would write back other characters in place of those that could not be read.
+    if (!isUtf8(bytes)) throw new ReinsError('NOT_UTF8', `${file} is not UTF-8 text. Save it as UTF-8.`);
+    return bytes.toString();
   }
 
   /** A person's edit is whole, so it needs no time to settle. */

@@ -9,6 +9,17 @@ test.each(['\n', '\r\n', '\r'])('removing a rule keeps the other lines, which en
   expect(applyEdit(text, { kind: 'remove', base: sha256(text), id, line })).toBe(kept);
 });
 
+test.each([
+  ['- effect: deny', 'Line 1 of policy.yaml: The file must start with the line "rules:".'],
+  ['rules:\n  - deny rm', 'Line 2 of policy.yaml: A rule is a set of fields'],
+  [
+    'rules:\n  - effect: deny\n    action: *\n',
+    'Line 3 of policy.yaml: A value that starts with * needs quotes.',
+  ],
+])('what is wrong in %j is said with its line', (text, message) => {
+  expect(() => rulesIn(text)).toThrow(message);
+});
+
 test('a non-breaking space that breaks the file is named', () => {
   expect(() => rulesIn('rules:\n  - effect:\u00A0ask\n    action: "*"\n')).toThrow(
     /^Line 2.*non-breaking space/,
