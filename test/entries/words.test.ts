@@ -13,8 +13,7 @@ test('a person is told the cause in plain words, whichever library met it', asyn
   expect(await told('saveDatabase', { name: 'shop', location: missing })).toBe(
     `There is no file or folder at ${missing}.`,
   );
-
-  await told('addServer', { name: 'gone', launch: { type: 'stdio', command: missing } });
-  await expect.poll(() => told('servers', {})).toMatch(/not found/);
-  expect(await told('servers', {})).not.toContain('ENOENT');
+  expect(await told('addServer', { name: 'gone', launch: { type: 'stdio', command: missing } })).toContain(
+    'a program was not found',
+  );
 });

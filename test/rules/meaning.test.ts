@@ -166,19 +166,22 @@ test('a deny on a link holds at any depth, for writes and commands, and hides wh
   const { workspace, agent, verdict, run } = await start([
     files('deny', 'current/**'),
     files('deny', 'private'),
+    { ...files('deny', '*/frozen'), action: 'tool/file/write' },
   ]);
   writeFiles(workspace, { 'v1/a': 'needle', 'store/b': 'needle', 'app/c': 'needle' });
   symlinkSync('v1', join(workspace, 'current'));
-  symlinkSync('../store', join(workspace, 'app/private'));
+  for (const name of ['private', 'frozen']) symlinkSync('../store', join(workspace, 'app', name));
   expect([
     await verdict('tool/file/write', { path: 'current/new', content: 'x' }),
     await verdict('tool/file/delete', { path: 'v1/a' }),
     await verdict('tool/file/read', { path: 'app/private/b' }),
     await run('cat app/private/b'),
     await run('echo x > current/a'),
-  ]).toEqual(Array(5).fill('deny'));
-  const found = JSON.stringify(await agent.call('search_files', { pattern: 'needle' }));
-  expect([found.includes('app/c'), found.includes('v1/a')]).toEqual([true, false]);
+    await run('echo x > app/frozen/c'),
+  ]).toEqual(Array(6).fill('deny'));
+  const found = JSON.stringify(await agent.call('search', { pattern: 'needle' }));
+  expect(found).toContain('app/c');
+  expect(found).not.toContain('v1/a');
 });
 
 test('a file that is not UTF-8 is left as it is', async () => {

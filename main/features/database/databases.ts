@@ -1,3 +1,4 @@
+import { accessSync, constants, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
 import type { DatabaseView } from '../../../shared/console/connections';
@@ -119,6 +120,9 @@ export class Databases {
         `${written} is in Reins' own data folder, which no agent may use.`,
       );
     }
+    // SQLite gives one message for a file that is missing, is a folder or may not be read.
+    accessSync(file, constants.R_OK);
+    if (!statSync(file).isFile()) throw new ReinsError('NOT_A_FILE', `${written} is not a file.`);
     await this.querySqlite(file, {
       sql: 'SELECT 1 FROM sqlite_schema',
       params: [],

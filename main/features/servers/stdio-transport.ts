@@ -6,6 +6,12 @@ import type { Clock } from '../../../shared/clock';
 import { formatBytes, LIMITS } from '../../../shared/limits';
 import { ProcessGroup, type ProcessSpec } from '../../platform/process-group';
 
+/** The codes with which a shell says that it could not start a program. */
+const EXIT_CAUSES = new Map([
+  [126, ' That means that a program may not be run. Check that it is executable.'],
+  [127, ' That means that a program was not found. Check the command, or give its full path.'],
+]);
+
 /** The SDK's own transport would leave a server, and whatever it started, running when Reins is killed. */
 export class StdioTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
@@ -33,7 +39,9 @@ export class StdioTransport implements Transport {
     await Promise.race([group.started, group.exitCode]);
     this.group = group;
     this.closed = group.exitCode.then((code) => {
-      this.fault ??= group.endedBy ? `It was ended by ${group.endedBy}.` : `It exited with code ${code}.`;
+      this.fault ??= group.endedBy
+        ? `It was ended by ${group.endedBy}.`
+        : `It exited with code ${code}.${EXIT_CAUSES.get(code) ?? ''}`;
       this.onclose?.();
     });
   }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { below } from '../../../platform/paths';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { realPath, statOf, type Argument, type Folders } from './globs';
@@ -50,6 +51,13 @@ export class Proof {
     if (link !== undefined && link !== absolute && this.surroundings.isGuarded(link)) {
       this.files.push({ absolute: link, use, ...(redirect && { redirect }) });
       this.doubt(`${path} is a guarded file.`);
+    }
+    // A rule may name it by a linked folder on its way.
+    const written = resolve(from, path);
+    if (link !== undefined && written !== link) {
+      const isGuarded = this.surroundings.isGuarded(written);
+      if (isGuarded || use === 'write') this.files.push({ absolute: written, use });
+      if (isGuarded) this.doubt(`${path} is a guarded file.`);
     }
     const fault = absolute === undefined ? 'cannot be resolved' : this.faultOf(path, absolute, use);
     if (fault) this.doubt(`${path} ${fault}.`);
