@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { reins as command } from '../support/command.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 
@@ -78,6 +79,15 @@ describe('a rule that cannot match as it is written', () => {
     const { digest: base } = await api('policyText');
     await expect(api('editPolicy', { edit: { kind: 'text', base, text } })).rejects.toThrow('on line 2');
     expect(readFileSync(join(dataDir, 'policy.yaml'), 'utf8')).toBe('rules:\n');
+  });
+
+  test('is named by reins check', async () => {
+    const dataDir = tempFolder();
+    writeFiles(dataDir, { 'policy.yaml': policyOf([files('deny', '/infra/prod/**')]) });
+    const { stderr, code } = await command(['check', '--data-dir', dataDir, '--workspace', tempFolder()], {
+      input: '\n',
+    });
+    expect([stderr, code]).toEqual([expect.stringMatching(/line 2: .*Write infra\/prod\/\*\* instead/), 0]);
   });
 
   test('loads from a file, is marked, blocks no edit, and as a deny matches what it means', async () => {

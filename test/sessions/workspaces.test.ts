@@ -2,6 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readText, tempFolder, writeFiles } from '../support/folders.ts';
+import { PAYLOADS, runHook } from '../support/hook.ts';
 import { startReins } from '../support/plane.ts';
 
 const LOOSENING = { '.reins/policy.yaml': 'rules:\n  - { effect: allow, action: tool/file/write }\n' };
@@ -56,7 +57,7 @@ test('G6: Forget drops the accepted rules, and takes Reins out of every client t
 
 test('the disk and the home folder are trusted only after a warning, and the data folder never', async () => {
   const home = tempFolder();
-  const { person, dataDir, workspace } = await startReins({ env: { HOME: home } });
+  const { person, dataDir, workspace } = await startReins({ env: { HOME: home }, holdMs: 10_000 });
   for (const [root, warning] of [
     ['/', 'is the whole disk'],
     [home, 'is your home folder'],
@@ -65,6 +66,12 @@ test('the disk and the home folder are trusted only after a warning, and the dat
     expect(await person.api('folderWarning', { root })).toContain(warning);
     await expect(person.api('trustWorkspace', { root })).rejects.toThrow(warning);
   }
+  const hook = runHook('gemini', dataDir, PAYLOADS.gemini(home, 'read_file', { file_path: join(home, 'a') }));
+  const preview = await person.api('approvalPreview', { id: (await person.card()).id });
+  expect(JSON.stringify(preview)).toContain('is your home folder');
+  await person.deny();
+  await hook;
+
   mkdirSync(join(dataDir, 'inner'));
   for (const root of [dataDir, join(dataDir, 'inner')])
     await expect(person.api('trustWorkspace', { root, warned: true })).rejects.toThrow("Reins' own rules");
