@@ -11,9 +11,9 @@ const UNATTENDED = {
   GIT_TERMINAL_PROMPT: '0',
 };
 
-/** How git reaches the user's SSH agent, credential helper, signing key and proxy. */
+/** How git reaches the user's SSH agent, credential helper and signing key. */
 const FOR_GIT =
-  /^(SSH_AUTH_SOCK|(SSH|GIT)_ASKPASS|GIT_SSH(_COMMAND)?|GIT_CONFIG_GLOBAL|GNUPGHOME|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(WAYLAND_)?DISPLAY|XAUTHORITY|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
+  /^(SSH_AUTH_SOCK|(SSH|GIT)_ASKPASS|GIT_SSH(_COMMAND)?|GIT_CONFIG_GLOBAL|GNUPGHOME|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(WAYLAND_)?DISPLAY|XAUTHORITY)$/;
 
 const pick = (env: NodeJS.ProcessEnv, names: RegExp) =>
   Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name)));
@@ -22,5 +22,8 @@ export const scrubbed = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
   ...pick(env, INHERITED),
   ...UNATTENDED,
 });
+
+export const proxySettings = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  pick(env, /^(https?|all|no)_proxy$/i);
 
 export const gitCredentials = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => pick(env, FOR_GIT);

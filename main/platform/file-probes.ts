@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { MiB } from '../../shared/limits';
 
 /** Undefined for whatever cannot be reached, such as a path through a file. */
@@ -8,6 +8,21 @@ export function statsOf(path: string) {
   } catch {
     return undefined;
   }
+}
+
+/** Empty for whatever cannot be listed. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** It stays the same when a file is moved or written to, and differs for another file in its place. */
+export function identityOf(path: string): string | undefined {
+  const stats = statsOf(path);
+  return stats && `${stats.ino}:${stats.birthtimeMs}`;
 }
 
 /** The text of a small regular file. Anything else at that path could block, or fill the memory. */

@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { ReinsError } from '../../shared/errors';
-import { MINUTE, MiB } from '../../shared/limits';
+import { MINUTE, MiB, SECOND } from '../../shared/limits';
 import type { Toolchain } from './toolchain';
 
 /** Each of these would otherwise let a repository's configuration name a program to run. */
@@ -21,8 +21,14 @@ const HARDENED_CONFIG = {
   'maintenance.auto': 'false',
 };
 
-/** Drivers have names of the repository's choosing, so they are looked up and then switched off one by one. */
-const DRIVERS = String.raw`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver)$`;
+/**
+ * Drivers and configured hooks have names of the repository's choosing, so they are looked up and then switched off one
+ * by one. An empty `event` empties the list of events on which a hook runs.
+ */
+const NAMED_PROGRAMS = String.raw`^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver|hook\..*\.event)$`;
+
+/** Only a git that takes settings from its environment lists this key. */
+const PROBE = 'filter.reins-probe.clean';
 
 export interface GitOptions {
   input?: string;
@@ -40,41 +46,45 @@ export class Git {
     readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  /** Undefined if git is not installed. `folder` need not be in a repository. */
-  static async open(
+  /**
+   * Undefined if git is not installed, and it throws if git is too old to be hardened. `folder` need not be in a
+   * repository.
+   */
+  static async open(toolchain: Toolchain, folder: string, env: NodeJS.ProcessEnv): Promise<Git | undefined> {
+    const plain = Git.forReading(toolchain, folder, env);
+    if (!plain) return undefined;
+    const named = await plain.names(['config', '--null', '--name-only', '--get-regexp', NAMED_PROGRAMS], {
+      env: variablesOf([[PROBE, '']]),
+      okCodes: [1],
+    });
+    if (!named.includes(PROBE)) {
+      throw new ReinsError(
+        'UNSUPPORTED',
+        `${plain.program} is too old to be kept from running a repository's programs. Install git 2.31 or newer.`,
+      );
+    }
+    const config = [
+      ...Object.entries(HARDENED_CONFIG),
+      ...named.filter((key) => key !== PROBE).map((key) => [key, key.endsWith('.driver') ? 'false' : '']),
+    ];
+    return new Git(plain.program, folder, { ...plain.env, ...variablesOf(config) });
+  }
+
+  /** It is not hardened, so it is only for commands that run nothing in any version, such as `git config`. */
+  static forReading(
     toolchain: Toolchain,
     folder: string,
     { HOME, XDG_CONFIG_HOME }: NodeJS.ProcessEnv,
-  ): Promise<Git | undefined> {
+  ): Git | undefined {
     const program = toolchain.find('git', folder);
     if (!program) return undefined;
-    const base = {
+    return new Git(program, folder, {
       PATH: toolchain.pathOutside(folder),
       HOME,
       XDG_CONFIG_HOME,
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
       GIT_NO_LAZY_FETCH: '1',
-    };
-    const plain = new Git(program, folder, base);
-    const drivers = await plain.names(['config', '--null', '--name-only', '--get-regexp', DRIVERS], {
-      okCodes: [1],
-    });
-    const config = [
-      ...Object.entries(HARDENED_CONFIG),
-      ...drivers.map((key) => [key, key.endsWith('.driver') ? 'false' : '']),
-    ];
-    const variables = config.flatMap(
-      ([key, value], at) =>
-        [
-          [`GIT_CONFIG_KEY_${at}`, key],
-          [`GIT_CONFIG_VALUE_${at}`, value],
-        ] as const,
-    );
-    return new Git(program, folder, {
-      ...base,
-      ...Object.fromEntries(variables),
-      GIT_CONFIG_COUNT: String(config.length),
     });
   }
 
@@ -108,4 +118,23 @@ export class Git {
   async names(args: string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split('\0').filter(Boolean);
   }
+
+  /** It holds the thread, so it is only for a quick question whose answer is kept. A failure gives nothing. */
+  namesNow(args: string[]): string[] {
+    const { status, stdout } = spawnSync(this.program, args, {
+      cwd: this.folder,
+      env: this.env,
+      timeout: 5 * SECOND,
+    });
+    return status === 0 ? stdout.toString().split('\0').filter(Boolean) : [];
+  }
+}
+
+function variablesOf(config: string[][]): NodeJS.ProcessEnv {
+  const variables: NodeJS.ProcessEnv = { GIT_CONFIG_COUNT: String(config.length) };
+  config.forEach(([key, value], at) => {
+    variables[`GIT_CONFIG_KEY_${at}`] = key;
+    variables[`GIT_CONFIG_VALUE_${at}`] = value;
+  });
+  return variables;
 }

@@ -14,6 +14,10 @@ export interface ProcessSpec {
   env: NodeJS.ProcessEnv;
   /** Without it, there is no stdin. */
   input?: string;
+  /** Its use of memory is watched, so it needs no limit on what it reserves, under which sanitizers cannot start. */
+  watchesMemory?: boolean;
+  /** It is killed at once when this aborts, with the `ReinsError` that says why. */
+  killedBy?: AbortSignal;
 }
 
 interface Options {
@@ -39,8 +43,8 @@ const LIFELINE = `( (trap '' TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&
  * Bounds the memory that each process can write to. Runtimes reserve far more than they use, which this limit
  * does not count. A lower limit that is already in force stays.
  */
-const MEMORY_KIB = Math.floor(Math.max(8192 * MiB, totalmem() * 0.75) / KiB);
-const MEMORY_LIMIT = `ulimit -d ${MEMORY_KIB} 2>/dev/null`;
+export const MEMORY_BYTES = Math.max(8192 * MiB, totalmem() * 0.75);
+const MEMORY_LIMIT = `ulimit -d ${Math.floor(MEMORY_BYTES / KiB)} 2>/dev/null`;
 
 /** A program and everything that it starts. */
 export class ProcessGroup {
@@ -56,12 +60,12 @@ export class ProcessGroup {
   private suspended?: Set<number>;
 
   constructor(
-    { argv, cwd, env, input }: ProcessSpec,
+    { argv, cwd, env, input, watchesMemory, killedBy }: ProcessSpec,
     private readonly clock: Clock,
     onOutput: (stream: 'stdout' | 'stderr', chunk: Buffer) => void,
     { interactive = false, limitMemory = true, pause }: Options = {},
   ) {
-    const script = limitMemory ? `${MEMORY_LIMIT}; ${LIFELINE}` : LIFELINE;
+    const script = limitMemory && !watchesMemory ? `${MEMORY_LIMIT}; ${LIFELINE}` : LIFELINE;
     this.child = spawn(SYSTEM_SHELL, ['-c', script, 'reins', ...argv], {
       cwd,
       env,
@@ -82,6 +86,8 @@ export class ProcessGroup {
       });
     const release = pause?.holds(this);
     this.exitCode = this.finish().finally(release);
+    if (killedBy?.aborted) this.kill();
+    killedBy?.addEventListener('abort', () => this.kill());
   }
 
   get stdin(): Writable | null {

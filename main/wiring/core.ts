@@ -11,6 +11,7 @@ import { Retries } from '../core/gate/retries';
 import { Review } from '../core/gate/review';
 import { Scheduler } from '../core/gate/scheduler';
 import { FileScope } from '../core/policy/file-scope';
+import { ProtectedFiles } from '../core/policy/protected-files';
 import { Grants } from '../core/policy/grants';
 import { Policies } from '../core/policy/policies';
 import { policyContexts } from '../core/policy/policy-context';
@@ -19,6 +20,7 @@ import { Modes } from '../core/sessions/modes';
 import { Sessions } from '../core/sessions/sessions';
 import { Turns } from '../core/sessions/turns';
 import { FailedAttempts } from '../core/trail/failed-attempts';
+import { GitControls } from '../platform/git-controls';
 import { Toolchain } from '../platform/toolchain';
 import { IdempotencyKeys } from '../storage/idempotency-keys';
 import { SessionStore } from '../storage/session-store';
@@ -109,6 +111,7 @@ export function buildCore(options: Options, records: Records, features: Features
   const failures = new FailedAttempts(trail, clock);
   defer(() => failures.close());
   const http = new HttpServer(log);
+  const toolchain = new Toolchain(env);
   const rememberedPort = state.cell<number>('port').get();
   return {
     ...records,
@@ -116,7 +119,7 @@ export function buildCore(options: Options, records: Records, features: Features
     ...{ turns, turnStore },
     ...{ judge, scheduler, retries, calls, gate, pause, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
-    scope: new FileScope(dataFolder),
-    toolchain: new Toolchain(env),
+    scope: new FileScope(dataFolder, new ProtectedFiles(new GitControls(toolchain, env))),
+    toolchain,
   };
 }

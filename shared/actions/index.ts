@@ -43,4 +43,4 @@ export function isActionName(name: string): name is ActionName {
 /** The actions that agents can ask for, and so the ones that rules can name. */
 export const ACTION_NAMES = Object.keys(ACTIONS)
   .filter(isActionName)
-  .filter((name) => ACTIONS[name].only !== 'person');
+  .filter((name) => ACTIONS[name].only === undefined || ACTIONS[name].only === 'client');

@@ -11,7 +11,7 @@ export const SHELL_ACTIONS = {
     effect: 'write',
     attempt: 'run {cmd}',
     description:
-      'Run a bash command at the root of the workspace, with no stdin. Where there is a sandbox, it writes only to the workspace and $TMPDIR, and asks for each network host.',
+      'Run a bash command at the root of the workspace, with no stdin. Where there is a sandbox, it writes only to the workspace and its own /tmp, and asks for each network host.',
     params: z.strictObject({
       cmd: osText(LIMITS.commandLength),
       timeout_s: z.number().positive().max(3600).optional().describe('Default 120'),
@@ -40,6 +40,16 @@ export const SHELL_ACTIONS = {
     attempt: 'stop {handle}',
     description: 'Stop a background command and everything that it started.',
     params: z.strictObject({ handle }),
+    where: [],
+  },
+  'tool/exec/keep': {
+    only: 'command',
+    repeats: true,
+    effect: 'write',
+    attempt: 'keep what a command changed',
+    description:
+      'A confined command has changed a protected file, or would lose a repository. The change waits for a person.',
+    params: z.strictObject({ change: text(100).describe('The id under which Reins holds it') }),
     where: [],
   },
   'http/connect': {

@@ -11,8 +11,8 @@ export interface ActionSpec {
   params: z.ZodObject;
   /** The fields that a rule's `where` can match. */
   where: readonly string[];
-  /** No agent can ask Reins to run it: only a person does it, from the console, or only a client, through its hook. */
-  only?: 'person' | 'client';
+  /** No agent can ask Reins to run it: only a person does it, from the console, only a client, through its hook, or only Reins, for a command that has run. */
+  only?: 'person' | 'client' | 'command';
   /** A guest, which has one page and nothing else, may use it. */
   forGuests?: true;
   /** It belongs to the session itself, so it cannot be done within a worktree or delegate. */

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
-import { git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
+import { git, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
 import { startReins } from '../support/plane.ts';
 
@@ -43,40 +43,8 @@ describe.runIf(needs('the sandbox', { bwrap: 'bubblewrap', socat: 'socat', curl:
       expect(await succeeding(...allowed, `touch ${tempFolder()}/a`, 'touch ~/a', 'touch ../a')).toEqual(
         allowed,
       );
-      expect(existsSync((await script('mktemp')).stdout.trim())).toBe(false);
       expect((await script('touch ~/a')).message).toContain('unconfined: true');
     });
-
-    const CONTROL_WRITES = [
-      'mkdir -p .reins && echo x > .reins/policy.yaml',
-      'mkdir -p .claude && echo x > .claude/settings.local.json',
-      'echo x > .mcp.json',
-      'mv .claude moved',
-      'git config core.fsmonitor x',
-      'echo x > .git/hooks/pre-commit',
-      'echo x > .git/commondir',
-      'mv .git/hooks .git/moved',
-      'mv .git moved',
-    ];
-
-    test('G1 keeps settings, rules and hooks from being changed', async () => {
-      const files = { '.reins/policy.yaml': 'rules: []', '.claude/settings.json': '{}', '.mcp.json': '{}' };
-      const { succeeding } = await start({ files: { ...files, 'app/.mcp.json': '{}' } });
-      expect(await succeeding(...CONTROL_WRITES, 'echo x > app/.mcp.json', 'mv app moved')).toEqual([]);
-    });
-
-    test.each([gitRepo, tempFolder])(
-      'G1 keeps them from being created, and leaves no trace (%#)',
-      async (make) => {
-        const workspace = make();
-        const listing = () => readdirSync(workspace, { recursive: true }).sort();
-        const { succeeding, script } = await start({ workspace });
-        const before = listing();
-        expect(await succeeding(...CONTROL_WRITES)).toEqual([]);
-        expect((await script('true')).effects.files).toEqual([]);
-        expect(listing()).toEqual(before);
-      },
-    );
 
     test('G7 hides secret files, new ones too, and the data folder', async () => {
       const home = tempFolder({

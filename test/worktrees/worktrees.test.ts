@@ -116,17 +116,21 @@ describe('worktrees', () => {
   });
 
   test.runIf(needs('commands in a worktree', { bwrap: 'bubblewrap', socat: 'socat' }))(
-    'run commands confined, with git read-only and the parent out of reach',
+    "run commands confined, with the user's branches and the parent out of reach",
     async () => {
-      const { trees, workspace } = await opened(['one']);
+      const { trees, workspace, person } = await opened(['one']);
       const run = (command, more) => trees[0].call('run_shell', { command, ...more });
       writeFiles(workspace, { '.env': 'PLAIN=of-the-parent' });
       expect(await run('touch made && git status --short')).toMatchObject({
         status: 'ok',
         stdout: '?? made\n',
       });
-      for (const command of ['git add made', 'git branch other', `touch ${workspace}/made`])
-        expect((await run(command)).stderr, command).toMatch(/read-only/i);
+      const own = 'git stash -u && git stash pop && git add made && git commit -m Made';
+      expect(await run(own)).toMatchObject({ status: 'ok' });
+      await run('git branch other');
+      expect((await person.deny()).reason).toContain('shares with you');
+      expect((await run(`touch ${workspace}/made`)).stderr).toMatch(/read-only/i);
+      expect(git(workspace, 'branch', '--list', 'other')).toBe('');
       writeFiles(trees[0].root, { 'peek.sh': `cat ${workspace}/.env` });
       expect((await run('sh peek.sh')).stdout).toBe('');
       expect((await run('touch x', { unconfined: true })).status).toBe('pending_approval');

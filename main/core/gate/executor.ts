@@ -96,6 +96,8 @@ export interface Run {
   askingElsewhere(where: string): (decision?: Decision) => void;
   /** Sends a child intent through the gate, and waits for its end, however long a person takes. */
   invoke: (intent: Intent, signal?: AbortSignal) => Promise<Result>;
+  /** Settles once its own result is recorded, for work that goes on after that. */
+  ended(): Promise<unknown>;
   /** Adds a step to the trace. */
   step(name: string, detail?: string): void;
   /** Tells the calls that are waiting how far it has come. */

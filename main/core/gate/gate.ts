@@ -161,6 +161,7 @@ export class Gate {
       budget: isFromAgent(call.request) ? call.request.budget : undefined,
       askingElsewhere: (where) => this.services.review.mirror(call, operation, where),
       invoke: (intent, lapses) => this.invoke(call, intent, { lapses, turn }),
+      ended: () => call.ended,
       step: (name, detail) => trace.step(name, detail),
       progress: (report) => call.progress(report),
       showMeanwhile: (soFar) => (call.soFar = soFar),

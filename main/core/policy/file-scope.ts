@@ -6,7 +6,8 @@ import { type Context, workspaceOf } from '../gate/executor';
 import type { Workspace } from '../sessions/workspaces';
 import { holdsBack } from './decide';
 import { escapePattern } from './patterns';
-import { isClientSettingsPath, isControlPath, isSecretPath } from './sensitive-paths';
+import type { ProtectedFiles } from './protected-files';
+import { isControlPath, isSecretPath } from './sensitive-paths';
 
 /** What an action does with a path: `name` only sees that it is there. */
 export type Use = 'name' | 'read' | 'write';
@@ -22,7 +23,10 @@ export interface Target {
 
 /** Finds where a path leads, gives the hard refusals, and says how rules are to see it. */
 export class FileScope {
-  constructor(private readonly dataFolder: string) {}
+  constructor(
+    private readonly dataFolder: string,
+    readonly protectedFiles: ProtectedFiles,
+  ) {}
 
   /** With `followLast` off, a link is itself the target. */
   target(context: Context, action: string, written: string, use: Use, followLast = true): Target {
@@ -71,9 +75,8 @@ export class FileScope {
     const reasons: Part['alwaysAsk'] = [];
     if (use !== 'name' && names.some(isSecretPath))
       reasons.push({ reason: `${path} may hold secrets, so it always asks.`, power: 'secrets' });
-    if (use === 'write' && names.some(isClientSettingsPath)) {
-      reasons.push({ reason: `${path} holds an agent client's settings, so a change always asks.` });
-    }
+    const why = use === 'write' && this.protectedFiles.protectionOf(root, absolute, alias);
+    if (why) reasons.push({ reason: `${path} ${why}, so a change always asks.` });
     if (reasons.length > 0) part.alwaysAsk = reasons;
     if (use === 'write' || path === absolute)
       part.suggest = {

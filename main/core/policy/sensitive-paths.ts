@@ -36,6 +36,11 @@ export const CLIENT_SETTINGS_GLOBS = [
   '.gemini/{settings.json,policies/**}',
   '.cursor/{hooks,mcp,cli}.json',
   '.vscode/{mcp,settings}.json',
+  '.{claude,codex,cursor,gemini}/hooks/**',
+  '.github/{mcp.json,hooks/**}',
+  '.github/copilot/settings{,.local}.json',
+  'opencode.{json,jsonc}',
+  '.opencode/{package.json,{plugin,plugins,tool,tools}/**}',
   'Code/User/mcp.json',
   'claude_desktop_config.json',
 ];
@@ -43,7 +48,7 @@ export const CLIENT_SETTINGS_GLOBS = [
 /** No file tool writes here. */
 const CONTROL_GLOBS = ['{.git,.reins}/**'];
 
-const anywhere = (globs: string[]) => {
+export const anywhere = (globs: string[]) => {
   const pattern = globs.map((glob) => picomatch.makeRe(`**/${glob}`, { dot: true }).source).join('|');
   const expression = new RegExp(pattern, 'is');
   return (path: string) => expression.test(path.replace(/^\//, ''));

@@ -1,6 +1,6 @@
 import type { Clock } from '../../../shared/clock';
 import type { BackgroundCommandView } from '../../../shared/console/shell';
-import { ReinsError } from '../../../shared/errors';
+import { messageOf, ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import { randomId } from '../../base/digest';
 import type { Pausing } from '../../base/pausing';
@@ -54,6 +54,8 @@ class BackgroundCommand {
     const running = this.exitCode === undefined;
     const [out, err] = [this.output.stdout.take(!running), this.output.stderr.take(!running)];
     const streams = { stdout: out.text, stderr: err.text };
+    const { killedBy } = this.prepared.launch;
+    const breach = killedBy?.aborted && messageOf(killedBy.reason);
     const data = {
       handle: this.view.handle,
       running,
@@ -61,7 +63,8 @@ class BackgroundCommand {
       ...streams,
       dropped_characters: out.dropped + err.dropped || undefined,
       ports,
-      note: this.exitCode ? this.prepared.advice() : undefined,
+      note:
+        [breach, this.prepared.adviceOn(`${out.text}\n${err.text}`)].filter(Boolean).join(' ') || undefined,
     };
     return { data, output: outputBlocks(streams) };
   }

@@ -3,7 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { type Context, workspaceOf } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
-import { isClientSettingsPath, isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
+import { isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
 import { analyze } from '../../core/policy/shell/analyze';
 import { countMasks, type Redactor } from '../../core/secrets/redactor';
@@ -99,7 +99,7 @@ export async function inspectCommand(
         reason: `${below(root, absolute) ?? absolute} may hold secrets, so it always asks.`,
         power: 'secrets' as const,
       })),
-      ...settingsChangedBy(command, root),
+      ...settingsChangedBy(command, root, scope),
       ...(command.argv.some((word) => /(^|\/)reins(\.cjs)?$/.test(word)) &&
       command.argv.some((word) => /^(dis)?connect$/.test(word))
         ? [REWIRES]
@@ -147,13 +147,12 @@ function isProven({ unproven, opaque, files }: SimpleCommand): boolean {
   return unproven === undefined && opaque === undefined && files.every(({ use }) => use !== 'write');
 }
 
-function settingsChangedBy({ files }: SimpleCommand, root: string): AlwaysAsk {
+function settingsChangedBy({ files }: SimpleCommand, root: string, scope: FileScope): AlwaysAsk {
   return files.flatMap(({ absolute, use, redirect }) => {
     const path = below(root, absolute) ?? absolute;
     if (use !== 'write') return [];
-    if (isClientSettingsPath(path)) {
-      return { reason: `${path} holds an agent client's settings, so a change always asks.` };
-    }
+    const why = scope.protectedFiles.protectionOf(root, absolute);
+    if (why) return { reason: `${path} ${why}, so a change always asks.` };
     return redirect && isControlPath(path)
       ? { reason: `${path} is under .git or .reins, so a change always asks.` }
       : [];

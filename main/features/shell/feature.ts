@@ -8,6 +8,7 @@ import { clientShell } from './client-shell';
 import { runShell } from './run-shell';
 import { connect } from './sandbox/connect';
 import { Sandbox } from './sandbox/sandbox';
+import { HeldChanges } from './staging/held-changes';
 
 export interface Shell extends Feature {
   /** Why commands cannot be confined on this machine, with the fix. Undefined if they can. */
@@ -19,6 +20,7 @@ export function startShell(
   { observer }: History,
 ): Shell {
   const sandbox = new Sandbox(needs);
+  const held = new HeldChanges(needs.scope);
   const commands = new BackgroundCommands(needs.clock, needs.changes.notifier('commands'));
   const methods: Handlers<typeof shellMethods> = {
     backgroundCommands: () => commands.list(),
@@ -28,16 +30,18 @@ export function startShell(
     sandboxProblem: () => sandbox.problem(),
     actions: {
       'tool/exec/shell': {
-        reins: runShell({ ...needs, observer, sandbox }, commands),
+        reins: runShell({ ...needs, observer, sandbox, held }, commands),
         client: clientShell(needs),
       },
       'tool/exec/output': { reins: commands.executor('tool/exec/output') },
       'tool/exec/stop': { reins: commands.executor('tool/exec/stop') },
+      'tool/exec/keep': { reins: held.executor },
       'http/connect': { reins: connect(needs.ownPort) },
     },
     offers: inWorkspace,
     methods,
     status: async () => ({ sandboxProblem: await sandbox.problem() }),
-    close: () => commands.close(),
+    open: () => sandbox.open(),
+    close: () => commands.close().then(() => sandbox.close()),
   };
 }

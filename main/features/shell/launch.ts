@@ -3,19 +3,37 @@ import { createIntent } from '../../../shared/intent';
 import { type Context, type Run, workspaceOf } from '../../core/gate/executor';
 import { hasPower } from '../../core/policy/decide';
 import { PROVEN_PRELUDE } from '../../core/policy/shell/prelude';
-import { gitCredentials, scrubbed } from '../../platform/environment';
+import { gitCredentials, proxySettings, scrubbed } from '../../platform/environment';
 import { below } from '../../platform/paths';
 import type { ProcessSpec } from '../../platform/process-group';
 import type { Confinement } from '../../platform/sandbox/back-end';
 import type { Toolchain } from '../../platform/toolchain';
 import type { InspectedCommand } from './command-parts';
 import { runsGit } from './push';
-import type { Sandbox } from './sandbox/sandbox';
+import type { ConfinementRequest, Sandbox } from './sandbox/sandbox';
+import type { HeldChanges } from './staging/held-changes';
 
-interface Services {
+export interface LaunchServices {
   env: NodeJS.ProcessEnv;
   toolchain: Toolchain;
   sandbox: Sandbox;
+  held: HeldChanges;
+}
+
+/** A command that the gate has let run. */
+export interface LaunchRequest extends Pick<ConfinementRequest, 'shares'> {
+  cmd: string;
+  inspected: InspectedCommand;
+  context: Context;
+  /** Its `invoke` carries the questions about hosts, and about what the command changed. */
+  run: Pick<Run, 'invoke' | 'decision'>;
+  background?: boolean;
+  /** What bash is given, if that is not the line that was judged. */
+  script?: string;
+  /** Where it starts, if not at the root. */
+  cwd?: string;
+  /** The environment to scrub, if not Reins' own. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** A command that is ready to start. */
@@ -23,35 +41,32 @@ export interface PreparedCommand {
   launch: ProcessSpec;
   confined: boolean;
   forwardPorts?: Confinement['forwardPorts'];
-  /** What to tell the agent if it fails. */
-  advice(): string | undefined;
+  /** What the sandbox has refused since the last call, as far as Reins saw it or this output shows it. */
+  adviceOn(output: string): string | undefined;
+  /** For when it has ended. It throws if what a foreground command did to git or to protected files cannot land. */
   release(): Promise<void>;
 }
 
-const CONFINED_ADVICE =
-  'It ran in the sandbox, which hides secret files, has no Unix sockets, and writes only to $TMPDIR and the workspace, apart from git and client settings. If that is the cause, ask again with unconfined: true, which a person must approve.';
-
-/** Sets a command up in the manner that it was judged for. `invoke` carries its questions about hosts. */
+/** Sets a command up in the manner that it was judged for. */
 export async function prepareLaunch(
-  { env, toolchain, sandbox }: Services,
-  cmd: string,
-  { manner, commands, unproven, secrets, git }: InspectedCommand,
-  context: Context,
-  invoke: Run['invoke'],
+  services: LaunchServices,
+  request: LaunchRequest,
 ): Promise<PreparedCommand> {
-  const workspace = workspaceOf(context);
-  const { root } = workspace;
+  const { cmd, script = cmd, inspected, context, env = services.env } = request;
+  const { manner, commands, git } = inspected;
+  const { toolchain } = services;
+  const { root } = workspaceOf(context);
   const bash = toolchain.find('bash', root);
   if (!bash) throw new ReinsError('UNSUPPORTED', 'Commands need bash, which is not installed.');
-  const launchOf = (script: string, more?: NodeJS.ProcessEnv): ProcessSpec => ({
-    argv: [bash, '--noprofile', '--norc', '-c', script],
-    cwd: root,
+  const launchOf = (text: string, more?: NodeJS.ProcessEnv): ProcessSpec => ({
+    argv: [bash, '--noprofile', '--norc', '-c', text],
+    cwd: request.cwd ?? root,
     env: { ...scrubbed(env), ...more },
   });
   const direct = (launch: ProcessSpec) => ({
     launch,
     confined: false,
-    advice: () => undefined,
+    adviceOn: () => undefined,
     release: () => Promise.resolve(),
   });
 
@@ -59,34 +74,60 @@ export async function prepareLaunch(
     const hardened = commands.some(runsGit) ? (await git())?.env : undefined;
     return direct(launchOf(`${PROVEN_PRELUDE}\n${cmd}`, { ...hardened, PATH: toolchain.pathOutside(root) }));
   }
-  if (manner !== 'confined') return direct(launchOf(cmd, commands.some(runsGit) ? gitCredentials(env) : {}));
+  if (manner === 'confined') return confine(services, request, launchOf(script));
+  return direct(
+    launchOf(script, { ...proxySettings(env), ...(commands.some(runsGit) && gitCredentials(env)) }),
+  );
+}
 
-  const { policy } = context;
+async function confine(
+  { sandbox, held }: LaunchServices,
+  { cmd, inspected, context, run, background = false, shares }: LaunchRequest,
+  launch: ProcessSpec,
+): Promise<PreparedCommand> {
+  const { commands, unproven, secrets, git } = inspected;
+  const { policy, session } = context;
+  const workspace = workspaceOf(context);
   // The programs of a line share one sandbox, so each of them needs the power.
   const empowered = unproven.length > 0 && unproven.every((part) => hasPower(policy, part, 'secrets'));
+  const writes = commands.flatMap(({ files }) =>
+    files.flatMap(({ absolute, use }) => (use === 'write' ? absolute : [])),
+  );
   const ended = new AbortController();
   const refusals: string[] = [];
-  const confinement = await sandbox.confine(launchOf(cmd), {
-    workspace,
-    policy,
-    git: git(),
+
+  const confined = await sandbox.confine(launch, {
+    ...{ command: cmd, session, workspace, policy, background, shares, git },
+    intention: {
+      runsGit: commands.some(runsGit),
+      cleans: commands.some(runsGit) && /\b(clean|stash)\b/.test(cmd),
+      writes,
+      // Beside other programs, a person cannot tell from the line what will be written.
+      approved: run.decision && commands.length === 1 ? writes : [],
+    },
     reveals: (path) =>
-      secrets.some((named) => below(path, named)) || (empowered && below(root, path) !== undefined),
-    async ask(host, port) {
-      const { status, message } = await invoke(createIntent('http/connect', { host, port }), ended.signal);
+      secrets.some((named) => below(path, named)) || (empowered && below(workspace.root, path) !== undefined),
+    async askHost(host, port) {
+      const { status, message } = await run.invoke(
+        createIntent('http/connect', { host, port }),
+        ended.signal,
+      );
       if (status === 'ok') return;
       const refusal = `The connection to ${host}, port ${port}, was refused: ${message}`;
       refusals.push(refusal);
       throw new Error(refusal);
     },
+    askToKeep: (risks) => held.ask(run.invoke, { session, command: cmd, background, risks }),
   });
   return {
-    ...confinement,
+    launch: confined.launch,
+    forwardPorts: confined.forwardPorts,
     confined: true,
-    advice: () => (refusals.length > 0 ? refusals.slice(0, 5).join(' ') : CONFINED_ADVICE),
+    adviceOn: (output) =>
+      [...refusals.splice(0).slice(0, 5), ...confined.adviceOn(output)].join(' ') || undefined,
     release() {
       ended.abort(new ReinsError('CANCELLED', 'The command that asked has ended.'));
-      return confinement.release();
+      return confined.finish();
     },
   };
 }

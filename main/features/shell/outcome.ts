@@ -9,11 +9,11 @@ export function outputBlocks(streams: { stdout: string; stderr: string }): Block
     .map(([label, text]) => ({ kind: 'code', label, text }));
 }
 
-/** `advice` is added to the message of a failure. */
+/** `advice` is added to the message of a failure, and is otherwise a note. */
 export function outcomeOf({ stdout, stderr, exitCode, stopped }: Captured, advice?: string): Outcome {
   const message = [`The command exited with code ${exitCode}.`, advice].filter(Boolean).join(' ');
   return {
-    data: { stdout, stderr, exit_code: exitCode },
+    data: { stdout, stderr, exit_code: exitCode, note: exitCode === 0 || stopped ? advice : undefined },
     output: outputBlocks({ stdout, stderr }),
     exitCode,
     error: stopped ?? (exitCode === 0 ? undefined : new ReinsError('COMMAND_FAILED', message)),

@@ -9,15 +9,13 @@ import type { Observer } from '../history/feature';
 import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
 import { inspectCommand, type InspectedCommand } from './command-parts';
-import { prepareLaunch } from './launch';
+import { type LaunchServices, prepareLaunch } from './launch';
 import { namedScripts } from './named-scripts';
-import { outcomeOf } from './outcome';
 import { isPush, previewPushes } from './push';
-import type { Sandbox } from './sandbox/sandbox';
+import { runCommand } from './run-command';
 
-interface Services extends Needs<'env' | 'clock' | 'scope' | 'toolchain' | 'redactor'> {
+interface Services extends LaunchServices, Needs<'env' | 'clock' | 'scope' | 'toolchain' | 'redactor'> {
   observer: Observer;
-  sandbox: Sandbox;
 }
 
 const DEFAULT_TIMEOUT_S = 120;
@@ -39,26 +37,27 @@ export const runShell =
     const inspected = await inspectCommand(services, { cmd, canConfine, unconfined, background }, context);
     const { manner } = inspected;
 
-    async function runToEnd(run: Run): Promise<Outcome> {
+    function runToEnd(run: Run): Promise<Outcome> {
       const deadline = new Deadline(clock, timeout_s * SECOND);
       const invoke: Run['invoke'] = (intent, signal) => deadline.excluding(() => run.invoke(intent, signal));
-      const prepared = await prepareLaunch(services, cmd, inspected, context, invoke);
       const output = new KeptStreams();
       run.showMeanwhile(() => output.linesSoFar());
-      try {
-        return outcomeOf(
-          await capture(prepared.launch, clock, deadline, run.signal, run.pause, output),
-          prepared.advice(),
-        );
-      } finally {
-        await prepared.release();
-      }
+      const request = { cmd, inspected, context, run: { invoke, decision: run.decision } };
+      return runCommand(services, request, (launch) =>
+        capture(launch, clock, deadline, run.signal, run.pause, output),
+      );
     }
 
     async function start(run: Run): Promise<Outcome> {
-      const prepared = await prepareLaunch(services, cmd, inspected, context, (...call) =>
-        run.invoke(...call),
-      );
+      // A question that was open when the call that starts it ended would be withdrawn with that call.
+      const invoke: Run['invoke'] = (intent, signal) => run.ended().then(() => run.invoke(intent, signal));
+      const prepared = await prepareLaunch(services, {
+        cmd,
+        inspected,
+        context,
+        run: { invoke },
+        background,
+      });
       try {
         await run.pause.over();
         const handle = commands.start(

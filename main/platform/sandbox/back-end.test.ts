@@ -18,16 +18,18 @@ describe.runIf(needs('the sandbox back end', { bwrap: 'bubblewrap', socat: 'soca
 
     const script =
       'cat fixed hidden rewritten; for to in made fixed reserved "$0/made"; do echo new >"$to"; done';
-    const { launch, release } = await backEnd.confine(
+    const { launch, release } = await backEnd.newPlace(tempFolder()).confine(
       { argv: ['/bin/sh', '-c', script, outside], cwd: root, env: {} },
       {
         workspace: root,
         writable: [root],
         reserved: [{ path: join(root, 'reserved') }],
-        restrictions: () => [
+        visible: [outside],
+        lasting: false,
+        restrictions: [
           { path: join(root, 'fixed'), as: 'read-only' },
           { path: join(root, 'reserved'), as: 'read-only' },
-          { path: join(root, 'hidden'), as: 'hidden', movable: false },
+          { path: join(root, 'hidden'), as: 'hidden' },
           { path: join(root, 'rewritten'), as: 'rewritten', change: (text) => text.toUpperCase() },
         ],
         dial: () => Promise.reject(new Error('This command has no network.')),

@@ -5,6 +5,12 @@ import type { ProcessSpec } from '../process-group';
 export interface SandboxBackEnd {
   /** Why commands cannot be confined here, with the fix. */
   problem(): Promise<string | undefined>;
+  /** `temporary` is an empty folder, which the caller removes once the place's commands have ended. */
+  newPlace(temporary: string): Place;
+}
+
+/** What the commands of one session share: a folder for temporary files, and a network. */
+export interface Place {
   /** If it rejects, it leaves nothing behind. */
   confine(launch: ProcessSpec, bounds: Bounds): Promise<Confinement>;
 }
@@ -13,33 +19,61 @@ export interface SandboxBackEnd {
 export interface Bounds {
   /** No program that sets the sandbox up is taken from this folder. */
   workspace: string;
-  /** Folders, with no links in their paths. */
+  /** With no links in their paths. They stay writable inside a folder that is hidden. */
   writable: string[];
+  /** Paths that it can read even if they are in the machine's temporary folder, which is otherwise replaced. */
+  visible: string[];
   reserved: Reservation[];
-  /** It is called once the reserved paths are held, which a back end may do by putting placeholders there. */
-  restrictions(isPlaceholder: (path: string) => boolean): Iterable<Restriction>;
+  restrictions: Restriction[];
+  /** It runs in the background, so later commands join its network. */
+  lasting: boolean;
   /** Makes each connection that leaves the sandbox, or rejects with the reason. `host` is canonical. */
-  dial(host: string, port: number): Promise<Socket>;
+  dial(host: string, port: number, use: 'tunnel' | 'request'): Promise<Route>;
 }
 
-/** A path to keep from being created. Without `content` its placeholder is an empty folder, which git does not see. */
+/** For `dial` to reject with when nobody refused. The command then sees a failed connection, and no answer. */
+export class Unreachable extends Error {}
+
+export interface Route {
+  socket: Socket;
+  /** Present if the socket leads to another proxy, which a plain request must address with these headers. */
+  proxyHeaders?: Record<string, string>;
+}
+
+/** A path to keep from being created. Its placeholder is an empty folder, which git does not see. */
 export interface Reservation {
   path: string;
-  content?: string;
+  /** The folder holds a `KEEPER`, so that `git clean` and `git stash -u` leave it alone. */
+  kept?: boolean;
+  /** The placeholder is a file instead, which the user can write to. `ignoredBy` is git's list that hides it meanwhile. */
+  file?: { content: string; ignoredBy?: { list: string; pattern: string } };
 }
 
 /** Where several apply to one path, the strictest holds. */
 export type Restriction = { path: string } & (
   | { as: 'read-only' }
-  /** The folders above a file that is `movable` may be renamed. */
-  | { as: 'hidden'; movable: boolean }
+  /** The folders above a file that is `movable` may be renamed. A folder's `except` paths can still be read. */
+  | { as: 'hidden'; movable?: boolean; except?: string[] }
   /** The command reads a changed copy of a small text file. */
   | { as: 'rewritten'; change: (text: string) => string }
+  /** The command finds another folder there, and can write to it. */
+  | { as: 'replaced'; by: string }
+  /** The real folder, inside one that is replaced. */
+  | { as: 'real' }
+  /** The real folder can also be read at `viewOf(path)`. */
+  | { as: 'viewed' }
 );
+
+export const viewOf = (path: string) => `/dev/reins-view${path}`;
 
 /** A command that is ready to start in the sandbox. */
 export interface Confinement {
+  /** Its `killedBy` aborts when its bounds no longer hold. */
   launch: ProcessSpec;
+  /** Whether it can make Unix sockets of its own. Those of the host are always out of its reach. */
+  hasSockets: boolean;
+  /** The restricted paths that have been removed or replaced from outside, and so are restricted no longer. */
+  lifted(): string[];
   /** Starts to offer the ports that the command listens on to the user. */
   forwardPorts: () => PortForwarding;
   /** For when it has ended. It never rejects. */

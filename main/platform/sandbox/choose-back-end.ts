@@ -13,5 +13,8 @@ export function chooseBackEnd(toolchain: Toolchain, clock: Clock): SandboxBackEn
 }
 
 function unavailable(reason: string): SandboxBackEnd {
-  return { problem: () => Promise.resolve(reason), confine: () => Promise.reject(new Error(reason)) };
+  return {
+    problem: () => Promise.resolve(reason),
+    newPlace: () => ({ confine: () => Promise.reject(new Error(reason)) }),
+  };
 }

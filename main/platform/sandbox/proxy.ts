@@ -1,15 +1,14 @@
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../shared/errors';
 import { canonicalHost } from '../../base/net/hosts';
-import type { Bounds } from './back-end';
+import { type Bounds, type Route, Unreachable } from './back-end';
 
 const MOST_CONNECTIONS = 512;
 
 /**
- * The HTTP proxy that is a confined command's only way out. Each command has its own, so a connection
- * cannot be credited to another. TLS passes through unread.
+ * The HTTP proxy that is a confined command's only way out. Each command has its own, which asks in that
+ * command's name. TLS passes through unread.
  */
 export class Proxy {
   readonly server: Server;
@@ -19,7 +18,8 @@ export class Proxy {
     // A request waits for as long as a person takes.
     this.server = createServer({ requestTimeout: 0 }, (incoming, response) => {
       this.forward(incoming, response).catch((error: unknown) => {
-        response.writeHead(502, { 'content-type': 'text/plain' }).end(`Reins: ${messageOf(error)}\n`);
+        if (error instanceof Unreachable) response.destroy();
+        else response.writeHead(502, { 'content-type': 'text/plain' }).end(`Reins: ${messageOf(error)}\n`);
       });
     });
     this.server.maxConnections = MOST_CONNECTIONS;
@@ -35,7 +35,7 @@ export class Proxy {
   }
 
   private async tunnel(authority: string, client: Duplex, head: Buffer): Promise<void> {
-    const upstream = await this.dial(new URL(`http://${authority}`), client);
+    const { socket: upstream } = await this.dial(new URL(`http://${authority}`), 'tunnel', client);
     client.write('HTTP/1.1 200 Connection established\r\n\r\n');
     upstream.write(head);
     splice(client, upstream);
@@ -44,13 +44,13 @@ export class Proxy {
   private async forward(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const url = new URL(incoming.url ?? '');
     if (url.protocol !== 'http:') throw new Error(`Use CONNECT for ${url.protocol} addresses.`);
-    const upstream = await this.dial(url, incoming.socket);
+    const { socket: upstream, proxyHeaders } = await this.dial(url, 'request', incoming.socket);
     const { 'proxy-connection': _hop, ...headers } = incoming.headers;
     const outgoing = request({
       createConnection: () => upstream,
       method: incoming.method,
-      path: url.pathname + url.search,
-      headers: { ...headers, host: url.host, connection: 'close' },
+      path: (proxyHeaders ? url.origin : '') + url.pathname + url.search,
+      headers: { ...headers, ...proxyHeaders, host: url.host, connection: 'close' },
     });
     outgoing.on('error', () => response.destroy());
     outgoing.on('response', (answer) => {
@@ -66,13 +66,13 @@ export class Proxy {
     incoming.pipe(outgoing);
   }
 
-  private async dial({ hostname, port }: URL, client: Duplex): Promise<Socket> {
+  private async dial({ hostname, port }: URL, use: 'tunnel' | 'request', client: Duplex): Promise<Route> {
     const host = canonicalHost(hostname);
     if (!host) throw new Error(`${hostname} is not a host name or an address.`);
-    const upstream = await this.connect(host, Number(port || 80));
-    this.hold(upstream);
-    if (!client.destroyed) return upstream;
-    upstream.destroy();
+    const route = await this.connect(host, Number(port || 80), use);
+    this.hold(route.socket);
+    if (!client.destroyed) return route;
+    route.socket.destroy();
     throw new Error('The command gave up.');
   }
 

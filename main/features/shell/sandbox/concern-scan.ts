@@ -1,4 +1,5 @@
 import { type Dirent, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { ReinsError } from '../../../../shared/errors';
 import { statsOf } from '../../../platform/file-probes';
@@ -9,13 +10,22 @@ const MOST_FOLDERS = 200_000;
 /** A folder that changed this recently could change again without its time moving. */
 const SETTLE_MS = 2000;
 
-/** Why a path needs a mount of its own. */
-export type Concern = 'secret' | 'read-denied' | 'write-denied' | 'git';
-export type ConcernsOf = (path: string, isFolder: boolean) => Concern[];
+/** Why a path needs a mount of its own, or watching. `git` is a `.git`, or the `HEAD` of what may be a bare repository. */
+export type Concern = 'secret' | 'read-denied' | 'write-denied' | 'protected' | 'git' | 'unlisted';
+export type ConcernsOf = (path: string, kind: 'folder' | 'link' | 'file') => Concern[];
 export interface Finding {
   path: string;
   concerns: Concern[];
 }
+
+export interface Reach {
+  depth?: number;
+  mostFolders?: number;
+  /** By default, every folder is entered but those of installed packages and caches. */
+  enters?: (folder: string) => boolean;
+}
+
+export const isSearched = (folder: string) => !UNSEARCHED.has(basename(folder));
 
 interface Listing {
   stamp?: string;
@@ -30,18 +40,19 @@ export class ConcernScan {
   constructor(
     private readonly root: string,
     private readonly concernsOf: ConcernsOf,
-    private readonly depth: number,
+    private readonly reach: Reach = {},
   ) {}
 
   async findings(): Promise<Finding[]> {
+    const { depth: deepest = Infinity, mostFolders = MOST_FOLDERS } = this.reach;
     const listings = new Map<string, Listing>();
     let level = [this.root];
     let breathed = performance.now();
-    for (let depth = 0; depth < this.depth && level.length > 0; depth++) {
+    for (let depth = 0; depth < deepest && level.length > 0; depth++) {
       for (const folder of level) {
         listings.set(folder, this.listingOf(folder));
-        if (listings.size > MOST_FOLDERS) {
-          throw new ReinsError('LIMIT_EXCEEDED', `${this.root} has over ${MOST_FOLDERS} folders to check.`);
+        if (listings.size > mostFolders) {
+          throw new ReinsError('LIMIT_EXCEEDED', `${this.root} has over ${mostFolders} folders to check.`);
         }
         if (performance.now() - breathed < 10) continue;
         await breathe();
@@ -66,15 +77,19 @@ export class ConcernScan {
       entries = readdirSync(folder, { withFileTypes: true });
     } catch {
       // A command could make it readable again, and nobody knows what is in it.
-      return { folders: [], findings: [{ path: folder, concerns: ['read-denied'] }] };
+      return { folders: [], findings: [{ path: folder, concerns: ['unlisted'] }] };
     }
     const listing: Listing = { stamp: settled ? stamp : undefined, folders: [], findings: [] };
     for (const entry of entries) {
       const path = joinAsWritten(folder, entry.name);
-      const concerns = this.concernsOf(path, entry.isDirectory());
+      const concerns = this.concernsOf(
+        path,
+        entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'link' : 'file',
+      );
       if (concerns.length > 0) listing.findings.push({ path, concerns });
       const hidden = concerns.includes('read-denied') || concerns.includes('secret');
-      if (entry.isDirectory() && !hidden && !UNSEARCHED.has(entry.name)) listing.folders.push(path);
+      if (entry.isDirectory() && !hidden && (this.reach.enters ?? isSearched)(path))
+        listing.folders.push(path);
     }
     return listing;
   }

@@ -1,16 +1,27 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import type { PolicyContext } from '../../../core/policy/decide';
-import { isClientSettingsPath, isSecretPath } from '../../../core/policy/sensitive-paths';
-import { statsOf } from '../../../platform/file-probes';
-import { below, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
+import { protectionByName } from '../../../core/policy/protected-files';
+import { isSecretPath } from '../../../core/policy/sensitive-paths';
+import { entriesIn, statsOf } from '../../../platform/file-probes';
+import { below, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { expandHome } from '../../../platform/user-folders';
-import { type Concern, type Finding, type ConcernsOf, ConcernScan } from './concern-scan';
+import {
+  type Concern,
+  type Finding,
+  type ConcernsOf,
+  ConcernScan,
+  isSearched,
+  type Reach,
+} from './concern-scan';
+import { projectAround } from './named-paths';
 import { CERTIFICATE_BUNDLE, HOME_SECRETS } from './protected-places';
 
-/** Far enough for `~/code/app/.env` and `~/.config/gh/hosts.yml`. */
-const DEPTH_OUTSIDE = 3;
+/** Far enough for `~/.config/gh/hosts.yml`. */
+const SETTINGS_DEPTH = 3;
+/** A folder with more than this in it is too slow to search before every command. */
+const MOST_FOLDERS_NEARBY = 1500;
 /** A folder is covered whole if any name at all would be, in it. */
 const ANY_NAME = '\u0001\u0001\u0001';
 
@@ -19,49 +30,94 @@ const DENIED_BY: [Concern, string[]][] = [
   ['write-denied', ['tool/file/write', 'tool/file/patch', 'tool/file/delete']],
 ];
 
-/** Finds what a confined command must be kept from: in the workspace, in HOME, and wherever a rule points. */
+/** What a command must be kept from outside its workspace. */
+export interface Outside {
+  findings: Finding[];
+  /** Folders that are hidden because they are too large to search, and what is shown of each. */
+  unsearched: { path: string; except: string[] }[];
+}
+
+/** Finds what a confined command must be kept from: in the workspace, around it, in HOME, and wherever a rule points. */
 export class Concerns {
-  private readonly scans = new LRUCache<string, ConcernScan>({ max: 32 });
+  private readonly scans = new LRUCache<string, ConcernScan>({ max: 256 });
+  private readonly tooLarge = new Set<string>();
 
   constructor(private readonly home: string) {}
 
-  async find(root: string, policy: PolicyContext): Promise<Finding[]> {
+  under(root: string, policy: PolicyContext) {
     const denials = policy.rules
       .flatMap(({ rules }) => rules)
       .filter(({ effect, where }) => effect === 'deny' && where.path !== undefined);
     const concernsOf = concernsFor(root, denials.length > 0 ? policy : undefined);
-    const scan = (folder: string, depth: number) => {
-      const key = JSON.stringify([
-        root,
-        folder,
-        denials.length > 0 && policy.agent,
-        denials.map(({ id }) => id),
-      ]);
-      const found = this.scans.get(key) ?? new ConcernScan(folder, concernsOf, depth);
+    const scan = (folder: string, reach: Reach = {}) => {
+      const rules = denials.length > 0 && [policy.agent, denials.map(({ id }) => id)];
+      const key = JSON.stringify([root, folder, reach, rules]);
+      const enters = (inner: string) =>
+        inner !== root && isSearched(inner) && reach.enters?.(inner) !== false;
+      const found = this.scans.get(key) ?? new ConcernScan(folder, concernsOf, { ...reach, enters });
       this.scans.set(key, found);
       return found.findings();
     };
-
+    const at = (path: string): Finding => ({
+      path,
+      concerns: concernsOf(path, statsOf(path)?.isFile() ? 'file' : 'folder'),
+    });
     // What a rule names outright is covered even if it is yet to be made.
     const bases = denials.map(({ where: { path = '' } }) =>
-      resolve(root, picomatch.scan(expandHome(path, this.home)).base),
+      followLinks(resolve(root, picomatch.scan(expandHome(path, this.home)).base)),
     );
-    const named = bases.map((path) => ({
-      path,
-      concerns: concernsOf(path, statsOf(path)?.isFile() !== true),
-    }));
-    const outside = [...new Set([this.home, ...bases])].filter(
-      (path) => path !== ROOT_FOLDER && !below(root, path),
-    );
-    const scanned = await Promise.all([
-      scan(root, Infinity),
-      ...outside.map((folder) => scan(folder, DEPTH_OUTSIDE)),
-    ]);
-    const stores = HOME_SECRETS.map<Finding>((name) => ({
-      path: join(this.home, name),
-      concerns: ['secret'],
-    }));
-    return [...scanned.flat(), ...named, ...stores].filter(({ concerns }) => concerns.length > 0);
+    const [inner, outer] = [
+      bases.filter((path) => below(root, path)),
+      bases.filter((path) => !below(root, path)),
+    ];
+
+    return {
+      concernsOf,
+      inWorkspace: async () => [...(await scan(root)), ...inner.map(at)],
+      /** `needed` paths are shown and searched, and `tools` are shown, even inside a folder that is hidden. */
+      outside: async (needed: string[], tools: string[]): Promise<Outside> => {
+        const findings = [...outer, ...needed].map(at);
+        const unsearched: Outside['unsearched'] = [];
+        findings.push(
+          ...HOME_SECRETS.map<Finding>((name) => ({ path: join(this.home, name), concerns: ['secret'] })),
+        );
+        for (const folder of outer.filter((path) => path !== ROOT_FOLDER)) {
+          findings.push(...(await scan(folder, { depth: SETTINGS_DEPTH })));
+        }
+        if (below(root, this.home)) return { findings, unsearched };
+
+        const isSettings = (folder: string) =>
+          dirname(folder) !== this.home || basename(folder).startsWith('.');
+        findings.push(...(await scan(this.home, { depth: SETTINGS_DEPTH, enters: isSettings })));
+        for (const folder of this.nearby(root)) {
+          const found = this.tooLarge.has(folder)
+            ? undefined
+            : await scan(folder, { mostFolders: MOST_FOLDERS_NEARBY }).catch(
+                () => void this.tooLarge.add(folder),
+              );
+          if (found) findings.push(...found);
+          else if (dirname(folder) !== this.home || tools.includes(folder)) {
+            findings.push(...(await scan(folder, { depth: SETTINGS_DEPTH - 1 })));
+          } else {
+            const inside = (paths: string[]) => [...new Set(paths)].filter((path) => below(folder, path));
+            const projects = inside(inside(needed).flatMap((path) => [path, projectAround(path)]));
+            for (const project of projects) findings.push(...(await scan(project)));
+            if (!projects.includes(folder))
+              unsearched.push({ path: folder, except: [...projects, ...inside(tools)] });
+          }
+        }
+        return { findings, unsearched };
+      },
+    };
+  }
+
+  /** Where the user's other projects are likely to be. */
+  private nearby(root: string): string[] {
+    const inHome = entriesIn(this.home)
+      .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.') && isSearched(entry.name))
+      .map(({ name }) => join(this.home, name));
+    const beside = below(this.home, root) || dirname(root) === ROOT_FOLDER ? [] : [dirname(root)];
+    return [...inHome, ...beside].filter((folder) => folder !== root);
   }
 }
 
@@ -73,15 +129,14 @@ function concernsFor(root: string, policy: PolicyContext | undefined): ConcernsO
         .some(({ effect, where }) => effect === 'deny' && where.path !== undefined),
     );
 
-  return (path, isFolder) => {
-    const absolute = isFolder ? joinAsWritten(path, ANY_NAME) : path;
+  return (path, kind) => {
+    const absolute = kind === 'folder' ? joinAsWritten(path, ANY_NAME) : path;
     const relative = below(root, absolute);
     const name = relative ?? absolute;
     const concerns: Concern[] = [];
-    if (basename(path) === '.git') concerns.push('git');
+    if (basename(path) === '.git' || (relative && basename(absolute) === 'HEAD')) concerns.push('git');
     if (isSecretPath(name) && !CERTIFICATE_BUNDLE.test(absolute)) concerns.push('secret');
-    if (relative && (isClientSettingsPath(name) || basename(path) === '.reins'))
-      concerns.push('write-denied');
+    if (relative && protectionByName(name, kind === 'link')) concerns.push('protected');
     if (!policy) return concerns;
     for (const [concern, actions] of DENIED_BY) {
       if (actions.some((action) => denies(action, [name, absolute]))) concerns.push(concern);

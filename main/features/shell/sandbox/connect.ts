@@ -1,9 +1,12 @@
 import { ReinsError } from '../../../../shared/errors';
 import type { Part } from '../../../../shared/part';
-import { canonicalHost, isPrivate } from '../../../base/net/hosts';
+import { canonicalHost, isLoopback, isPrivate } from '../../../base/net/hosts';
 import type { Executor } from '../../../core/gate/executor';
 import { assertNotOurs } from '../../../core/policy/request-part';
 import { registryOffer } from '../registries';
+
+/** A session reaches its own servers without asking, so a card is never about one of them. */
+const WHOSE: [string, string] = ['Reaches', 'A service on this machine that this session did not start'];
 
 /** Only a question: the command's proxy sends it through the gate, and connects if the answer is `ok`. */
 export const connect =
@@ -32,6 +35,7 @@ export const connect =
             rows: [
               ['Host', host],
               ['Port', String(port)],
+              ...(isLoopback(host) ? [WHOSE] : []),
               [
                 'Covers',
                 `${isPrivate(host) ? 'This port' : 'Any port of this host'}, until the command ends`,

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
-import { connect, type Socket } from 'node:net';
+import { connect } from 'node:net';
+import { messageOf } from '../../../../shared/errors';
 import { isPrivate } from '../../../base/net/hosts';
 import { pinnedTo } from '../../../base/net/resolve';
+import { type Route, Unreachable } from '../../../platform/sandbox/back-end';
+import { proxyFor, throughProxy } from './user-proxy';
 
 const MOST_HOSTS = 64;
 
@@ -12,19 +15,27 @@ export type AskHost = (host: string, port: number) => Promise<void>;
 export class Egress {
   private readonly answers = new Map<string, Promise<void>>();
 
-  constructor(private readonly ask: AskHost) {}
+  constructor(
+    private readonly ask: AskHost,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
 
   /** `host` is canonical. */
-  async dial(host: string, port: number): Promise<Socket> {
+  async dial(host: string, port: number, use: 'tunnel' | 'request'): Promise<Route> {
     await this.permit(host, port);
+    const proxy = proxyFor(this.env, host, port, use);
+    // Where a proxy is needed, the name may be known to it alone.
+    if (proxy) return throughProxy(proxy, host, port, use);
 
     const socket = connect({
       host,
       port,
       ...(await pinnedTo(host, (address) => this.permit(address, port))),
     });
-    await once(socket, 'connect');
-    return socket;
+    await once(socket, 'connect').catch((error: unknown) => {
+      throw new Unreachable(messageOf(error));
+    });
+    return { socket };
   }
 
   /** On a private host, each port is another service. */

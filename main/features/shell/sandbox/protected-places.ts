@@ -1,20 +1,17 @@
-import { CLIENT_SETTINGS_GLOBS } from '../../../core/policy/sensitive-paths';
-import type { Reservation } from '../../../platform/sandbox/back-end';
+/**
+ * Clients and editors take up a change in these folders while they run. So a command never writes to the real one,
+ * and where there is none, an empty folder stands in for it.
+ */
+export const LIVE_FOLDERS = ['.claude', '.codex', '.cursor', '.gemini', '.vscode'];
 
-/** At the root of a workspace, these can be neither changed nor created. A client's whole folder is covered. */
-export const RESERVED_NAMES = [
-  ...new Set(['.reins', ...CLIENT_SETTINGS_GLOBS.flatMap((glob) => /^\.[^/]+/.exec(glob) ?? [])]),
-];
+/** While a background command runs, each of these stands in for a file that the user may well create meanwhile. */
+export const PLACEHOLDER_FILES: Record<string, string> = {
+  '.mcp.json': '{ "mcpServers": {} }\n',
+};
 
-/** What in a git folder can name a program to run, or lead to something that can. Git accepts these placeholders. */
-export const GIT_CONTROLS: Reservation[] = [
-  { path: 'config', content: '' },
-  { path: 'config.worktree', content: '' },
-  { path: 'commondir', content: '.\n' },
-  { path: 'hooks' },
-  { path: 'modules' },
-  { path: 'worktrees' },
-];
+/** The files at a workspace's root in which it names the other folders that it builds with. */
+export const MANIFESTS =
+  /^(package\.json|pnpm-workspace\.yaml|tsconfig.*\.json|Cargo\.toml|go\.(mod|work)|pyproject\.toml|requirements.*\.txt|Gemfile|Makefile|CMakeLists\.txt|\.gitmodules)$/;
 
 /** Stores of credentials below HOME whose names do not give them away. */
 export const HOME_SECRETS = [
@@ -43,22 +40,11 @@ export const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__
 /** Public certificates, without which TLS fails. */
 export const CERTIFICATE_BUNDLE = /\/(cacert|cert|ca-bundle|ca-certificates)\.pem$/;
 
+export const GIT_CREDENTIALS =
+  /^[ \t]*(extraheader|\w*(token|pass|password|secret))[ \t]*=.*$|(?<=https?:\/\/)[^/\s]*@/gim;
+
 /** Secret files that tools cannot work without. A command sees them with these parts removed. */
 export const CREDENTIALS_IN = [
   { file: /\/\.npmrc$/, parts: /^.*(_auth|password|token|secret|key\s*=).*$|(?<=:\/\/)[^/\s]*@/gim },
-  {
-    file: /\/(\.git|\.config\/git)\/config$|\/\.gitconfig$/,
-    parts: /^\s*(extraheader|\w*(token|pass|password|secret))\s*=.*$|(?<=https?:\/\/)[^/\s]*@/gim,
-  },
+  { file: /\/(\.git|\.config\/git)\/config$|\/\.gitconfig$/, parts: GIT_CREDENTIALS },
 ];
-
-/** The variables that move a tool's cache, each with its folder in the workspace's own cache. */
-export const CACHE_VARIABLES = {
-  XDG_CACHE_HOME: 'xdg',
-  npm_config_cache: 'npm',
-  YARN_GLOBAL_FOLDER: 'yarn',
-  BUN_INSTALL_CACHE_DIR: 'bun',
-  GOMODCACHE: 'go',
-  CARGO_HOME: 'cargo',
-  GRADLE_USER_HOME: 'gradle',
-};

@@ -1,34 +1,52 @@
-import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import type { Clock } from '../../../../shared/clock';
+import { tmpdir } from 'node:os';
 import { messageOf, ReinsError } from '../../../../shared/errors';
 import type { PolicyContext } from '../../../core/policy/decide';
+import type { Session } from '../../../core/sessions/session';
 import type { Workspace } from '../../../core/sessions/workspaces';
+import { scrubbed } from '../../../platform/environment';
 import type { Git } from '../../../platform/git';
-import { followLinks } from '../../../platform/paths';
+import { below, followLinks } from '../../../platform/paths';
 import type { ProcessSpec } from '../../../platform/process-group';
 import type { Confinement, SandboxBackEnd } from '../../../platform/sandbox/back-end';
 import { chooseBackEnd } from '../../../platform/sandbox/choose-back-end';
-import type { Toolchain } from '../../../platform/toolchain';
-import { cacheHome, homeFolder } from '../../../platform/user-folders';
+import { homeFolder } from '../../../platform/user-folders';
+import type { Needs } from '../../services';
+import type { Guarding } from '../staging/guarding';
+import { Guards } from '../staging/guards';
+import { type Intention, Stage } from '../staging/stage';
+import { adviceOn } from './advice';
 import { Concerns } from './concerns';
 import { type AskHost, Egress } from './egress';
-import { fileBounds, type Surroundings } from './file-bounds';
-import { CACHE_VARIABLES } from './protected-places';
-
-interface Services {
-  env: NodeJS.ProcessEnv;
-  clock: Clock;
-  dataFolder: string;
-  toolchain: Toolchain;
-}
+import { SandboxFolders } from './folders';
+import { withMovedSecrets } from './moved-secrets';
+import { neededBy, toolsOf } from './named-paths';
+import { packageStores } from './package-stores';
+import { restrictionsIn } from './restrictions';
+import { SessionPlaces } from './session-places';
+import { surveyOf } from './survey';
 
 export interface ConfinementRequest {
+  command: string;
+  session: Session;
   workspace: Workspace;
   policy: PolicyContext;
-  git: Promise<Git | undefined>;
-  reveals: Surroundings['reveals'];
-  ask: AskHost;
+  background: boolean;
+  intention: Omit<Intention, 'sharesRepository'>;
+  /** Single files outside the workspace that it must see, even in the machine's temporary folder. */
+  shares?: { path: string; writable: boolean }[];
+  git: () => Promise<Git | undefined>;
+  /** Whether it was given the power to use a secret file. */
+  reveals: (path: string) => boolean;
+  askHost: AskHost;
+  askToKeep: Guarding['ask'];
+}
+
+/** A command that is ready to start in the sandbox. */
+export interface Confined extends Pick<Confinement, 'launch' | 'forwardPorts'> {
+  /** What the sandbox refused, as far as this output shows it. */
+  adviceOn(output: string): string[];
+  /** For when it has ended. It lands what the command did to git and to protected files, or throws the refusal. */
+  finish(): Promise<void>;
 }
 
 /** Works out a command's bounds from the rules, and has this OS's back end enforce them. */
@@ -36,11 +54,26 @@ export class Sandbox {
   private readonly backEnd: SandboxBackEnd;
   private readonly home: string;
   private readonly concerns: Concerns;
+  private readonly folders: SandboxFolders;
+  private readonly guards: Guards;
+  private readonly places: SessionPlaces;
 
-  constructor(private readonly services: Services) {
-    this.backEnd = chooseBackEnd(services.toolchain, services.clock);
-    this.home = followLinks(homeFolder(services.env));
+  constructor(private readonly services: Needs<'env' | 'clock' | 'dataFolder' | 'toolchain' | 'scope'>) {
+    const { env, clock, dataFolder, toolchain } = services;
+    this.backEnd = chooseBackEnd(toolchain, clock);
+    this.home = followLinks(homeFolder(env));
     this.concerns = new Concerns(this.home);
+    this.folders = new SandboxFolders(env, dataFolder);
+    this.guards = new Guards(this.folders, clock);
+    this.places = new SessionPlaces(this.backEnd, this.folders);
+  }
+
+  open(): void {
+    this.folders.open((folder) => Stage.recover(folder));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.guards.close(), this.places.close()]);
   }
 
   /** Why commands cannot be confined here, with the fix. */
@@ -48,58 +81,92 @@ export class Sandbox {
     return this.backEnd.problem();
   }
 
-  async confine(launch: ProcessSpec, request: ConfinementRequest): Promise<Confinement> {
-    try {
-      const surroundings = await this.surroundings(request);
-      const caches = Object.entries(CACHE_VARIABLES).map(
-        ([name, to]) => [name, join(surroundings.cache, to)] as const,
-      );
-      const egress = new Egress(request.ask);
-      return await this.backEnd.confine(
-        { ...launch, env: { ...launch.env, ...Object.fromEntries(caches) } },
-        { ...fileBounds(surroundings), dial: (host, port) => egress.dial(host, port) },
-      );
-    } catch (error) {
+  confine(launch: ProcessSpec, request: ConfinementRequest): Promise<Confined> {
+    return this.setUp(launch, request).catch((error: unknown) => {
       throw new ReinsError(
         'SANDBOX_FAILED',
         `The sandbox could not be set up, so nothing ran: ${messageOf(error)} With unconfined: true, a person can let it run outside.`,
       );
-    }
+    });
   }
 
-  private async surroundings({
-    workspace: { root, id, parentRoot },
-    policy,
-    git,
-    reveals,
-  }: ConfinementRequest): Promise<Surroundings> {
+  private async setUp(launch: ProcessSpec, request: ConfinementRequest): Promise<Confined> {
+    const { home, folders } = this;
     const { env, dataFolder } = this.services;
-    const cache = followLinks(join(cacheHome(env), 'reins-sandbox', id));
-    const [own, parents, gitPaths] = await Promise.all([
-      this.concerns.find(root, policy),
+    const { command, workspace, background, reveals, shares = [] } = request;
+    const { root, parentRoot } = workspace;
+    const concerns = this.concerns.under(root, request.policy);
+    const needed = [...neededBy(command, launch.cwd, root, home), ...shares.map(({ path }) => path)];
+    const tools = toolsOf(scrubbed(env), home);
+    const stores = packageStores(env, folders, workspace, command);
+
+    const surveyAgain = () => this.survey(request, concerns);
+    const [survey, outside] = await Promise.all([surveyAgain(), concerns.outside(needed, tools)]);
+    if (parentRoot !== undefined) {
       // The parent's secrets are as near to a worktree's command as its own.
-      parentRoot === undefined ? [] : this.concerns.find(parentRoot, policy),
-      git.then((opened) => (opened ? configuredPaths(opened) : [])),
-      mkdir(cache, { recursive: true, mode: 0o700 }),
-    ]);
+      outside.findings.push(...(await this.concerns.under(parentRoot, request.policy).inWorkspace()));
+    }
+    const guarding = {
+      ...{ root, survey, surveyAgain, ask: request.askToKeep },
+      git: () => request.git().catch(() => undefined),
+      isWritable: (path: string) => [root, folders.base].some((folder) => below(folder, path)),
+    };
+    const guard = await (background
+      ? this.guards.background(guarding)
+      : this.guards.foreground(guarding, {
+          ...request.intention,
+          sharesRepository: parentRoot !== undefined,
+        }));
+
+    const copied = guard.restrictions.flatMap(({ path, as }) => (as === 'replaced' ? path : []));
+    const ours = [dataFolder, folders.base];
+    const restrictions = [...restrictionsIn({ survey, outside, home, ours, copied, reveals })];
+    const hidden = restrictions.flatMap((one) => (one.as === 'hidden' && !one.except ? one.path : []));
+    const egress = new Egress(request.askHost, env);
+    const confinement = await this.places
+      .confine(
+        request.session,
+        { ...launch, env: { ...launch.env, ...stores.env } },
+        {
+          workspace: root,
+          writable: [root, stores.cache, ...shares.flatMap(({ path, writable }) => (writable ? path : []))],
+          visible: [home, ...tools, ...needed.filter((path) => !hidden.includes(path))],
+          reserved: [...guard.reserved, ...survey.writeDenied.map((path) => ({ path }))],
+          restrictions: [...restrictions, ...guard.restrictions, ...stores.restrictions],
+          lasting: background,
+          dial: (host, port, use) => egress.dial(host, port, use),
+        },
+      )
+      .catch(async (error: unknown) => {
+        await guard.finish([]);
+        throw error;
+      });
+    guard.start?.(() => confinement.lifted());
+
+    const unsearched = [...outside.unsearched.map(({ path }) => path), tmpdir()];
+    const { hasSockets, forwardPorts } = confinement;
+    const circumstances = { survey, cwd: launch.cwd, home, background, hasSockets, hidden, unsearched };
+    const breaches = [confinement.launch.killedBy, guard.breached].filter((signal) => signal !== undefined);
     return {
-      root,
-      home: this.home,
-      cache,
-      dataFolder,
-      findings: [...own, ...parents],
-      gitPaths,
-      gitIsReadOnly: parentRoot !== undefined,
-      reveals,
+      launch: { ...confinement.launch, killedBy: AbortSignal.any(breaches) },
+      forwardPorts,
+      adviceOn: (output) => [...guard.notes.splice(0), ...adviceOn(output, circumstances)],
+      async finish() {
+        const lifted = confinement.lifted();
+        await confinement.release();
+        await guard.finish(lifted);
+      },
     };
   }
-}
 
-/** The folder of hooks that git's configuration names, and each file that this configuration is read from. */
-async function configuredPaths(git: Git): Promise<string[]> {
-  const listed = await git.names(['config', '--list', '--show-origin', '--null'], {
-    env: { GIT_CONFIG_COUNT: '0' },
-  });
-  const paths = listed.flatMap((entry) => /^(?:file:|core\.hookspath\n)(.+)$/.exec(entry)?.[1] ?? []);
-  return [...new Set(paths)].filter((path) => !path.startsWith('~')).map((path) => resolve(git.folder, path));
+  private async survey(
+    { workspace: { id, root }, reveals }: ConfinementRequest,
+    concerns: ReturnType<Concerns['under']>,
+  ) {
+    const findings = await concerns.inWorkspace();
+    const found = findings.flatMap(({ path, concerns }) => (concerns.includes('secret') ? path : []));
+    const secrets = await withMovedSecrets(root, found, this.folders.lasting(id, 'secrets.json'));
+    const { protectedFiles } = this.services.scope;
+    return surveyOf({ root, findings, secrets, reveals, concernsOf: concerns.concernsOf, protectedFiles });
+  }
 }

@@ -3,15 +3,17 @@ import { createServer, type Server } from 'node:net';
 import type { Clock } from '../../../../shared/clock';
 import type { ForwardedPort, PortForwarding } from '../back-end';
 import { splice } from '../proxy';
-import { PROXY_PORT } from './bubblewrap';
-import type { Inside } from './inside';
+import type { Inside, Listener } from './inside';
+import { PROXY_PORTS } from './network';
 
 const LOOK_EVERY_MS = 500;
 const MOST_PORTS = 16;
 
-/** A sandbox has a network of its own. This offers the ports that listen there on the user's loopback. */
+/** A session has a network of its own. This offers the ports that one command listens on there on the user's loopback. */
 export class ForwardedPorts implements PortForwarding {
   private readonly servers = new Map<number, Server>();
+  /** The sockets of the session's other commands. */
+  private others = new Set<string>();
   private looking = Promise.resolve();
   private cancel = () => {};
   private closed = false;
@@ -19,6 +21,7 @@ export class ForwardedPorts implements PortForwarding {
   constructor(
     private readonly inside: Inside,
     private readonly clock: Clock,
+    private readonly onPort: (port: number) => void,
   ) {
     this.lookLater();
   }
@@ -43,15 +46,24 @@ export class ForwardedPorts implements PortForwarding {
   }
 
   private async look(): Promise<void> {
-    const listening = this.closed ? new Map<number, string>() : await this.inside.listening();
-    listening.delete(PROXY_PORT);
+    const listening = this.closed ? new Map<number, Listener>() : await this.inside.listening();
+    this.others = new Set(
+      [...listening.values()].map(({ inode }) => inode).filter((inode) => this.others.has(inode)),
+    );
     for (const [port, server] of this.servers) {
       if (listening.has(port)) continue;
       server.close();
       this.servers.delete(port);
     }
-    for (const [port, address] of listening) {
-      if (!this.servers.has(port) && this.servers.size < MOST_PORTS) await this.forward(address, port);
+    for (const [port, listener] of listening) {
+      const isProxy = port >= PROXY_PORTS.first && port <= PROXY_PORTS.last;
+      if (isProxy || this.servers.has(port) || this.others.has(listener.inode)) continue;
+      if (!(await this.inside.holds(listener))) {
+        this.others.add(listener.inode);
+        continue;
+      }
+      this.onPort(port);
+      if (this.servers.size < MOST_PORTS) await this.forward(listener.address, port);
     }
   }
 

@@ -1,19 +1,28 @@
 import { once } from 'node:events';
 import { constants } from 'node:fs';
-import { open, readFile } from 'node:fs/promises';
+import { open, readdir, readFile, readlink } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
+import { KiB } from '../../../../shared/limits';
 
 /** Linux's flag, which Node has no name for. */
 const O_PATH = 0o10000000;
-const LISTENING = /^\s*\d+: \w+:(\w{4}) \w+:0000 0A /gm;
+const LISTENING = /^\s*\d+: \w+:(\w{4}) \w+:0000 0A (?:\S+\s+){5}(\d+)/gm;
 
-/** Each TCP port that is listened on in a process's network, with the loopback address that reaches it. */
-export async function listeningPorts(pid: string): Promise<Map<number, string>> {
-  const read = async (table: string, address: string) => {
-    const text = await readFile(`/proc/${pid}/net/${table}`, 'utf8').catch(() => '');
-    return [...text.matchAll(LISTENING)].map(([, port = '']) => [parseInt(port, 16), address] as const);
-  };
+export interface Listener {
+  /** The loopback address that reaches it. */
+  address: string;
+  inode: string;
+}
+
+const textOf = (file: string) => readFile(file, 'utf8').catch(() => '');
+
+/** Each TCP port that is listened on in a process's network. */
+export async function listeningPorts(pid: string): Promise<Map<number, Listener>> {
+  const read = async (table: string, address: string) =>
+    [...(await textOf(`/proc/${pid}/net/${table}`)).matchAll(LISTENING)].map(
+      ([, port = '', inode = '']) => [parseInt(port, 16), { address, inode }] as const,
+    );
   return new Map((await Promise.all([read('tcp6', '[::1]'), read('tcp', '127.0.0.1')])).flat());
 }
 
@@ -26,9 +35,28 @@ export class Inside {
     private readonly inwardSocket: string,
   ) {}
 
-  async listening(): Promise<Map<number, string>> {
+  /** In its network, which other commands may share. */
+  async listening(): Promise<Map<number, Listener>> {
     const pid = await this.pid();
     return pid ? listeningPorts(pid) : new Map();
+  }
+
+  /** Whether one of its own processes holds a socket. */
+  async holds({ inode }: Listener): Promise<boolean> {
+    for (const folder of await this.processes()) {
+      const descriptors = await readdir(`${folder}/fd`).catch(() => []);
+      const held = await Promise.all(descriptors.map((fd) => readlink(`${folder}/fd/${fd}`).catch(() => '')));
+      if (held.includes(`socket:[${inode}]`)) return true;
+    }
+    return false;
+  }
+
+  /** The bytes that its largest process has written to. Memory that is only reserved does not count. */
+  async memory(): Promise<number> {
+    const statuses = await Promise.all((await this.processes()).map((folder) => textOf(`${folder}/status`)));
+    return (
+      Math.max(0, ...statuses.map((status) => Number(/^RssAnon:\s+(\d+)/m.exec(status)?.[1] ?? 0))) * KiB
+    );
   }
 
   async connect(address: string, port: number): Promise<Socket> {
@@ -49,13 +77,22 @@ export class Inside {
   async emptied(): Promise<void> {
     const pid = await this.pid();
     for (let tries = 0; pid && tries < 1000; tries++) {
-      const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
+      const status = await textOf(`/proc/${pid}/status`);
       if (!/^State:\s+[^ZX\s]/m.test(status)) return;
       await delay(2);
     }
   }
 
+  /** The folder of each, in the sandbox's own `/proc`. */
+  private async processes(): Promise<string[]> {
+    const proc = `/proc/${await this.pid()}/root/proc`;
+    // Until the sandbox is set up, that path still leads to the machine's own processes.
+    if ((await readlink(`${proc}/self`).catch(() => undefined)) !== undefined) return [];
+    const names = await readdir(proc).catch(() => []);
+    return names.filter((name) => /^\d+$/.test(name)).map((name) => `${proc}/${name}`);
+  }
+
   private async pid(): Promise<string | undefined> {
-    return /"child-pid": (\d+),/.exec(await readFile(this.infoFile, 'utf8').catch(() => ''))?.[1];
+    return /"child-pid": (\d+),/.exec(await textOf(this.infoFile))?.[1];
   }
 }

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Clock } from '../../../../shared/clock';
 import { messageOf } from '../../../../shared/errors';
 import { SECOND } from '../../../../shared/limits';
@@ -10,33 +10,59 @@ import { isLoopback } from '../../../base/net/hosts';
 import { capture } from '../../capture';
 import type { ProcessSpec } from '../../process-group';
 import type { Toolchain } from '../../toolchain';
-import type { Bounds, Confinement, SandboxBackEnd } from '../back-end';
+import { type Bounds, type Confinement, type Place, type SandboxBackEnd, Unreachable } from '../back-end';
+import { Placeholders } from '../placeholders';
 import { Proxy } from '../proxy';
-import { bubblewrap, layoutOf, type Programs } from './bubblewrap';
+import { bubblewrap, layoutOf } from './bubblewrap';
 import { ForwardedPorts } from './forwarded-ports';
 import { Inside, listeningPorts } from './inside';
+import { startJanitor } from './janitor';
 import { mountsFor } from './mounts';
-import { isPlaceholder, Placeholders } from './placeholders';
+import { Network, PROXY_PORTS } from './network';
+import { findPrograms, type Programs } from './programs';
+import { TemporaryFolder, TMP } from './temporary-folder';
+import { Watchdog } from './watchdog';
 
 /** A folder that holds no programs, for finding those that no workspace is concerned in. */
 const NO_WORKSPACE = '/dev/null';
 
-/** Confines a command with bubblewrap, in a network of its own whose only way out is a proxy. */
+/** How long a server is given to start, before a connection to its port is taken to be meant for another. */
+const STARTING_MS = 3 * SECOND;
+
+interface Shared {
+  temporary: TemporaryFolder;
+  network: Network;
+  /** The ports on which the session's background commands have been seen to listen. */
+  served: Set<number>;
+  /** Until this moment, the background command that started last may be about to listen. */
+  startingUntil: number;
+}
+
+/** Confines a command with bubblewrap, in its session's network, whose only way out is a proxy. */
 export class LinuxSandbox implements SandboxBackEnd {
   private readonly placeholders = new Placeholders();
-  private probed?: Promise<string | undefined>;
+  private probed?: Promise<{ hasSockets: boolean }>;
 
   constructor(
     private readonly toolchain: Toolchain,
     private readonly clock: Clock,
   ) {}
 
-  /** It is found by confining one command. */
   problem(): Promise<string | undefined> {
-    return (this.probed ??= this.probe().then(() => undefined, messageOf));
+    return this.abilities().then(() => undefined, messageOf);
   }
 
-  async confine(launch: ProcessSpec, bounds: Bounds): Promise<Confinement> {
+  newPlace(folder: string): Place {
+    const shared = {
+      temporary: new TemporaryFolder(folder),
+      network: new Network(),
+      served: new Set<number>(),
+      startingUntil: 0,
+    };
+    return { confine: (launch, bounds) => this.confine(launch, bounds, shared) };
+  }
+
+  private async confine(launch: ProcessSpec, bounds: Bounds, shared: Shared): Promise<Confinement> {
     const undo: (() => unknown)[] = [];
     const release = async () => {
       // A failure to clean up must not hide how the command went, or stop the rest of the cleaning.
@@ -46,23 +72,41 @@ export class LinuxSandbox implements SandboxBackEnd {
           .catch(() => {});
     };
     try {
-      const programs = await this.programs(bounds.workspace);
+      const programs = await findPrograms(this.toolchain, bounds.workspace);
+      const hasSockets = (await this.abilities()).hasSockets && programs.perl !== undefined;
       const layout = await newLayout();
       undo.push(() => rm(layout.folder, { recursive: true, force: true }));
-      undo.push(this.placeholders.hold(bounds.reserved));
+      const placeholders = this.placeholders.hold(bounds.reserved);
+      undo.push(placeholders.release);
+      undo.unshift(startJanitor([layout.folder, shared.temporary.folder], placeholders.taken, programs.path));
+      const network = await shared.network.join(programs, bounds.lasting);
+      undo.push(() => network.leave());
+      if (bounds.lasting) shared.startingUntil = performance.now() + STARTING_MS;
 
       const inside = new Inside(layout.info, layout.inwardSocket);
-      const proxy = new Proxy((host, port) => route(inside, bounds, host, port));
+      const proxy = new Proxy(routing(inside, bounds, shared));
       undo.push(
         () => proxy.close(),
         () => inside.emptied(),
       );
       await once(proxy.server.listen(layout.proxySocket), 'listening');
 
-      const mounts = mountsFor(bounds.writable, bounds.restrictions(isPlaceholder));
+      const searched = `${launch.env.PATH ?? ''}${delimiter}${programs.path}`
+        .split(delimiter)
+        .filter(isAbsolute);
+      const visible = [...bounds.visible, ...searched, ...(hasSockets ? [] : [programs.applySeccomp])];
+      const { mounts, covers } = mountsFor({ ...bounds, visible }, shared.temporary);
+      const sharedSockets = bounds.writable.includes(TMP) ? [] : shared.temporary.ownPlaces();
+      const watchdog = new Watchdog(covers, inside, this.clock);
+      undo.push(() => watchdog.close());
       return {
-        launch: bubblewrap(launch, programs, layout, mounts),
-        forwardPorts: () => new ForwardedPorts(inside, this.clock),
+        launch: {
+          ...bubblewrap(launch, { programs, layout, mounts, network, hasSockets, sharedSockets }),
+          killedBy: watchdog.breached,
+        },
+        hasSockets,
+        lifted: () => watchdog.lifted(),
+        forwardPorts: () => new ForwardedPorts(inside, this.clock, (port) => shared.served.add(port)),
         release,
       };
     } catch (error) {
@@ -71,35 +115,34 @@ export class LinuxSandbox implements SandboxBackEnd {
     }
   }
 
-  private async programs(root: string): Promise<Programs> {
-    const { toolchain } = this;
-    const [bwrap, socat, bash] = ['bwrap', 'socat', 'bash'].map((name) => toolchain.find(name, root));
-    if (!bwrap || !socat || !bash) {
-      throw new Error('The sandbox needs bubblewrap and socat. Install both, then restart Reins.');
-    }
-    const runtime = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js');
-    const found = await runtime.getApplySeccompBinaryPathAsync();
-    if (!found) throw new Error(`The sandbox has no system-call filter for ${process.arch}.`);
-    // A packaged app keeps its programs beside the archive.
-    const applySeccomp = found.replace('/app.asar/', '/app.asar.unpacked/');
-    return { bwrap, socat, bash, applySeccomp, path: toolchain.pathOutside(root) };
+  /** They are found by confining a command: with Landlock, and if the kernel or bubblewrap is too old for that, without. */
+  private abilities(): Promise<{ hasSockets: boolean }> {
+    return (this.probed ??= findPrograms(this.toolchain, NO_WORKSPACE).then(async (programs) => {
+      if (programs.perl && !(await this.failureOf(programs, true))) return { hasSockets: true };
+      const failure = await this.failureOf(programs, false);
+      if (!failure) return { hasSockets: false };
+      throw new Error(
+        `The sandbox does not start (${failure}). Allow unprivileged user namespaces, then restart Reins.`,
+      );
+    }));
   }
 
-  private async probe(): Promise<void> {
-    const programs = await this.programs(NO_WORKSPACE);
+  private async failureOf(programs: Programs, hasSockets: boolean): Promise<string | undefined> {
     const layout = await newLayout();
     try {
       const launch = bubblewrap(
         { argv: [programs.bash, '-c', ':'], cwd: '/', env: {} },
-        programs,
-        layout,
-        [],
+        {
+          programs,
+          layout,
+          mounts: [],
+          network: { proxyPort: PROXY_PORTS.first },
+          hasSockets,
+          sharedSockets: [],
+        },
       );
       const { exitCode, stderr } = await capture(launch, this.clock, 20 * SECOND);
-      if (exitCode === 0) return;
-      throw new Error(
-        `The sandbox does not start (${stderr.trim() || `exit code ${exitCode}`}). Allow unprivileged user namespaces, then restart Reins.`,
-      );
+      return exitCode === 0 ? undefined : stderr.trim() || `exit code ${exitCode}`;
     } finally {
       await rm(layout.folder, { recursive: true, force: true });
     }
@@ -110,12 +153,23 @@ async function newLayout() {
   return layoutOf(await realpath(await mkdtemp(join(tmpdir(), 'reins-'))));
 }
 
-/** A test's own server is inside the sandbox, and needs no permission. Nor is a closed port worth a question. */
-async function route(inside: Inside, bounds: Bounds, host: string, port: number): Promise<Socket> {
-  if (isLoopback(host)) {
-    const address = (await inside.listening()).get(port);
-    if (address) return inside.connect(address, port);
-    if (!(await listeningPorts('self')).has(port)) throw new Error(`Nothing listens on port ${port}.`);
-  }
-  return bounds.dial(host, port);
+/**
+ * The session's own server needs no permission. Nor is a closed port worth a question, and one on which the session
+ * has served never leads to whatever the machine has under the same number.
+ */
+function routing(inside: Inside, bounds: Bounds, shared: Shared): Bounds['dial'] {
+  return async (host, port, use) => {
+    if (isLoopback(host)) {
+      let listener = (await inside.listening()).get(port);
+      while (!listener && !bounds.lasting && performance.now() < shared.startingUntil) {
+        await delay(25);
+        listener = (await inside.listening()).get(port);
+      }
+      if (listener) return { socket: await inside.connect(listener.address, port) };
+      if (shared.served.has(port) || !(await listeningPorts('self')).has(port)) {
+        throw new Unreachable(`Nothing listens on port ${port}.`);
+      }
+    }
+    return bounds.dial(host, port, use);
+  };
 }

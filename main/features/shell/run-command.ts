@@ -1,0 +1,47 @@
+import { ReinsError, toReinsError } from '../../../shared/errors';
+import type { Outcome } from '../../core/gate/executor';
+import type { Captured } from '../../platform/capture';
+import type { ProcessSpec } from '../../platform/process-group';
+import { type LaunchRequest, type LaunchServices, prepareLaunch } from './launch';
+import { outcomeOf } from './outcome';
+
+export interface CommandRequest extends LaunchRequest {
+  /** Puts the work tree back as it was before the command, and gives the paths for which it could not. */
+  restore?: () => Promise<string[]>;
+}
+
+/**
+ * Runs a command to its end, in the manner that it was judged for. `drive` starts the process and waits for it. A
+ * confined command takes effect whole or not at all: if its changes to git or to protected files cannot land, the rest
+ * is restored.
+ */
+export async function runCommand(
+  services: LaunchServices,
+  request: CommandRequest,
+  drive: (launch: ProcessSpec) => Promise<Captured>,
+): Promise<Outcome> {
+  const prepared = await prepareLaunch(services, request);
+  const captured = await drive(prepared.launch).catch(async (error: unknown) => {
+    await prepared.release();
+    throw error;
+  });
+  const breach = prepared.launch.killedBy?.aborted
+    ? toReinsError(prepared.launch.killedBy.reason)
+    : undefined;
+  const advice = prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
+  const outcome = outcomeOf({ ...captured, stopped: breach ?? captured.stopped }, advice);
+  try {
+    await prepared.release();
+    return outcome;
+  } catch (cause) {
+    const { code, message } = toReinsError(cause);
+    return { ...outcome, error: new ReinsError(code, `${message} ${await takeBack(request)}`) };
+  }
+}
+
+async function takeBack({ restore }: CommandRequest): Promise<string> {
+  const left = await restore?.().catch(() => undefined);
+  if (!left) return 'Its changes to git and to protected files were dropped. Its other changes stay.';
+  const except = left.length > 0 ? `, except ${left.slice(0, 10).join(', ')}` : '';
+  return `All that the command changed has been taken back${except}.`;
+}

@@ -1,0 +1,94 @@
+import { basename, dirname } from 'node:path';
+import { statsOf } from '../../../platform/file-probes';
+import { below } from '../../../platform/paths';
+import { pathsIn } from './named-paths';
+import type { Survey } from './survey';
+
+const MOST_LINES = 2000;
+const LONGEST_LINE = 1000;
+const MOST_HINTS = 3;
+const UNCONFINED = 'With unconfined: true, a person can let it run outside.';
+
+/** What a command's bounds were. */
+export interface Circumstances {
+  survey: Survey;
+  cwd: string;
+  home: string;
+  background: boolean;
+  hasSockets: boolean;
+  /** The secret files and denied paths that were hidden from it, in the workspace and outside. */
+  hidden: string[];
+  /** The folders that it saw only as far as it named them. */
+  unsearched: string[];
+}
+
+/** Names what the sandbox refused, as far as the output shows it. A failure of the command's own gets no advice. */
+export function adviceOn(output: string, circumstances: Circumstances): string[] {
+  const lines = output.split('\n').filter((line) => SUSPECT.test(line.slice(0, LONGEST_LINE)));
+  const hints = lines
+    .slice(-MOST_LINES)
+    .flatMap((line) => hintFor(line.slice(0, LONGEST_LINE), circumstances) ?? []);
+  return [...new Set(hints)].slice(0, MOST_HINTS);
+}
+
+const READ_ONLY = /read-only file system|EROFS/i;
+const DENIED = /permission denied|not permitted|EACCES|EPERM/i;
+const BUSY = /resource busy|EBUSY/i;
+const MISSING = /no such file|ENOENT|cannot find|not found|does not exist/i;
+const NO_NETWORK =
+  /EAI_AGAIN|ENETUNREACH|network is unreachable|failure in name resolution|could not resolve host/i;
+const HOST_SERVICE =
+  /docker daemon|docker\.sock|to your authentication agent|failed to sign the data|denied \(publickey/i;
+const SUSPECT = new RegExp(
+  [READ_ONLY, DENIED, BUSY, MISSING, NO_NETWORK, HOST_SERVICE].map(({ source }) => source).join('|'),
+  'i',
+);
+
+function hintFor(line: string, circumstances: Circumstances): string | undefined {
+  const { survey, cwd, home, background, hasSockets, hidden, unsearched } = circumstances;
+  const shown = (path: string) => below(survey.root, path) ?? path;
+  const words = new Set(line.split(/[\s/'"‘’`:,]+/));
+  const paths = pathsIn(line.replace(/[‘’]/g, "'"), cwd, home);
+  const mentioned = (among: string[]) =>
+    among.find((path) => paths.some((named) => below(path, named))) ??
+    among.find((path) => below(survey.root, path) && words.has(basename(path)));
+
+  if (HOST_SERVICE.test(line)) {
+    return `The sandbox keeps your keys and this machine's sockets, such as Docker's and the SSH agent's, from commands. ${UNCONFINED}`;
+  }
+  if (NO_NETWORK.test(line)) {
+    return `A program tried to connect directly, and the sandbox's only way out is the proxy in HTTPS_PROXY. Have it use that (NODE_USE_ENV_PROXY=1 for Node's fetch). ${UNCONFINED}`;
+  }
+  const secret = mentioned(hidden);
+  if (secret) {
+    return survey.readDenied.includes(secret)
+      ? `A rule keeps ${shown(secret)} from commands.`
+      : `The sandbox hides ${shown(secret)}, which may hold secrets. A command that names it asks a person, and can then read it.`;
+  }
+  if (READ_ONLY.test(line) || BUSY.test(line)) {
+    const denied = mentioned(survey.writeDenied);
+    if (denied) return `A rule keeps ${shown(denied)} from being changed.`;
+    const guarded = mentioned([...survey.gitFolders, ...survey.protectedPaths, ...survey.settingsFolders]);
+    if (guarded && background)
+      return `A background command cannot change ${shown(guarded)}. Run it in the foreground.`;
+    if (guarded && statsOf(guarded)?.isFile()) {
+      return `${shown(guarded)} is protected. Change it with a file tool, which asks a person.`;
+    }
+    if (guarded)
+      return `The sandbox holds the folder ${shown(guarded)} in place, so only what is in it can be removed.`;
+    if (BUSY.test(line)) return undefined;
+    const target = paths.findLast((path) => !below(survey.root, path)) ?? 'a place outside the workspace';
+    return `The sandbox refused a write to ${target}. It allows only the workspace and /tmp. ${UNCONFINED}`;
+  }
+  if (DENIED.test(line) && /socket|\.sock\b|\.pipe\b|\b(listen|connect) E/i.test(line)) {
+    return hasSockets
+      ? `The sandbox lets a command reach only the Unix sockets that it made, and those in its session's /tmp. ${UNCONFINED}`
+      : `This machine's kernel cannot keep its own Unix sockets from a command, so the sandbox allows none. ${UNCONFINED}`;
+  }
+  const unseen = paths.find(
+    (path) => unsearched.some((folder) => below(folder, dirname(path))) && statsOf(path),
+  );
+  return MISSING.test(line) && unseen
+    ? `${unseen} exists, but the sandbox shows it only to a command that names it. Put \`ls -d ${unseen} &&\` first.`
+    : undefined;
+}

@@ -1,0 +1,61 @@
+import { basename, join } from 'node:path';
+import { smallText } from '../../../platform/file-probes';
+import { followLinks } from '../../../platform/paths';
+import type { Restriction } from '../../../platform/sandbox/back-end';
+import type { Outside } from './concerns';
+import { CREDENTIALS_IN, GIT_CREDENTIALS } from './protected-places';
+import type { Survey } from './survey';
+
+/** What is known of the files around a command that is about to be confined. */
+interface Surroundings {
+  survey: Survey;
+  outside: Outside;
+  home: string;
+  /** The folders of Reins' own. */
+  ours: string[];
+  /** The git folders of which the command gets a copy, which has no credentials. */
+  copied: string[];
+  /** Whether this command was given the power to use a secret file. */
+  reveals: (path: string) => boolean;
+}
+
+/** What a confined command may not read, and what rules keep it from changing. */
+export function* restrictionsIn({
+  survey,
+  outside,
+  home,
+  ours,
+  copied,
+  reveals,
+}: Surroundings): Generator<Restriction> {
+  const secret = (path: string) => (reveals(path) ? [] : [withoutCredentials(path)]);
+  const hidden = (path: string): Restriction => ({ path, as: 'hidden' });
+
+  yield* [...ours, ...survey.unlisted, ...survey.readDenied].map(hidden);
+  yield* survey.secrets.flatMap(secret);
+  for (const path of survey.writeDenied) yield { path, as: 'read-only' };
+  for (const path of ['.gitconfig', '.config/git/config']) yield* secret(join(home, path));
+  for (const folder of outside.unsearched) yield { ...folder, as: 'hidden' };
+
+  const gitFolders = survey.repositories.map(({ common }) => common);
+  for (const { path, concerns } of outside.findings) {
+    if (concerns.includes('read-denied') || concerns.includes('unlisted')) yield hidden(path);
+    if (concerns.includes('secret')) yield* secret(path);
+    if (concerns.includes('git') && basename(path) === '.git') gitFolders.push(path);
+  }
+  for (const folder of new Set(gitFolders)) {
+    const path = join(folder, 'config');
+    if (!copied.includes(folder) && !reveals(path)) yield stripped(path, GIT_CREDENTIALS);
+  }
+}
+
+function withoutCredentials(path: string): Restriction {
+  const parts = CREDENTIALS_IN.find(({ file }) => file.test(path))?.parts;
+  const canStrip = parts && smallText(followLinks(path)) !== undefined;
+  // A secret file stays hidden wherever its folder is moved.
+  return canStrip ? stripped(path, parts) : { path, as: 'hidden', movable: true };
+}
+
+function stripped(path: string, parts: RegExp): Restriction {
+  return { path, as: 'rewritten', change: (text) => text.replace(parts, '') };
+}

@@ -1,0 +1,101 @@
+import { readFileSync, readlinkSync } from 'node:fs';
+import { ReinsError } from '../../../../shared/errors';
+import { createIntent } from '../../../../shared/intent';
+import { LIMITS } from '../../../../shared/limits';
+import type { Block } from '../../../../shared/preview';
+import { randomId } from '../../../base/digest';
+import { diffBlock } from '../../../core/approvals/diff';
+import { type Executor, type Run, workspaceOf } from '../../../core/gate/executor';
+import type { FileScope } from '../../../core/policy/file-scope';
+import type { Session } from '../../../core/sessions/session';
+import { statsOf } from '../../../platform/file-probes';
+import { below } from '../../../platform/paths';
+import type { Risk } from './git-risks';
+
+const MOST_FILES = 200;
+
+interface Held {
+  session: Session;
+  command: string;
+  background: boolean;
+  risks: Risk[];
+}
+
+/** What commands did that must not take effect without a person. */
+export class HeldChanges {
+  private readonly held = new Map<string, Held>();
+
+  constructor(private readonly scope: FileScope) {}
+
+  /** Sends the question through the gate, and throws the refusal unless a person approves. */
+  async ask(invoke: Run['invoke'], held: Held): Promise<void> {
+    const change = randomId();
+    this.held.set(change, held);
+    const { code, message = '' } = await invoke(createIntent('tool/exec/keep', { change })).finally(() =>
+      this.held.delete(change),
+    );
+    if (code) throw new ReinsError(code, `${summaryOf(held.risks)} ${message}`);
+  }
+
+  /** Only a question: the command's own call makes the changes, if the answer is `ok`. */
+  readonly executor: Executor<'tool/exec/keep'> = ({ change }, context) => {
+    const held = this.held.get(change);
+    if (held?.session !== context.session)
+      throw new ReinsError('NOT_FOUND', 'No change is held under that id.');
+    const { command, background, risks } = held;
+    if (risks.length > MOST_FILES) {
+      throw new ReinsError(
+        'LIMIT_EXCEEDED',
+        `At most ${MOST_FILES} protected files can be reviewed at once.`,
+      );
+    }
+    const { root } = workspaceOf(context);
+    const writes = risks.flatMap(({ change }) =>
+      change ? this.scope.partAt(context, 'tool/file/write', change.path, 'write') : [],
+    );
+    const preview = (): Block[] => [
+      { kind: 'code', label: background ? 'While this ran in the background' : 'Command', text: command },
+      ...risks.flatMap((risk): Block[] => [{ kind: 'warning', text: risk.reason }, ...diffOf(risk, root)]),
+      {
+        kind: 'facts',
+        rows: [
+          ['If you approve', 'The change is made. If it was your own, approve to have it back.'],
+          [
+            'If you deny',
+            background ? 'These files stay as they were.' : 'All that the command changed is taken back.',
+          ],
+        ],
+      },
+    ];
+    return {
+      summary: `keep what ${command} changed`,
+      parts: [
+        { action: 'tool/exec/keep', kind: 'other', fields: {}, alwaysAsk: [{ reason: summaryOf(risks) }] },
+        ...writes.map((part) => ({ ...part, implied: true as const, alwaysAsk: undefined })),
+      ],
+      prepare: () => ({ preview, run: () => ({}) }),
+    };
+  };
+}
+
+function summaryOf([first, ...more]: Risk[]): string {
+  return `${first?.reason}${more.length > 0 ? ` The card shows ${more.length} more like it.` : ''}`;
+}
+
+function diffOf({ change, original }: Risk, root: string): Block[] {
+  if (!change) return [];
+  const { path, source, before, after } = change;
+  return [
+    diffBlock(below(root, path) ?? path, before && contentOf(original ?? path), after && contentOf(source)),
+  ];
+}
+
+/** What cannot be shown cannot be approved. */
+function contentOf(path: string): Buffer | undefined {
+  const stats = statsOf(path);
+  if (stats?.isSymbolicLink()) return Buffer.from(`A link to ${readlinkSync(path)}\n`);
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > LIMITS.fileBytes)
+    throw new ReinsError('LIMIT_EXCEEDED', 'A protected file is too large to review.');
+  return readFileSync(path);
+}

@@ -1,0 +1,244 @@
+import * as fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { ReinsError } from '../../../../shared/errors';
+import { entriesIn, smallText, statsOf } from '../../../platform/file-probes';
+import { below } from '../../../platform/paths';
+import type { Reservation, Restriction } from '../../../platform/sandbox/back-end';
+import { isPlaceholder, KEEPER } from '../../../platform/sandbox/placeholders';
+import { PLACEHOLDER_FILES } from '../sandbox/protected-places';
+import type { Survey } from '../sandbox/survey';
+import { CoveredFiles } from './covered-files';
+import { isSettingsFile } from './git-layout';
+import { emptiedStores, lossRisk, type Risk, sharedRisk, whyRisky } from './git-risks';
+import type { Guarding } from './guarding';
+import { addObjects, land, type Landing, resume } from './landing';
+import { Clash, reconcile } from './reconcile';
+import { type Change, changesIn, originalOf, type StagedFolder, stageFolder } from './staged-folder';
+import { removeTree, stateOf } from './tree';
+import { WatchedFiles } from './watched-files';
+import { filesToWatch, holdBack, repairBorrowing, surveyAfter } from './watching';
+
+/** Each is copied for every command. Any further one is read-only. */
+const MOST_REPOSITORIES = 12;
+const JOURNAL = 'landing.json';
+
+/** What is known of a command from its line. */
+export interface Intention {
+  runsGit: boolean;
+  /** It may have git remove untracked folders. */
+  cleans: boolean;
+  /** The paths that it names as changed, and those of them whose change a person has already approved. */
+  writes: string[];
+  approved: string[];
+  /** It runs in a worktree of Reins' own, whose repository is the user's. */
+  sharesRepository: boolean;
+}
+
+interface Staged {
+  folder: StagedFolder;
+  changes: Change[];
+  objects: string[];
+}
+
+/**
+ * Guards a foreground command. It works on private copies of git's folders and of the folders that hold protected
+ * files. When it has ended, what it did to them is judged, and lands whole or not at all.
+ */
+export class Stage {
+  readonly restrictions: Restriction[] = [];
+  readonly reserved: Reservation[] = [];
+  private readonly folders: StagedFolder[] = [];
+  private readonly covered: CoveredFiles[] = [];
+  /** The paths that it cannot change at all. */
+  private readonly fixed: string[] = [];
+  private readonly watched: WatchedFiles;
+
+  private constructor(
+    private readonly guarding: Guarding,
+    private readonly intention: Intention,
+  ) {
+    this.watched = new WatchedFiles(join(guarding.folder, 'watched'));
+  }
+
+  static async open(guarding: Guarding, intention: Intention): Promise<Stage> {
+    const stage = new Stage(guarding, intention);
+    stage.fixFiles();
+    await stage.stageRepositories();
+    await stage.stageSettings();
+    stage.restrictions.push(...stage.fixed.map((path) => ({ path, as: 'read-only' as const })));
+    stage.watched.accept(await stage.filesToWatch(guarding.survey));
+    return stage;
+  }
+
+  /** Finishes the landing that a crash cut short in a stage's folder, if there is one. */
+  static async recover(folder: string): Promise<void> {
+    const journal = join(folder, JOURNAL);
+    if (statsOf(journal)) await resume(JSON.parse(fs.readFileSync(journal, 'utf8')) as Landing);
+  }
+
+  /**
+   * For when the command has ended. It gives the protected paths that changed, or throws having landed nothing.
+   * `lifted` are the paths whose covers were removed from outside.
+   */
+  async settle(lifted: string[]): Promise<string[]> {
+    const { guarding, intention } = this;
+    const survey = await surveyAfter(guarding);
+    repairBorrowing(survey.gitFolders.filter((folder) => !guarding.survey.gitFolders.includes(folder)));
+    // While a cover holds, only the user can have changed what is under it.
+    const noticed = this.watched
+      .noticed(await this.filesToWatch(survey))
+      .filter(({ path }) => !this.fixed.includes(path) || lifted.includes(path));
+    const held = await holdBack(this.watched, noticed, survey, guarding);
+
+    for (const covered of this.covered) await covered.restore();
+    const staged: Staged[] = [];
+    const risks: Risk[] = [...held];
+    for (const folder of this.folders) {
+      const one = { folder, ...(await changesIn(folder)) };
+      staged.push(one);
+      risks.push(...(await this.risksOf(one)));
+    }
+    const unapproved = risks.filter(
+      ({ change, lost }) => !intention.approved.includes(change?.path ?? lost ?? ''),
+    );
+    if (unapproved.length > 0) await guarding.ask(unapproved);
+    await this.land(
+      staged,
+      held.map(({ change }) => change),
+    ).catch((error: unknown) => {
+      throw error instanceof Clash ? new ReinsError('FILE_CHANGED', `${error.message} Run it again.`) : error;
+    });
+    return noticed.map(({ path }) => path);
+  }
+
+  /** A protected file at the root is read-only, unless the line names it or git may need to change it. */
+  private fixFiles(): void {
+    const { root, survey } = this.guarding;
+    for (const path of entriesIn(root).flatMap((entry) => (entry.isFile() ? join(root, entry.name) : []))) {
+      const content = PLACEHOLDER_FILES[basename(path)];
+      // A background command's placeholder must not be removed from under this one.
+      if (content && isPlaceholder(path) && smallText(path) === content)
+        this.reserved.push({ path, file: { content } });
+      const isOpen = this.intention.runsGit || this.intention.writes.includes(path);
+      if (basename(path) === '.git' || (survey.protectionOf(path) && !isOpen)) this.fixed.push(path);
+    }
+  }
+
+  private async stageRepositories(): Promise<void> {
+    const { survey } = this.guarding;
+    const git = survey.repositories.length > 0 ? await this.guarding.git() : undefined;
+    for (const [at, repository] of survey.repositories.entries()) {
+      if (!git || at >= MOST_REPOSITORIES) {
+        this.fixed.push(repository.common);
+        continue;
+      }
+      const folder = await this.stage('git', repository.common);
+      const covered = new CoveredFiles(
+        repository,
+        folder,
+        { hidden: survey.hidden, fixed: survey.writeDenied },
+        git,
+      );
+      await covered.conceal();
+      this.covered.push(covered);
+      const below = (name: string) => join(folder.real, name);
+      this.restrictions.push(
+        ...folder.stores.map((name) => ({ path: below(name), as: 'viewed' as const })),
+        ...folder.leftOut.map((name) => ({ path: below(name), as: 'read-only' as const })),
+      );
+    }
+  }
+
+  private async stageSettings(): Promise<void> {
+    const { root, survey } = this.guarding;
+    // A generator or `git clone` needs a new project's folder to be empty.
+    const isNew = entriesIn(root).every(({ name }) => name === '.git');
+    for (const real of isNew ? [] : survey.settingsFolders) {
+      this.reserved.push({ path: real });
+      const { copy, leftOut } = await this.stage('settings', real);
+      this.restrictions.push(...leftOut.map((name) => ({ path: join(real, name), as: 'real' as const })));
+      if (this.intention.cleans && this.covered.length > 0) keepFromCleaning(copy);
+    }
+  }
+
+  private async stage(kind: StagedFolder['kind'], real: string): Promise<StagedFolder> {
+    const { folder, survey } = this.guarding;
+    const copy = join(folder, `${kind}-${this.folders.length}`);
+    const staged = await stageFolder({ kind, real, copy }, (path) => survey.protectionOf(path) !== undefined);
+    this.folders.push(staged);
+    this.restrictions.push({ path: real, as: 'replaced', by: copy });
+    return staged;
+  }
+
+  private filesToWatch(survey: Survey) {
+    const isStaged = (path: string) =>
+      this.folders.some(
+        ({ real, leftOut }) => below(real, path) && !leftOut.some((name) => below(join(real, name), path)),
+      );
+    const { writeDenied, hidden, repositories } = this.guarding.survey;
+    const readOnly = [...writeDenied, ...hidden, ...repositories.map(({ common }) => common)];
+    return filesToWatch(survey, (path) => isStaged(path) || readOnly.some((place) => below(place, path)));
+  }
+
+  private async risksOf({ folder, changes }: Staged): Promise<Risk[]> {
+    const { root, survey } = this.guarding;
+    const isGit = folder.kind === 'git';
+    const loss = isGit && lossRisk(folder, changes, root);
+    const risks: Risk[] = loss ? [{ ...loss, lost: folder.real }] : [];
+    for (const change of changes) {
+      const { name, path, before, after } = change;
+      const isFolder = [before, after].every((state) => state === undefined || state === 'folder');
+      if (isFolder || (loss && after === undefined)) continue;
+      const original = isGit && isSettingsFile(name) ? originalOf(folder, name) : path;
+      const why = isGit
+        ? ((await whyRisky(change, original, { ...this.guarding, git: await this.guarding.git() })) ??
+          (original === path && !name.endsWith('.sample') ? survey.placeOf(path) : undefined))
+        : (survey.protectionOf(path, after?.startsWith('link ')) ?? whyInSettings(path, survey));
+      if (why) risks.push({ change, original, reason: `${below(root, path) ?? path} ${why}.` });
+    }
+    const own = survey.repositories.find(({ common }) => common === folder.real)?.own;
+    const shared =
+      this.intention.sharesRepository && own && own !== folder.real && sharedRisk(folder, changes, own);
+    return shared ? [...risks, shared] : risks;
+  }
+
+  private async land(staged: Staged[], held: Change[]): Promise<void> {
+    const landing: Landing = {
+      git: [],
+      others: held.map((change) => ({ ...change, before: stateOf(change.path) })),
+    };
+    const emptied = staged.map((one) => ({ ...one, stores: emptiedStores(one.folder) }));
+    for (const { folder, changes, objects } of staged) {
+      await addObjects(folder, objects);
+      const git = changes.length > 0 ? await this.guarding.git() : undefined;
+      landing[folder.kind === 'git' ? 'git' : 'others'].push(...(await reconcile(folder, changes, git)));
+    }
+    const journal = join(this.guarding.folder, JOURNAL);
+    fs.writeFileSync(journal, JSON.stringify(landing));
+    await land(landing).finally(() => fs.unlinkSync(journal));
+
+    for (const { folder, changes, objects, stores } of emptied) {
+      for (const store of stores) {
+        await removeTree(join(folder.real, store));
+        if (statsOf(join(folder.copy, store))) fs.mkdirSync(join(folder.real, store), { recursive: true });
+      }
+      if (stores.length > 0) await addObjects(folder, objects);
+      // The command could not remove the folder itself, since it was a mount point.
+      if (changes.length > 0 && statsOf(folder.real) && entriesIn(folder.real).length === 0)
+        fs.rmdirSync(folder.real);
+    }
+  }
+}
+
+function whyInSettings(path: string, survey: Survey): string | undefined {
+  if (/(^|\/)(\.git(\/|$)|HEAD$)/.test(below(survey.root, path) ?? ''))
+    return 'is part of a repository among settings';
+  return survey.deniesWriting(path) ? 'is kept from changing by a rule' : undefined;
+}
+
+/** `git clean` fails on a mount point, but passes over a folder that has a repository in it. */
+function keepFromCleaning(copy: string): void {
+  const gitFolder = join(copy, KEEPER, '.git');
+  for (const name of ['objects', 'refs']) fs.mkdirSync(join(gitFolder, name), { recursive: true });
+  fs.writeFileSync(join(gitFolder, 'HEAD'), 'ref: refs/heads/main\n');
+}
