@@ -50,6 +50,10 @@ export interface Verification {
   unsigned?: number;
   /** Of a bundle: false for a selection, which cannot prove that nothing was left out. */
   complete?: boolean;
+  /** Of a bundle: the records whose intent was shortened, for which only the bundle's signature vouches. */
+  abridged?: number;
+  /** Of a bundle: the name of the machine that made it, as its signer gives it. */
+  machine?: string;
   /** The records up to this one were removed by retention, under a signed marker. */
   prunedThrough?: number;
 }

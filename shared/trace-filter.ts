@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import { TRACE_STATUSES, VERDICTS } from './trace';
 
-const name = z.string().max(4096).optional();
+/** An empty value is no condition. */
+const name = z
+  .string()
+  .max(4096)
+  .transform((value) => value || undefined)
+  .optional();
+/** Within the years that have four digits. */
+const time = z.number().min(-62_200e9).max(253_500e9).optional();
 
 /** All conditions must hold. Times are Unix milliseconds: from `from`, and before `to`. */
 export const traceFilterSchema = z.strictObject({
-  from: z.number().optional(),
-  to: z.number().optional(),
+  from: time,
+  to: time,
   agent: name,
   /** A session's id. */
   session: name,
@@ -16,11 +23,22 @@ export const traceFilterSchema = z.strictObject({
   verdict: z.enum(VERDICTS).optional(),
   status: z.enum(TRACE_STATUSES).optional(),
   reviewer: name,
-  /** Every word must occur somewhere, in any letter case. An id finds its trace. */
+  /** Every word must occur somewhere, in any letter case. A path may be absolute. An id finds its traces. */
   text: z.string().trim().max(200).optional(),
 });
 
 export type TraceFilter = z.output<typeof traceFilterSchema>;
+
+export type Period = Pick<TraceFilter, 'from' | 'to'>;
+
+/** The conditions that a filter sets, in a fixed order. */
+export function conditionsOf(filter: TraceFilter): (keyof TraceFilter)[] {
+  return traceFilterSchema.keyof().options.filter((key) => (filter[key] ?? '') !== '');
+}
+
+/** A filter by time alone also means that time's other events, such as rule changes. */
+export const isByTimeAlone = (filter: TraceFilter) =>
+  conditionsOf(filter).every((key) => key === 'from' || key === 'to');
 
 /** The conditions that pick one value from a short list. */
 export const FACETS = ['agent', 'scope', 'authority', 'verdict', 'status', 'reviewer'] as const;
@@ -28,3 +46,9 @@ export type Facet = (typeof FACETS)[number];
 
 export const EXPORT_FORMATS = ['jsonl', 'csv', 'html', 'bundle'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+/** Where a date, written as 2026-03-24, begins and ends on this machine. A day may last 23 or 25 hours. */
+export function localDay(date: string): Required<Period> {
+  const noon = Date.parse(`${date}T12:00`);
+  return { from: new Date(noon).setHours(0, 0, 0, 0), to: new Date(noon).setHours(24, 0, 0, 0) };
+}

@@ -40,6 +40,8 @@ export interface Person {
 
 export interface Decision extends Person {
   outcome: 'approved' | 'denied';
+  /** UTC, in ISO 8601. Records of store format 1 have none: see `decidedAt`. */
+  at?: string;
   comment?: string;
   /** Which of the card's choices was taken. */
   choice?: string;
@@ -129,6 +131,13 @@ export interface Trace {
   decision?: Decision;
   effects?: Effects;
   steps: Step[];
+}
+
+/** When a person decided. Where the decision does not say, the step that tells of it does. */
+export function decidedAt({ decision, steps, started_at }: Trace): string | undefined {
+  if (!decision || decision.at) return decision?.at;
+  const step = steps.findLast(({ name }) => name === decision.outcome);
+  return new Date(Date.parse(started_at) + (step?.at_ms ?? 0)).toJSON();
 }
 
 /** The bulky part of a trace, which the audit chain binds by digest. */

@@ -11,7 +11,8 @@ const [header, ...lines] = bytes
   .subarray(0, sealStart - 1)
   .toString()
   .split('\n');
-assert.equal(header, '{"format":"reins-bundle","version":1}');
+const version = [1, 2].find((known) => header === `{"format":"reins-bundle","version":${known}}`);
+assert(version, 'header');
 
 const { manifest: signed, signature } = JSON.parse(bytes.subarray(sealStart));
 assert.deepEqual(
@@ -32,10 +33,11 @@ assert.equal(lines.length, manifest.records);
 
 let last = { seq: manifest.pruned_through, link: manifest.pruned_through === 0 ? '0'.repeat(64) : undefined };
 for (const line of lines.map((text) => JSON.parse(text))) {
-  const { seq, previous, link, record, content } = line;
+  const { seq, previous, link, record, record_digest, content } = line;
+  assert(record_digest === undefined || version === 2, `abridged at ${seq}`);
   assert(manifest.complete ? seq === last.seq + 1 : seq > last.seq, `order at ${seq}`);
   if (seq === last.seq + 1 && last.link) assert.equal(previous, last.link);
-  assert.equal(link, sha256(`${previous}:${seq}:${sha256(record)}`));
+  assert.equal(link, sha256(`${previous}:${seq}:${record_digest ?? sha256(record)}`));
   if (content !== undefined) assert.equal(sha256(content), JSON.parse(record).content_digest);
   last = line;
 }

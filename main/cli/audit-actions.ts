@@ -2,21 +2,27 @@ import { join, resolve } from 'node:path';
 import type { Verification } from '../../shared/audit';
 import { systemClock } from '../../shared/clock';
 import { ReinsError } from '../../shared/errors';
-import { type ExportFormat, type TraceFilter, traceFilterSchema } from '../../shared/trace-filter';
+import { validate } from '../../shared/intent';
+import {
+  type ExportFormat,
+  isByTimeAlone,
+  type TraceFilter,
+  traceFilterSchema,
+} from '../../shared/trace-filter';
 import { type Remote, Thread } from '../base/threads';
 import { terminalPerson } from '../core/sessions/preferences';
 import { exportEvent } from '../features/audit/export-event';
 import { recordFromOutside } from '../features/audit/outside';
+import { followLinks } from '../platform/paths';
 import { dataFolder } from '../platform/user-folders';
 import type { AuditWork } from '../storage/audit-worker';
 import { readAnchor } from '../storage/chain/anchor';
-import { openTracesIn } from '../storage/chain/records';
 import { Signer } from '../storage/chain/signer';
 import { type Db, readStore } from '../storage/database';
 import { verifyBundle } from '../storage/export/bundle';
+import { describeBreak } from '../storage/export/formats';
 import { findKeychain } from '../storage/keychain';
 import { loadKeys } from '../storage/keys';
-import { matchesFilter } from '../storage/search/terms';
 import { TrailSearch } from '../storage/search/trail-search';
 import { State } from '../storage/state';
 import { describeEvent, describeTrace, describeVerification, traceLine } from './audit-text';
@@ -25,16 +31,27 @@ import type { GlobalOptions } from './options';
 type FilterOptions = GlobalOptions & TraceFilter;
 
 const folderOf = ({ dataDir }: GlobalOptions) => dataFolder(dataDir, process.env);
-const filterOf = (options: FilterOptions) => traceFilterSchema.strip().parse(options);
 const keysOf = (db: Db, folder: string) => loadKeys(new State(db), folder, findKeychain);
+
+/** A workspace is recorded by its real path, however it is typed here. */
+function filterOf(options: FilterOptions): TraceFilter {
+  const { scope, ...filter } = validate(traceFilterSchema.strip(), options, 'the filter');
+  if ((filter.from ?? -Infinity) >= (filter.to ?? Infinity))
+    throw new ReinsError('INVALID_PARAMS', '--to must come after --from.');
+  if (scope === undefined) return filter;
+  const origin = URL.parse(scope)?.origin ?? 'null';
+  return { ...filter, scope: origin === 'null' ? followLinks(resolve(scope)) : origin };
+}
 
 function print<T>({ json }: GlobalOptions, value: T, describe: (value: T) => string): void {
   console.log(json ? JSON.stringify(value) : describe(value));
 }
 
-export function list(options: FilterOptions & { limit: number; events?: boolean }): void {
-  const trail = new TrailSearch(folderOf(options));
+export async function list(options: FilterOptions & { limit: number; events?: boolean }): Promise<void> {
   const filter = filterOf(options);
+  if (options.events && !isByTimeAlone(filter))
+    throw new ReinsError('INVALID_PARAMS', 'Events are filtered by --from and --to alone.');
+  const trail = new TrailSearch(folderOf(options));
   if (options.events) {
     print(
       options,
@@ -42,19 +59,17 @@ export function list(options: FilterOptions & { limit: number; events?: boolean 
       (events) => events.map(describeEvent).join('\n') || 'No events match.',
     );
   } else {
-    const open = openTracesIn(trail.store)
-      .map(({ trace }) => trace)
-      .filter((trace) => matchesFilter(trace, filter));
-    const traces = [...open, ...trail.page(filter, options.limit).traces].slice(0, options.limit);
+    const traces = trail.page(filter, options.limit).traces.slice(0, options.limit);
     print(options, traces, () => traces.map(traceLine).join('\n') || 'No traces match.');
+    const total = options.json || traces.length < options.limit ? 0 : await trail.count(filter);
+    if (total > traces.length) console.error(`These are ${traces.length} of ${total}. --limit lists more.`);
   }
   trail.close();
 }
 
 export function show(id: string, options: GlobalOptions): void {
   const trail = new TrailSearch(folderOf(options));
-  const open = openTracesIn(trail.store).find(({ trace }) => [trace.id, trace.trace_id].includes(id));
-  const found = open ? { ...open, ...trail.relativesOf(open.trace) } : trail.find(id);
+  const found = trail.find(id);
   trail.close();
   if (!found) throw new ReinsError('NOT_FOUND', `There is no trace ${id}. See \`reins audit list\`.`);
   const { trace, ...rest } = found;
@@ -77,13 +92,17 @@ export async function exportTo(
   const [keys, person] = [await keysOf(db, folder), terminalPerson(new State(db))];
   db.close();
   await recordFromOutside(folder, exportEvent(request, person), process.env, systemClock);
-  const signing = { seed: keys.derive('checkpoint'), anchor: await readAnchor(keys) };
-  const records = await inThread(folder, (work) => work.export({ ...request, signing }));
+  // Another command may append while this one reads. Records that were inserted earlier are in `fault` by now.
+  const anchor = await readAnchor(keys);
+  const signing = { seed: keys.derive('checkpoint'), anchor: anchor && { ...anchor, closed: false } };
+  const exported = await inThread(folder, (work) => work.export({ ...request, signing }));
+  const { records, traces, fault } = exported;
   print(
     options,
-    { file: request.file, format, records },
-    () => `Wrote ${records} records to ${request.file}.`,
+    { file: request.file, format, ...exported },
+    () => `Wrote ${records} records, of which ${traces} are traces, to ${request.file}.`,
   );
+  if (fault) console.error(describeBreak(fault));
 }
 
 export async function verify(

@@ -2,7 +2,7 @@ import type { Verification } from '../../shared/audit';
 import type { EventPage, TraceFamily } from '../../shared/console/traces';
 import type { Block } from '../../shared/preview';
 import type { Trace } from '../../shared/trace';
-import { changeOf, describeEffects } from '../storage/export/formats';
+import { changeOf, describeDecision, describeEffects } from '../storage/export/formats';
 import { printable } from './terminal';
 
 /** Local time with its offset. Swedish is the locale that writes dates as ISO does. */
@@ -22,15 +22,13 @@ export function describeEvent(event: EventPage['events'][number]): string {
 }
 
 export function describeTrace({ trace, content, parent, children }: TraceFamily): string {
-  const { verdict, decision, effects } = trace;
+  const { verdict, effects } = trace;
   const facts = {
     Session: `${trace.session}${trace.session_id ? ` (${trace.session_id})` : ''}`,
     Where: trace.scope,
     Intent: trace.intent,
     Verdict: verdict && `${verdict.effect}: ${verdict.reason}`,
-    Decision:
-      decision &&
-      `${decision.outcome} by ${decision.reviewer} (${decision.os_account}, ${decision.channel}) ${decision.comment ?? ''}`,
+    Decision: describeDecision(trace, timeOf),
     Failure: trace.code && `${trace.code}: ${trace.message}`,
     Changed: effects && describeEffects(effects).replaceAll('\n', ', '),
     Steps: trace.steps.map(({ name, at_ms }) => `${name} at ${at_ms} ms`).join(', '),
@@ -62,14 +60,19 @@ export function describeVerification({
   unsigned,
   complete,
   prunedThrough,
+  abridged,
+  machine,
 }: Verification): string {
   if (fault) return `FAILED. ${fault.message}`;
   return [
     `OK. ${records} records verify.`,
     `Signer's fingerprint: ${fingerprint}`,
+    machine && `Made on: ${printable(machine)}`,
     complete === true && 'The bundle is complete: it holds the whole chain up to its export.',
     complete === false &&
       'The bundle is a selection. Its records are genuine, but it cannot prove that nothing was left out.',
+    abridged &&
+      `The text of edits was taken out of ${abridged} records, for which only the bundle's signature vouches.`,
     prunedThrough && `Records up to ${prunedThrough} were pruned under a signed marker.`,
     unsigned && `The last ${unsigned} are not yet covered by a checkpoint.`,
   ]

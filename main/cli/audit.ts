@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { TRACE_STATUSES, VERDICTS } from '../../shared/trace';
-import { EXPORT_FORMATS } from '../../shared/trace-filter';
+import { EXPORT_FORMATS, localDay } from '../../shared/trace-filter';
 import { parsedBy } from './options';
 
 export function addAudit(program: Command): void {
@@ -24,7 +24,7 @@ export function addAudit(program: Command): void {
   withFilter(command('export', 'write the traces that match to a file'))
     .addOption(new Option('--format <format>').choices(EXPORT_FORMATS).default('jsonl'))
     .requiredOption('--out <file>', 'the file to write')
-    .option('--no-content', 'leave out diffs and output')
+    .option('--no-content', 'leave out diffs, output, and the text that was written or sent')
     .action(async (_, self: Command) => (await actions()).exportTo(self.optsWithGlobals()));
 
   command('verify', "check this data folder's chain, or a bundle")
@@ -40,11 +40,11 @@ function withFilter(command: Command): Command {
     .option(
       '--from <time>',
       'from this local date or time, such as 2026-03-24 or "2026-03-24 09:00"',
-      (text) => timeOf(text),
+      (text) => timeOf(text, 'from'),
     )
-    .option('--to <time>', 'before this time, or to the end of this date', (text) => timeOf(text, 1))
+    .option('--to <time>', 'before this time, or to the end of this date', (text) => timeOf(text, 'to'))
     .option('--agent <name>')
-    .option('--session <id>', "a trace's session_id")
+    .option('--session <id>', "a trace's session_id", sessionIdOf)
     .option('--scope <root-or-origin>', "a workspace's root, with its worktrees and requests, or an origin")
     .option('--authority <name>')
     .addOption(new Option('--verdict <verdict>').choices(VERDICTS))
@@ -54,12 +54,16 @@ function withFilter(command: Command): Command {
 }
 
 /** Only ISO 8601, since 01/02/2026 means two things. */
-function timeOf(text: string, daysAfterADate = 0): number {
+function timeOf(text: string, edge: 'from' | 'to'): number {
   const written = text.trim().replace(' ', 'T');
-  if (z.iso.date().safeParse(written).success) {
-    const midnight = new Date(`${written}T00:00`);
-    return midnight.setDate(midnight.getDate() + daysAfterADate);
-  }
+  if (z.iso.date().safeParse(written).success) return localDay(written)[edge];
   if (z.iso.datetime({ local: true, offset: true }).safeParse(written).success) return Date.parse(written);
   throw new InvalidArgumentError('Write it as 2026-03-24, "2026-03-24 09:00" or 2026-03-24T09:00:00Z.');
+}
+
+function sessionIdOf(text: string): string {
+  if (/^[0-9a-f]{32}$/i.test(text)) return text.toLowerCase();
+  throw new InvalidArgumentError(
+    "A session's id has 32 hex digits. `reins audit show` prints that of a trace.",
+  );
 }

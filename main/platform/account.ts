@@ -1,4 +1,4 @@
-import { userInfo } from 'node:os';
+import { hostname, userInfo } from 'node:os';
 
 /** The name of the account that Reins runs as. In a container, the account may have only a number. */
 export function osAccount(): string {
@@ -10,3 +10,5 @@ export function osAccount(): string {
 }
 
 export const isSuperuser = () => process.getuid?.() === 0;
+
+export const machineName = hostname;

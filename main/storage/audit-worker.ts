@@ -1,10 +1,11 @@
 import { workerData } from 'node:worker_threads';
+import type { TraceFilter } from '../../shared/trace-filter';
 import { serveParent } from '../base/threads';
 import { prunedMarker } from './chain/anchor';
 import { deleteThrough, findCut } from './chain/pruning';
 import { lastSeq } from './chain/records';
 import { type Trust, verifyStore } from './chain/verify-store';
-import { type ExportRequest, exportTrail } from './export/export-trail';
+import { Export, type ExportRequest } from './export/export-trail';
 import { unpackBundle } from './export/unpack';
 import { actionsOf, talliesOf } from './search/session-actions';
 import { TrailSearch } from './search/trail-search';
@@ -29,13 +30,13 @@ const functions = {
   catchUp: () => trail().catchUp(),
   page: (...args: Parameters<TrailSearch['page']>) => trail().page(...args),
   find: (id: string) => trail().find(id),
-  relativesOf: (...args: Parameters<TrailSearch['relativesOf']>) => trail().relativesOf(...args),
+  count: (filter: TraceFilter) => trail().count(filter),
   facets: () => trail().facets(),
   events: (...args: Parameters<TrailSearch['events']>) => trail().events(...args),
   overview: (...args: Parameters<TrailSearch['overview']>) => trail().overview(...args),
   sessionActions: (session: string, after: number) => actionsOf(trail(), session, after),
   sessionTallies: (sessions: string[]) => talliesOf(trail(), sessions),
-  export: (request: ExportRequest) => exportTrail(trail(), request, progressReporter()),
+  export: (request: ExportRequest) => new Export(trail(), request, progressReporter()).write(),
   unpack: (file: string) => unpackBundle(file, folder),
   findCut: (trust: Trust, keep: Parameters<typeof findCut>[2]) => findCut(trail().store, trust, keep),
   deleteThrough: (seq: number) => deleteThrough(folder, seq),

@@ -12,7 +12,6 @@ import { followLinks } from '../platform/paths';
 import { homeFolder } from '../platform/user-folders';
 import type { AuditWork } from '../storage/audit-worker';
 import { EventStore } from '../storage/chain/event-store';
-import { openTracesIn } from '../storage/chain/records';
 import { TrailReader } from '../storage/chain/trail-reader';
 import type { Home } from './home';
 import type { Defer, Options } from './options';
@@ -60,7 +59,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
 
   const newThread = (folder = dataFolder) =>
     new Thread<AuditWork>(join(host.buildFolder, 'main', 'audit-worker.cjs'), folder, clock);
-  const reader = new TrailReader(newThread(), () => openTracesIn(db));
+  const reader = new TrailReader(newThread());
   defer(() => reader.thread.close());
 
   const preferences = new Preferences(state, trail, changes.notifier('status'));

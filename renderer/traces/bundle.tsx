@@ -56,8 +56,8 @@ export function OpenBundleButton() {
   );
 }
 
-export function BundleBanner({ bundle: { file, verification } }: { bundle: OpenBundle }) {
-  const close = useAction(() => call('closeBundle', {}).then(() => showBundle()));
+export function BundleBanner({ bundle: { id, file, verification } }: { bundle: OpenBundle }) {
+  const close = useAction(() => call('closeBundle', { id }).then(() => showBundle()));
   return (
     <div className="banners">
       <Notice
@@ -78,9 +78,12 @@ export function BundleBanner({ bundle: { file, verification } }: { bundle: OpenB
             : 'It is a selection, which cannot prove that nothing was left out.'}
           {Boolean(verification.prunedThrough) &&
             ` Records up to ${verification.prunedThrough} had been pruned.`}
+          {verification.abridged &&
+            ` The text of edits was taken out of ${count(verification.abridged, 'record')}.`}
         </p>
         <p>
-          Signed by <code className="safe-text">{verification.fingerprint}</code>. Compare this with the
+          Signed by <code className="safe-text">{verification.fingerprint}</code>
+          {verification.machine && <SafeText text={` on ${verification.machine}`} />}. Compare this with the
           fingerprint that its owner gave you.
         </p>
       </Notice>

@@ -8,10 +8,10 @@ import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller } from '../ui/screen';
 import { ExactTime } from '../ui/time';
-import { useIsBundle } from './trail-view';
+import { useBundleId } from './trail-view';
 
 export function EventList({ from, to }: { from?: number; to?: number }) {
-  const bundle = useIsBundle();
+  const bundle = useBundleId();
   /** The cursor of each page that has been turned to. */
   const [cursors, setCursors] = useState<number[]>([]);
   const page = useQuery(

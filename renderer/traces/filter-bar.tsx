@@ -5,12 +5,11 @@ import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Select } from '../ui/field';
 import { useKeys } from '../ui/use-keys';
-import { boundsOf, type PeriodChoice, PERIODS } from './periods';
+import { PeriodFields, PeriodMenu } from './period-filter';
 import { STATUS_LOOKS } from './status-badge';
-import { clearFilters, isNarrowed, narrow, useIsBundle, useTrailView } from './trail-view';
+import { clearFilters, isNarrowed, narrow, useBundleId, useTrailView } from './trail-view';
 
 const TYPING_PAUSE_MS = 200;
-const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export const FACET_LABELS: Record<Facet, string> = {
   agent: 'Agent',
@@ -21,17 +20,18 @@ export const FACET_LABELS: Record<Facet, string> = {
   reviewer: 'Reviewer',
 };
 
-/** Events and the overview are narrowed by time alone. */
+/** Events are narrowed by time alone. */
 export function FilterBar() {
   const { tab, filter, period, cleared } = useTrailView();
   return (
     <div className="filter-bar cluster" role="search" aria-label="Filters">
-      {tab === 'Actions' && <Search key={cleared} initial={filter.text} />}
-      <Period period={period} />
+      {tab !== 'Events' && <Search key={cleared} initial={filter.text} />}
+      <PeriodMenu />
       <Button disabled={!isNarrowed(filter) && period.name === 'any'} onClick={clearFilters}>
         Clear filters
       </Button>
-      {tab === 'Actions' && (
+      <PeriodFields />
+      {tab !== 'Events' && (
         <div className="facets">
           <Facets />
           <SessionFilter />
@@ -63,38 +63,8 @@ function Search({ initial = '' }) {
   );
 }
 
-function Period({ period }: { period: PeriodChoice }) {
-  function choose(change: Partial<PeriodChoice>) {
-    const chosen = { ...period, ...change };
-    useTrailView.setState({ period: chosen });
-    narrow(boundsOf(chosen));
-  }
-  const field = (key: 'day' | 'start' | 'end', label: string) => (
-    <input
-      type={key === 'day' ? 'date' : 'datetime-local'}
-      aria-label={label}
-      value={period[key] ?? ''}
-      onChange={({ target }) => choose({ [key]: target.value })}
-    />
-  );
-  const { from = -Infinity, to = Infinity } = useTrailView((view) => view.filter);
-  return (
-    <>
-      <Select label="Time" value={period.name} options={PERIODS} onChange={(name) => choose({ name })} />
-      {period.name === 'day' && field('day', 'Day')}
-      {period.name === 'range' && (
-        <>
-          {field('start', 'From')} to {field('end', 'Until')}
-        </>
-      )}
-      {period.name !== 'any' && <span className="muted">{ZONE}</span>}
-      {from >= to && <span className="text-bad">The end must come after the start.</span>}
-    </>
-  );
-}
-
 function SessionFilter() {
-  const bundle = useIsBundle();
+  const bundle = useBundleId();
   const chosen = useTrailView((view) => view.filter.session);
   const recent = useQuery('recentSessions', {}).data ?? [];
   // A bundle's sessions are not this Reins' own. They are chosen from a trace.
@@ -104,6 +74,7 @@ function SessionFilter() {
   return (
     <Select
       label="Session"
+      title={options.find(({ value }) => value === chosen)?.label}
       value={chosen ?? ''}
       options={[{ value: '', label: 'Any session' }, ...options]}
       onChange={(value) => narrow({ session: value || undefined })}
@@ -112,7 +83,7 @@ function SessionFilter() {
 }
 
 function Facets() {
-  const bundle = useIsBundle();
+  const bundle = useBundleId();
   const filter = useTrailView((view) => view.filter);
   const known = useQuery('traceFacets', { bundle }, { live: !bundle }).data;
   const plain = (values: readonly string[] = []) => values.map((value) => ({ value, label: value }));

@@ -1,5 +1,6 @@
 import type { Gap } from '../../shared/audit';
 import type { Overview as Figures } from '../../shared/console/traces';
+import type { TraceFilter } from '../../shared/trace-filter';
 import { useQuery } from '../console/use-query';
 import { count, formatDuration } from '../ui/format';
 import { Failure } from '../ui/notice';
@@ -7,8 +8,9 @@ import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { PeriodChart } from './period-chart';
-import { useIsBundle, useTrailView } from './trail-view';
+import { useBundleId, useTrailView } from './trail-view';
 
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const MOST_GAPS = 200;
 const CAUSES: Record<Gap['cause'], string> = {
   stopped: 'Reins was not running',
@@ -17,39 +19,43 @@ const CAUSES: Record<Gap['cause'], string> = {
   pruned: 'Records were pruned',
 };
 
-export function Overview({ from, to }: { from?: number; to?: number }) {
-  const bundle = useIsBundle();
-  const overview = useQuery('overview', { bundle, from, to }, { live: !bundle });
-  const { periods = [], authorities = [], gaps } = overview.data ?? {};
+export function Overview({ filter }: { filter: TraceFilter }) {
+  const bundle = useBundleId();
+  const overview = useQuery('overview', { bundle, filter, zone: ZONE }, { live: !bundle });
+  const { step = 0, periods = [], authorities = [], gaps } = overview.data ?? {};
   return (
     <Scroller label="Overview">
       <div className="detail-body">
         <Failure of={overview} />
-        {gaps && periods.length === 0 && <p className="muted">No action has ended in this time.</p>}
+        {!gaps && !overview.error && <p className="muted">Counting…</p>}
+        {gaps && periods.length === 0 && <p className="muted">No trace matches.</p>}
         {periods.length > 0 && (
           <div className="charts">
             <PeriodChart
               title="Activity"
               periods={periods}
+              step={step}
               measure="traces"
               format={(n) => count(n, 'trace')}
             />
             <PeriodChart
               title="Refusals"
               periods={periods}
+              step={step}
               measure="refusals"
               format={(n) => count(n, 'refusal')}
             />
             <PeriodChart
               title="Waiting for a person"
               periods={periods}
+              step={step}
               measure="waitedMs"
               format={formatDuration}
             />
           </div>
         )}
         {authorities.length > 0 && <Durations authorities={authorities} />}
-        {gaps && <Gaps gaps={gaps} />}
+        {gaps && <Gaps recorded={gaps} />}
       </div>
     </Scroller>
   );
@@ -58,11 +64,14 @@ export function Overview({ from, to }: { from?: number; to?: number }) {
 function Durations({ authorities }: Pick<Figures, 'authorities'>) {
   const longest = Math.max(...authorities.map(({ p95Ms }) => p95Ms));
   return (
-    <Section title="Time taken, by authority" description="Without the wait for a person. Accurate to 10%.">
+    <Section
+      title="Time taken, by authority"
+      description="Of the actions that ran to an end, without the wait for a person. Accurate to 10%."
+    >
       <table className="figures">
         <thead>
           <tr>
-            {['Authority', 'Traces', 'P50', 'P95'].map((label) => (
+            {['Authority', 'Ran', 'P50', 'P95'].map((label) => (
               <th key={label}>{label}</th>
             ))}
           </tr>
@@ -90,11 +99,16 @@ function Durations({ authorities }: Pick<Figures, 'authorities'>) {
   );
 }
 
-function Gaps({ gaps }: { gaps: Gap[] }) {
-  const selection = useTrailView((view) => view.bundle?.verification.complete === false);
+function Gaps({ recorded }: { recorded: Gap[] }) {
+  // A selection lacks the records that gaps are worked out from, but its manifest states them.
+  const verification = useTrailView((view) => view.bundle?.verification);
+  const selection = verification?.complete === false;
+  const gaps = selection ? (verification.gaps ?? []) : recorded;
   return (
     <Section title="Gaps" description="Times when Reins let nothing through, or was not there to see.">
-      {selection && <p>This bundle is a selection, so there may be gaps that it does not show.</p>}
+      {selection && (
+        <p>This bundle is a selection. It states {count(gaps.length, 'gap')} in the time that it covers.</p>
+      )}
       {gaps.length === 0 && !selection && <p>No gap was recorded in this time.</p>}
       {gaps.length > MOST_GAPS && (
         <p>

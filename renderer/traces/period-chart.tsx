@@ -9,17 +9,17 @@ const WIDEST_SHARE = 0.1;
 interface PeriodChartProps {
   title: string;
   periods: Overview['periods'];
+  step: number;
   measure: 'traces' | 'refusals' | 'waitedMs';
   format: (amount: number) => string;
 }
 
-export function PeriodChart({ title, periods, measure, format }: PeriodChartProps) {
+export function PeriodChart({ title, periods, step, measure, format }: PeriodChartProps) {
   const [first, last] = [periods[0], periods.at(-1)];
   if (!first || !last) return null;
   const bars = periods.map((period) => ({ from: period.from, amount: period[measure] }));
   const peak = bars.reduce((most, bar) => (bar.amount > most.amount ? bar : most));
   const width = Math.min(0.8, bars.length * WIDEST_SHARE);
-  const step = first.to - first.from;
   const total = format(bars.reduce((sum, { amount }) => sum + amount, 0));
   const most = `at most ${format(peak.amount)} in ${step < DAY ? 'an hour' : formatDuration(step)}`;
   return (

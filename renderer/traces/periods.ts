@@ -1,4 +1,5 @@
 import { DAY, HOUR } from '../../shared/limits';
+import { localDay, type Period } from '../../shared/trace-filter';
 
 export const PERIODS = [
   { value: 'any', label: 'Any time' },
@@ -11,38 +12,41 @@ export const PERIODS = [
   { value: 'range', label: 'A range…' },
 ] as const;
 
-/** `day`, `start` and `end` are as their fields give them: local time, or empty. */
+/** The dates and times are as their fields give them: local, or empty. */
 export interface PeriodChoice {
   name: (typeof PERIODS)[number]['value'];
   day?: string;
-  start?: string;
-  end?: string;
+  startDay?: string;
+  startTime?: string;
+  endDay?: string;
+  endTime?: string;
 }
 
-/** Days are the reader's own, so one can last 23 or 25 hours. */
-export function boundsOf({ name, day, start, end }: PeriodChoice, now = Date.now()) {
+/** Days are the reader's own. A range that ends with a date alone takes in that whole day. */
+export function boundsOf(choice: PeriodChoice, now = Date.now()): Period {
   const between = (from?: number, to?: number) => ({ from, to });
-  const midnight = (at: number, days: number) => new Date(at).setHours(24 * days, 0, 0, 0);
-  const dayOf = (at: number, days = 0) => between(midnight(at, days), midnight(at, days + 1));
-  const parse = (local = '') => Date.parse(local) || undefined;
-  switch (name) {
+  const midnight = (days: number) => new Date(now).setHours(24 * days, 0, 0, 0);
+  const edge = (which: keyof Period, day?: string, time?: string) =>
+    !day ? undefined : time ? Date.parse(`${day}T${time}`) : localDay(day)[which];
+  switch (choice.name) {
     case 'any':
       return between();
     case 'hour':
       return between(now - HOUR);
     case 'today':
-      return dayOf(now);
+      return between(midnight(0), midnight(1));
     case 'yesterday':
-      return dayOf(now, -1);
+      return between(midnight(-1), midnight(0));
     case 'week':
       return between(now - 7 * DAY);
     case 'month':
       return between(now - 30 * DAY);
-    case 'day': {
-      const noon = parse(day && `${day}T12:00`);
-      return noon ? dayOf(noon) : between();
-    }
+    case 'day':
+      return between(edge('from', choice.day), edge('to', choice.day));
     case 'range':
-      return between(parse(start), parse(end));
+      return between(
+        edge('from', choice.startDay, choice.startTime),
+        edge('to', choice.endDay, choice.endTime),
+      );
   }
 }

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { Block } from '../../shared/preview';
-import type { Step, Trace, Verdict } from '../../shared/trace';
+import { decidedAt, type Step, type Trace, type Verdict } from '../../shared/trace';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
 import { Button } from '../ui/button';
@@ -17,7 +17,7 @@ import { VerdictBadge } from '../ui/verdict-badge';
 import { ObservedEffects } from './observed-effects';
 import { Relatives } from './relatives';
 import { StatusBadge } from './status-badge';
-import { narrow, openTrace, useIsBundle } from './trail-view';
+import { narrow, openTrace, useBundleId } from './trail-view';
 
 const GIVERS: Record<Verdict['by'], string> = {
   guard: 'A built-in guard',
@@ -32,7 +32,7 @@ const RUNNERS: Record<Trace['runner'], string> = {
 };
 
 export function TraceDetail({ id }: { id: string }) {
-  const bundle = useIsBundle();
+  const bundle = useBundleId();
   const detail = useQuery('trace', { bundle, id }, { live: !bundle });
   const { trace, content, parent, children = [] } = detail.data ?? {};
   return (
@@ -83,7 +83,9 @@ function Outcome({ trace }: { trace: Trace }) {
   );
 }
 
-function Authority({ trace: { verdict, decision, ...trace } }: { trace: Trace }) {
+function Authority({ trace }: { trace: Trace }) {
+  const { verdict, decision } = trace;
+  const decided = decidedAt(trace);
   return (
     <Facts>
       {verdict && (
@@ -102,9 +104,10 @@ function Authority({ trace: { verdict, decision, ...trace } }: { trace: Trace })
           <span className="muted">(mode: {trace.mode})</span>
         </Fact>
       )}
-      {decision && (
+      {decision && decided && (
         <Fact label="Decision">
           {decision.outcome === 'approved' ? 'Approved' : 'Denied'} by <SafeText text={decision.reviewer} />{' '}
+          on <ExactTime at={decided} />{' '}
           <span className="muted">
             ({decision.channel}, account <SafeText text={decision.os_account} />)
           </span>
@@ -177,7 +180,7 @@ function Steps({ steps }: { steps: Step[] }) {
 
 function SessionName({ trace: { session, session_id } }: { trace: Trace }) {
   const name = <SafeText text={session} />;
-  return useIsBundle() || !session_id ? (
+  return useBundleId() || !session_id ? (
     name
   ) : (
     <Link to={{ screen: 'sessions', item: session_id }}>{name}</Link>

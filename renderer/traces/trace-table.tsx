@@ -3,13 +3,14 @@ import { Activity, ArrowUp, SearchX } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { TraceFilter } from '../../shared/trace-filter';
 import { setConnectingAgent } from '../console/store';
+import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
 import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { useKeys } from '../ui/use-keys';
 import { TraceCells, TraceHeadings } from './trace-cells';
-import { clearFilters, isNarrowed, openTrace, useIsBundle, useTrailView } from './trail-view';
+import { clearFilters, isNarrowed, openTrace, useBundleId, useTrailView } from './trail-view';
 import { useRowsInView, useTraceRows } from './use-trace-rows';
 
 const ROW_PX = 32;
@@ -32,7 +33,8 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
   const [cursor, setCursor] = useState(-1);
   const held = hovered || scrolled || openId !== undefined;
   const rows = useTraceRows(filter, held);
-  const bundle = useIsBundle();
+  const bundle = useBundleId();
+  const total = useQuery('traceCount', { bundle, filter }, { live: !bundle }).data;
 
   // eslint-disable-next-line react-hooks/incompatible-library -- nothing here is memoised by a compiler
   const virtual = useVirtualizer({
@@ -69,7 +71,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
       <div className="trace-table">
         <Failure of={rows} />
         {!rows.loaded && !rows.error && <p className="empty muted">Loading…</p>}
-        {rows.loaded && <NoTraces narrowed={isNarrowed(filter)} bundle={bundle} />}
+        {rows.loaded && <NoTraces narrowed={isNarrowed(filter)} bundle={bundle !== undefined} />}
       </div>
     );
   return (
@@ -114,8 +116,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
       </div>
       <footer className="line">
         <span className="grow truncate muted">
-          {count(rows.count, 'trace')}
-          {rows.more && ', and older ones below'}
+          {total === undefined ? 'Counting…' : count(total, 'trace')}
           {!bundle && (held ? ' · Holding still' : ' · Live')}
         </span>
         {rows.arrived !== 0 && (

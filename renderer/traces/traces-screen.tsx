@@ -14,12 +14,12 @@ import { TABS, useTrailView } from './trail-view';
 export function TracesScreen() {
   const { tab, filter, openId, bundle } = useTrailView();
   const { from, to } = filter;
-  const question = JSON.stringify([bundle?.file, filter]);
+  const question = JSON.stringify([bundle?.id, filter]);
   const actions = !bundle && (
     <div className="line trail-actions">
       <ChainButton />
       <OpenBundleButton />
-      <ExportButton filter={tab === 'Actions' ? filter : { from, to }} />
+      <ExportButton filter={tab === 'Events' ? { from, to } : filter} />
     </div>
   );
   return (
@@ -35,7 +35,7 @@ export function TracesScreen() {
           </div>
         )}
         {tab === 'Events' && <EventList key={question} from={from} to={to} />}
-        {tab === 'Overview' && <Overview from={from} to={to} />}
+        {tab === 'Overview' && <Overview filter={filter} />}
       </div>
     </Screen>
   );

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { OpenBundle } from '../../shared/console/traces';
-import type { TraceFilter } from '../../shared/trace-filter';
+import { conditionsOf, type ExportFormat, type TraceFilter } from '../../shared/trace-filter';
 import { goTo, useAddress } from '../console/navigation';
 import type { PeriodChoice } from './periods';
 
@@ -16,6 +16,10 @@ interface TrailView {
   /** It follows the address while Traces is on screen. */
   openId?: string;
   bundle?: OpenBundle;
+  exportFormat: ExportFormat;
+  exportsContent: boolean;
+  /** The export that was started here, and not in another tab. */
+  exportId?: string;
 }
 
 export const useTrailView = create<TrailView>(() => ({
@@ -23,6 +27,8 @@ export const useTrailView = create<TrailView>(() => ({
   filter: {},
   period: { name: 'any' },
   cleared: 0,
+  exportFormat: 'html',
+  exportsContent: true,
   openId: useAddress.getState().screen === 'traces' ? useAddress.getState().item : undefined,
 }));
 
@@ -51,7 +57,9 @@ export function showBundle(bundle?: OpenBundle): void {
   clearFilters();
 }
 
-export const isNarrowed = (filter: TraceFilter) => JSON.stringify(filter) !== '{}';
+export const isNarrowed = (filter: TraceFilter) => conditionsOf(filter).length > 0;
 
-/** Whether questions go to the open bundle, which never changes, instead of this Reins' own trail. */
-export const useIsBundle = () => useTrailView((view) => view.bundle !== undefined);
+/** The id of the bundle that questions go to, which never changes. Without one, they go to this Reins' own trail. */
+export const useBundleId = () => useTrailView((view) => view.bundle?.id);
+
+export const useIsBundle = () => useBundleId() !== undefined;

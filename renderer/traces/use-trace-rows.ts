@@ -4,7 +4,7 @@ import type { Trace } from '../../shared/trace';
 import type { TraceFilter } from '../../shared/trace-filter';
 import { watch } from '../console/store';
 import { useQuery } from '../console/use-query';
-import { useIsBundle } from './trail-view';
+import { useBundleId } from './trail-view';
 
 const PAGE = 100;
 /** Pages further than this from the last one fetched keep only their cursor, and are fetched again if wanted. */
@@ -18,7 +18,7 @@ interface Shown {
 
 /** The rows of the table for one filter. While `held`, no row moves, and arrivals are only counted. */
 export function useTraceRows(filter: TraceFilter, held: boolean) {
-  const bundle = useIsBundle();
+  const bundle = useBundleId();
   const live = useQuery('traces', { bundle, filter, limit: PAGE }, { live: !bundle });
   const [shown, setShown] = useState<Shown>();
   const catchUp = () => live.data && setShown({ first: live.data, older: [] });

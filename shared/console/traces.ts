@@ -28,7 +28,9 @@ export interface EventPage {
 }
 
 export interface Overview {
-  /** Whole hours or days, oldest first, with none left out. */
+  /** How long a period lasts, but for a change of the clocks: an hour, or some days. */
+  step: number;
+  /** Hours or days of the time zone, cut to the filter's time, oldest first. Their traces add up to the table's. */
   periods: { from: number; to: number; traces: number; refusals: number; asked: number; waitedMs: number }[];
   /** Of actions that ran, less any wait for a person. Percentiles are accurate to 10%. */
   authorities: { authority: string; traces: number; p50Ms: number; p95Ms: number }[];
@@ -45,11 +47,21 @@ export interface ChainState {
   verification?: Verification & { at: number };
 }
 
-export interface ExportJob {
-  format: (typeof EXPORT_FORMATS)[number];
+const exportChoice = {
+  format: z.enum(EXPORT_FORMATS),
+  filter: traceFilterSchema,
+  /** Diffs, output, and what an intent writes or sends. */
+  content: z.boolean(),
+};
+export type ExportChoice = z.output<z.ZodObject<typeof exportChoice>>;
+
+export interface ExportJob extends ExportChoice {
+  id: string;
   state: 'running' | 'done' | 'failed' | 'cancelled';
   /** 0 to 1. */
   progress: number;
+  /** When it is done: how many traces it holds. */
+  traces?: number;
   /** When it is done: where it is on the desktop, or a link that works once in a browser. */
   file?: string;
   downloadUrl?: string;
@@ -57,18 +69,35 @@ export interface ExportJob {
 }
 
 export interface OpenBundle {
+  id: string;
   file: string;
-  verification: Verification;
+  /** With the gaps that its manifest states. */
+  verification: Verification & { gaps?: Gap[] };
 }
 
-/** With `bundle: true`, a question is put to the open bundle instead of this Reins' own trail. */
-const source = { bundle: z.boolean().default(false) };
+/** With the id of an open bundle, a question is put to that instead of this Reins' own trail. */
+const source = { bundle: id.optional() };
 const paging = { before: z.int().optional(), limit: z.int().min(1).max(500).default(100) };
-const period = { from: z.number().optional(), to: z.number().optional() };
+const period = traceFilterSchema.pick({ from: true, to: true }).shape;
+const filter = traceFilterSchema.default({});
+const zone = z.string().max(100).refine(isTimeZone, 'is not a time zone, such as Asia/Kolkata');
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
 
 export const traceMethods = {
-  traces: takes({ ...source, ...paging, filter: traceFilterSchema.default({}) })
+  traces: takes({ ...source, ...paging, filter })
     .gives<TracePage>()
+    .refreshedBy('traces')
+    .openTo('reviewer', 'auditor'),
+  /** How many rows `traces` gives in all. */
+  traceCount: takes({ ...source, filter })
+    .gives<number>()
     .refreshedBy('traces')
     .openTo('reviewer', 'auditor'),
   trace: takes({ ...source, id })
@@ -85,7 +114,8 @@ export const traceMethods = {
     .gives<EventPage>()
     .refreshedBy('traces')
     .openTo('auditor'),
-  overview: takes({ ...source, ...period })
+  /** With no `zone`, the days are those of the machine that Reins runs on. */
+  overview: takes({ ...source, filter, zone: zone.optional() })
     .gives<Overview>()
     .refreshedBy('traces')
     .openTo('auditor'),
@@ -94,16 +124,10 @@ export const traceMethods = {
   /** Returns once it has ended. */
   verifyChain: takes({}).gives().openTo('auditor'),
   exportJob: takes({}).gives<ExportJob | null>().refreshedBy('audit').openTo('auditor'),
-  /** One at a time. On the desktop it first asks where to save, and does nothing if that is cancelled. */
-  startExport: takes({
-    format: z.enum(EXPORT_FORMATS),
-    filter: traceFilterSchema,
-    content: z.boolean(),
-  })
-    .gives()
-    .openTo('auditor'),
+  /** One at a time. It gives the job's id. The desktop first asks where to save, and gives null if that is cancelled. */
+  startExport: takes(exportChoice).gives<string | null>().openTo('auditor'),
   cancelExport: takes({}).gives().openTo('auditor'),
   /** With no `file`, the desktop asks for one, and gives null if that is cancelled. One that does not verify is refused. */
   openBundle: takes({ file: z.string().trim().min(1).max(4096).optional() }).gives<OpenBundle | null>(),
-  closeBundle: takes({}).gives(),
+  closeBundle: takes({ id }).gives(),
 };

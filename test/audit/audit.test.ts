@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { parse as parseCsv } from 'csv-parse/sync';
@@ -9,6 +10,7 @@ import { reins } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 import { serve } from '../support/serve.ts';
+import { idsIn } from './exported-ids.ts';
 
 const audit = (dataDir, ...args) =>
   reins(['audit', ...args, '--data-dir', dataDir], { env: { TZ: 'Asia/Shanghai' } });
@@ -41,6 +43,12 @@ describe('finding traces', () => {
       [{ to: midnight }, 'write'],
       [{ from: midnight }, 'shell,read'],
       [{ text: refused.trace_id }, 'read'],
+      [{ text: refused.trace_id.toUpperCase() }, 'read'],
+      [{ text: `${refused.trace_id.slice(0, 16)}${'0'.repeat(16)}` }, ''],
+      [{ text: './src/用户文档' }, 'write'],
+      [{ text: join(workspace, 'src/用户文档/Report.md') }, 'write'],
+      [{ text: join(workspace, 'x') }, 'shell'],
+      [{ text: '/elsewhere/src/用户文档/Report.md' }, ''],
       ...['文', '文档', '户文档/rep', 'PORT.m src', 'md'].map((text) => [{ text }, 'write']),
       [{ text: '文档', agent: 'other' }, ''],
       [{ text: '档文' }, ''],
@@ -55,20 +63,25 @@ describe('finding traces', () => {
     });
     const { periods, authorities } = await person.api('overview');
     expect(periods.filter(({ traces }) => traces > 0)).toMatchObject([
-      { asked: 1, refusals: 0 },
-      { asked: 0, refusals: 1 },
+      { traces: 1, asked: 1, refusals: 0 },
+      { traces: 2, asked: 0, refusals: 1 },
     ]);
     expect(authorities).toMatchObject([{ authority: 'tool', traces: 1 }]);
   });
 
   test('from a terminal, with the zone shown, while Reins runs and after', async () => {
-    const { approved, dataDir, plane } = await startReins();
+    const { approved, dataDir, plane, workspace } = await startReins();
     const { trace_id } = await approved('write_file', { path: 'a\u001b[31m', content: 'hello\n' });
     expect((await audit(dataDir, 'list', '--agent', 'coder', '--from', '2020-01-01')).stdout).toMatch(
       /GMT\+08:00 .* coder: write a\\u\{1b\}\[31m \(approved by/,
     );
     await plane.close();
-    expect((await audit(dataDir, 'show', trace_id)).stdout).toMatch(/Verdict +ask: Mode manual.*\+hello/s);
+    expect((await audit(dataDir, 'show', trace_id.toUpperCase())).stdout).toMatch(
+      /Verdict +ask: Mode manual.*Decision +approved by .* at .* GMT\+08:00.*\+hello/s,
+    );
+    const here = await reins(['audit', 'list', '--scope', './', '--data-dir', dataDir], { cwd: workspace });
+    expect(here.stdout).toContain('coder: write a');
+    expect((await audit(dataDir, 'list', '--session', 'coder #1')).stderr).toMatch(/32 hex digits/);
     expect(JSON.parse((await audit(dataDir, 'list', '--json', '--to', '2020-01-01')).stdout)).toEqual([]);
     expect([
       (await audit(dataDir, 'show', 'none')).code,
@@ -120,6 +133,16 @@ describe('the record', () => {
     expect(events.filter(({ type }) => type === 'auth.failed').map(({ after }) => after.count)).toEqual([
       29, 1,
     ]);
+  });
+
+  test('has the time of a decision by the wall clock, which goes on while the machine sleeps', async () => {
+    const { agent, person, clock } = await startReins();
+    const pending = await agent.call('write_file', { path: 'a', content: '' });
+    clock.jump(10 * MINUTE);
+    await person.approve();
+    await agent.outcome(pending);
+    const [{ started_at, decision }] = await person.traces();
+    expect(Math.floor((Date.parse(decision.at) - Date.parse(started_at)) / MINUTE)).toBe(10);
   });
 
   test('has a pinned form', async () => {
@@ -178,6 +201,47 @@ describe('an export', () => {
       (await person.api('auditEvents')).events.filter(({ type }) => type === 'audit.exported'),
     ).toHaveLength(4);
     expect(await audit(dataDir, 'verify')).toMatchObject({ code: 0 });
+  });
+
+  test('has the traces that were waiting or running at a crash, and says that it crashed', async () => {
+    const app = await serve();
+    const person = await app.signIn();
+    const agent = await app.connect();
+    await agent.call('list_files');
+    agent.call('write_file', { path: 'waiting', content: '' }).catch(() => {});
+    await person.card();
+    await app.stop('SIGKILL');
+    const listed = JSON.parse((await audit(app.dataDir, 'list', '--json')).stdout);
+    expect(listed.map(({ status }) => status)).toEqual(['pending_approval', 'ok']);
+
+    // They run at once, as a script would start them, and none may make another's record look inserted.
+    const texts = await Promise.all(EXPORT_FORMATS.map((format) => exported(app.dataDir, format)));
+    for (const [at, format] of EXPORT_FORMATS.entries()) {
+      expect(idsIn(format, texts[at]), format).toEqual(listed.map(({ id }) => id).sort());
+      expect(texts[at], format).toMatch(/crash/);
+      expect(texts[at], format).toContain(hostname());
+    }
+    expect(await audit(app.dataDir, 'verify')).toMatchObject({ code: 0 });
+  });
+
+  test('without content has nothing that was written or sent, in any format', async () => {
+    const { agent, approved, person, dataDir } = await startReins({ files: { 'a.txt': 'marker1\n' } });
+    await approved('patch_file', { path: 'a.txt', old_text: 'marker1', new_text: 'marker2' });
+    await approved('memory_save', { name: 'note', content: 'marker3' });
+    await agent.call('run_script', { code: 'const marker4 = 1' });
+    await agent.call('write_file', { path: '../refused', content: 'marker5' });
+    await agent.call('ponytail_invoke', { uri: 'ponytail://tool/file/write?text=marker6&&marker7' });
+    await agent.call('write_file', { path: 'waiting', content: 'marker8' });
+    const texts = await Promise.all(
+      EXPORT_FORMATS.map((format) => exported(dataDir, format, '--no-content')),
+    );
+    expect(texts.join().match(/marker\d/g)).toBe(null);
+    expect(texts.filter((text) => text.includes('edit a.txt'))).toHaveLength(4);
+    expect(texts.at(-1)).toMatch(/^\{"format":"reins-bundle","version":1\}/);
+
+    const intent = 'ponytail://tool/file/patch?new_text=marker2&old_text=marker1&path=a.txt';
+    expect((await person.traces()).at(-1).intent).toBe(intent);
+    expect(await exported(dataDir, 'jsonl')).toContain(intent);
   });
 
   test('states when Reins was paused, crashed or stopped', async () => {

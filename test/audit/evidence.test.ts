@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
@@ -10,11 +10,12 @@ import { Signer } from '../../main/storage/chain/signer.ts';
 import { verifyStore } from '../../main/storage/chain/verify-store.ts';
 import { verifyBundle } from '../../main/storage/export/bundle.ts';
 import { DAY, SECOND } from '../../shared/limits.ts';
-import { reins } from '../support/command.ts';
+import { TestClock } from '../support/clock.ts';
+import { reins, verifyIndependently } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
 import { KEYRING_PROGRAMS, startKeyring } from '../support/keyring.ts';
 import { needs } from '../support/needs.ts';
-import { startReins } from '../support/plane.ts';
+import { startPlane, startReins } from '../support/plane.ts';
 import { serve } from '../support/serve.ts';
 
 const UNLOCK = 'DROP TRIGGER events_are_never_changed; DROP TRIGGER events_are_only_pruned';
@@ -33,6 +34,11 @@ async function history() {
 async function verify(dataDir, ...args) {
   const { stdout, stderr, code } = await reins(['audit', 'verify', '--json', '--data-dir', dataDir, ...args]);
   return { code, ...JSON.parse(stdout || JSON.stringify({ stderr })) };
+}
+
+async function exportFromConsole(person, format) {
+  await person.api('startExport', { format, filter: {}, content: true });
+  await expect.poll(async () => (await person.api('exportJob')).state, { interval: 10 }).not.toBe('running');
 }
 
 function tamper(dataDir, change) {
@@ -154,6 +160,25 @@ describe('verifying the store', () => {
     expect(exported).toMatchObject({ code: 1, stderr: expect.stringMatching(/will not sign/) });
   });
 
+  test.each([
+    ['Verify now', (person) => person.api('verifyChain')],
+    ['a report', (person) => exportFromConsole(person, 'html')],
+    ['a bundle', (person) => exportFromConsole(person, 'bundle')],
+  ])('keeps a break that %s found across a restart, and tells of it in exports', async (_, find) => {
+    const dataDir = tamper((await history()).dataDir, "UPDATE events SET record = '{' WHERE seq = 9");
+    const first = await startPlane({ dataDir });
+    await find(first.person);
+    await first.plane.close();
+
+    const { person } = await startPlane({ dataDir });
+    expect((await person.api('chainState')).verification).toMatchObject({ ok: false, fault: { seq: 9 } });
+    expect((await person.api('status')).alerts).toMatchObject([{ id: 'chain' }]);
+    for (const format of ['html', 'csv', 'jsonl']) {
+      await exportFromConsole(person, format);
+      expect(readFileSync(join(dataDir, 'export'), 'utf8')).toContain('Record 9 was edited.');
+    }
+  });
+
   test.runIf(needs('checkpoints in the keychain', KEYRING_PROGRAMS))(
     'holds the chain against the keychain, after kill -9 too',
     async () => {
@@ -180,11 +205,6 @@ describe('a bundle', () => {
     ).toMatchObject({ code: 0, stderr: '' });
     return file;
   }
-  const independently = (file) =>
-    execFileSync(process.execPath, [join(import.meta.dirname, '../independent-verifier.js'), file], {
-      encoding: 'utf8',
-      stdio: 'pipe',
-    });
 
   test('verifies with no data folder, whole, filtered or without content, and by an independent script', async () => {
     const { dataDir } = await history();
@@ -202,7 +222,7 @@ describe('a bundle', () => {
         complete,
         fingerprint,
       });
-      expect(independently(file)).toBe(`${fingerprint} ${complete ? 'complete' : 'selection'}\n`);
+      expect(verifyIndependently(file)).toBe(`${fingerprint} ${complete ? 'complete' : 'selection'}\n`);
       expect(readFileSync(file, 'utf8').includes('+line 1')).toBe(hasContent);
     }
     expect(await verify(nowhere, await bundleOf(dataDir), '--key', '0'.repeat(64))).toMatchObject({
@@ -242,17 +262,19 @@ describe('a bundle', () => {
       { numRuns: 600 },
     );
     writeFileSync(file, original.toString().replace('coder', 'other'));
-    expect(() => independently(file)).toThrow();
+    expect(() => verifyIndependently(file)).toThrow();
   });
 
   test('opens read-only in another Reins', async () => {
     const file = await bundleOf((await history()).dataDir, '--agent', 'coder');
     const { person } = await startReins();
-    expect((await person.api('openBundle', { file })).verification).toMatchObject({
+    const { id, verification } = await person.api('openBundle', { file });
+    expect(verification).toMatchObject({
+      machine: hostname(),
       ok: true,
       complete: false,
     });
-    expect(await person.traces({ bundle: true, filter: { text: '文档-2' } })).toMatchObject([
+    expect(await person.traces({ bundle: id, filter: { text: '文档-2' } })).toMatchObject([
       { summary: 'write 文档-2' },
     ]);
     expect(await person.traces()).toEqual([]);
@@ -268,10 +290,15 @@ test('retention is off until set, and then prunes under a marker that still veri
   await agent.call('list_files', { path: 'new' });
   clock.advance(5 * SECOND);
   await person.api('verifyChain');
-  expect(await person.traces()).toHaveLength(2);
+  const counted = async () => [
+    await person.api('traceCount'),
+    (await person.api('overview')).periods.reduce((sum, { traces }) => sum + traces, 0),
+  ];
+  expect(await counted()).toEqual([2, 2]);
 
   await person.api('updateSettings', { retentionDays: 30 });
   await expect.poll(() => person.traces()).toMatchObject([{ summary: 'list new' }]);
+  expect(await counted()).toEqual([1, 1]);
   expect((await person.api('overview')).gaps).toMatchObject([{ cause: 'pruned' }]);
   await person.api('verifyChain');
   await plane.close();
@@ -284,4 +311,23 @@ test('retention is off until set, and then prunes under a marker that still veri
     complete: true,
     prunedThrough: expect.any(Number),
   });
+});
+
+test('retention keeps the part of a stop, and of a pause, that lies in the time that is kept', async () => {
+  const first = await startReins();
+  await first.person.api('setPaused', { paused: true });
+  await first.plane.close();
+  const clock = new TestClock();
+  clock.jump(40 * DAY);
+  const { person } = await startPlane({ dataDir: first.dataDir }, { clock });
+  const gaps = async () => (await person.api('overview', { filter: { from: clock.now() - 20 * DAY } })).gaps;
+  const before = await gaps();
+
+  await person.api('updateSettings', { retentionDays: 30 });
+  await expect.poll(async () => (await person.api('overview')).gaps[0].cause).toBe('pruned');
+  const ends = (list) => Object.fromEntries(list.map(({ cause, to }) => [cause, to ?? 'lasts']));
+  expect(ends(before)).toEqual({ stopped: expect.stringMatching(/Z$/), paused: 'lasts' });
+  expect(ends(await gaps())).toEqual(ends(before));
+  await person.api('setPaused', { paused: false });
+  expect(ends(await gaps()).paused).toMatch(/Z$/);
 });

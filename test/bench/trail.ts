@@ -41,6 +41,12 @@ export async function trail({ traces, dataDir = scratch() }) {
     `ready in ${figure(server.readyMs)} ms, ${figure(idleMb)} MB`,
     server.readyMs < 1000 && idleMb < 150,
   );
+  const counting = [
+    await timed(() => server.api('traceCount')),
+    await timed(() => server.api('overview')),
+    await timed(() => server.api('overview')),
+  ].map(figure);
+  report('The total, the overview, and the overview again', `${counting.join(', ')} ms`);
   const { periods } = await server.api('overview');
   const tuesday = { from: periods[0].from + 3 * DAY, to: periods[0].from + 4 * DAY };
   const choices = [

@@ -166,7 +166,7 @@ test("the trail is filtered by session, and a workspace's scope takes in its wor
     'worktree/open',
   ]);
   expect(await listed('--session', id, '--text', 'worktree', '--status', 'ok')).toEqual(['worktree/open']);
-  expect(await listed('--session', 'nobody')).toEqual([]);
+  expect(await listed('--session', '0'.repeat(32))).toEqual([]);
   expect(await person.traces({ filter: { session: other.id } })).toMatchObject([
     { action: 'tool/file/read' },
   ]);

@@ -1,11 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
+import { verifyBundle } from '../../main/storage/export/bundle.ts';
 import { HOUR } from '../../shared/limits.ts';
 import { httpAgent } from '../support/agent.ts';
 import { TestClock } from '../support/clock.ts';
-import { reins } from '../support/command.ts';
+import { reins, verifyIndependently } from '../support/command.ts';
 import { readText, tempFolder } from '../support/folders.ts';
 import { startPlane } from '../support/plane.ts';
 import { BUNDLE, releasedStore, WRITTEN } from '../support/released-store.ts';
@@ -99,8 +100,28 @@ describe('a data folder of 0.1.0', () => {
 
     expect(await person.api('approvals')).toEqual([]);
     expect(existsSync(join(workspace, 'waiting.txt'))).toBe(false);
-    expect(await person.api('openBundle', { file: BUNDLE })).toMatchObject({ verification: { ok: true } });
-    expect(idsOf(await person.traces({ bundle: true }))).toEqual(idsOf(ENDED));
+    const { id, verification } = await person.api('openBundle', { file: BUNDLE });
+    expect(verification.ok).toBe(true);
+    expect(idsOf(await person.traces({ bundle: id }))).toEqual(idsOf(ENDED));
+  });
+
+  test('exports without content, although its records hold the text of edits, and both verifiers accept both versions', async () => {
+    const { dataDir } = releasedStore();
+    const file = join(tempFolder(), 'out');
+    const text = /[?&](content|old_text|new_text)=(?!sha256-)/;
+    expect(readFileSync(BUNDLE, 'utf8')).toMatch(text);
+    for (const format of ['csv', 'bundle']) {
+      await run(dataDir, ['audit', 'export', '--format', format, '--no-content', '--out', file]);
+      expect(readFileSync(file, 'utf8')).not.toMatch(text);
+    }
+    const { fingerprint, abridged } = await verifyBundle(file);
+    expect(abridged).toBeGreaterThan(0);
+    for (const bundle of [BUNDLE, file])
+      expect(verifyIndependently(bundle)).toBe(`${fingerprint} complete\n`);
+
+    writeFileSync(file, readFileSync(file, 'utf8').replace('content=sha256-', 'content=sha257-'));
+    expect((await verifyBundle(file)).ok).toBe(false);
+    expect(() => verifyIndependently(file)).toThrow();
   });
 
   test('keeps its tokens, modes, rules, settings, note and database', async () => {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -18,3 +18,10 @@ export async function reins(args: string[], { input = '', env = {}, cwd = undefi
   ]);
   return { stdout, stderr, code };
 }
+
+/** Runs the verifier that knows only the bundle's format. It throws if that refuses the bundle. */
+export const verifyIndependently = (bundle: string) =>
+  execFileSync(process.execPath, [join(import.meta.dirname, '../independent-verifier.js'), bundle], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });

@@ -26,8 +26,22 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     for (const path of paths) await read(path);
     await page.reload();
     await openScreen(page, 'Traces');
-    await page.getByLabel('Workspace or page').selectOption(shop.root);
+    if (paths.length > 0) await page.getByLabel('Workspace or page').selectOption(shop.root);
     return { ...running, read };
+  }
+
+  async function download(page: Page, format: string): Promise<string> {
+    await button(page, 'Export…').click();
+    await page.getByLabel(format).check();
+    await button(page, 'Export').click();
+    const [saved] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('link', { name: 'Download' }).click(),
+    ]);
+    const file = join(tempFolder(), saved.suggestedFilename());
+    await saved.saveAs(file);
+    await button(page, 'Close').click();
+    return file;
   }
 
   test('filters and a Chinese search find an action, and who allowed it', async () => {
@@ -50,13 +64,13 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await page.getByRole('grid').press('ArrowDown');
     await page
       .getByRole('article')
-      .getByText(/Approved by/)
+      .getByText(/Approved by .* on .*\d\d:\d\d:\d\d/)
       .waitFor();
     expect(await page.getByRole('article').innerText()).toContain('收入增长');
     await expectAccessible(page);
 
     await button(page, 'Overview').click();
-    await page.getByRole('img', { name: /^Activity: 2 traces/ }).waitFor();
+    await page.getByRole('img', { name: /^Activity: 1 trace\b/ }).waitFor();
     await expectAccessible(page);
     await button(page, 'Events').click();
     await page.getByText(/agent\.admitted .* by /).waitFor();
@@ -80,8 +94,8 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await expectRows(page, /second/, /first/);
     await button(page, '100+ new').click();
     await page.keyboard.press('End');
-    // The last few may arrive after the click, and are then counted as new.
-    await page.getByText(/^1[0-2]\d traces · /).waitFor();
+    await page.getByText(/^122 traces · /).waitFor();
+    await page.locator('[role=grid]:not([aria-rowcount="-1"])').waitFor();
     await page.keyboard.press('End');
     await page.getByRole('heading', { name: /first\.txt/ }).waitFor();
     expect(await rows(page).count()).toBeLessThan(40);
@@ -96,18 +110,7 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await openScreen(page, 'Traces');
     await page.getByRole('searchbox').fill('wanted');
     await expectRows(page, /wanted/);
-    await button(page, 'Export…').click();
-    await page.getByLabel('Signed bundle').check();
-    await button(page, 'Export').click();
-    await page.getByRole('link', { name: 'Download' }).waitFor();
-    await expectAccessible(page);
-    const [download] = await Promise.all([
-      page.waitForEvent('download'),
-      page.getByRole('link', { name: 'Download' }).click(),
-    ]);
-    const file = join(tempFolder(), download.suggestedFilename());
-    await download.saveAs(file);
-    await button(page, 'Close').click();
+    const file = await download(page, 'Signed bundle');
 
     const bytes = readFileSync(file);
     writeFileSync(`${file}.cut`, bytes.subarray(0, bytes.length / 2));
@@ -131,6 +134,75 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await button(page, 'Verify now').click();
     await page.getByText('The chain was intact').waitFor();
     await expectAccessible(page);
+  });
+
+  test('a file is offered only for what it holds, and each tab has its own bundle', async () => {
+    const { page, newLink } = await withTraces('one.txt', 'two.txt');
+    await button(page, 'Export…').click();
+    await button(page, 'Export').click();
+    await page.getByText('The export of 2 traces (HTML report) is ready.').waitFor();
+    await expectAccessible(page);
+    await page.getByLabel('Include content').uncheck();
+    expect(await page.getByRole('link', { name: 'Download' }).count()).toBe(0);
+    await page.getByLabel('Include content').check();
+    await button(page, 'Close').click();
+    await page.getByRole('searchbox').fill('./one.txt');
+    await expectRows(page, /one/);
+    await button(page, 'Export…').click();
+    await page.getByText('That is 1 trace.').waitFor();
+    expect(await page.getByRole('link', { name: 'Download' }).count()).toBe(0);
+    await button(page, 'Close').click();
+
+    const one = await download(page, 'Signed bundle');
+    await page.getByRole('searchbox').fill('two');
+    await expectRows(page, /two/);
+    const two = await download(page, 'Signed bundle');
+    const tab = await page.context().newPage();
+    await tab.goto(await newLink());
+    await openScreen(tab, 'Traces');
+    for (const [each, file] of [
+      [page, one],
+      [tab, two],
+    ] as const) {
+      await button(each, 'Open a bundle…').click();
+      await each.getByLabel('Path of the bundle').fill(file);
+      await button(each, 'Open').click();
+      await each.getByText('It is a selection').waitFor();
+    }
+    await expectRows(tab, /two/);
+    await button(tab, 'Close bundle').click();
+    await button(tab, 'Export…').waitFor();
+    await tab.close();
+    await page.getByRole('searchbox').fill('read');
+    await rows(page).click();
+    await page.getByRole('heading', { name: /read one\.txt/ }).waitFor();
+    await button(page, 'Close bundle').click();
+  });
+
+  test('a range of dates alone counts, and a printed report has the approver and the diff', async () => {
+    const { page, agent, shop } = await withTraces();
+    const written = agent.call('write_file', { path: 'printed.txt', content: 'on paper\n' });
+    await openScreen(page, 'Approvals');
+    await button(page, 'Approve').click();
+    await written;
+    await openScreen(page, 'Traces');
+    await page.getByLabel('Workspace or page').selectOption(shop.root);
+    await page.getByLabel('Time', { exact: true }).selectOption('range');
+    await page.getByLabel('From', { exact: true }).fill('2020-02-01');
+    await page.getByLabel('Until', { exact: true }).fill('2020-02-04');
+    await page.getByText('No trace matches').waitFor();
+    await page.getByLabel('Until', { exact: true }).fill(new Date().toLocaleDateString('sv-SE'));
+    await expectRows(page, /printed/);
+    await expectAccessible(page);
+
+    const report = await page.context().newPage();
+    await report.setContent(readFileSync(await download(page, 'HTML report'), 'utf8'));
+    expect(await report.locator('ins').isVisible()).toBe(false);
+    await report.emulateMedia({ media: 'print' });
+    expect(await report.locator('main').innerText()).toMatch(
+      /Decision\s+approved by .* at \d{4}-.*\+on paper/s,
+    );
+    await report.close();
   });
 
   test('retention is off until its warning is confirmed', async () => {

@@ -88,7 +88,9 @@ export class OpenTrace {
       started_at: new Date(clock.now()).toISOString(),
       action: isText ? 'invalid' : attempt.action,
       intent: isText ? shown(attempt) : formatUri(attempt, shown),
-      summary: this.shorten(isText ? `make a call that is not valid: ${attempt}` : attemptOf(attempt)),
+      summary: this.shorten(
+        isText ? `make a call that is not valid: ${attempt.replace(/\?.+/s, '?…')}` : attemptOf(attempt),
+      ),
       scope: who.workspace ?? '',
       ...who,
       ...('session' in origin && contextOf(origin, attempt, (text) => this.shorten(ownSecrets(text)))),
@@ -172,7 +174,10 @@ export class OpenTrace {
   /** It does not replace a decision that a person made in Reins. */
   answeredElsewhere(decision: Decision): void {
     this.stopWaiting();
-    this.trace.decision ??= maskAll(decision, this.mask);
+    this.trace.decision ??= {
+      ...maskAll(decision, this.mask),
+      at: new Date(this.recorder.clock.now()).toISOString(),
+    };
     this.step(decision.outcome, decision.reviewer);
     this.onChange?.();
   }

@@ -80,6 +80,12 @@ export class Checkpoints {
       ));
   }
 
+  /** Keeps a break that was found by walking the chain, so that it is known after a restart too. */
+  remember(fault: ChainFault): Promise<void> {
+    this.found(fault);
+    return this.take();
+  }
+
   close(): Promise<void> {
     this.closed = true;
     return this.take();

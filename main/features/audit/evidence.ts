@@ -1,4 +1,4 @@
-import type { Verification } from '../../../shared/audit';
+import type { ChainFault, Verification } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
 import type { ChainState } from '../../../shared/console/traces';
 import { messageOf } from '../../../shared/errors';
@@ -11,7 +11,7 @@ import { prunedMarker, readAnchor } from '../../storage/chain/anchor';
 import { storeBytes } from '../../storage/chain/pruning';
 import { lastSeq } from '../../storage/chain/records';
 import { fingerprintOf } from '../../storage/chain/signer';
-import type { Trust } from '../../storage/chain/verify-store';
+import { faultBehind, type Trust } from '../../storage/chain/verify-store';
 import type { Db } from '../../storage/database';
 import type { Keys } from '../../storage/keys';
 import { SessionStore } from '../../storage/session-store';
@@ -26,6 +26,7 @@ interface Services {
   /** Long work has its own thread, so that queries do not wait behind it. */
   thread: Thread<AuditWork>;
   settings: () => Settings;
+  isPaused: () => boolean;
   alert: (id: string, message: string | undefined) => void;
   onChange: () => void;
 }
@@ -57,14 +58,14 @@ export class Evidence {
   }
 
   verify(): Promise<Verification> {
-    const { thread, clock, alert } = this.services;
+    const { thread, clock } = this.services;
     return this.alone(async (trust) => {
       thread.onProgress = (share) => this.report(share);
       this.report(0);
       try {
         const verification = await thread.use((work) => work.verify(trust));
         this.verification = { ...verification, at: clock.now() };
-        alert('chain', verification.fault && `The audit chain is broken. ${verification.fault.message}`);
+        if (verification.fault) await this.remember(verification.fault);
         return verification;
       } finally {
         this.report(undefined);
@@ -72,9 +73,13 @@ export class Evidence {
     });
   }
 
+  remember(fault: ChainFault): Promise<void> {
+    return this.services.checkpoints.remember(fault);
+  }
+
   /** The trail grows only while Reins is busy, so this is tried with checkpoints rather than on a timer. */
   async pruneIfDue({ now = false } = {}): Promise<void> {
-    const { db, trail, checkpoints, thread, clock, settings, alert, onChange } = this.services;
+    const { db, trail, checkpoints, thread, clock, settings, isPaused, alert, onChange } = this.services;
     const { retentionDays, retentionMiB } = settings();
     if ((!retentionDays && !retentionMiB) || (!now && clock.elapsed() - this.prunedAt < HOUR)) return;
     this.prunedAt = clock.elapsed();
@@ -92,7 +97,8 @@ export class Evidence {
               type: 'audit.pruned',
               summary: `Records up to ${cut.seq} were pruned.`,
               before: cut.at,
-              after: marker,
+              // The record of a pause that still lasts may be among those that go.
+              after: { ...marker, paused: isPaused() },
             },
             () => {
               prunedMarker(db).set(marker);
@@ -114,7 +120,13 @@ export class Evidence {
     const { checkpoints, keys } = this.services;
     const result = this.queue.then(async () => {
       await checkpoints.take();
-      return work({ publicKey: checkpoints.signer.publicKey, anchor: await readAnchor(keys) });
+      try {
+        return await work({ publicKey: checkpoints.signer.publicKey, anchor: await readAnchor(keys) });
+      } catch (error) {
+        const fault = faultBehind(error);
+        if (fault) await this.remember(fault);
+        throw error;
+      }
     });
     this.queue = result.catch(() => {});
     return result;

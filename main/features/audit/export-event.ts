@@ -1,11 +1,8 @@
 import type { ControlEvent } from '../../../shared/audit';
+import type { ExportChoice } from '../../../shared/console/traces';
 import type { Person } from '../../../shared/trace';
-import type { ExportRequest } from '../../storage/export/export-trail';
 
-export function exportEvent(
-  { format, filter, content }: Pick<ExportRequest, 'format' | 'filter' | 'content'>,
-  by: Person,
-): ControlEvent {
+export function exportEvent({ format, filter, content }: ExportChoice, by: Person): ControlEvent {
   return {
     type: 'audit.exported',
     summary: `An export as ${format} was started.`,

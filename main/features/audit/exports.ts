@@ -1,14 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
-import type { ExportJob } from '../../../shared/console/traces';
+import type { ExportChoice, ExportJob } from '../../../shared/console/traces';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import { randomToken } from '../../base/digest';
+import { randomId, randomToken } from '../../base/digest';
 import type { Thread } from '../../base/threads';
 import type { Trail } from '../../core/trail/trail';
 import type { AuditWork } from '../../storage/audit-worker';
-import type { ExportRequest } from '../../storage/export/export-trail';
 import { draftOf } from '../../storage/export/output';
 import type { Keys } from '../../storage/keys';
 import type { Host } from '../host';
@@ -39,18 +38,20 @@ export class Exports {
     this.waiting = join(services.dataFolder, 'export');
   }
 
-  async start(choice: Pick<ExportRequest, 'format' | 'filter' | 'content'>, by: Person): Promise<void> {
+  async start(choice: ExportChoice, by: Person): Promise<string | null> {
     const { host, trail, clock } = this.services;
     const createdAt = new Date(clock.now()).toISOString();
     const name = `reins-${createdAt.slice(0, 10)}.${choice.format === 'bundle' ? 'bundle.jsonl' : choice.format}`;
     const file = host.pickFile ? await host.pickFile({ saveAs: name }) : this.waiting;
-    if (file === null) return;
+    if (file === null) return null;
     if (this.job?.state === 'running')
       throw new ReinsError('OVERLOADED', 'An export is already running. Wait for it, or cancel it.');
     trail.change(exportEvent(choice, by));
     this.name = name;
-    this.update({ format: choice.format, state: 'running', progress: 0 });
-    this.running = this.run({ ...choice, file, createdAt });
+    const job: ExportJob = { ...choice, id: randomId(), state: 'running', progress: 0 };
+    this.update(job);
+    this.running = this.run(job, file, createdAt);
+    return job.id;
   }
 
   async cancel(): Promise<void> {
@@ -70,25 +71,24 @@ export class Exports {
     if (this.job) rmSync(this.waiting, { force: true });
   }
 
-  private async run(request: ExportRequest): Promise<void> {
+  private async run(job: ExportJob, file: string, createdAt: string): Promise<void> {
     const { evidence, keys, newThread } = this.services;
-    const { format, file } = request;
     const thread = (this.thread = newThread());
-    thread.onProgress = (progress) => this.update({ format, state: 'running', progress });
+    thread.onProgress = (progress) => this.update({ ...job, progress });
     try {
-      await evidence.alone(({ anchor }) =>
+      const { traces, fault } = await evidence.alone(({ anchor }) =>
         thread.use((work) =>
-          work.export({ ...request, signing: { seed: keys.derive('checkpoint'), anchor } }),
+          work.export({ ...job, file, createdAt, signing: { seed: keys.derive('checkpoint'), anchor } }),
         ),
       );
+      if (fault) await evidence.remember(fault);
       const place = file === this.waiting ? { downloadUrl: `/download/${randomToken('reins_')}` } : { file };
-      this.update({ format, state: 'done', progress: 1, ...place });
+      this.update({ ...job, state: 'done', progress: 1, traces, ...place });
     } catch (cause) {
       const { code, message } = toReinsError(cause);
       rmSync(draftOf(file), { force: true });
       this.update({
-        format,
-        progress: 0,
+        ...job,
         ...(code === 'CANCELLED' ? { state: 'cancelled' } : { state: 'failed', error: message }),
       });
     } finally {

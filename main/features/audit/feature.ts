@@ -5,7 +5,7 @@ import { BundleViewer } from './bundle-viewer';
 import { Checkpoints } from './checkpoints';
 import { Evidence } from './evidence';
 import { Exports } from './exports';
-import { recordStart, recordStop } from './lifecycle';
+import { recordStart, recordStop, runningCell } from './lifecycle';
 import { traceHandlers } from './methods';
 import { diskWarning, TraceWatch } from './watch';
 
@@ -51,9 +51,20 @@ export async function startAudit(
     },
   });
   const thread = newThread();
-  const evidence = new Evidence({ db, trail, keys, checkpoints, clock, thread, settings, alert, onChange });
+  const evidence = new Evidence({
+    db,
+    trail,
+    keys,
+    checkpoints,
+    clock,
+    thread,
+    settings,
+    isPaused: () => preferences.paused,
+    alert,
+    onChange,
+  });
   await checkpoints.open();
-  const running = state.cell<true>('running');
+  const running = runningCell(state);
   const interrupted = await recordStart(db, trail, running);
 
   const watch = new TraceWatch(settings, clock, alerts.advise.bind(alerts));
@@ -70,7 +81,7 @@ export async function startAudit(
     methods: traceHandlers({ ...needs, evidence, exports, viewer }),
     async close() {
       watch.close();
-      await Promise.all([viewer.close(), exports.close(), thread.close()]);
+      await Promise.all([viewer.closeAll(), exports.close(), thread.close()]);
       recordStop(trail, running);
       await checkpoints.close();
     },

@@ -2,21 +2,25 @@ import { VERSION } from '../../../shared/version';
 import { endOpenTraces } from '../../core/trail/recovery';
 import type { Trail } from '../../core/trail/trail';
 import type { Db } from '../../storage/database';
-import type { Cell } from '../../storage/state';
+import type { Cell, State } from '../../storage/state';
+
+/** Set from a start until the stop, so it is still set after a crash. */
+export const runningCell = (state: State) => state.cell<true>('running');
+
+/** For whoever has claimed the data folder. It must come before anything else is recorded, since the last record dates the crash. */
+export function recordCrash(db: Db, trail: Trail, running: Cell<true>): void {
+  if (!running.get()) return;
+  const lastSeen = db
+    .prepare<[], string>("SELECT record ->> 'at' FROM events WHERE json_valid(record) ORDER BY seq DESC")
+    .pluck()
+    .get();
+  const summary = `Reins ended without stopping, some time after ${lastSeen}.`;
+  trail.change({ type: 'app.crashed', summary, before: lastSeen }, () => running.clear());
+}
 
 /** Records this start, and what became of the last run. Gives the ids of the traces that it cut short. */
 export async function recordStart(db: Db, trail: Trail, running: Cell<true>): Promise<string[]> {
-  if (running.get()) {
-    const lastSeen = db
-      .prepare<[], string>("SELECT record ->> 'at' FROM events WHERE json_valid(record) ORDER BY seq DESC")
-      .pluck()
-      .get();
-    trail.change({
-      type: 'app.crashed',
-      summary: `Reins ended without stopping, some time after ${lastSeen}.`,
-      before: lastSeen,
-    });
-  }
+  recordCrash(db, trail, running);
   const interrupted = await endOpenTraces(trail);
   trail.change({ type: 'app.started', summary: `Reins ${VERSION} started.` }, () => running.set(true));
   return interrupted.map(({ trace }) => trace.id);

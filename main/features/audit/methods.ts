@@ -18,14 +18,16 @@ export function traceHandlers({
   exports,
   host,
 }: Services): Handlers<typeof traceMethods> {
-  const readerOf = (bundle: boolean) => (bundle ? viewer.reader : reader);
+  const readerOf = (bundle?: string) => (bundle === undefined ? reader : viewer.readerOf(bundle));
   return {
     traces: ({ bundle, limit, before, filter }) => readerOf(bundle).page(limit, before, filter),
+    traceCount: ({ bundle, filter }) => readerOf(bundle).thread.use((trail) => trail.count(filter)),
     trace: async ({ bundle, id }) => (await readerOf(bundle).find(id)) ?? null,
     traceFacets: ({ bundle }) => readerOf(bundle).thread.use((trail) => trail.facets()),
     auditEvents: ({ bundle, limit, before, ...period }) =>
       readerOf(bundle).thread.use((trail) => trail.events(period, limit, before)),
-    overview: ({ bundle, ...period }) => readerOf(bundle).thread.use((trail) => trail.overview(period)),
+    overview: ({ bundle, filter, zone = Intl.DateTimeFormat().resolvedOptions().timeZone }) =>
+      readerOf(bundle).thread.use((trail) => trail.overview(filter, zone)),
 
     chainState: () => evidence.state(),
     verifyChain: async () => void (await evidence.verify()),
@@ -36,6 +38,6 @@ export function traceHandlers({
       const file = input.file ?? (await host.pickFile?.({}));
       return file ? viewer.open(file) : null;
     },
-    closeBundle: () => viewer.close(),
+    closeBundle: ({ id }) => viewer.close(id),
   };
 }

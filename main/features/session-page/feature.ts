@@ -3,8 +3,6 @@ import { clip } from '../../../shared/clip';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
 import { nameOf } from '../../core/sessions/session';
-import { openTracesIn } from '../../storage/chain/records';
-import { actionOf } from '../../storage/search/session-actions';
 import type { SessionRecord } from '../../storage/session-store';
 import type { Needs } from '../services';
 import { searchSessions } from './search';
@@ -14,13 +12,12 @@ const MOST_TURNS_SHOWN = 5000;
 
 /** What a session was asked and what it did. Its changes come from history. */
 export function startSessionPage(
-  needs: Needs<'db' | 'reader' | 'sessions' | 'sessionStore' | 'turnStore'>,
+  needs: Needs<'reader' | 'sessions' | 'sessionStore' | 'turnStore'>,
 ): Feature {
-  const { db, reader, sessions, sessionStore, turnStore } = needs;
+  const { reader, sessions, sessionStore, turnStore } = needs;
 
   async function summariesOf(records: SessionRecord[]): Promise<SessionSummary[]> {
     const tallies = await reader.thread.use((trail) => trail.sessionTallies(records.map(({ id }) => id)));
-    const open = Map.groupBy(openTracesIn(db), ({ trace }) => trace.session_id);
     return records.map((stored, index) => {
       // The store hears of an open session's activity only once a minute.
       const record = sessions.isOpen(stored.id) ? sessions.get(stored.id).record : stored;
@@ -29,7 +26,7 @@ export function startSessionPage(
       const prompt = turnStore.get(id, 1)?.prompt;
       return {
         ...{ id, workspace, state, model, startedAt, lastActiveAt },
-        actions: actions + (open.get(id)?.length ?? 0),
+        actions,
         denied,
         name: nameOf(record),
         waiting: state === 'open' ? waiting : undefined,
@@ -56,13 +53,7 @@ export function startSessionPage(
     },
     sessionTurns: ({ id }) =>
       turnStore.from(id, (sessionStore.get(id)?.turn ?? 0) - MOST_TURNS_SHOWN + 1, MOST_TURNS_SHOWN),
-    async sessionActions({ id, after }) {
-      // These are read first, so that an action which ends meanwhile is in one list or the other.
-      const open = openTracesIn(db).flatMap(({ trace }) => (trace.session_id === id ? actionOf(trace) : []));
-      const page = await reader.thread.use((trail) => trail.sessionActions(id, after));
-      const ended = new Set(page.ended.map((action) => action.id));
-      return { ...page, open: open.filter((action) => !ended.has(action.id)) };
-    },
+    sessionActions: ({ id, after }) => reader.thread.use((trail) => trail.sessionActions(id, after)),
   };
   return { methods };
 }

@@ -14,7 +14,11 @@ export interface EventRow extends Head {
 }
 
 export function nextLink(previous: string, seq: number, record: string): string {
-  return sha256(`${previous}:${seq}:${sha256(record)}`);
+  return linkOfDigest(previous, seq, sha256(record));
+}
+
+export function linkOfDigest(previous: string, seq: number, recordDigest: string): string {
+  return sha256(`${previous}:${seq}:${recordDigest}`);
 }
 
 /** A record that has content ends with its digest, so this needs no parsing. */

@@ -6,7 +6,8 @@ import { sha256 } from '../../base/digest';
 import { type Db, synced } from '../database';
 import type { State } from '../state';
 import { type EventRow, GENESIS, type Head, nextLink } from './chain';
-import { detailOf } from './records';
+import { withoutContent } from './intent-content';
+import { detailOf, type StoredContent } from './records';
 
 /** An event as it is stored, fixed at the moment when it happened. */
 export interface NewEvent {
@@ -47,9 +48,16 @@ export class EventStore {
     this.files = db.memory ? [] : [db.name, `${db.name}-wal`].map((path) => ({ path, inode: inodeOf(path) }));
   }
 
-  encode(event: AuditEvent, at: number, given?: object): NewEvent {
-    const content = given ? JSON.stringify(given) : null;
+  /** What an intent writes or sends goes with the content, so that a record can be exported, or kept, without it. */
+  encode(event: AuditEvent, at: number, given?: StoredContent): NewEvent {
     const record: AuditRecord = { ...event, at: new Date(at).toISOString() };
+    let kept = given;
+    if ('trace' in record) {
+      const { trace } = record;
+      record.trace = withoutContent(trace);
+      if (record.trace !== trace) kept = { intent: trace.intent, ...given };
+    }
+    const content = kept ? JSON.stringify(kept) : null;
     if (content !== null) record.content_digest = sha256(content);
     const trace = 'trace' in event ? event.trace.id : undefined;
     return { type: event.type, trace, record: JSON.stringify(record), content };

@@ -1,9 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { ReinsError } from '../../../shared/errors';
 import { type Db, openPrivate, storeFile } from '../database';
 import type { Head } from './chain';
 import { parseRecord } from './records';
-import { type Trust, verifyStore } from './verify-store';
+import { brokenChain, type Trust, verifyStore } from './verify-store';
 
 export interface Cut extends Head {
   /** When the last record to go was written. */
@@ -33,11 +32,7 @@ export function findCut(db: Db, trust: Trust, keep: { since: string; bytes: numb
     cut = { seq, link, at };
     return true;
   });
-  if (fault)
-    throw new ReinsError(
-      'STORE_UNAVAILABLE',
-      `Nothing was pruned, because the chain does not verify. ${fault.message}`,
-    );
+  if (fault) throw brokenChain('Nothing was pruned, because the chain does not verify.', fault);
   return cut;
 }
 

@@ -1,5 +1,6 @@
 import type { AuditRecord, TraceEvent } from '../../../shared/audit';
 import type { TraceDetail } from '../../../shared/console/traces';
+import { jsonIn } from '../../../shared/json';
 import { MiB } from '../../../shared/limits';
 import type { Trace, TraceContent } from '../../../shared/trace';
 import type { Db } from '../database';
@@ -11,12 +12,42 @@ export function parseRecord(record: string): AuditRecord {
   return JSON.parse(record) as AuditRecord;
 }
 
-export function traceOf(record: string): Trace {
-  return (JSON.parse(record) as TraceEvent).trace;
+/** Undefined for a record that has been damaged, so that it does not hide all the others. Verifying names it. */
+export function recordIn(record: string): AuditRecord | undefined {
+  const value = jsonIn(record);
+  return value instanceof Object ? (value as AuditRecord) : undefined;
 }
 
+/** Where a record has digests in its intent, the content begins with the whole of it. */
+export type StoredContent = { intent?: string } & TraceContent;
+
 export function detailOf({ record, content }: Pick<EventRow, 'record' | 'content'>): TraceDetail {
-  return { trace: traceOf(record), content: content === null ? {} : (JSON.parse(content) as TraceContent) };
+  const { trace } = JSON.parse(record) as TraceEvent;
+  const { intent = trace.intent, ...rest } = (jsonIn(content ?? '') ?? {}) as StoredContent;
+  return { trace: { ...trace, intent }, content: rest };
+}
+
+/** Longer than any intent, in which a large value is a digest. */
+const INTENT_CHARACTERS = 64_000;
+
+/** Reads traces for a list. Content can be megabytes, so only the intent at its start is taken from it. */
+export class ListedTraces {
+  private readonly select;
+
+  constructor(db: Db) {
+    this.select = db.prepare<[number], { record: string; start: string | null }>(
+      `SELECT record, iif(instr(record, 'sha256-'), substr(content, 1, ${INTENT_CHARACTERS}), NULL) AS start
+       FROM events WHERE seq = ?`,
+    );
+  }
+
+  at(seq: number): Trace | undefined {
+    const { record = '', start } = this.select.get(seq) ?? {};
+    const event = recordIn(record);
+    if (!event || !('trace' in event)) return undefined;
+    const intent = jsonIn(/^\{"intent":("(?:[^"\\]|\\.)*")/.exec(start ?? '')?.[1] ?? '');
+    return typeof intent === 'string' ? { ...event.trace, intent } : event.trace;
+  }
 }
 
 const BATCH_ROWS = 2000;
@@ -42,11 +73,4 @@ export function* rowsAfter(db: Db, seq: number, { content = true } = {}): Genera
 
 export function lastSeq(db: Db): number {
   return db.prepare<[], number | null>('SELECT max(seq) FROM events').pluck().get() ?? 0;
-}
-
-export function openTracesIn(db: Db): TraceDetail[] {
-  return db
-    .prepare<[], EventRow>('SELECT events.* FROM open_traces CROSS JOIN events USING (seq) ORDER BY seq DESC')
-    .all()
-    .map(detailOf);
 }

@@ -1,4 +1,5 @@
 import type { ChainFault, Verification } from '../../../shared/audit';
+import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../base/digest';
 import type { Db } from '../database';
 import { type Anchor, ANCHOR_MISSING, faultAgainst, prunedMarker, rebuilt } from './anchor';
@@ -90,4 +91,14 @@ function diagnose(db: Db, previous: Head, row: EventRow): ChainFault {
 
 export function faultAt(seq: number, kind: ChainFault['kind']): ChainFault {
   return { seq, kind, message: `Record ${seq} was ${kind}.` };
+}
+
+/** For work that a break stops. The break is the error's cause, which also crosses from a worker thread. */
+export function brokenChain(outcome: string, fault: ChainFault): ReinsError {
+  return Object.assign(new ReinsError('STORE_UNAVAILABLE', `${outcome} ${fault.message}`), { cause: fault });
+}
+
+export function faultBehind(error: unknown): ChainFault | undefined {
+  const cause = error instanceof Error ? error.cause : undefined;
+  return cause instanceof Object && 'seq' in cause && 'kind' in cause ? (cause as ChainFault) : undefined;
 }

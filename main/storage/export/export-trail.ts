@@ -1,137 +1,162 @@
-import { ReinsError } from '../../../shared/errors';
-import { type ExportFormat, FACETS, type TraceFilter } from '../../../shared/trace-filter';
-import { type Anchor, prunedMarker } from '../chain/anchor';
+import type { ChainFault } from '../../../shared/audit';
+import type { ExportChoice } from '../../../shared/console/traces';
+import { conditionsOf, isByTimeAlone } from '../../../shared/trace-filter';
+import { machineName } from '../../platform/account';
+import { type Anchor, faultAgainst, prunedMarker } from '../chain/anchor';
 import { type EventRow, GENESIS } from '../chain/chain';
-import { detailOf, lastSeq, parseRecord, rowsAfter } from '../chain/records';
-import { Signer } from '../chain/signer';
-import { verifyStore } from '../chain/verify-store';
-import type { TrailSearch } from '../search/trail-search';
-import { BundleWriter } from './bundle';
-import { CSV, type Entry, type Format, JSON_LINES } from './formats';
+import { withoutContent } from '../chain/intent-content';
+import { detailOf, recordIn, rowsAfter } from '../chain/records';
+import { fingerprintOf, Signer } from '../chain/signer';
+import { brokenChain, type Trust, verifyStore } from '../chain/verify-store';
+import type { Moment, TrailSearch } from '../search/trail-search';
+import { abridged, BundleWriter } from './bundle';
+import { type About, CSV, type Entry, type Format, JSON_LINES } from './formats';
 import { HTML } from './html-report';
 import { writeOut } from './output';
 
-export interface ExportRequest {
-  format: ExportFormat;
-  filter: TraceFilter;
-  /** Diffs and output. CSV never has them. */
-  content: boolean;
+export interface ExportRequest extends ExportChoice {
   file: string;
   createdAt: string;
-  /** For a bundle. */
-  signing?: { seed: Uint8Array; anchor: Anchor | undefined };
+  /** What the chain is held against, and a bundle is signed with. */
+  signing: { seed: Uint8Array; anchor: Anchor | undefined };
 }
+
+export interface Exported {
+  records: number;
+  traces: number;
+  /** The break in the chain that the export tells of. */
+  fault?: ChainFault;
+}
+
+type Write = (text: string) => void;
 
 const FORMATS = { jsonl: JSON_LINES, csv: CSV, html: HTML };
 
-/** Streams the trail to a file, and returns how many records it holds. `reached` is told each record's number. */
-export function exportTrail(
-  trail: TrailSearch,
-  request: ExportRequest,
-  reached: (seq: number) => void,
-): number {
-  const { format, file } = request;
-  return writeOut(file, (write) =>
-    format === 'bundle'
-      ? writeBundle(trail, request, write, reached)
-      : writeReadable(trail, request, FORMATS[format], write, reached),
-  );
-}
+/** The trail as it is at one moment, on its way to a file. */
+export class Export {
+  private readonly moment: Moment;
+  private readonly openSeqs: Set<number>;
+  private readonly complete: boolean;
+  private readonly signer: Signer;
+  private readonly trust: Trust;
 
-const isUnfiltered = (filter: TraceFilter) =>
-  Object.values<unknown>(filter).every((value) => value === undefined || value === '');
-
-function writeReadable(
-  trail: TrailSearch,
-  request: ExportRequest,
-  format: Format,
-  write: (text: string) => void,
-  reached: (seq: number) => void,
-): number {
-  const { filter, createdAt } = request;
-  const content = request.content && format !== CSV;
-  const gaps = trail.gaps(filter);
-  write(format.opening({ filter, gaps, createdAt }));
-  let count = 0;
-  for (const row of selected(trail, filter)) {
-    const entry = entryOf(row, content);
-    reached(row.seq);
-    if (!entry) continue;
-    write(format.entry(entry));
-    count++;
+  /** `reached` is told each record's number. */
+  constructor(
+    private readonly trail: TrailSearch,
+    private readonly request: ExportRequest,
+    private readonly reached: (seq: number) => void,
+  ) {
+    const { filter, signing } = request;
+    this.moment = trail.now(filter);
+    this.openSeqs = new Set(this.moment.open.map(({ seq }) => seq));
+    this.complete = conditionsOf(filter).length === 0;
+    this.signer = new Signer(signing.seed);
+    this.trust = { publicKey: this.signer.publicKey, anchor: signing.anchor };
   }
-  for (const gap of gaps) write(format.entry({ type: 'gap', ...gap }));
-  write(format.closing);
-  return count;
-}
 
-/** The traces that match. A filter by time alone also takes that time's other events, such as rule changes. */
-function* selected(trail: TrailSearch, filter: TraceFilter): Generator<EventRow> {
-  const through = lastSeq(trail.store);
-  if (!isUnfiltered(filter)) {
-    const onlyTime = !filter.text && FACETS.every((facet) => filter[facet] === undefined);
-    yield* trail.matching(filter, through, onlyTime);
-    return;
+  write(): Exported {
+    const { format, file } = this.request;
+    return writeOut(file, (write) =>
+      format === 'bundle' ? this.writeBundle(write) : this.writeReadable(FORMATS[format], write),
+    );
   }
-  for (const row of rowsAfter(trail.store, prunedMarker(trail.store).get()?.seq ?? 0)) {
-    if (row.seq > through) return;
-    yield row;
+
+  private writeReadable(format: Format, write: Write): Exported {
+    const { trail, trust } = this;
+    const { filter, content, createdAt } = this.request;
+    // A report vouches for the chain, so it walks it. The other formats pass on a break that is known.
+    const fault = format === HTML ? this.walk() : trust.anchor && faultAgainst(trust.anchor, trail.store);
+    const [gaps, machine, fingerprint] = [trail.gaps(filter), machineName(), fingerprintOf(trust.publicKey)];
+    const about: About = { filter, content, gaps, createdAt, machine, fingerprint, fault };
+    write(format.opening(about));
+    let [records, traces] = [0, 0];
+    for (const row of this.selected()) {
+      const entry = this.entryOf(row);
+      this.reached(row.seq);
+      if (!entry) continue;
+      write(format.entry(entry, about));
+      records++;
+      if (entry.type === 'trace') traces++;
+    }
+    for (const gap of gaps) write(format.entry({ type: 'gap', ...gap }, about));
+    if (fault) write(format.entry({ type: 'break', ...fault }, about));
+    write(format.closing(traces));
+    return { records, traces, fault };
   }
-}
 
-function entryOf(row: EventRow, withContent: boolean): Entry | undefined {
-  const { seq } = row;
-  const event = parseRecord(row.record);
-  if (!('trace' in event)) return event.type === 'audit.checkpoint' ? undefined : { seq, ...event };
-  if (event.type !== 'trace.ended') return undefined;
-  return {
-    seq,
-    type: 'trace',
-    ...event.trace,
-    ...(withContent && row.content !== null && { content: detailOf(row).content }),
-  };
-}
+  /** The whole chain is verified on the way, since signing a selection would otherwise vouch for edited records. */
+  private writeBundle(write: Write): Exported {
+    const { trail, complete } = this;
+    const { filter, content, createdAt } = this.request;
+    const start = prunedMarker(trail.store).get() ?? GENESIS;
+    const bundle = new BundleWriter(
+      write,
+      {
+        complete,
+        filter,
+        content,
+        pruned_through: start.seq,
+        gaps: trail.gaps(filter),
+        created_at: createdAt,
+        machine: machineName(),
+      },
+      !content && this.hasContentInRecords(),
+    );
 
-/** The whole chain is verified on the way, since signing a selection would otherwise vouch for edited records. */
-function writeBundle(
-  trail: TrailSearch,
-  { filter, content, createdAt, signing }: ExportRequest,
-  write: (text: string) => void,
-  reached: (seq: number) => void,
-): number {
-  if (!signing) throw new ReinsError('INTERNAL', 'A bundle needs the signing key.');
-  const signer = new Signer(signing.seed);
-  const start = prunedMarker(trail.store).get() ?? GENESIS;
-  const [complete, gaps, through] = [isUnfiltered(filter), trail.gaps(filter), lastSeq(trail.store)];
-  const bundle = new BundleWriter(write, {
-    complete,
-    filter,
-    content,
-    pruned_through: start.seq,
-    gaps,
-    created_at: createdAt,
-  });
-
-  const wanted = complete ? undefined : selected(trail, filter);
-  const nextWanted = () => wanted?.next().value as EventRow | undefined;
-  let [previous, next] = [start.link, nextWanted()];
-  const { fault } = verifyStore(
-    trail.store,
-    { publicKey: signer.publicKey, anchor: signing.anchor },
-    (row) => {
+    const wanted = complete ? undefined : this.selected();
+    const nextWanted = () => wanted?.next().value;
+    let [previous, next, traces] = [start.link, nextWanted(), 0];
+    const fault = this.walk((row) => {
       if (complete || row.seq === next?.seq) {
         bundle.add(row, previous);
+        if (this.standsForTrace(row)) traces++;
         next = nextWanted();
       }
       previous = row.link;
-      reached(row.seq);
-      return row.seq < through;
-    },
-  );
-  if (fault)
-    throw new ReinsError(
-      'STORE_UNAVAILABLE',
-      `The chain does not verify, so Reins will not sign it. ${fault.message}`,
-    );
-  return bundle.seal(signer);
+      this.reached(row.seq);
+    });
+    if (fault) throw brokenChain('The chain does not verify, so Reins will not sign it.', fault);
+    return { records: bundle.seal(this.signer), traces };
+  }
+
+  private walk(visit?: (row: EventRow) => void): ChainFault | undefined {
+    return verifyStore(this.trail.store, this.trust, (row) => {
+      visit?.(row);
+      return row.seq < this.moment.through;
+    }).fault;
+  }
+
+  /** A whole export reads the chain itself, so that nothing that was done to the index can hide a record from it. */
+  private *selected(): Generator<EventRow, undefined> {
+    const { trail, moment } = this;
+    const { filter } = this.request;
+    const rows = this.complete
+      ? rowsAfter(trail.store, prunedMarker(trail.store).get()?.seq ?? 0)
+      : trail.matching(filter, moment, isByTimeAlone(filter));
+    for (const row of rows) {
+      if (row.seq > moment.through) return;
+      yield row;
+    }
+  }
+
+  private hasContentInRecords(): boolean {
+    for (const { record } of this.selected()) if (abridged(record)) return true;
+    return false;
+  }
+
+  /** A trace has several records. Its last one stands for it, whether or not it has ended. */
+  private standsForTrace({ seq, record }: EventRow): boolean {
+    return record.startsWith('{"type":"trace.ended"') || this.openSeqs.has(seq);
+  }
+
+  private entryOf(row: EventRow): Entry | undefined {
+    const { seq } = row;
+    const event = recordIn(row.record);
+    if (!event || event.type === 'audit.checkpoint') return undefined;
+    if (!('trace' in event)) return { seq, ...event };
+    if (!this.standsForTrace(row)) return undefined;
+    if (!this.request.content) return { seq, type: 'trace', ...withoutContent(event.trace) };
+    const { trace, content } = detailOf(row);
+    return { seq, type: 'trace', ...trace, ...(row.content !== null && { content }) };
+  }
 }

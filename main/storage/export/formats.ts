@@ -1,29 +1,42 @@
 import { stringify } from 'csv-stringify/sync';
-import type { ControlEvent, Gap } from '../../../shared/audit';
-import type { Trace, TraceContent } from '../../../shared/trace';
+import type { ChainFault, ControlEvent, Gap } from '../../../shared/audit';
+import { decidedAt, type Trace, type TraceContent } from '../../../shared/trace';
 import type { TraceFilter } from '../../../shared/trace-filter';
 
-/** One line of a readable export. Gaps come last. */
+/** One line of a readable export. Gaps come last, and then a break in the chain, if there is one. */
 export type Entry =
   | ({ type: 'trace'; seq: number; content?: TraceContent } & Trace)
   | (ControlEvent & { seq: number; at: string })
-  | ({ type: 'gap' } & Gap);
+  | ({ type: 'gap' } & Gap)
+  | ({ type: 'break' } & ChainFault);
+
+/** What an export says of itself. */
+export interface About {
+  filter: TraceFilter;
+  content: boolean;
+  gaps: Gap[];
+  createdAt: string;
+  machine: string;
+  fingerprint: string;
+  fault?: ChainFault;
+}
 
 export interface Format {
-  opening(about: { filter: TraceFilter; gaps: Gap[]; createdAt: string }): string;
-  entry(entry: Entry): string;
-  closing: string;
+  opening(about: About): string;
+  entry(entry: Entry, about: About): string;
+  closing(traces: number): string;
 }
 
 export const JSON_LINES: Format = {
   opening: () => '',
-  entry: (entry) => `${JSON.stringify(entry)}\n`,
-  closing: '',
+  entry: (entry, { machine }) => `${JSON.stringify({ ...entry, machine })}\n`,
+  closing: () => '',
 };
 
 const COLUMNS = (
   'seq type time_utc trace_id id parent_id agent session scope action summary intent runner status code message verdict ' +
-  'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects session_id workspace'
+  'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects session_id workspace ' +
+  'decided_at machine'
 ).split(' ');
 /** Excel holds no more in a cell, and would spill the rest into new rows. */
 const LONGEST_CELL = 32_000;
@@ -34,19 +47,20 @@ const csvLine = (cells: unknown[]) =>
 export const CSV: Format = {
   // Without the mark, Excel reads UTF-8 as the local code page.
   opening: () => `\uFEFF${csvLine(COLUMNS)}`,
-  entry(entry) {
-    const fields = fieldsOf(entry);
+  entry(entry, { machine }) {
+    const fields: Record<string, unknown> = { ...fieldsOf(entry), machine };
     return csvLine(
       COLUMNS.map((column) => fields[column]).map((cell) =>
         typeof cell === 'string' ? cell.trimStart().slice(0, LONGEST_CELL) : cell,
       ),
     );
   },
-  closing: '',
+  closing: () => '',
 };
 
 function fieldsOf(entry: Entry): Record<string, unknown> {
   if (entry.type === 'gap') return { type: 'gap', time_utc: entry.from, summary: describeGap(entry) };
+  if (entry.type === 'break') return { type: 'break', seq: entry.seq, summary: describeBreak(entry) };
   if (entry.type !== 'trace') return { ...entry, ...entry.by, time_utc: entry.at, message: changeOf(entry) };
   const { verdict, decision, effects } = entry;
   return {
@@ -57,6 +71,7 @@ function fieldsOf(entry: Entry): Record<string, unknown> {
     decided_by: verdict?.by,
     reason: verdict?.reason,
     decision: decision?.outcome,
+    decided_at: decidedAt(entry),
     effects: effects && describeEffects(effects),
   };
 }
@@ -71,6 +86,16 @@ export function describeEffects({ files, complete, note }: NonNullable<Trace['ef
     ...(complete ? [] : [`unknown: ${note}`]),
   ].join('\n');
 }
+
+/** `timeOf` writes a time for the reader. */
+export function describeDecision(trace: Trace, timeOf = (iso: string) => iso): string | undefined {
+  const [{ decision }, at] = [trace, decidedAt(trace)];
+  if (!decision || !at) return undefined;
+  const { outcome, reviewer, os_account, channel, comment } = decision;
+  return `${outcome} by ${reviewer} (${os_account}, ${channel}) at ${timeOf(at)}${comment ? `: “${comment}”` : ''}`;
+}
+
+export const describeBreak = ({ message }: ChainFault) => `The audit chain is broken. ${message}`;
 
 export function describeGap({ cause, from, to }: Gap): string {
   if (cause === 'pruned') return `Records up to ${to} were pruned.`;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Verification } from '../../../shared/audit';
+import type { OpenBundle } from '../../../shared/console/traces';
 import { ReinsError } from '../../../shared/errors';
 import { jsonIn } from '../../../shared/json';
 import { TRACE_STATUSES, VERDICTS } from '../../../shared/trace';
@@ -34,7 +34,7 @@ const trace = z.object({
   },
   status: z.enum(TRACE_STATUSES),
   verdict: z.object({ effect: z.enum(VERDICTS), by: text, reason: text }).optional(),
-  decision: person.extend({ outcome: z.enum(['approved', 'denied']) }).optional(),
+  decision: person.extend({ outcome: z.enum(['approved', 'denied']), at: time.optional() }).optional(),
   effects: z.object({ files: z.array(z.object({ path: text, change })), note: text.optional() }).optional(),
   steps: z.array(z.object({ name: text, at_ms: number, detail: text.optional() })),
 });
@@ -49,22 +49,23 @@ const block = z.union([
   z.object({ kind: z.enum(['warning', 'markdown']), text }),
 ]);
 const contentSchema = z
-  .object({ preview: z.array(block).optional(), output: z.array(block).optional() })
+  .object({ intent: text.optional(), preview: z.array(block).optional(), output: z.array(block).optional() })
   .nullable();
 
 /** Verifies a bundle into a store of its own in `folder`, which can then be read like any other. */
-export async function unpackBundle(file: string, folder: string): Promise<Verification> {
+export async function unpackBundle(file: string, folder: string): Promise<OpenBundle['verification']> {
   const db = openStore(folder);
   try {
     const insert = db.prepare('INSERT INTO events VALUES (?, ?, ?, ?)');
+    const open = db.prepare('REPLACE INTO open_traces (id, seq) VALUES (?, ?)');
+    const close = db.prepare('DELETE FROM open_traces WHERE id = ?');
     db.exec('BEGIN');
     const verification = await verifyBundle(file, ({ seq, link, record, content }) => {
-      if (
-        !recordSchema.safeParse(jsonIn(record)).success ||
-        !contentSchema.safeParse(jsonIn(content ?? 'null')).success
-      ) {
+      const event = recordSchema.safeParse(jsonIn(record)).data;
+      if (!event || !contentSchema.safeParse(jsonIn(content ?? 'null')).success)
         throw new ReinsError('INVALID_PARAMS', `Record ${seq} of the bundle is not one that Reins writes.`);
-      }
+      if (event.trace && event.type === 'trace.ended') close.run(event.trace.id);
+      else if (event.trace) open.run(event.trace.id, seq);
       insert.run(seq, link, record, content);
     });
     if (verification.fault)

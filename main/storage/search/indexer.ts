@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import type { AuditRecord } from '../../../shared/audit';
 import { HOUR } from '../../../shared/limits';
 import type { Trace } from '../../../shared/trace';
+import { sha256 } from '../../base/digest';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow, Head } from '../chain/chain';
 import { lastSeq, parseRecord, rowsAfter } from '../chain/records';
 import { type Db, openPrivate } from '../database';
+import { measuresOf } from './tally';
 import { facetsOf, facetTerm, textOf } from './terms';
 
 const TABLES = {
@@ -13,16 +15,14 @@ const TABLES = {
   // Few combinations of agent, scope, verdict and so on occur, so any filter is a short list of these.
   facets:
     'TABLE facets (id INTEGER PRIMARY KEY, agent, scope, authority, verdict, status, reviewer, workspace, UNIQUE (agent, scope, authority, verdict, status, reviewer, workspace))',
-  // Ids are cut to their first 48 bits, and checked against the record.
+  // The columns from `authority` on are what the overview counts.
   traces:
-    'TABLE traces (seq INTEGER PRIMARY KEY, at INTEGER, facet INTEGER, id INTEGER, tree INTEGER, session INTEGER)',
+    'TABLE traces (seq INTEGER PRIMARY KEY, at INTEGER, facet INTEGER, id INTEGER, tree INTEGER, session INTEGER, authority, refused, waited, bucket)',
   words:
     "VIRTUAL TABLE words USING fts5(text, tokenize = 'trigram case_sensitive 1', content = '', contentless_delete = 1)",
   events: 'TABLE events (seq INTEGER PRIMARY KEY, at INTEGER, type TEXT)',
-  hours:
-    'TABLE hours (hour INTEGER PRIMARY KEY, first INTEGER, last INTEGER, traces, refusals, asked, waited)',
-  durations:
-    'TABLE durations (hour INTEGER, authority TEXT, bucket INTEGER, traces, PRIMARY KEY (hour, authority, bucket)) WITHOUT ROWID',
+  // Where in the chain the traces that started in each hour lie.
+  hours: 'TABLE hours (hour INTEGER PRIMARY KEY, first INTEGER, last INTEGER)',
 };
 const INDEXES = `
   CREATE INDEX by_facet ON traces (facet, seq, at);
@@ -31,15 +31,12 @@ const INDEXES = `
   CREATE INDEX by_tree ON traces (tree);
   CREATE INDEX by_type ON events (type);`;
 /** An index of another layout is simply built again. */
-const LAYOUT = 2;
+const LAYOUT = 4;
 const ROWS_PER_COMMIT = 20_000;
 
-export const shortId = (id: string) => parseInt(id.slice(0, 12), 16) || 0;
+/** 48 bits of a hash, since the ids that callers bring with a `traceparent` may all begin alike. */
+export const shortId = (id: string) => parseInt(sha256(id).slice(0, 12), 16);
 export const hourOf = (ms: number) => Math.floor(ms / HOUR);
-
-/** Durations are counted in steps of a quarter of a doubling. */
-export const bucketOf = (ms: number) => Math.round(4 * Math.log2(Math.max(ms, 0.01)));
-export const durationOf = (bucket: number) => 2 ** (bucket / 4);
 
 /** Derives `index.db` from the chain, off the gate's path. It is a finding aid and no evidence, and can be deleted. */
 export class Indexer {
@@ -101,13 +98,10 @@ export class Indexer {
   private adder(): (seq: number, record: AuditRecord) => void {
     const prepare = (sql: string) => this.db.prepare(sql);
     const addEvent = prepare('INSERT INTO events VALUES (?, ?, ?)');
-    const addTrace = prepare('INSERT INTO traces VALUES (?, ?, ?, ?, ?, ?)');
+    const addTrace = prepare('INSERT INTO traces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)');
     const addWords = prepare('INSERT INTO words (rowid, text) VALUES (?, ?)');
-    const addHour = prepare(`
-      INSERT INTO hours VALUES (@hour, @seq, @seq, 1, @refusals, @asked, @waited) ON CONFLICT DO UPDATE
-      SET last = @seq, traces = traces + 1, refusals = refusals + @refusals, asked = asked + @asked, waited = waited + @waited`);
-    const addDuration = prepare(
-      'INSERT INTO durations VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET traces = traces + 1',
+    const addHour = prepare(
+      'INSERT INTO hours VALUES (@hour, @seq, @seq) ON CONFLICT DO UPDATE SET last = @seq',
     );
     const facetOf = this.facetFinder();
 
@@ -117,24 +111,13 @@ export class Indexer {
       } else if (record.type === 'trace.ended') {
         const { trace } = record;
         const [at, facet, text] = [Date.parse(trace.started_at), facetOf(trace), textOf(trace)];
-        const refusals = Number(trace.status === 'denied');
-        addTrace.run(
-          seq,
-          at,
-          facet,
-          shortId(trace.id),
-          shortId(trace.trace_id),
-          trace.session_id && shortId(trace.session_id),
+        const [id, tree, session] = [trace.id, trace.trace_id, trace.session_id].map(
+          (id) => id && shortId(id),
         );
+        const { refused, waited, bucket } = measuresOf(trace);
+        addTrace.run(seq, at, facet, id, tree, session, facetsOf(trace).authority, refused, waited, bucket);
         addWords.run(BigInt(seq), text + facetTerm(facet));
-        addHour.run({
-          hour: hourOf(at),
-          seq,
-          refusals,
-          asked: Number(trace.waited_ms > 0),
-          waited: trace.waited_ms,
-        });
-        if (!refusals) addDuration.run(hourOf(at), facetsOf(trace).authority, bucketOf(trace.duration_ms));
+        addHour.run({ hour: hourOf(at), seq });
       }
     };
   }
@@ -165,7 +148,6 @@ export class Indexer {
       'DELETE FROM words WHERE rowid IN (SELECT seq FROM traces WHERE seq <= ?)',
       'DELETE FROM traces WHERE seq <= ?',
       'DELETE FROM events WHERE seq <= ?',
-      'DELETE FROM durations WHERE hour IN (SELECT hour FROM hours WHERE last <= ?)',
       'DELETE FROM hours WHERE last <= ?',
     ];
     this.db.transaction(() => statements.forEach((sql) => this.db.prepare(sql).run(through))).immediate();

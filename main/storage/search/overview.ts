@@ -1,47 +1,71 @@
+import { Temporal } from 'temporal-polyfill';
 import type { Overview } from '../../../shared/console/traces';
-import { HOUR } from '../../../shared/limits';
-import type { Db } from '../database';
-import { durationOf, hourOf } from './indexer';
+import { DAY, HOUR } from '../../../shared/limits';
+import type { Trace } from '../../../shared/trace';
+import type { Period } from '../../../shared/trace-filter';
+import { addTotals, durationOf, type Figures, noTotals, type Totals, totalsOf } from './tally';
 
 const MOST_PERIODS = 96;
 
-type Totals = Omit<Overview['periods'][number], 'from' | 'to'>;
-const NOTHING: Totals = { traces: 0, refusals: 0, asked: 0, waitedMs: 0 };
+/** Lays the figures of the ended traces, and the traces that are still open, out in the hours or days of `zone`. */
+export function overviewOf(
+  { quarters, durations }: Figures,
+  open: Trace[],
+  period: Period,
+  zone: string,
+): Omit<Overview, 'gaps'> {
+  const counts = [
+    ...quarters,
+    ...open.map((trace): [number, Totals] => [Date.parse(trace.started_at), totalsOf(trace)]),
+  ].sort(([a], [b]) => a - b);
+  const [earliest, latest] = [counts[0]?.[0], counts.at(-1)?.[0]];
+  if (earliest === undefined || latest === undefined) return { step: HOUR, periods: [], authorities: [] };
 
-/** From the hourly counts, so the ends of the period are rounded out to whole hours. */
-export function overviewOf(index: Db, { from, to }: { from?: number; to?: number }): Omit<Overview, 'gaps'> {
-  const known = index
-    .prepare<[], { first: number | null; last: number }>(
-      'SELECT min(hour) AS first, max(hour) AS last FROM hours',
-    )
-    .get();
-  if (!known?.first) return { periods: [], authorities: [] };
-  const first = from === undefined ? known.first : hourOf(from);
-  const last = to === undefined ? Math.max(known.last, first) : hourOf(to - 1);
-  const hours = last - first + 1;
-  const step = hours <= MOST_PERIODS ? 1 : 24 * Math.ceil(hours / 24 / MOST_PERIODS);
+  const { from = -Infinity, to = Infinity } = period;
+  const first = period.from ?? earliest;
+  const { step, spans } = spansOf(first, period.to ?? Math.max(latest, first) + 1, zone);
+  const periods = spans.map(([start, end]) => ({
+    from: Math.max(start, from),
+    to: Math.min(end, to),
+    ...noTotals(),
+  }));
+  for (const [at, totals] of counts) {
+    const own = periods.find(({ to: end }) => at < end);
+    if (own) addTotals(own, totals);
+  }
+  const authorities = [...durations].map(([authority, buckets]) => ({
+    authority,
+    ...percentilesOf(buckets),
+  }));
+  return { step, periods, authorities: authorities.sort((a, b) => a.authority.localeCompare(b.authority)) };
+}
 
-  const totals = index.prepare<[number, number], Totals>(`
-    SELECT total(traces) AS traces, total(refusals) AS refusals, total(asked) AS asked, total(waited) AS waitedMs
-    FROM hours WHERE hour >= ? AND hour < ?`);
-  const periods = Array.from({ length: Math.max(0, Math.ceil(hours / step)) }, (_, at) => {
-    const [start, end] = [first + at * step, Math.min(first + (at + 1) * step, last + 1)];
-    return { from: start * HOUR, to: end * HOUR, ...(totals.get(start, end) ?? NOTHING) };
-  });
+/** Whole hours or days of the zone that cover the time. When its clocks change, a day or even an hour is longer or shorter. */
+function spansOf(from: number, to: number, zone: string): { step: number; spans: [number, number][] } {
+  const days = to - from <= MOST_PERIODS * HOUR ? 0 : Math.ceil((to - from) / DAY / MOST_PERIODS);
+  const floor = (time: Temporal.ZonedDateTime) =>
+    days ? time.startOfDay() : time.subtract({ milliseconds: millisecondsIntoHour(time) });
+  const spans: [number, number][] = [];
+  let start = floor(Temporal.Instant.fromEpochMilliseconds(Math.floor(from)).toZonedDateTimeISO(zone));
+  while (start.epochMilliseconds < to) {
+    const end = days
+      ? start.add({ days }).startOfDay()
+      : start.add({ milliseconds: HOUR - millisecondsIntoHour(start) });
+    spans.push([start.epochMilliseconds, end.epochMilliseconds]);
+    start = end;
+  }
+  return { step: days ? days * DAY : HOUR, spans };
+}
 
-  const counts = index
-    .prepare<[number, number], { authority: string; bucket: number; traces: number }>(
-      'SELECT authority, bucket, sum(traces) AS traces FROM durations WHERE hour BETWEEN ? AND ? GROUP BY 1, 2 ORDER BY 1, 2',
-    )
-    .all(first, last);
-  const authorities = [...new Set(counts.map(({ authority }) => authority))].map((authority) => {
-    const own = counts.filter((count) => count.authority === authority);
-    const traces = own.reduce((sum, count) => sum + count.traces, 0);
-    const percentile = (share: number) => {
-      let seen = 0;
-      return durationOf(own.find((count) => (seen += count.traces) >= traces * share)?.bucket ?? 0);
-    };
-    return { authority, traces, p50Ms: percentile(0.5), p95Ms: percentile(0.95) };
-  });
-  return { periods, authorities };
+const millisecondsIntoHour = ({ minute, second, millisecond }: Temporal.ZonedDateTime) =>
+  (minute * 60 + second) * 1000 + millisecond;
+
+function percentilesOf(buckets: Map<number, number>) {
+  const rising = [...buckets].sort(([a], [b]) => a - b);
+  const traces = rising.reduce((sum, [, count]) => sum + count, 0);
+  const percentile = (share: number) => {
+    let seen = 0;
+    return durationOf(rising.find(([, count]) => (seen += count) >= traces * share)?.[0] ?? 0);
+  };
+  return { traces, p50Ms: percentile(0.5), p95Ms: percentile(0.95) };
 }

@@ -2,41 +2,38 @@ import { ACTIONS, isActionName } from '../../../shared/actions';
 import { clip } from '../../../shared/clip';
 import type { SessionAction, SessionActions, Tally } from '../../../shared/console/session-page';
 import type { Trace } from '../../../shared/trace';
-import { traceOf } from '../chain/records';
-import { shortId } from './indexer';
 import type { TrailSearch } from './trail-search';
 
 const ACTIONS_AT_ONCE = 2000;
 const LONGEST_PROBLEM = 300;
 
-/** A session's actions that ended after the record `after`. */
-export function actionsOf(trail: TrailSearch, session: string, after: number): SessionActions {
-  trail.catchUp();
-  const seqs = trail.index
-    .prepare<[number, number], number>(
-      `SELECT seq FROM traces WHERE session = ? AND seq > ? ORDER BY seq LIMIT ${ACTIONS_AT_ONCE}`,
-    )
-    .pluck()
-    .all(shortId(session), after);
-  const recordAt = trail.store.prepare<[number], string>('SELECT record FROM events WHERE seq = ?').pluck();
-  const traces = seqs.flatMap((seq) => recordAt.get(seq) ?? []).map(traceOf);
+/** A session's actions that ended after the record `after`, and those that are open. */
+export function actionsOf(
+  trail: TrailSearch,
+  session: string,
+  after: number,
+): SessionActions & { open: SessionAction[] } {
+  const { through, open } = trail.now({ session });
+  const seqs = trail.select({ session }).seqs({ after, through }, 'ASC', ACTIONS_AT_ONCE);
   return {
-    ended: traces.filter(({ session_id }) => session_id === session).map(actionOf),
+    ended: trail.listed(seqs).map(({ trace }) => actionOf(trace)),
+    open: open.map(({ trace }) => actionOf(trace)),
     through: seqs.at(-1) ?? after,
     more: seqs.length === ACTIONS_AT_ONCE,
   };
 }
 
-/** Of the actions that have ended. */
 export function talliesOf(trail: TrailSearch, sessions: string[]): Tally[] {
-  trail.catchUp();
-  const count = trail.index.prepare<[number], Tally>(`
-    SELECT count(*) AS actions, total(status = 'denied') AS denied
-    FROM traces CROSS JOIN facets ON facets.id = facet WHERE session = ?`);
-  return sessions.flatMap((session) => count.all(shortId(session)));
+  const { through, open } = trail.now();
+  return sessions.map((session) => {
+    const [{ actions, denied } = { actions: 0, denied: 0 }] = trail
+      .select({ session })
+      .rows<Tally>('count(*) AS actions, total(refused) AS denied', { after: 0, through });
+    return { actions: actions + open.filter(({ trace }) => trace.session_id === session).length, denied };
+  });
 }
 
-export function actionOf(trace: Trace): SessionAction {
+function actionOf(trace: Trace): SessionAction {
   const { id, summary, status, turn, description, subagent, decision, effects, message } = trace;
   const isRefused = decision?.outcome === 'denied';
   return {

@@ -1,6 +1,6 @@
 import { authorityOf } from '../../../shared/intent-uri';
 import type { Trace } from '../../../shared/trace';
-import { type Facet, FACETS, type TraceFilter } from '../../../shared/trace-filter';
+import type { Facet } from '../../../shared/trace-filter';
 
 // The index holds every run of three characters. Padding makes one Chinese character, or two letters, into such a run.
 const PAD = '\u{F0000}';
@@ -34,51 +34,54 @@ export function facetTerm(id: number): string {
   return String.fromCodePoint(0x100000 + (id % 60_000), 0x100000 + Math.floor(id / 60_000), 0x10fffd);
 }
 
-/** An FTS5 query in which everything that was typed is only text. */
-export function queryOf(text: string, facetIds?: number[]): string {
+/** An FTS5 query for any of these texts, each among its own facets. Everything that was typed is only text. */
+export function queryOf(readings: { text: string; facets?: number[] }[]): string {
   const anyOf = (terms: string[]) =>
     `(${terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(' OR ')})`;
-  const words = wordsOf(text).map((word) =>
-    anyOf(word.length === 2 ? AFTER_TWO_LETTERS.map((next) => word + next) : [word]),
-  );
-  return [...words, ...(facetIds ? [anyOf(facetIds.map(facetTerm))] : [])].join(' AND ');
+  const runsOf = (word: string) =>
+    word.length === 2 ? AFTER_TWO_LETTERS.map((next) => word + next) : [word];
+  return readings
+    .filter(({ facets }) => facets?.length !== 0)
+    .map(({ text, facets }) => {
+      const words = wordsOf(text).map((spellings) => spellings.flatMap(runsOf));
+      return `(${[...words, ...(facets ? [facets.map(facetTerm)] : [])].map(anyOf).join(' AND ')})`;
+    })
+    .join(' OR ');
 }
 
-export const isId = (text: string) => /^([0-9a-f]{16}){1,2}$/.test(text);
-
-/** The same test as the index makes, for the few traces that have not ended. */
-export function matchesFilter(
-  trace: Trace,
-  { from = -Infinity, to = Infinity, text = '', session, ...wanted }: TraceFilter,
-): boolean {
-  const [at, facets, searched] = [Date.parse(trace.started_at), facetsOf(trace), textOf(trace)];
-  const has = (facet: Facet, value = facets[facet]) =>
-    value === facets[facet] || (facet === 'scope' && value === trace.workspace);
-  const found = isId(text)
-    ? [trace.id, trace.trace_id].includes(text)
-    : wordsOf(text).every((word) => searched.includes(word));
-  return (
-    found &&
-    at >= from &&
-    at < to &&
-    (session === undefined || session === trace.session_id) &&
-    FACETS.every((facet) => has(facet, wanted[facet]))
-  );
+/** What the query tests, for one trace's `textOf`. */
+export function hasWords(searched: string, text: string): boolean {
+  return wordsOf(text).every((spellings) => spellings.some((word) => searched.includes(word)));
 }
 
-/** One letter alone is looked for as a word. */
-export function wordsOf(text: string): string[] {
+export const isId = (text: string) => /^([0-9a-f]{16}){1,2}$/i.test(text);
+
+/** The spellings of each word: `./a.ts` is also `a.ts`. One letter alone is looked for as a word. */
+export function wordsOf(text: string): string[][] {
   return padded(text)
     .split(' ')
     .filter(Boolean)
-    .map((word) => (word.length === 1 ? ` ${word} ` : word));
+    .map((word) =>
+      [...new Set([word, word.replace(/^\.\/(?=.)/, '')])].map((each) =>
+        each.length === 1 ? ` ${each} ` : each,
+      ),
+    );
 }
 
-function padded(text: string): string {
+/** The text with each path in `root` made relative to it. Undefined if it has no such path. */
+export function relativeTo(root: string, text: string): string | undefined {
+  if (!root) return undefined;
+  const [whole, start] = [` ${folded(text)} `, ` ${folded(root)}`];
+  const relative = whole.replaceAll(`${start}/`, ' ').replaceAll(`${start} `, ' ');
+  return relative === whole ? undefined : relative;
+}
+
+function folded(text: string): string {
   return text
     .toWellFormed()
     .normalize()
     .toLowerCase()
-    .replace(/[\s\p{Cc}\p{Co}]+/gu, ' ')
-    .replace(/[^ -~]/gu, `${PAD}${PAD}$&`);
+    .replace(/[\s\p{Cc}\p{Co}]+/gu, ' ');
 }
+
+const padded = (text: string) => folded(text).replace(/[^ -~]/gu, `${PAD}${PAD}$&`);

@@ -1,35 +1,59 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Statement } from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
 import type { Gap } from '../../../shared/audit';
 import type { EventPage, Overview, TraceFamily, TracePage } from '../../../shared/console/traces';
 import type { Trace } from '../../../shared/trace';
-import { type Facet, FACETS, type TraceFilter } from '../../../shared/trace-filter';
+import { type Facet, FACETS, type Period, type TraceFilter } from '../../../shared/trace-filter';
+import { prunedMarker } from '../chain/anchor';
 import type { EventRow } from '../chain/chain';
-import { detailOf, parseRecord, traceOf } from '../chain/records';
+import { detailOf, lastSeq, ListedTraces, recordIn } from '../chain/records';
 import { type Db, readStore } from '../database';
 import { gapsAmong } from './gaps';
-import { hourOf, Indexer, shortId } from './indexer';
+import { Indexer, shortId } from './indexer';
 import { overviewOf } from './overview';
-import { isId, matchesFilter, queryOf, wordsOf } from './terms';
+import { matchesFilter, Selection } from './selection';
+import { Count, Figures, type Tally } from './tally';
+import { facetsOf } from './terms';
 
 const END = Number.MAX_SAFE_INTEGER;
 const MOST_RELATIVES = 1000;
 const BATCH = 5000;
+/** A long count lets other questions in after this many records. */
+const RECORDS_PER_STEP = 50_000;
+const TALLIES_KEPT = 16;
 
-type Period = Pick<TraceFilter, 'from' | 'to'>;
+interface Listed {
+  seq: number;
+  trace: Trace;
+}
+
+/** The trail at one instant, in which every trace is either open or ended, and never both. */
+export interface Moment {
+  /** Its last record. */
+  through: number;
+  /** The traces that had not ended, each with its latest record, newest first. */
+  open: Listed[];
+}
 
 /** The audit trail of one data folder, for reading. The index finds records; what is shown comes from the chain. */
 export class TrailSearch {
   readonly store: Db;
   private readonly indexer: Indexer;
-  readonly index: Db;
-  private readonly recordAt: Statement<[number], EventRow>;
+  private readonly index: Db;
+  private readonly traces: ListedTraces;
   private readonly wholeAt: Statement<[number], EventRow>;
+  private readonly counts = new LRUCache<string, Count>({ max: TALLIES_KEPT, memoMethod: () => new Count() });
+  private readonly figures = new LRUCache<string, Figures>({
+    max: TALLIES_KEPT,
+    memoMethod: () => new Figures(),
+  });
 
   constructor(folder: string) {
     this.store = readStore(folder);
     this.indexer = new Indexer(this.store, folder);
     this.index = this.indexer.db;
-    this.recordAt = this.store.prepare('SELECT seq, link, record FROM events WHERE seq = ?');
+    this.traces = new ListedTraces(this.store);
     this.wholeAt = this.store.prepare('SELECT * FROM events WHERE seq = ?');
   }
 
@@ -37,24 +61,58 @@ export class TrailSearch {
     this.indexer.catchUp();
   }
 
-  page(filter: TraceFilter, limit: number, before = END): TracePage {
+  /** It has only the open traces that match. */
+  now(filter: TraceFilter = {}): Moment {
+    const openSeqs = this.store.prepare<[], number>('SELECT seq FROM open_traces ORDER BY seq DESC').pluck();
+    const { through, open } = this.store.transaction(() => ({
+      through: lastSeq(this.store),
+      open: this.listed(openSeqs.all()),
+    }))();
     this.catchUp();
-    const seqs = this.select(filter, { after: 0, before, order: 'DESC', limit });
-    return { traces: this.rows(seqs).map(({ record }) => traceOf(record)), next: seqs[limit - 1] };
+    return { through, open: open.filter(({ trace }) => matchesFilter(trace, filter)) };
   }
 
-  /** Oldest first, up to the record `through`. */
-  *matching(filter: TraceFilter, through: number, withEvents: boolean): Generator<EventRow> {
-    this.catchUp();
+  /** The ended traces that match. Take it after `now`, which brings the index up to date. */
+  select(filter: TraceFilter): Selection {
+    return new Selection(this.index, filter);
+  }
+
+  page(filter: TraceFilter, limit: number, before?: number): TracePage {
+    const { through, open } = this.now(filter);
+    const stretch = { after: 0, through: before === undefined ? through : before - 1 };
+    const seqs = this.select(filter).seqs(stretch, 'DESC', limit + 1);
+    const rows = [...(before === undefined ? open : []), ...this.listed(seqs.slice(0, limit))];
+    return {
+      traces: rows.map(({ trace }) => trace),
+      next: seqs.length > limit ? seqs[limit - 1] : undefined,
+    };
+  }
+
+  count(filter: TraceFilter): Promise<number> {
+    return this.tallied(this.counts, filter, ({ traces }, open) => traces + open.length);
+  }
+
+  overview(filter: TraceFilter, zone: string): Promise<Overview> {
+    return this.tallied(this.figures, filter, (figures, open) => ({
+      ...overviewOf(figures, open, filter, zone),
+      gaps: this.gaps(filter),
+    }));
+  }
+
+  /** The latest record of each trace that matches, oldest first. `moment` is that of the same filter. */
+  *matching(filter: TraceFilter, { through, open }: Moment, withEvents: boolean): Generator<EventRow> {
     const { from = 0, to = END } = filter;
+    const selection = this.select(filter);
     const events = 'SELECT seq FROM events WHERE seq > ? AND seq <= ? AND at >= ? AND at < ?';
     for (let after = 0; after < through;) {
-      const traces = this.select(filter, { after, before: through + 1, order: 'ASC', limit: BATCH });
-      const last = traces[BATCH - 1] ?? through;
-      const seqs = [...traces, ...(withEvents ? this.seqs(events, after, last, from, to) : [])].sort(
-        (a, b) => a - b,
-      );
-      for (const seq of seqs) {
+      const ended = selection.seqs({ after, through }, 'ASC', BATCH);
+      const last = ended[BATCH - 1] ?? through;
+      const seqs = [
+        ...ended,
+        ...open.map(({ seq }) => seq).filter((seq) => seq > after && seq <= last),
+        ...(withEvents ? this.seqs(events, after, last, from, to) : []),
+      ];
+      for (const seq of seqs.sort((a, b) => a - b)) {
         const row = this.wholeAt.get(seq);
         if (row) yield row;
       }
@@ -63,32 +121,30 @@ export class TrailSearch {
   }
 
   /** By its own id, or the root of those with that trace id. */
-  find(id: string): TraceFamily | undefined {
-    this.catchUp();
-    const row = this.wholeAt.get(this.identified(id).at(-1)?.seq ?? 0);
+  find(written: string): TraceFamily | undefined {
+    const moment = this.now();
+    const row = this.wholeAt.get(this.identified(written.toLowerCase(), moment).at(-1)?.seq ?? 0);
     if (!row) return undefined;
     const detail = detailOf(row);
-    return { ...detail, ...this.relativesOf(detail.trace) };
-  }
-
-  relativesOf({ id, trace_id, parent_id }: Trace): Pick<TraceFamily, 'parent' | 'children'> {
-    this.catchUp();
-    const children = this.identified(trace_id)
-      .map(({ record }) => traceOf(record))
+    const { id, trace_id, parent_id } = detail.trace;
+    const children = this.identified(trace_id, moment)
+      .map(({ trace }) => trace)
       .filter((other) => other.parent_id === id);
-    const [parent] = parent_id === undefined ? [] : this.identified(parent_id);
-    return { parent: parent && traceOf(parent.record), children: children.slice(0, MOST_RELATIVES) };
+    const [parent] = parent_id === undefined ? [] : this.identified(parent_id, moment);
+    return { ...detail, parent: parent?.trace, children: children.slice(0, MOST_RELATIVES) };
   }
 
   facets(): Record<Facet, string[]> {
-    this.catchUp();
-    const valuesOf = (facet: Facet) =>
-      this.index
+    const open = this.now().open.map(({ trace }) => trace);
+    const valuesOf = (facet: Facet) => {
+      const ended = this.index
         .prepare<[], string>(
-          `SELECT ${facet} FROM facets ${facet === 'scope' ? 'UNION SELECT workspace FROM facets' : ''} EXCEPT SELECT '' ORDER BY 1 LIMIT 1000`,
+          `SELECT ${facet} FROM facets UNION SELECT ${facet === 'scope' ? 'workspace' : facet} FROM facets LIMIT 1000`,
         )
         .pluck()
         .all();
+      return [...new Set([...ended, ...open.map((trace) => facetsOf(trace)[facet])])].filter(Boolean).sort();
+    };
     const [agent = [], scope = [], authority = [], verdict = [], status = [], reviewer = []] =
       FACETS.map(valuesOf);
     return { agent, scope, authority, verdict, status, reviewer };
@@ -116,98 +172,59 @@ export class TrailSearch {
     );
   }
 
-  overview(period: Period): Overview {
-    const gaps = this.gaps(period);
-    return { ...overviewOf(this.index, period), gaps };
-  }
-
   close(): void {
     this.index.close();
     this.store.close();
   }
 
-  private select(
+  /** Brings the filter's tally up to the present, and answers from it and the traces that are open at that moment. */
+  private async tallied<T extends Tally, Answer>(
+    tallies: LRUCache<string, T>,
     filter: TraceFilter,
-    range: { after: number; before: number; order: 'ASC' | 'DESC'; limit: number },
-  ): number[] {
-    const { from = 0, to = END, text = '', session } = filter;
-    if (isId(text)) {
-      const found = this.identified(text).filter(
-        ({ seq, record }) =>
-          seq > range.after && seq < range.before && matchesFilter(traceOf(record), filter),
-      );
-      return (range.order === 'DESC' ? found.reverse() : found).slice(0, range.limit).map(({ seq }) => seq);
+    answer: (tally: T, open: Trace[]) => Answer,
+  ): Promise<Answer> {
+    const keyNow = () => JSON.stringify([filter, prunedMarker(this.store).get()?.seq]);
+    const key = keyNow();
+    for (const tally = tallies.memo(key); keyNow() === key; await setImmediate()) {
+      const { through, open } = this.now(filter);
+      const selection = this.select(filter);
+      const after = Math.max(tally.through, Math.min(selection.first - 1, through));
+      const end =
+        after + RECORDS_PER_STEP < Math.min(selection.last, through) ? after + RECORDS_PER_STEP : through;
+      tally.add(selection, { after, through: end });
+      tally.through = end;
+      if (end === through)
+        return answer(
+          tally,
+          open.map(({ trace }) => trace),
+        );
     }
-
-    const facets = this.facetIds(filter);
-    const hours = this.index
-      .prepare<[number, number], { first: number | null; last: number }>(
-        'SELECT min(first) AS first, max(last) AS last FROM hours WHERE hour BETWEEN ? AND ?',
-      )
-      .get(hourOf(from), hourOf(to));
-    const ofSession = session === undefined ? undefined : this.spanOf(session);
-    if (facets?.length === 0 || !hours?.first || (session !== undefined && !ofSession)) return [];
-
-    const searching = wordsOf(text).length > 0;
-    const [source, seq, values] = searching
-      ? [
-          'words CROSS JOIN traces ON seq = words.rowid WHERE words MATCH ? AND',
-          'words.rowid',
-          [queryOf(text, facets)],
-        ]
-      : [
-          facets
-            ? `traces INDEXED BY ${ofSession ? 'by_session' : 'by_facet'} WHERE facet IN (${facets.join()}) AND`
-            : 'traces WHERE',
-          'seq',
-          [],
-        ];
-    // As integers: FTS5 takes no bound on its rowid from a floating-point number.
-    const bounds = [
-      Math.max(range.after + 1, hours.first, ofSession?.first ?? 0),
-      Math.min(range.before - 1, hours.last, ofSession?.last ?? END),
-    ].map(BigInt);
-    const inSession = ofSession ? `session = ${ofSession.id} AND` : '';
-    const sql = `SELECT seq FROM ${source} ${inSession} ${seq} BETWEEN ? AND ? AND at >= ? AND at < ? ORDER BY ${seq} ${range.order} LIMIT ?`;
-    return this.seqs(sql, ...values, ...bounds, from, to, range.limit);
+    // Retention removed records that had been counted.
+    return this.tallied(tallies, filter, answer);
   }
 
-  /** Where a session's traces lie. Undefined if it has none. */
-  private spanOf(session: string): { id: number; first: number; last: number } | undefined {
-    const id = shortId(session);
-    const [first, last] = ['ASC', 'DESC'].flatMap((order) =>
-      this.seqs(`SELECT seq FROM traces WHERE session = ? ORDER BY seq ${order} LIMIT 1`, id),
-    );
-    if (first === undefined || last === undefined) return undefined;
-    return this.rows([last]).some(({ record }) => traceOf(record).session_id === session)
-      ? { id, first, last }
-      : undefined;
-  }
-
-  /** Undefined when the filter names no facet. */
-  private facetIds(filter: TraceFilter): number[] | undefined {
-    const named = FACETS.filter((facet) => filter[facet] !== undefined);
-    if (named.length === 0) return undefined;
-    return this.seqs(
-      `SELECT id FROM facets WHERE ${named.map((facet) => `? IN (${facet === 'scope' ? 'scope, workspace' : facet})`).join(' AND ')}`,
-      ...named.map((facet) => filter[facet]),
-    );
-  }
-
-  /** In the order in which they ended, so a root comes after its children. */
-  private identified(id: string): EventRow[] {
+  /** Those that ended come first, in that order, and then the open ones, so a root comes after its children. */
+  private identified(id: string, { through, open }: Moment): Listed[] {
     const [column, field] = id.length === 32 ? (['tree', 'trace_id'] as const) : (['id', 'id'] as const);
     const seqs = this.seqs(
-      `SELECT seq FROM traces WHERE ${column} = ? ORDER BY seq DESC LIMIT ${2 * MOST_RELATIVES}`,
+      `SELECT seq FROM traces WHERE ${column} = ? AND seq <= ? ORDER BY seq DESC LIMIT ${2 * MOST_RELATIVES}`,
       shortId(id),
+      through,
     );
-    return this.rows(seqs.reverse()).filter(({ record }) => traceOf(record)[field] === id);
+    return [...this.listed(seqs.reverse()), ...open].filter(({ trace }) => trace[field] === id);
+  }
+
+  listed(seqs: number[]): Listed[] {
+    return seqs.flatMap((seq) => {
+      const trace = this.traces.at(seq);
+      return trace ? [{ seq, trace }] : [];
+    });
   }
 
   private controlEvents(seqs: number[]): EventPage['events'] {
-    return this.rows(seqs).flatMap(({ seq, record }) => {
-      const event = parseRecord(record);
-      return 'trace' in event ? [] : [{ ...event, seq }];
+    return seqs.flatMap((seq) => {
+      const event = recordIn(this.wholeAt.get(seq)?.record ?? '');
+      return !event || 'trace' in event ? [] : [{ ...event, seq }];
     });
   }
 
@@ -216,10 +233,5 @@ export class TrailSearch {
       .prepare<unknown[], number>(sql)
       .pluck()
       .all(...values);
-  }
-
-  /** Content can be megabytes, so it is read only where it is wanted. */
-  private rows(seqs: number[]): EventRow[] {
-    return seqs.flatMap((seq) => this.recordAt.get(seq) ?? []);
   }
 }

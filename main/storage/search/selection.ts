@@ -1,0 +1,135 @@
+import type { Trace } from '../../../shared/trace';
+import { FACETS, type TraceFilter } from '../../../shared/trace-filter';
+import type { Db } from '../database';
+import { hourOf, shortId } from './indexer';
+import { facetsOf, hasWords, isId, queryOf, relativeTo, textOf, wordsOf } from './terms';
+
+// Which traces a filter means. Every list, count and export asks here, and a property test holds the two forms together.
+
+const END = Number.MAX_SAFE_INTEGER;
+
+/** The meaning of a filter, for one trace. It is applied to those that have not ended, which the index does not hold. */
+export function matchesFilter(trace: Trace, filter: TraceFilter): boolean {
+  const { from = -END, to = END, text = '', session } = filter;
+  const [at, facets] = [Date.parse(trace.started_at), facetsOf(trace)];
+  const roots = [trace.scope, trace.workspace ?? ''];
+  const readings = [text, ...roots.flatMap((root) => relativeTo(root, text) ?? [])];
+  return (
+    at >= from &&
+    at < to &&
+    (session === undefined || session === trace.session_id) &&
+    FACETS.every((facet) => {
+      const wanted = filter[facet];
+      return wanted === undefined || (facet === 'scope' ? roots : [facets[facet]]).includes(wanted);
+    }) &&
+    ([trace.id, trace.trace_id, trace.session_id].includes(text.toLowerCase()) ||
+      readings.some((reading) => hasWords(textOf(trace), reading)))
+  );
+}
+
+/** The records after one, up to and with another. */
+export interface Stretch {
+  after: number;
+  through: number;
+}
+
+/** The same meaning, put to the index of ended traces. It holds for the index as it is now. */
+export class Selection {
+  /** What follows `FROM`, ending with a condition. */
+  private readonly source: string;
+  /** The column of record numbers that the source can be read in the order of. */
+  private readonly seq: string = 'seq';
+  private readonly values: Record<string, unknown>;
+  /** Where in the chain its traces can lie. */
+  readonly first: number;
+  readonly last: number;
+
+  constructor(
+    private readonly index: Db,
+    private readonly filter: TraceFilter,
+  ) {
+    const { from = -END, to = END, text = '', session } = filter;
+    const facets = FACETS.some((facet) => filter[facet] !== undefined) ? this.facetIds() : undefined;
+    this.values = { from, to, session: session && shortId(session), id: shortId(text.toLowerCase()) };
+    const conditions = [
+      'at >= @from AND at < @to',
+      ...(session ? ['session = @session'] : []),
+      ...(facets ? [`facet IN (${facets.join()})`] : []),
+    ].join(' AND ');
+
+    const spans = [
+      this.span('min(first), max(last) FROM hours WHERE hour BETWEEN ? AND ?', hourOf(from), hourOf(to)),
+      ...(session ? [this.spanOfSession(shortId(session))] : []),
+    ];
+    this.first = Math.max(...spans.map(([first]) => first ?? END));
+    this.last = facets?.length === 0 ? 0 : Math.min(...spans.map(([, last]) => last ?? 0));
+
+    if (wordsOf(text).length === 0) {
+      const order = session ? 'INDEXED BY by_session' : facets ? 'INDEXED BY by_facet' : '';
+      this.source = `traces ${order} WHERE ${conditions}`;
+      return;
+    }
+    this.values.words = queryOf([{ text, facets }, ...this.readingsInRoots(text)]);
+    if (isId(text)) {
+      this.source = `traces NOT INDEXED WHERE ${conditions} AND seq IN (
+        SELECT seq FROM traces WHERE id = @id OR tree = @id OR session = @id
+        UNION ALL SELECT rowid FROM words WHERE words MATCH @words)`;
+    } else {
+      this.source = `words CROSS JOIN traces ON seq = words.rowid WHERE words MATCH @words AND ${conditions}`;
+      this.seq = 'words.rowid';
+    }
+  }
+
+  seqs(stretch: Stretch, order: 'ASC' | 'DESC', limit: number): number[] {
+    return this.rows<{ seq: number }>('seq', stretch, `ORDER BY ${this.seq} ${order} LIMIT ${limit}`).map(
+      ({ seq }) => seq,
+    );
+  }
+
+  rows<Row>(columns: string, { after, through }: Stretch, ending = ''): Row[] {
+    const [first, last] = [Math.max(after + 1, this.first), Math.min(through, this.last)];
+    if (first > last) return [];
+    const sql = `SELECT ${columns} FROM ${this.source} AND ${this.seq} BETWEEN @first AND @last ${ending}`;
+    // FTS5 takes no bound on its rowid from a floating-point number.
+    return this.index
+      .prepare<[object], Row>(sql)
+      .all({ ...this.values, first: BigInt(first), last: BigInt(last) });
+  }
+
+  /** Traces name files relative to where they worked, so an absolute path is also looked for in that form. */
+  private readingsInRoots(text: string): { text: string; facets: number[] }[] {
+    const roots = this.index
+      .prepare<[], string>('SELECT scope FROM facets UNION SELECT workspace FROM facets')
+      .pluck()
+      .all();
+    return roots.flatMap((root) => {
+      const relative = relativeTo(root, text);
+      return relative === undefined ? [] : [{ text: relative, facets: this.facetIds(root) }];
+    });
+  }
+
+  private facetIds(root?: string): number[] {
+    const wanted = [...FACETS.map((facet) => [facet, this.filter[facet]]), ['scope', root]].filter(
+      ([, value]) => value !== undefined,
+    );
+    const conditions = wanted.map(([facet]) => `? IN (${facet === 'scope' ? 'scope, workspace' : facet})`);
+    return this.index
+      .prepare<unknown[], number>(`SELECT id FROM facets WHERE ${conditions.join(' AND ')}`)
+      .pluck()
+      .all(...wanted.map(([, value]) => value));
+  }
+
+  private spanOfSession(id: number): (number | null)[] {
+    const edge = (which: string) => `(SELECT ${which}(seq) FROM traces WHERE session = ?)`;
+    return this.span(`${edge('min')}, ${edge('max')}`, id, id);
+  }
+
+  private span(select: string, ...values: number[]): (number | null)[] {
+    return (
+      this.index
+        .prepare<number[], (number | null)[]>(`SELECT ${select}`)
+        .raw()
+        .get(...values) ?? []
+    );
+  }
+}
