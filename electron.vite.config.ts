@@ -21,6 +21,7 @@ export default defineConfig({
           'script-worker': 'main/features/scripts/script-worker.ts',
           'sqlite-process': 'main/features/database/sqlite-process.ts',
           'audit-worker': 'main/storage/audit-worker.ts',
+          'history-worker': 'main/features/history/worker.ts',
           'telemetry-worker': 'main/features/telemetry/worker.ts',
         },
         output: commonJs,

@@ -24,10 +24,10 @@ export function startControlPlane(options: Options) {
     // These two start before anything is recorded, and close last: telemetry after the closing checkpoint, to send it.
     const features = new Features(defer);
     features.add(startTelemetry(records));
-    const { exports, interrupted } = features.add(await startAudit(records));
+    const { exports } = features.add(await startAudit(records));
 
     const core = buildCore(options, records, features, defer);
-    const added = addFeatures(features, core, { ...options, approvals: core.approvals, interrupted });
+    const added = addFeatures(features, core, { ...options, approvals: core.approvals });
     await openEntries(options, core, added, defer);
     // The demo's agent is revoked first, so that its session is not kept for the next run.
     defer(() => added.demo.close());
@@ -55,7 +55,7 @@ export function startDryRun(options: Options) {
     );
     return {
       ...core,
-      ...addFeatures(features, core, { ...options, approvals: core.approvals, interrupted: [] }),
+      ...addFeatures(features, core, { ...options, approvals: core.approvals }),
     };
   });
 }

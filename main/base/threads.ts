@@ -32,7 +32,7 @@ export function serveParent(functions: object): (share: number) => void {
   return (share) => void parent.progress.asEvent(share);
 }
 
-/** A worker that is started when it is needed, and stopped after a minute with nothing to do. */
+/** A worker that is started when it is needed, and stopped once it has had nothing to do for a while. */
 export class Thread<Functions extends object> {
   onProgress?: (share: number) => void;
   private running?: { worker: Worker; rpc: Remote<Functions> };
@@ -44,6 +44,7 @@ export class Thread<Functions extends object> {
     private readonly file: string,
     private readonly workerData: unknown,
     private readonly clock: Clock,
+    private readonly idleMs = MINUTE,
   ) {}
 
   async use<T>(work: (functions: Remote<Functions>) => Promise<T>): Promise<T> {
@@ -54,7 +55,7 @@ export class Thread<Functions extends object> {
       return await work((this.running ??= this.start()).rpc);
     } finally {
       if (--this.busy === 0 && this.running)
-        this.cancelIdle = this.clock.after(MINUTE, () => void this.stop());
+        this.cancelIdle = this.clock.after(this.idleMs, () => void this.stop());
     }
   }
 

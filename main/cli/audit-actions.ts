@@ -13,6 +13,7 @@ import { type Remote, Thread } from '../base/threads';
 import { terminalPerson } from '../core/sessions/preferences';
 import { exportEvent } from '../features/audit/export-event';
 import { recordFromOutside } from '../features/audit/outside';
+import { undoersIn } from '../features/history/offline';
 import { followLinks } from '../platform/paths';
 import { dataFolder } from '../platform/user-folders';
 import type { AuditWork } from '../storage/audit-worker';
@@ -73,7 +74,10 @@ export function show(id: string, options: GlobalOptions): void {
   trail.close();
   if (!found) throw new ReinsError('NOT_FOUND', `There is no trace ${id}. See \`reins audit list\`.`);
   const { trace, ...rest } = found;
-  print(options, { ...trace, ...rest }, () => describeTrace(found));
+  const undoers = undoersIn(folderOf(options), trace.id);
+  print(options, { ...trace, ...rest, undone_by: undoers.length > 0 ? undoers : undefined }, () =>
+    describeTrace(found, undoers),
+  );
 }
 
 export async function exportTo(

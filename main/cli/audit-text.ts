@@ -21,7 +21,7 @@ export function describeEvent(event: EventPage['events'][number]): string {
   );
 }
 
-export function describeTrace({ trace, content, parent, children }: TraceFamily): string {
+export function describeTrace({ trace, content, parent, children }: TraceFamily, undoers: string[]): string {
   const { verdict, effects } = trace;
   const facts = {
     Session: `${trace.session}${trace.session_id ? ` (${trace.session_id})` : ''}`,
@@ -31,16 +31,18 @@ export function describeTrace({ trace, content, parent, children }: TraceFamily)
     Decision: describeDecision(trace, timeOf),
     Failure: trace.code && `${trace.code}: ${trace.message}`,
     Changed: effects && describeEffects(effects).replaceAll('\n', ', '),
+    Commits: effects?.commits?.map(({ hash, subject }) => `${hash} ${subject}`).join(', '),
+    'Left out': effects?.left_out?.join(', '),
+    Undone: undoers.length > 0 && `by ${undoers.join(', ')}`,
     Steps: trace.steps.map(({ name, at_ms }) => `${name} at ${at_ms} ms`).join(', '),
     Trace: trace.trace_id,
     Parent: parent?.id,
     Children: children.map(({ id }) => id).join(', '),
   };
   const lines = Object.entries(facts).flatMap(([name, value]) => (value ? `${name.padEnd(9)} ${value}` : []));
-  const blocks = [...(content.preview ?? []), ...(content.output ?? [])].flatMap((block) => [
-    '',
-    ...textOf(block).split('\n'),
-  ]);
+  const blocks = [...(content.preview ?? []), ...(content.output ?? []), ...(content.changes ?? [])].flatMap(
+    (block) => ['', ...textOf(block).split('\n')],
+  );
   return [
     traceLine(trace),
     ...[...lines, ...blocks].map((line) => line.split('\t').map(printable).join('\t')),

@@ -21,6 +21,12 @@ export function addAudit(program: Command): void {
     .argument('<id>', 'its id or trace_id')
     .action(async (id: string, _, self: Command) => (await actions()).show(id, self.optsWithGlobals()));
 
+  command('diff', "print a session's changes as one patch")
+    .option('--session <id>', "a trace's session_id")
+    .option('--trace <id>', 'only the changes of this trace')
+    .option('--root <folder>', 'a worktree that the session worked in')
+    .action(async (_, self: Command) => (await import('./audit-diff')).diff(self.optsWithGlobals()));
+
   withFilter(command('export', 'write the traces that match to a file'))
     .addOption(new Option('--format <format>').choices(EXPORT_FORMATS).default('jsonl'))
     .requiredOption('--out <file>', 'the file to write')

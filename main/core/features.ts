@@ -17,6 +17,8 @@ export interface Feature {
   methods?: Partial<Handlers>;
   /** Its part of the console's `status`. */
   status?(): Partial<Status> | Promise<Partial<Status>>;
+  /** Something that a session must be told with its next call. It is given once. */
+  newsFor?(session: Session): string | undefined;
   /** Called when Reins starts to serve, which a dry run never does. */
   open?(): void;
   close?(): unknown;
@@ -61,6 +63,10 @@ export class Features {
       session,
     );
     return this.all.find(({ actions }) => actions?.[action])?.offers?.(session, fitsMode) ?? fitsMode;
+  }
+
+  newsFor(session: Session): string | undefined {
+    return this.all.flatMap((feature) => feature.newsFor?.(session) ?? []).join(' ') || undefined;
   }
 
   async status(): Promise<Partial<Status>> {

@@ -30,20 +30,14 @@ interface Start {
   approvals: Approvals;
   /** The path of Pling's tenants file. */
   gatewayConfig?: string;
-  /** The ids of the traces that the last run left unfinished. */
-  interrupted: string[];
 }
 
 /** One line for each feature. One that builds on another is handed it here. Gives those that the entries and hosts use. */
-export function addFeatures(
-  features: Features,
-  services: Services,
-  { approvals, gatewayConfig, interrupted }: Start,
-) {
+export function addFeatures(features: Features, services: Services, { approvals, gatewayConfig }: Start) {
   const pages = features.add(startPages(services, gatewayConfig));
-  const history = features.add(startHistory(services, interrupted));
+  const history = features.add(startHistory(services));
   const shell = features.add(startShell(services, history));
-  const servers = features.add(startServers(services));
+  const servers = features.add(startServers(services, history));
   const skills = features.add(startSkills(services));
   const delegates = features.add(startDelegates(services));
   const rules = features.add(startRules(services));
@@ -56,7 +50,7 @@ export function addFeatures(
   features.add(startWorktrees(services));
   features.add(startMemory(services));
   features.add(startNotifications(services));
-  features.add(startClientTools());
+  features.add(startClientTools(history));
   features.add(startApp(services));
   features.add(startPause(services, approvals));
   features.add(startApprovals(services, approvals));

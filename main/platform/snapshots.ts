@@ -57,7 +57,7 @@ export function replaceFile(
     (folder, name) => {
       const draft = draftOf(traceId);
       try {
-        writeDraft(folder, draft, next);
+        writeDraft(folder, draft, [next.bytes], next, { sync: true });
         if (expected) {
           assertHolds(folder, name, path, expected);
           fs.renameSync(folder.at(draft), folder.at(name));
@@ -75,7 +75,7 @@ export function replaceFile(
 }
 
 /** Not built from the file's name, which may already be as long as a name can be. */
-const draftOf = (traceId: string) => `.reins-${traceId}.tmp`;
+export const draftOf = (traceId: string) => `.reins-${traceId}.tmp`;
 
 /** After a crash: removes what a write to `path` may have left beside it. */
 export function discardDraft(workspace: LocatedFolder, path: string, traceId: string): void {
@@ -135,14 +135,20 @@ function assertHolds(folder: Folder, name: string, path: string, expected: Snaps
   throw new ReinsError('FILE_CHANGED', `${path} changed meanwhile, and was left as it is. Read it again.`);
 }
 
-function writeDraft(folder: Folder, name: string, { bytes, mode, owner }: Snapshot): void {
+export function writeDraft(
+  folder: Folder,
+  name: string,
+  chunks: Iterable<Buffer>,
+  { mode, owner }: Omit<Snapshot, 'bytes'>,
+  { sync }: { sync: boolean },
+): void {
   const descriptor = folder.open(name, O_WRONLY | O_CREAT | O_EXCL, 0o600);
   try {
-    fs.writeFileSync(descriptor, bytes);
+    for (const chunk of chunks) fs.writeFileSync(descriptor, chunk);
     if (owner) keepOwner(descriptor, owner);
     // The mode given to open is cut down by the umask.
     fs.fchmodSync(descriptor, mode);
-    fs.fsyncSync(descriptor);
+    if (sync) fs.fsyncSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
@@ -170,7 +176,7 @@ function renameWithoutReplacing(from: string, to: string): void {
   fs.unlinkSync(from);
 }
 
-function discard(draft: string): void {
+export function discard(draft: string): void {
   try {
     fs.unlinkSync(draft);
   } catch {

@@ -105,6 +105,7 @@ export function buildCore(options: Options, records: Records, features: Features
     guard,
     sessions,
     pause,
+    features,
     recorder: { trail, redactor, clock, log },
   });
 

@@ -4,7 +4,10 @@ import type { Work } from '../../shared/console/history';
 import { Button } from '../ui/button';
 import { RollbackDialog } from './rollback-dialog';
 
-interface RollbackButtonProps extends Pick<ComponentProps<typeof Button>, 'variant' | 'aria-label'> {
+interface RollbackButtonProps extends Pick<
+  ComponentProps<typeof Button>,
+  'variant' | 'disabled' | 'aria-label'
+> {
   work: Work;
   label?: string;
 }

@@ -45,7 +45,9 @@ export function TraceDetail({ id }: { id: string }) {
             <>
               <Outcome trace={trace} />
               <Authority trace={trace} />
-              {trace.effects && <ObservedEffects trace={trace} effects={trace.effects} />}
+              {trace.effects && (
+                <ObservedEffects trace={trace} effects={trace.effects} diffs={content?.changes} />
+              )}
               <Content title="Preview" blocks={content?.preview} />
               <Content title="Output" blocks={content?.output} />
               <Relatives title="Parent trace" traces={parent ? [parent] : []} />

@@ -10,6 +10,12 @@ const replacement = z.strictObject({
   replace_all: z.boolean().optional(),
 });
 
+const takenBack = {
+  paths: z.array(path).optional().describe('Only these files'),
+  keep: z.array(path).optional().describe('Files to leave as they are'),
+  restore: z.array(path).optional().describe('Files to restore even where later changes are lost'),
+};
+
 export const FILE_ACTIONS = {
   'tool/file/read': {
     tool: 'read_file',
@@ -91,7 +97,21 @@ export const FILE_ACTIONS = {
     effect: 'write',
     attempt: 'undo the changes of {trace}',
     description: 'Put files back as they were before a traced action. Only a person can.',
-    params: z.strictObject({ trace: text(200), paths: z.array(path) }),
+    params: z.strictObject({ trace: text(200), ...takenBack }),
+    where: [],
+  },
+  'tool/file/rollback': {
+    only: 'person',
+    effect: 'write',
+    attempt: "roll back a session's changes",
+    description:
+      'Put files and branches back as they were before a session, or a part of it. Only a person can.',
+    params: z.strictObject({
+      session: text(200),
+      since: z.int().optional().describe('Only the changes from this time on, in milliseconds'),
+      root: path.optional().describe('The worktree that the session worked in'),
+      ...takenBack,
+    }),
     where: [],
   },
 } as const satisfies Record<string, ActionSpec>;

@@ -1,13 +1,26 @@
 // npm run bench [-- NAME... --traces N --data-dir DIR]. docs/performance.md has the method and the figures.
 import { parseArgs } from 'node:util';
 import { deciding } from './deciding.ts';
+import { history } from './history.ts';
 import { command, files, hook, isolation } from './latency.ts';
 import { sessions } from './sessions.ts';
 import { agents, rest } from './throughput.ts';
 import { trail } from './trail.ts';
 import { window } from './window.ts';
 
-const BENCHMARKS = { files, agents, rest, deciding, command, hook, sessions, isolation, window, trail };
+const BENCHMARKS = {
+  files,
+  agents,
+  rest,
+  deciding,
+  command,
+  history,
+  hook,
+  sessions,
+  isolation,
+  window,
+  trail,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

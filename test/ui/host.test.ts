@@ -68,18 +68,17 @@ describe.runIf(canRunBrowser('host work in the interface'))('host work in the in
     expect(shop.readCart()).toBe(CART);
   });
 
-  test('a command’s files are undone only by choice, and never over a later save', async () => {
+  test('a command’s files are undone by choice, and not over a later save unasked', async () => {
     const { page, shop, agent } = await reins.withAgent();
     const result = agent.call('run_shell', { command: 'echo x | tee src/cart.ts 笔记.txt saved.txt' });
     await button(page, 'Approve').click();
     expect(await result).toMatchObject({ status: 'ok' });
     writeFileSync(join(shop.root, 'saved.txt'), 'mine');
     await openUndo(page, /tee/);
-    const file = (name: string) => page.getByRole('checkbox', { name: `${name} changed while this ran` });
-    expect(await button(page, 'Undo 0 files').isDisabled()).toBe(true);
-    expect(await file('saved.txt').isDisabled()).toBe(true);
-    await page.getByText('Cannot be restored.').waitFor();
-    await file('src/cart.ts').check();
+    await page.getByText('saved.txt has changed since').waitFor();
+    expect(await button(page, 'Undo 2 files').isDisabled()).toBe(true);
+    await page.getByRole('radio', { name: 'Keep it as it is' }).check();
+    await page.getByRole('checkbox', { name: '笔记.txt is removed' }).uncheck();
     await expectAccessible(page);
     await button(page, 'Undo 1 file').click();
     await button(page, 'Done').click();
@@ -87,6 +86,7 @@ describe.runIf(canRunBrowser('host work in the interface'))('host work in the in
     expect(existsSync(join(shop.root, '笔记.txt'))).toBe(true);
     expect(readFileSync(join(shop.root, 'saved.txt'), 'utf8')).toBe('mine');
     expect(await page.getByRole('article').getByText('changed while this ran').count()).toBe(3);
+    await page.getByText('Undone: 1 file.').waitFor();
   });
 
   test('a background command is listed in Sessions until it is stopped', async () => {

@@ -1,15 +1,11 @@
-import { structuredPatch } from 'diff';
 import { formatBytes } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
+import { hunksBetween } from '../../base/line-diff';
 import { textOf } from '../../base/text';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { dotenvMask } from '../secrets/redactor';
-
-/** The search for a shortest diff is quadratic. Past this many edits the changed region is shown whole. */
-const MOST_EDITS = 400;
-const CONTEXT = 3;
 
 export function changeOf(before: unknown, after: unknown): FileChange['change'] {
   return before === undefined ? 'created' : after === undefined ? 'deleted' : 'modified';
@@ -31,34 +27,6 @@ export function diffBlock(path: string, before: Buffer | undefined, after: Buffe
     };
   }
   const texts = [oldText, newText] as const;
-  const patch = hunks(...texts);
+  const patch = hunksBetween(...texts);
   return { kind: 'diff', path, change, patch: isSecretPath(path) ? dotenvMask([...texts])(patch) : patch };
-}
-
-function hunks(before: string, after: string): string {
-  const patch =
-    before &&
-    after &&
-    structuredPatch('', '', before, after, '', '', { context: CONTEXT, maxEditLength: MOST_EDITS });
-  return (patch ? patch.hunks : [wholeHunk(before, after)])
-    .map(({ oldStart, oldLines, newStart, newLines, lines }) =>
-      [
-        `@@ -${oldLines && oldStart},${oldLines} +${newLines && newStart},${newLines} @@`,
-        lines.join('\n'),
-      ].join('\n'),
-    )
-    .join('\n');
-}
-
-function wholeHunk(before: string, after: string) {
-  const [removed, added] = [marked('-', before), marked('+', after)];
-  const lines = [...removed.lines, ...added.lines];
-  return { oldStart: 1, oldLines: removed.count, newStart: 1, newLines: added.count, lines };
-}
-
-function marked(mark: string, text: string): { lines: string[]; count: number } {
-  const lines = text.split('\n').map((line) => mark + line);
-  const ended = text === '' || text.endsWith('\n');
-  if (ended) lines.pop();
-  return { count: lines.length, lines: ended ? lines : [...lines, '\\ No newline at end of file'] };
 }

@@ -12,7 +12,7 @@ const PATIENCE_MS = HOUR;
 
 const CLIENT_RUNS: Block = {
   kind: 'facts',
-  rows: [['Runs', "In the client, with your access: Reins' sandbox and undo do not apply"]],
+  rows: [['Runs', "In the client, with your access: Reins' sandbox does not apply"]],
 };
 
 /** The runner of one call that a client makes with its own tool, from the hook that asks to the hook that reports. */

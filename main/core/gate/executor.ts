@@ -119,6 +119,8 @@ export interface Outcome {
   output?: Block[];
   exitCode?: number | null;
   effects?: Effects;
+  /** For the trace: the diffs of those effects. */
+  changes?: Block[];
   /** A failure that still has something to report. One that has nothing is thrown. */
   error?: ReinsError;
   /** What is left to do, once its lock and slot have been given back. A child that needs the same pool is sent from here. */

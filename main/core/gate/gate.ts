@@ -1,6 +1,8 @@
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
+import { authorityOf } from '../../../shared/intent-uri';
 import type { Result } from '../../../shared/trace';
+import type { Features } from '../features';
 import type { Sessions } from '../sessions/sessions';
 import { Call, EndedElsewhere } from './call';
 import type { Calls } from './calls';
@@ -27,6 +29,7 @@ interface Services {
   sessions: Sessions;
   pause: Pause;
   recorder: Recorder;
+  features: Pick<Features, 'newsFor'>;
 }
 
 /** The one road: join a retry, judge, ask, wait for a turn, judge again, record, run once, record. */
@@ -58,14 +61,23 @@ export class Gate {
 
   /** Never rejects: whatever happens becomes a recorded result. */
   private async pass(call: Call): Promise<Result> {
-    const outcome = await this.carryOut(call)
+    const outcome: Outcome = await this.carryOut(call)
       .catch((error: unknown) =>
         error instanceof EndedElsewhere ? error.outcome : { error: toReinsError(error) },
       )
       .then((given) => this.services.guard.settle(call, given))
       .catch((error: unknown) => ({ error: toReinsError(error) }));
     if (call.trace.mayChangeThings) this.services.review.noteChange(call);
-    return call.trace.end(outcome);
+    const notice = this.newsFor(call.request);
+    return call.trace.end(notice ? { ...outcome, data: { ...outcome.data, notice } } : outcome);
+  }
+
+  /** Only a result of Reins' own that goes straight to the agent can carry news. A hook's reply takes its own. */
+  private newsFor(request: Request): string | undefined {
+    if (!isFromAgent(request) || request.sentBy || request.runner !== REINS) return undefined;
+    return authorityOf(request.intent.action) === 'tool'
+      ? this.services.features.newsFor(request.session)
+      : undefined;
   }
 
   private async carryOut(call: Call): Promise<Outcome> {

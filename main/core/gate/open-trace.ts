@@ -219,6 +219,14 @@ export class OpenTrace {
     const failure = error && { code: error.code, message: this.mask(error.message) };
     const [effects, output] = [maskAll(seen, this.mask), maskAll(outcome.output, this.mask)];
 
+    const previewed = new Set(
+      outcome.changes && this.content?.preview?.map((block) => JSON.stringify(block)),
+    );
+    const changes = maskAll(outcome.changes, this.mask)?.filter(
+      (block) => !previewed.has(JSON.stringify(block)),
+    );
+    if (changes?.length) this.content = { ...this.content, changes };
+
     Object.assign(trace, { status, effects, ...failure } satisfies Partial<Trace>);
     if (error?.code === 'OUTCOME_UNKNOWN') trace.status = 'unknown';
     else if (error?.code === 'CANCELLED' && status === 'denied') trace.status = 'cancelled';

@@ -3,8 +3,12 @@ import type { Result } from '../../../shared/trace';
 
 /** Some clients show a model only the text and others only the structure, so each tells all that matters. */
 export function toolResult(result: Result): CallToolResult {
+  const { notice, ...told } = result;
   return {
-    content: textsOf(result).map((text) => ({ type: 'text', text })),
+    content: [...textsOf(told), ...(typeof notice === 'string' ? [notice] : [])].map((text) => ({
+      type: 'text',
+      text,
+    })),
     structuredContent: result,
     isError: result.status === 'denied' || result.status === 'error',
   };

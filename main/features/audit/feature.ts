@@ -65,7 +65,7 @@ export async function startAudit(
   });
   await checkpoints.open();
   const running = runningCell(state);
-  const interrupted = await recordStart(db, trail, running);
+  await recordStart(db, trail, running);
 
   const watch = new TraceWatch(settings, clock, alerts.advise.bind(alerts));
   trail.events.on('appended', ({ seq }, event) => {
@@ -86,5 +86,5 @@ export async function startAudit(
       await checkpoints.close();
     },
   };
-  return { ...feature, exports, interrupted };
+  return { ...feature, exports };
 }

@@ -18,12 +18,11 @@ export function recordCrash(db: Db, trail: Trail, running: Cell<true>): void {
   trail.change({ type: 'app.crashed', summary, before: lastSeen }, () => running.clear());
 }
 
-/** Records this start, and what became of the last run. Gives the ids of the traces that it cut short. */
-export async function recordStart(db: Db, trail: Trail, running: Cell<true>): Promise<string[]> {
+/** Records this start, and what became of the last run. */
+export async function recordStart(db: Db, trail: Trail, running: Cell<true>): Promise<void> {
   recordCrash(db, trail, running);
-  const interrupted = await endOpenTraces(trail);
+  await endOpenTraces(trail);
   trail.change({ type: 'app.started', summary: `Reins ${VERSION} started.` }, () => running.set(true));
-  return interrupted.map(({ trace }) => trace.id);
 }
 
 export function recordStop(trail: Trail, running: Cell<true>): void {

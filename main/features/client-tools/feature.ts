@@ -1,9 +1,10 @@
 import { isSubagentTool } from '../../clients/registry';
 import type { Feature } from '../../core/features';
 import { escapePattern } from '../../core/policy/patterns';
+import type { History } from '../history/feature';
 
 /** A client's own tools that Reins has no action for. */
-export const startClientTools = (): Feature => ({
+export const startClientTools = ({ observer }: History): Feature => ({
   actions: {
     'tool/client/call': {
       client: ({ tool, input }, context) => ({
@@ -17,8 +18,13 @@ export const startClientTools = (): Feature => ({
             suggest: { tool: escapePattern('tool', tool) },
           },
         ],
-        prepare: () =>
-          context.handOver([{ kind: 'code', label: 'Input', text: JSON.stringify(input ?? {}, null, 2) }]),
+        prepare() {
+          const operation = context.handOver([
+            { kind: 'code', label: 'Input', text: JSON.stringify(input ?? {}, null, 2) },
+          ]);
+          // Each thing that a subagent does comes through the hook by itself.
+          return isSubagentTool(tool) ? operation : observer.watching(context.workspace, operation);
+        },
       }),
     },
   },

@@ -15,6 +15,7 @@ import type { FileScope, Use } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
 import { below, followLinks, resolvePath } from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
+import type { Observer } from '../history/feature';
 import { replaceEach } from './replace-text';
 
 type Change = Params<'tool/file/apply'>['changes'][number];
@@ -26,6 +27,7 @@ export class ClientFiles {
   constructor(
     private readonly scope: FileScope,
     private readonly home: string,
+    private readonly observer: Observer,
   ) {}
 
   locate(
@@ -72,20 +74,23 @@ export class ClientFiles {
           ? []
           : [change.path, change.to].map((path) => this.locate(context, 'tool/file/move', path, 'write'));
       const summary = `${verb === 'patch' ? 'edit' : verb} ${from.shown}${moves[1] ? ` and move it to ${moves[1].shown}` : ''}`;
-      return { change, ...from, summary, parts: [from.part, ...moves.map(({ part }) => part)] };
+      const writes = [from, ...moves].flatMap(({ absolute, part }) => (part.kind === 'read' ? [] : absolute));
+      return { change, ...from, summary, writes, parts: [from.part, ...moves.map(({ part }) => part)] };
     });
     return {
       summary: located.map(({ summary }) => summary).join(', '),
       parts: located.flatMap(({ parts }) => parts),
-      prepare() {
+      prepare: () => {
         const contents = located.map(({ absolute }) => contentAt(absolute));
-        return context.handOver(
+        const operation = context.handOver(
           located.flatMap(({ change, shown }, at) => blocksOf(change, shown, contents[at])),
           {
             state: contents.map((bytes) => bytes && sha256(bytes)).join(),
             files: located.map(({ absolute }) => absolute),
           },
         );
+        const named = [...new Set(located.flatMap(({ writes }) => writes))];
+        return this.observer.watching(context.workspace, operation, { kind: 'tool', named });
       },
     };
   }

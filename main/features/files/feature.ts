@@ -14,9 +14,9 @@ import { writeFile } from './write-file';
 
 export function startFiles(
   { scope, redactor, clock, env }: Needs<'scope' | 'redactor' | 'clock' | 'env'>,
-  { editor }: History,
+  { editor, observer }: History,
 ): Feature {
-  const own = new ClientFiles(scope, homeFolder(env));
+  const own = new ClientFiles(scope, homeFolder(env), observer);
   return {
     actions: {
       'tool/file/read': {

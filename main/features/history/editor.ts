@@ -4,8 +4,8 @@ import { changeOf, diffBlock } from '../../core/approvals/diff';
 import type { Outcome, Operation } from '../../core/gate/executor';
 import type { Workspace } from '../../core/sessions/workspaces';
 import { joinAsWritten } from '../../platform/paths';
-import { discardDraft, removeFile, replaceFile, type Snapshot, stateOf } from '../../platform/snapshots';
-import type { UndoStore } from './undo-store';
+import { removeFile, replaceFile, type Snapshot, stateOf } from '../../platform/snapshots';
+import type { Observer } from './observer';
 
 /** One file going from `before` to `after`, and only from `before`. Undefined is no file. */
 export interface Edit {
@@ -16,36 +16,29 @@ export interface Edit {
 
 /** Every change that a file tool makes goes through here, and can be undone. */
 export class Editor {
-  constructor(private readonly undo: UndoStore) {}
+  constructor(private readonly observer: Observer) {}
 
   plan(workspace: Workspace, edits: Edit[], data?: Outcome['data']): Operation {
     const states = edits.map(({ before, after }) => ({ before: stateOf(before), after: stateOf(after) }));
     const real = edits.filter((_, at) => states[at]?.before !== states[at]?.after);
+    const files = edits.map(({ path }) => joinAsWritten(workspace.root, path));
     return {
       preview: () => edits.map(({ path, before, after }) => diffBlock(path, before?.bytes, after?.bytes)),
       basis: {
         state: states.map(({ before }) => before).join(),
-        files: edits.map(({ path }) => joinAsWritten(workspace.root, path)),
+        files,
       },
-      run: ({ traceId }) => {
-        const entries = real.map(({ path, before, after }) => ({
-          path,
-          change: changeOf(before, after),
-          before,
-          after: stateOf(after),
-        }));
-        if (entries.length > 0) this.undo.keep(traceId, { workspace, by: 'tool', entries });
-        return { data, ...apply(workspace, real, traceId) };
+      run: async (run) => {
+        const watch = await this.observer.watch(workspace, run, { kind: 'tool', named: files });
+        try {
+          // An edit that could not be undone is not made.
+          if (watch.failure) throw toReinsError(watch.failure);
+          return { data, ...apply(workspace, real, run.traceId) };
+        } finally {
+          await watch.end({ diffs: false });
+        }
       },
     };
-  }
-}
-
-/** What is kept for undo is written first, so it names every file that an interrupted edit could have begun. */
-export function tidyAfterCrash(undo: UndoStore, interrupted: string[]): void {
-  for (const id of interrupted) {
-    const kept = undo.find(id);
-    for (const { path } of kept?.entries ?? []) if (kept) discardDraft(kept.workspace, path, id);
   }
 }
 

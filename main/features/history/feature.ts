@@ -1,58 +1,58 @@
-import type { historyMethods } from '../../../shared/console/history';
-import { ReinsError } from '../../../shared/errors';
-import { createIntent } from '../../../shared/intent';
-import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
-import { maskAll } from '../../core/secrets/redactor';
 import type { Needs } from '../services';
-import { Editor, tidyAfterCrash } from './editor';
+import { Brake } from './brake';
+import { Editor } from './editor';
+import { HistoryThread } from './history-thread';
+import { historyHandlers } from './methods';
+import { News } from './news';
 import { Observer } from './observer';
-import { keptFor, previewUndo, undoFiles } from './undo';
-import { UndoStore } from './undo-store';
+import { takingBack } from './take-back';
 
+export type { Brake } from './brake';
 export type { Edit, Editor } from './editor';
-export type { Observer } from './observer';
+export type { Observer, Watch } from './observer';
 
 export interface History extends Feature {
   /** Makes a file tool's changes, so that they can be undone. */
   editor: Editor;
-  /** Finds what a command changed, so that it can be undone. */
+  /** Records what a command or a client's own tool changes, so that it can be undone. */
   observer: Observer;
+  brake: Brake;
 }
 
-/** What actions changed, and taking it back. `interrupted` are the traces that the last run left unfinished. */
+/** G9: what actions changed, and taking it back. */
 export function startHistory(
-  needs: Needs<'dataFolder' | 'keys' | 'clock' | 'toolchain' | 'env' | 'redactor' | 'reader' | 'gate'>,
-  interrupted: string[],
+  needs: Needs<
+    | 'host'
+    | 'dataFolder'
+    | 'db'
+    | 'state'
+    | 'keys'
+    | 'clock'
+    | 'log'
+    | 'trail'
+    | 'changes'
+    | 'redactor'
+    | 'reader'
+    | 'gate'
+  >,
 ): History {
-  const { dataFolder, keys, clock, toolchain, env, redactor, reader, gate } = needs;
-  const store = new UndoStore(dataFolder, keys.derive('undo'), clock);
-  const editor = new Editor(store);
-  const methods: Handlers<typeof historyMethods> = {
-    changes: () => null,
-    rollbackPreview: () => null,
-    rollback() {
-      throw new ReinsError('NOT_FOUND', 'Nothing is kept to roll that back.');
-    },
-    undoPreview({ id }) {
-      const kept = store.find(id);
-      return kept ? maskAll(previewUndo(kept), redactor.maskFor(kept.workspace.root)) : null;
-    },
-    async undo({ id, paths }, by) {
-      const intent = createIntent('tool/file/undo', { trace: id, paths });
-      const { workspace } = keptFor(store, id);
-      await gate.perform({ intent, by, workspace, sessionId: (await reader.find(id))?.trace.session_id });
-    },
-  };
+  const history = new HistoryThread(needs);
+  const onChange = needs.changes.notifier('history');
+  const observer = new Observer(history, onChange);
+  const news = new News(needs.state.collection('history-news'), needs.clock);
+  needs.trail.events.on('appended', (_, event) => {
+    if (event.type === 'audit.pruned') history.tell('forget', { before: Date.parse(String(event.before)) });
+  });
   return {
-    editor,
-    observer: new Observer(toolchain, store, env),
-    actions: { 'tool/file/undo': { person: undoFiles(store, editor) } },
-    methods,
-    open() {
-      tidyAfterCrash(store, interrupted);
-      store.trimIfDue();
-    },
-    close: () => store.close(),
+    editor: new Editor(observer),
+    observer,
+    brake: new Brake(history),
+    actions: takingBack(history, news, onChange),
+    methods: historyHandlers(history, needs),
+    newsFor: ({ id }) => news.take(id),
+    // As the engine opens, it ends what the last run left unfinished.
+    open: () => history.tell('trim'),
+    close: () => history.close(),
   };
 }

@@ -1,5 +1,6 @@
 import type { Feature } from '../../core/features';
 import { scrubbed } from '../../platform/environment';
+import type { History } from '../history/feature';
 import type { Needs } from '../services';
 import { callTool } from './call-tool';
 import { serverHandlers } from './methods';
@@ -24,6 +25,7 @@ export function startServers(
     | 'alerts'
     | 'workspaces'
   >,
+  { observer }: History,
 ): Feature & { servers: Servers } {
   const { state, env, toolchain, dataFolder, redactor, clock, changes } = needs;
   const inherited = () => ({ ...scrubbed(env), PATH: toolchain.pathOutside(dataFolder) });
@@ -38,7 +40,10 @@ export function startServers(
           summary: `call ${tool} of ${server}`,
           parts: [toolCallPart(server, tool)],
           prepare: () =>
-            context.handOver([{ kind: 'code', label: 'Arguments', text: JSON.stringify(args, null, 2) }]),
+            observer.watching(
+              context.workspace,
+              context.handOver([{ kind: 'code', label: 'Arguments', text: JSON.stringify(args, null, 2) }]),
+            ),
         }),
       },
     },

@@ -10,6 +10,7 @@ import { countMasks, type Redactor } from '../../core/secrets/redactor';
 import { Git } from '../../platform/git';
 import { below } from '../../platform/paths';
 import type { Toolchain } from '../../platform/toolchain';
+import type { Brake } from '../history/feature';
 import { isPush } from './push';
 
 interface Services {
@@ -17,6 +18,7 @@ interface Services {
   scope: FileScope;
   redactor: Redactor;
   toolchain: Toolchain;
+  brake: Brake;
 }
 
 export interface CommandLine {
@@ -41,6 +43,8 @@ export interface InspectedCommand {
   unproven: Part[];
   /** The secret files that it names. It cannot run without leave for them. */
   secrets: string[];
+  /** The files that it is known to change, absolute. */
+  writes: string[];
   /** Hardened git for the workspace, opened once. */
   git: () => Promise<Git | undefined>;
 }
@@ -51,7 +55,7 @@ const REWIRES = { reason: "It changes an agent client's settings, so it always a
 
 /** Turns a command line into the parts that rules judge: one for each program, and one for each file. */
 export async function inspectCommand(
-  { env, scope, redactor, toolchain }: Services,
+  { env, scope, redactor, toolchain, brake }: Services,
   line: CommandLine,
   context: Context,
 ): Promise<InspectedCommand> {
@@ -91,7 +95,18 @@ export async function inspectCommand(
       .filter(({ absolute, use }) => use !== 'name' && isSecretPath(below(root, absolute) ?? absolute))
       .map(({ absolute }) => absolute);
 
-  const programs = commands.map((command): Part => {
+  const discards =
+    manner === 'proven' || context.policy.mode === 'bypassPermissions'
+      ? []
+      : await brake.reasons({
+          workspace: workspaceOf(context),
+          commands,
+          confined: manner === 'confined',
+          cwd: line.cwd,
+          git,
+        });
+
+  const programs = commands.map((command, at): Part => {
     // A proven program is only as harmless as its line: if no other is there to be judged, it is.
     const reads = manner === 'proven' || (isProven(command) && !allProven);
     const alwaysAsk: AlwaysAsk = [
@@ -105,6 +120,7 @@ export async function inspectCommand(
         ? [REWIRES]
         : []),
     ];
+    if (discards[at]) alwaysAsk.push({ reason: discards[at] });
     if (manner === 'unconfined' && !reads) {
       const why = line.unconfined ? 'The agent asks for it to run' : 'To use your credentials, git push runs';
       alwaysAsk.push({ reason: `${why} outside the sandbox, which always asks.`, power: 'unconfined' });
@@ -135,6 +151,7 @@ export async function inspectCommand(
     parts: [...programs, ...files],
     unproven: programs.filter(({ kind }) => kind !== 'read'),
     secrets: commands.flatMap(secretsOf),
+    writes: [...named.values()].flatMap(({ absolute, use }) => (use === 'write' ? absolute : [])),
     git,
   };
 }

@@ -17,7 +17,7 @@ export interface Shell extends Feature {
 
 export function startShell(
   needs: Needs<'env' | 'clock' | 'dataFolder' | 'ownPort' | 'scope' | 'toolchain' | 'redactor' | 'changes'>,
-  { observer }: History,
+  { observer, brake }: History,
 ): Shell {
   const sandbox = new Sandbox(needs);
   const held = new HeldChanges(needs.scope);
@@ -30,8 +30,8 @@ export function startShell(
     sandboxProblem: () => sandbox.problem(),
     actions: {
       'tool/exec/shell': {
-        reins: runShell({ ...needs, observer, sandbox, held }, commands),
-        client: clientShell(needs),
+        reins: runShell({ ...needs, observer, brake, sandbox, held }, commands),
+        client: clientShell({ ...needs, observer, brake }),
       },
       'tool/exec/output': { reins: commands.executor('tool/exec/output') },
       'tool/exec/stop': { reins: commands.executor('tool/exec/stop') },

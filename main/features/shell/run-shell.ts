@@ -5,7 +5,7 @@ import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/g
 import { Folder } from '../../platform/anchored';
 import { capture } from '../../platform/capture';
 import { KeptStreams } from '../../platform/kept-output';
-import type { Observer } from '../history/feature';
+import type { Brake, Observer, Watch } from '../history/feature';
 import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
 import { inspectCommand, type InspectedCommand } from './command-parts';
@@ -16,6 +16,7 @@ import { runCommand } from './run-command';
 
 interface Services extends LaunchServices, Needs<'env' | 'clock' | 'scope' | 'toolchain' | 'redactor'> {
   observer: Observer;
+  brake: Brake;
 }
 
 const DEFAULT_TIMEOUT_S = 120;
@@ -37,12 +38,18 @@ export const runShell =
     const inspected = await inspectCommand(services, { cmd, canConfine, unconfined, background }, context);
     const { manner } = inspected;
 
-    function runToEnd(run: Run): Promise<Outcome> {
+    function runToEnd(run: Run, watch?: Watch): Promise<Outcome> {
       const deadline = new Deadline(clock, timeout_s * SECOND);
       const invoke: Run['invoke'] = (intent, signal) => deadline.excluding(() => run.invoke(intent, signal));
       const output = new KeptStreams();
       run.showMeanwhile(() => output.linesSoFar());
-      const request = { cmd, inspected, context, run: { invoke, decision: run.decision } };
+      const request = {
+        cmd,
+        inspected,
+        context,
+        run: { invoke, decision: run.decision },
+        restore: watch && (() => watch.restore()),
+      };
       return runCommand(services, request, (launch) =>
         capture(launch, clock, deadline, run.signal, run.pause, output),
       );
@@ -51,13 +58,14 @@ export const runShell =
     async function start(run: Run): Promise<Outcome> {
       // A question that was open when the call that starts it ended would be withdrawn with that call.
       const invoke: Run['invoke'] = (intent, signal) => run.ended().then(() => run.invoke(intent, signal));
-      const prepared = await prepareLaunch(services, {
-        cmd,
-        inspected,
-        context,
-        run: { invoke },
-        background,
+      const watch = await observer.watch(workspace, run, { kind: 'background', named: inspected.writes });
+      const endWatch = () => watch.end({ diffs: false });
+      const request = { cmd, inspected, context, run: { invoke }, background };
+      const launch = await prepareLaunch(services, request).catch(async (error: unknown) => {
+        await endWatch();
+        throw error;
       });
+      const prepared = { ...launch, release: () => launch.release().finally(endWatch) };
       try {
         await run.pause.over();
         const handle = commands.start(
@@ -66,7 +74,7 @@ export const runShell =
           prepared,
           run.pause,
         );
-        const note = 'It runs in the background, so what it changes is unknown.';
+        const note = 'It runs in the background, so what it changes is unknown so far. History records it.';
         return { ...(await commands.firstReport(handle)), effects: { files: [], complete: false, note } };
       } catch (error) {
         await prepared.release();
@@ -79,7 +87,7 @@ export const runShell =
       if (background) return start(run);
       return manner === 'proven'
         ? runToEnd(run)
-        : observer.around(workspace, run.traceId, () => runToEnd(run));
+        : observer.around(workspace, run, (watch) => runToEnd(run, watch), { named: inspected.writes });
     }
 
     return {

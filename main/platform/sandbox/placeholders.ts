@@ -4,7 +4,7 @@ import { smallText, statsOf } from '../file-probes';
 import type { Reservation } from './back-end';
 
 /** The sticky bit marks a placeholder, so that one left by a power cut is known, and removed after the next command. */
-const STICKY = 0o1000;
+export const STICKY = 0o1000;
 
 /** A folder that git ignores. Git does not clean away the folder around it, and still sees what else is there. */
 export const KEEPER = '.reins-keep';

@@ -82,7 +82,9 @@ function markupOf(entry: Exclude<Entry, { type: 'gap' | 'break' }>): Markup {
       `${entry.id} in ${entry.trace_id} (record ${entry.seq}, run by ${entry.runner === 'client' ? 'the client' : 'Reins'})`,
     ],
   ]);
-  const blocks = [...(content?.preview ?? []), ...(content?.output ?? [])].map(blockMarkup);
+  const blocks = [...(content?.preview ?? []), ...(content?.output ?? []), ...(content?.changes ?? [])].map(
+    blockMarkup,
+  );
   const outcome = decision ? `${entry.status}, ${decision.outcome} by ${decision.reviewer}` : entry.status;
   return row(entry.started_at, entry.agent, entry.summary, outcome, [about, ...blocks]);
 }

@@ -35,7 +35,14 @@ const trace = z.object({
   status: z.enum(TRACE_STATUSES),
   verdict: z.object({ effect: z.enum(VERDICTS), by: text, reason: text }).optional(),
   decision: person.extend({ outcome: z.enum(['approved', 'denied']), at: time.optional() }).optional(),
-  effects: z.object({ files: z.array(z.object({ path: text, change })), note: text.optional() }).optional(),
+  effects: z
+    .object({
+      files: z.array(z.object({ path: text, change })),
+      note: text.optional(),
+      commits: z.array(z.object({ hash: text, subject: text })).optional(),
+      left_out: z.array(text).optional(),
+    })
+    .optional(),
   steps: z.array(z.object({ name: text, at_ms: number, detail: text.optional() })),
 });
 const recordSchema = z.union([
@@ -49,7 +56,12 @@ const block = z.union([
   z.object({ kind: z.enum(['warning', 'markdown']), text }),
 ]);
 const contentSchema = z
-  .object({ intent: text.optional(), preview: z.array(block).optional(), output: z.array(block).optional() })
+  .object({
+    intent: text.optional(),
+    preview: z.array(block).optional(),
+    output: z.array(block).optional(),
+    changes: z.array(block).optional(),
+  })
   .nullable();
 
 /** Verifies a bundle into a store of its own in `folder`, which can then be read like any other. */

@@ -25,8 +25,11 @@ export function facetsOf({ agent, scope, action, verdict, status, decision }: Tr
 export function textOf({ summary, parts, effects, code, message, decision }: Trace): string {
   const commands = summary.endsWith('…') ? (parts ?? []).flatMap(({ fields }) => fields.cmd?.[0] ?? []) : [];
   const paths = (effects?.files ?? []).map(({ path }) => path).filter((path) => !summary.includes(path));
-  const pieces = [summary, decision?.comment, code, message?.slice(0, 200), ...commands, ...paths];
-  return ` ${padded(pieces.filter(Boolean).join(' ').slice(0, LONGEST_TEXT))} `;
+  const pieces = [summary, decision?.comment, code, message?.slice(0, 200), ...commands];
+  const commits = (effects?.commits ?? []).map(({ hash }) => hash);
+  // A trace lists only so many files and commits, and each of them must be found.
+  const text = [pieces.filter(Boolean).join(' ').slice(0, LONGEST_TEXT), ...commits, ...paths].join(' ');
+  return ` ${padded(text)} `;
 }
 
 /** A run that stands for one combination of facets, so that the text index can intersect with a filter. */

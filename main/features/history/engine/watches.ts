@@ -1,0 +1,65 @@
+import { foldersAbove } from './entry';
+import type { Action, Journal } from './journal';
+import type { WorkspaceFiles } from './workspace-files';
+
+const DOUBTS = {
+  background: 'while a command ran in the background',
+  shared: 'while another session was running a command too',
+};
+
+export const isWhole = ({ kind }: Action) => kind === 'command' || kind === 'background';
+
+/** Gives each change that is found to one of the actions that are open, or to none. */
+export class Watches {
+  constructor(private readonly journal: Journal) {}
+
+  begin(files: WorkspaceFiles, action: Action, now: number): void {
+    this.catchUp(files, isWhole(action), action.paths, now);
+    this.journal.save(
+      { ...action, doubt: action.kind === 'background' ? DOUBTS.background : undefined },
+      'open',
+      now,
+    );
+  }
+
+  end(files: WorkspaceFiles, action: Action, now: number, doubt?: string): void {
+    this.catchUp(files, isWhole(action), action.paths, now, action);
+    this.close(action.trace, now, doubt);
+  }
+
+  close(trace: string, now: number, doubt?: string): void {
+    const action = this.journal.find(trace);
+    if (action)
+      this.journal.save({ ...action, paths: [], plan: undefined, doubt: doubt ?? action.doubt }, 'kept', now);
+  }
+
+  /**
+   * A change goes to the latest action that named its path. Any other goes to the action that is `ending`, or else
+   * to the latest command, and to one in the background only if no other is running.
+   */
+  catchUp(files: WorkspaceFiles, whole: boolean, paths: string[], now: number, ending?: Action): void {
+    const { root } = files.workspace;
+    const found = files.survey(whole, paths);
+    if (found.length === 0) return;
+    const open = this.journal.open().filter(({ workspace }) => workspace.root === root);
+    const named = new Map(
+      open.flatMap(({ trace, paths }) =>
+        paths.flatMap((path) => [path, ...foldersAbove(path)].map((each) => [each, trace] as const)),
+      ),
+    );
+    const commands = open.filter(({ kind }) => kind === 'command');
+    const owner =
+      open.find(({ trace, kind }) => trace === ending?.trace && kind !== 'background') ??
+      commands.at(-1) ??
+      open.findLast(({ kind }) => kind === 'background');
+
+    let guessed = false;
+    for (const change of found) {
+      const trace = named.get(change.path) ?? (change.learned ? undefined : owner?.trace);
+      guessed ||= trace !== undefined && !named.has(change.path);
+      this.journal.add(root, trace, change, now);
+    }
+    if (owner && guessed && commands.some(({ session }) => session !== owner.session))
+      this.journal.save({ ...owner, doubt: owner.doubt ?? DOUBTS.shared }, 'open', now);
+  }
+}
