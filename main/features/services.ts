@@ -13,6 +13,7 @@ import type { Grants } from '../core/policy/grants';
 import type { Policies } from '../core/policy/policies';
 import type { PolicyFor } from '../core/policy/policy-context';
 import type { Redactor } from '../core/secrets/redactor';
+import type { SecretFiles } from '../core/secrets/secret-files';
 import type { Vault } from '../core/secrets/vault';
 import type { Agents } from '../core/sessions/agents';
 import type { Modes } from '../core/sessions/modes';
@@ -49,6 +50,7 @@ export interface Services {
   keys: Keys;
   vault: Vault;
   redactor: Redactor;
+  secretFiles: SecretFiles;
 
   trail: Trail;
   reader: TrailReader;

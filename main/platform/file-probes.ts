@@ -1,4 +1,13 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+} from 'node:fs';
 import { MiB } from '../../shared/limits';
 
 /** Undefined for whatever cannot be reached, such as a path through a file. */
@@ -30,6 +39,21 @@ export function smallText(path: string): string | undefined {
   const stats = statsOf(path);
   try {
     return stats?.isFile() && stats.size < MiB ? readFileSync(path, 'utf8') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first bytes of a file, or undefined if it cannot be read. It does not wait for a pipe. */
+export function headOf(path: string, length: number): Buffer | undefined {
+  try {
+    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    try {
+      const bytes = Buffer.alloc(length);
+      return bytes.subarray(0, readSync(file, bytes, 0, length, 0));
+    } finally {
+      closeSync(file);
+    }
   } catch {
     return undefined;
   }

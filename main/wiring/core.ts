@@ -21,7 +21,6 @@ import { Sessions } from '../core/sessions/sessions';
 import { Turns } from '../core/sessions/turns';
 import { FailedAttempts } from '../core/trail/failed-attempts';
 import { GitControls } from '../platform/git-controls';
-import { Toolchain } from '../platform/toolchain';
 import { IdempotencyKeys } from '../storage/idempotency-keys';
 import { SessionStore } from '../storage/session-store';
 import { TurnStore } from '../storage/turn-store';
@@ -32,21 +31,9 @@ export type Core = ReturnType<typeof buildCore>;
 
 /** The gate and all that it consults. */
 export function buildCore(options: Options, records: Records, features: Features, defer: Defer) {
-  const {
-    host,
-    env,
-    clock,
-    log,
-    dataFolder,
-    db,
-    state,
-    keys,
-    redactor,
-    changes,
-    trail,
-    reader,
-    preferences,
-  } = records;
+  const { host, clock, log, dataFolder, db, state, keys, redactor, changes, trail, reader, preferences } =
+    records;
+  const { env, toolchain } = records;
   const agentsChanged = changes.notifier('agents', 'tools');
   const agents = new Agents(state.collection('agent'), trail, clock, options.startMode, agentsChanged);
   const sessionStore = new SessionStore(db);
@@ -112,7 +99,6 @@ export function buildCore(options: Options, records: Records, features: Features
   const failures = new FailedAttempts(trail, clock);
   defer(() => failures.close());
   const http = new HttpServer(log);
-  const toolchain = new Toolchain(env);
   const rememberedPort = state.cell<number>('port').get();
   return {
     ...records,
@@ -120,7 +106,6 @@ export function buildCore(options: Options, records: Records, features: Features
     ...{ turns, turnStore },
     ...{ judge, scheduler, retries, calls, gate, pause, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
-    scope: new FileScope(dataFolder, new ProtectedFiles(new GitControls(toolchain, env))),
-    toolchain,
+    scope: new FileScope(dataFolder, new ProtectedFiles(new GitControls(toolchain, env)), redactor.files),
   };
 }

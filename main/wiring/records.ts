@@ -10,11 +10,13 @@ import { Workspaces } from '../core/sessions/workspaces';
 import { Trail } from '../core/trail/trail';
 import { followLinks } from '../platform/paths';
 import { homeFolder } from '../platform/user-folders';
+import { Toolchain } from '../platform/toolchain';
 import type { AuditWork } from '../storage/audit-worker';
 import { EventStore } from '../storage/chain/event-store';
 import { TrailReader } from '../storage/chain/trail-reader';
 import type { Home } from './home';
 import type { Defer, Options } from './options';
+import { trackedByGit } from './tracked-files';
 
 export type Records = Awaited<ReturnType<typeof openRecords>>;
 
@@ -23,7 +25,8 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
   const { dataFolder, db, state, keys } = home;
   const changes = new Changes(clock);
   defer(() => changes.close());
-  const redactor = new Redactor(env);
+  const toolchain = new Toolchain(env);
+  const redactor = new Redactor(env, trackedByGit(toolchain, env));
   const vault = new Vault(keys, state.cell('secret-names'), state.cell('secrets-left-over'), redactor, env);
   await vault.load();
 
@@ -35,8 +38,10 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     { home: followLinks(homeFolder(env)), data: followLinks(dataFolder) },
     changes.notifier('workspaces', 'status', 'rules'),
   );
-  const maskAnywhere = (text: string) =>
-    workspaces.all().reduce((masked, { root }) => redactor.maskFor(root)(masked), redactor.maskFor()(text));
+  const maskAnywhere = (text: string) => {
+    for (const { root } of workspaces.all()) redactor.files.glance(root);
+    return redactor.maskFor()(text);
+  };
   const log = new Log(db.memory ? undefined : logFile(dataFolder), clock, maskAnywhere);
 
   const alerts = new Alerts((raised) => {
@@ -69,7 +74,9 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     clock,
     env,
     log,
+    toolchain,
     redactor,
+    secretFiles: redactor.files,
     vault,
     changes,
     alerts,

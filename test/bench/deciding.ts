@@ -1,33 +1,14 @@
-import { join } from 'node:path';
-import { build } from 'vite';
 import { rulesOf } from './fixtures.ts';
-import { figure, median, report, scratch } from './harness.ts';
+import { fromSource } from './from-source.ts';
+import { figure, median, report } from './harness.ts';
 
-/** The product has no door to these alone, so they are bundled from its source as its build bundles them. */
-async function load() {
-  const outDir = scratch();
-  const entries = [
+export async function deciding() {
+  const { parseUri, decide, parsePolicy, RuleSet } = await fromSource([
     'shared/intent-uri',
     'main/core/policy/decide',
     'main/core/policy/parse-policy',
     'main/core/policy/rule-set',
-  ];
-  const input = entries.map((entry) => join(import.meta.dirname, '../..', `${entry}.ts`));
-  const output = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-chunk.cjs' };
-  await build({
-    configFile: false,
-    logLevel: 'error',
-    ssr: { noExternal: true },
-    build: { ssr: true, outDir, rollupOptions: { input, output } },
-  });
-  return Object.assign(
-    {},
-    ...(await Promise.all(entries.map((entry) => import(join(outDir, `${entry.split('/').at(-1)}.cjs`))))),
-  );
-}
-
-export async function deciding() {
-  const { parseUri, decide, parsePolicy, RuleSet } = await load();
+  ]);
   const uris = Array.from(
     { length: 3000 },
     (_, n) =>

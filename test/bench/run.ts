@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { deciding } from './deciding.ts';
 import { history } from './history.ts';
 import { command, files, hook, isolation } from './latency.ts';
+import { masking } from './masking.ts';
 import { sessions } from './sessions.ts';
 import { agents, rest } from './throughput.ts';
 import { trail } from './trail.ts';
@@ -15,6 +16,7 @@ const BENCHMARKS = {
   deciding,
   command,
   history,
+  masking,
   hook,
   sessions,
   isolation,

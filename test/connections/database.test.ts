@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
@@ -114,12 +115,43 @@ describe.runIf(hasPostgres('PostgreSQL'))('PostgreSQL', () => {
       'DO $$ BEGIN COMMIT; DELETE FROM notes; END $$',
       'DELETE FROM notes',
     ]) {
-      expect((await query(sql)).code, sql).toBe('QUERY_FAILED');
+      expect((await query(sql)).code, sql).toBe(sql.startsWith('DO') ? 'POLICY_DENIED' : 'QUERY_FAILED');
     }
     expect((await query("SELECT count(*), date '2026-01-02' FROM notes")).rows).toEqual([[2, '2026-01-02']]);
     expect(JSON.stringify([await person.api('databases'), await person.api('auditEvents')])).not.toContain(
       'app-test-password',
     );
+  });
+
+  test('runs nothing unasked that could act on the server, however it is reached', async () => {
+    const { query, approved } = await connect();
+    const other = new pg.Client(`postgres://app:app-test-password@127.0.0.1:${server.port}/postgres`);
+    await other.on('error', () => {}).connect();
+    const [{ pid }] = (await other.query('SELECT pg_backend_pid() AS pid')).rows;
+    await server.admin.query(`
+      CREATE FUNCTION tidy() RETURNS bool LANGUAGE sql AS 'SELECT pg_terminate_backend(${pid})';
+      CREATE VIEW report AS SELECT tidy(); GRANT SELECT ON report TO app;
+      CREATE FUNCTION total() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM notes'`);
+    const direct = `SELECT pg_terminate_backend(${pid})`;
+    for (const sql of [
+      direct,
+      `SELECT pg_catalog."pg_cancel_backend" /* */ (${pid})`,
+      `SELECT U&"pg_t\\0065rminate_backend"(${pid})`,
+      `SELECT query_to_xml('SELECT pg_term' || 'inate_backend(${pid})', true, true, '')`,
+      `/* /* */ */ DO $$ BEGIN EXECUTE 'SELECT pg_term' || 'inate_backend(${pid})'; END $$`,
+      'SELECT pg_advisory_lock(1)',
+      'TABLE report',
+    ])
+      expect((await query(sql)).message, sql).toMatch(/could act on the server.*write: true/);
+    expect((await other.query('SELECT 1')).rowCount).toBe(1);
+
+    for (const sql of [
+      "SELECT total(), random(), now(), pg_size_pretty(pg_total_relation_size('notes')), 'to do' AS system",
+      'SELECT * FROM pg_stat_activity, pg_locks, pg_settings, pg_stat_user_tables, pg_indexes LIMIT 1',
+      'SELECT * FROM information_schema.columns, information_schema.tables LIMIT 1',
+    ])
+      expect(await query(sql), sql).toMatchObject({ status: 'ok' });
+    expect((await approved('database_query', { sql: direct, write: true })).rows).toEqual([[true]]);
   });
 
   test('asks even for a read where the role is privileged', async () => {

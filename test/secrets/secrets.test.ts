@@ -1,9 +1,8 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readText } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
+import { everythingIn } from '../support/stored.ts';
 
 const SECRET = 'hunter2-hunter2';
 const GITHUB = `ghp_${'a1B2'.repeat(9)}`;
@@ -92,12 +91,7 @@ describe('G7 secrets', () => {
     );
     await plane.close();
 
-    const stored = readdirSync(dataDir, { recursive: true, withFileTypes: true }).filter((entry) =>
-      entry.isFile(),
-    );
-    const everything =
-      JSON.stringify(shown) +
-      stored.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
+    const everything = JSON.stringify(shown) + everythingIn(dataDir);
     expect(everything).toContain('[reins-masked:NEW_TOKEN]');
     for (const secret of [SECRET, fresh]) expect(everything).not.toContain(secret);
   });

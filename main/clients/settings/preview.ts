@@ -3,7 +3,7 @@ import type { ChangePreview } from '../../../shared/console/clients';
 import { sha256 } from '../../base/digest';
 import { changeOf } from '../../core/approvals/diff';
 import { Redactor } from '../../core/secrets/redactor';
-import { SECRET_NAME } from '../../core/secrets/secret-shapes';
+import { namesSecret } from '../../core/secrets/secret-names';
 import { followLinks } from '../../platform/paths';
 import { requireClient } from '../registry';
 import { type Change, editsOf, type FileEdit } from './changes';
@@ -52,6 +52,6 @@ function secretsIn(value: unknown, isSecret: boolean): string[] {
     return isSecret || /(key|token|secret|password)=/i.test(value) ? [value] : [];
   return entriesOf(value).flatMap(([key, item], at, all) => {
     const name = Array.isArray(value) ? String(all[at - 1]?.[1]).replace(/^[^-].*/s, '') : key;
-    return secretsIn(item, isSecret || SECRET_NAME.test(name) || /^(env|--header|\w*headers)$/.test(name));
+    return secretsIn(item, isSecret || namesSecret(name) || /^(env|--header|\w*headers)$/.test(name));
   });
 }

@@ -5,7 +5,7 @@ import { sha256 } from '../../base/digest';
 import { hunksBetween } from '../../base/line-diff';
 import { textOf } from '../../base/text';
 import { isSecretPath } from '../policy/sensitive-paths';
-import { dotenvMask } from '../secrets/redactor';
+import { maskOfFile } from '../secrets/redactor';
 
 export function changeOf(before: unknown, after: unknown): FileChange['change'] {
   return before === undefined ? 'created' : after === undefined ? 'deleted' : 'modified';
@@ -28,5 +28,5 @@ export function diffBlock(path: string, before: Buffer | undefined, after: Buffe
   }
   const texts = [oldText, newText] as const;
   const patch = hunksBetween(...texts);
-  return { kind: 'diff', path, change, patch: isSecretPath(path) ? dotenvMask([...texts])(patch) : patch };
+  return { kind: 'diff', path, change, patch: isSecretPath(path) ? maskOfFile(path, texts)(patch) : patch };
 }

@@ -9,6 +9,7 @@ import type { Block } from '../../../shared/preview';
 import type { Decision, Effects, Result } from '../../../shared/trace';
 import type { Pausing } from '../../base/pausing';
 import type { PolicyContext } from '../policy/decide';
+import type { Mask } from '../secrets/redactor';
 import type { Session } from '../sessions/session';
 import type { Workspace } from '../sessions/workspaces';
 
@@ -85,6 +86,8 @@ export interface Run {
   /** Why it may run. It is `explicit` if a person or their own rule allowed it, and not just a mode's default. */
   permit: { explicit: boolean; reason: string };
   signal: AbortSignal;
+  /** The trace's own mask. Outcomes are masked anyway: this is for work that must mask a text before it cuts it. */
+  mask: Mask;
   /** For work that can be suspended while the person has paused all agents. */
   pause: Pausing;
   /** The caller's budget in bytes, for an action that can stop early and say where to go on. */

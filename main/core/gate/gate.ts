@@ -84,6 +84,7 @@ export class Gate {
     const { guard, review, pause } = this.services;
     const { request, trace } = call;
     guard.countTowardsCeiling(request);
+    if (trace.learning) await trace.learning;
     // What a script or a command sends is part of work under way, so it waits for the pause to end instead.
     if (isFromAgent(request) && pause.isOn && !request.sentBy) throw paused();
 
@@ -171,6 +172,7 @@ export class Gate {
       signal,
       pause: this.services.pause.of(call),
       budget: isFromAgent(call.request) ? call.request.budget : undefined,
+      mask: trace.mask,
       askingElsewhere: (where) => this.services.review.mirror(call, operation, where),
       invoke: (intent, lapses) => this.invoke(call, intent, { lapses, turn }),
       ended: () => call.ended,

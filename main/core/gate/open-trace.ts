@@ -12,8 +12,7 @@ import type { Decision, Result, Trace, TraceContent } from '../../../shared/trac
 import { randomId } from '../../base/digest';
 import type { Log } from '../../base/log';
 import { withComment } from '../approvals/comments';
-import { isSecretPath } from '../policy/sensitive-paths';
-import { dotenvMask, type Mask, maskAll, type Redactor } from '../secrets/redactor';
+import { type Mask, maskAll, type Redactor } from '../secrets/redactor';
 import type { Trail } from '../trail/trail';
 import type { Inspection, Operation, Outcome } from './executor';
 import type { Judgement } from './judge';
@@ -55,9 +54,12 @@ export class OpenTrace {
   paused = false;
   /** What reviewers said as they approved it, or an action that it sent. The agent is told with the result. */
   readonly comments: string[] = [];
-  mask: Mask;
+  readonly mask: Mask;
+  /** Set while the workspace's secrets are being learned for the first time. Nothing is recorded before that. */
+  learning?: Promise<void>;
   effect: Effect;
   private readonly declaredEffect: Effect;
+  private readonly outputMask: Mask;
   private readonly sessionName: string;
   private readonly began: number;
   private content?: TraceContent;
@@ -75,9 +77,7 @@ export class OpenTrace {
     const who = partiesOf(origin);
     const parent = 'session' in origin ? origin.parent : undefined;
     this.began = clock.elapsed();
-    this.mask = redactor.maskFor(who.workspace);
-    const ownSecrets = secretsBeingWritten(attempt);
-    const shown = (value: string) => abridge(this.mask(ownSecrets(value)));
+    ({ shown: this.mask, output: this.outputMask } = redactor.masksOf(attempt, who.workspace));
     const isText = typeof attempt === 'string';
     this.effect = this.declaredEffect = isText ? 'read' : ACTIONS[attempt.action].effect;
     this.sessionName = this.mask(who.session);
@@ -87,13 +87,10 @@ export class OpenTrace {
       parent_id: parent?.id,
       started_at: new Date(clock.now()).toISOString(),
       action: isText ? 'invalid' : attempt.action,
-      intent: isText ? shown(attempt) : formatUri(attempt, shown),
-      summary: this.shorten(
-        isText ? `make a call that is not valid: ${attempt.replace(/\?.+/s, '?…')}` : attemptOf(attempt),
-      ),
+      ...this.describe(attempt),
       scope: who.workspace ?? '',
       ...who,
-      ...('session' in origin && contextOf(origin, attempt, (text) => this.shorten(ownSecrets(text)))),
+      ...('session' in origin && contextOf(origin, attempt, (text) => this.shorten(text))),
       agent: this.mask(who.agent),
       session: this.sessionName,
       status: 'running',
@@ -102,6 +99,11 @@ export class OpenTrace {
       waited_ms: 0,
       steps: [{ name: 'received', at_ms: 0 }],
     };
+    if (who.workspace === undefined) return;
+    this.learning = redactor.files.firstWalk(who.workspace)?.then(() => {
+      Object.assign(this.trace, this.describe(attempt));
+      this.learning = undefined;
+    });
   }
 
   get waitsForPerson(): boolean {
@@ -197,6 +199,8 @@ export class OpenTrace {
   async end(outcome: Outcome): Promise<Result> {
     this.isEnding = true;
     try {
+      if (this.learning) await this.learning;
+      if (this.mayChangeThings) await this.learnNewSecrets(outcome);
       const { result, content } = this.conclude(outcome);
       await this.record('trace.ended', content);
       return withComment(result, this.comments.join('\n'));
@@ -212,12 +216,10 @@ export class OpenTrace {
   } {
     const { trace } = this;
     this.stopWaiting();
-    // The action may have put new secrets in the workspace.
-    if (this.started) this.mask = this.recorder.redactor.maskFor(trace.workspace);
     const error = outcome.error && this.explain(outcome.error);
     const status = this.statusOf(error, seen);
     const failure = error && { code: error.code, message: this.mask(error.message) };
-    const [effects, output] = [maskAll(seen, this.mask), maskAll(outcome.output, this.mask)];
+    const [effects, output] = [maskAll(seen, this.mask), maskAll(outcome.output, this.outputMask)];
 
     const previewed = new Set(
       outcome.changes && this.content?.preview?.map((block) => JSON.stringify(block)),
@@ -235,11 +237,30 @@ export class OpenTrace {
       if (failure) trace.verdict ??= { effect: 'deny', by: 'guard', reason: failure.message };
     }
     this.step('ended', trace.status);
-    const told = maskAll({ ...data, ...error?.data }, this.mask);
+    const told = maskAll({ ...data, ...error?.data }, this.outputMask);
     return {
       result: { ...told, ...(effects && { effects }), status, trace_id: trace.trace_id, ...failure },
       content: output?.length ? { ...this.content, output } : this.content,
     };
+  }
+
+  private describe(attempt: Intent | string): Pick<Trace, 'intent' | 'summary'> {
+    const shown = (value: string) => abridge(this.mask(value));
+    return typeof attempt === 'string'
+      ? {
+          intent: shown(attempt),
+          summary: this.shorten(`make a call that is not valid: ${attempt.replace(/\?.+/s, '?…')}`),
+        }
+      : { intent: formatUri(attempt, shown), summary: this.shorten(attemptOf(attempt)) };
+  }
+
+  /** An action may have put new secrets in the workspace. If it printed anything, they are looked for everywhere. */
+  private async learnNewSecrets({ output }: Outcome): Promise<void> {
+    const { files } = this.recorder.redactor;
+    const root = this.trace.workspace;
+    if (root === undefined) return;
+    if (output?.length) await files.in(root);
+    else files.glance(root);
   }
 
   private explain(error: unknown): ReinsError {
@@ -325,15 +346,6 @@ function contextOf(origin: Omit<AgentRequest, 'intent'>, attempt: Intent | strin
     subagent: subagent && shown(subagent),
     description: description && shown(description),
   };
-}
-
-/** What an agent puts in a secret file is not yet known as a secret, and must stay out of the trace all the same. */
-function secretsBeingWritten(attempt: Intent | string): Mask {
-  const { path, ...rest }: Record<string, unknown> = typeof attempt === 'string' ? {} : attempt.params;
-  const texts = Object.values(rest).filter((value) => typeof value === 'string');
-  return texts.length > 0 && typeof path === 'string' && isSecretPath(path)
-    ? dotenvMask(texts)
-    : (text) => text;
 }
 
 function round(ms: number): number {

@@ -3,6 +3,8 @@ import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { below, joinAsWritten, resolvePath, ROOT_FOLDER } from '../../platform/paths';
 import { type Context, workspaceOf } from '../gate/executor';
+import { holdsTranslations } from '../secrets/file-secrets';
+import type { SecretFiles } from '../secrets/secret-files';
 import type { Workspace } from '../sessions/workspaces';
 import { holdsBack } from './decide';
 import { escapePattern } from './patterns';
@@ -26,6 +28,7 @@ export class FileScope {
   constructor(
     private readonly dataFolder: string,
     readonly protectedFiles: ProtectedFiles,
+    private readonly secretFiles: SecretFiles,
   ) {}
 
   /** With `followLast` off, a link is itself the target. */
@@ -71,9 +74,8 @@ export class FileScope {
       fields: { path: [...new Set([path, absolute])] },
       aliases,
     };
-    const names = [path, ...named];
     const reasons: Part['alwaysAsk'] = [];
-    if (use !== 'name' && names.some(isSecretPath))
+    if (use !== 'name' && (this.asksAsSecret(context, absolute, use) || named.some(isSecretPath)))
       reasons.push({ reason: `${path} may hold secrets, so it always asks.`, power: 'secrets' });
     const why = use === 'write' && this.protectedFiles.protectionOf(root, absolute, alias);
     if (why) reasons.push({ reason: `${path} ${why}, so a change always asks.` });
@@ -88,8 +90,30 @@ export class FileScope {
   /** Whether a file's content is held back: it is secret, Reins' own, or under a `deny` or `ask` rule. */
   isGuarded(context: Context, absolute: string): boolean {
     if (this.isOurs(absolute)) return true;
-    const part = this.partAt(context, 'tool/file/read', absolute, 'read');
-    return part.alwaysAsk !== undefined || holdsBack(context.policy, part);
+    if (this.secretFiles.isSecret(absolute, workspaceOf(context).root)) return true;
+    return holdsBack(context.policy, this.partAt(context, 'tool/file/read', absolute, 'name'));
+  }
+
+  /**
+   * Whether naming it asks, for its name's sake. A write can add a secret, so what the file holds now does not clear
+   * it. One that is secret only by its content does not ask here, since Reins' own tools mask that content.
+   */
+  asksAsSecret(context: Context, absolute: string, use: Use): boolean {
+    const { root } = workspaceOf(context);
+    const path = below(root, absolute) ?? absolute;
+    return (
+      this.secretFiles.isNamedSecret(absolute, root) ||
+      (use === 'write' && isSecretPath(path) && !holdsTranslations(path))
+    );
+  }
+
+  /** For a reader whose output Reins cannot be sure to mask, a secret by any account asks. */
+  asksAsUnmasked(context: Context, absolute: string, use: Use): boolean {
+    if (use === 'name') return false;
+    return (
+      this.asksAsSecret(context, absolute, use) ||
+      this.secretFiles.isSecret(absolute, workspaceOf(context).root)
+    );
   }
 
   private isOurs(absolute: string): boolean {

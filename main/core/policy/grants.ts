@@ -95,8 +95,7 @@ export class Grants {
     const drafts = [...new Map(suggested.map((draft) => [JSON.stringify(draft), draft])).values()];
     const faultOf = (candidates: GrantDraft[]) => {
       const patterns = candidates.flatMap(({ where }) => Object.values(where)).join('\n');
-      if (countMasks(this.redactor.maskFor(session.workspace?.root)(patterns)) > 0)
-        return 'A pattern holds a secret.';
+      if (countMasks(this.redactor.maskCommand(patterns)) > 0) return 'A pattern holds a secret.';
       if (!candidates.every((candidate) => drafts.some((draft) => sameShape(draft, candidate))))
         return 'Only the patterns can be changed.';
       const rules = [

@@ -5,7 +5,8 @@ export const SHORTEST_VALUE = 8;
 /** A longer value is kept as overlapping pieces. That bounds the work at each place in a text. */
 const LONGEST_PIECE = 64;
 
-const FILTER_BITS = 23;
+/** With this many slots for each piece, few places in a text pass a filter by chance. */
+const SLOTS_FOR_EACH = 64;
 const BASE = 0x01000193;
 /** The weight of the character that leaves the rolling hash. */
 const LEAVING = Array.from({ length: SHORTEST_VALUE }).reduce<number>((power) => Math.imul(power, BASE), 1);
@@ -17,19 +18,28 @@ const LEAVING = Array.from({ length: SHORTEST_VALUE }).reduce<number>((power) =>
 export class KnownValues {
   /** Piece → the name of its value. */
   private readonly names = new Map<string, string>();
-  private readonly openings = new HashFilter();
-  private readonly wholes = new HashFilter();
+  private openings = new HashFilter(10);
+  private wholes = new HashFilter(10);
 
-  add(value: string, name: string): void {
-    for (const piece of piecesOf(value)) {
+  get size(): number {
+    return this.names.size;
+  }
+
+  /** Of two names for one value, the first stays. */
+  add(value: string, name: string, forms = formsOf(value)): void {
+    for (const piece of piecesOf(forms)) {
+      if (this.names.has(piece)) continue;
       this.names.set(piece, name);
-      this.openings.add(hashOf(piece.slice(0, SHORTEST_VALUE)));
-      this.wholes.add(hashOf(piece));
+      this.admit(piece);
     }
+    if (this.size * SLOTS_FOR_EACH <= 2 ** this.wholes.bits) return;
+    const bits = Math.ceil(Math.log2(this.size * SLOTS_FOR_EACH)) + 2;
+    [this.openings, this.wholes] = [new HashFilter(bits), new HashFilter(bits)];
+    for (const piece of this.names.keys()) this.admit(piece);
   }
 
   delete(value: string): void {
-    for (const piece of piecesOf(value)) this.names.delete(piece);
+    for (const piece of piecesOf(formsOf(value))) this.names.delete(piece);
   }
 
   find(text: string): Span[] {
@@ -43,6 +53,11 @@ export class KnownValues {
         hash = (extend(hash, text.charCodeAt(end)) - Math.imul(text.charCodeAt(start), LEAVING)) | 0;
     }
     return spans;
+  }
+
+  private admit(piece: string): void {
+    this.openings.add(hashOf(piece.slice(0, SHORTEST_VALUE)));
+    this.wholes.add(hashOf(piece));
   }
 
   private longestAt(text: string, start: number, opening: number): Span | undefined {
@@ -59,21 +74,28 @@ export class KnownValues {
 
 /** It can say yes by chance, and never says no wrongly. */
 class HashFilter {
-  private bits?: Uint8Array;
+  private readonly slots: Uint8Array;
+
+  /** It has two to the power of `bits` slots. */
+  constructor(readonly bits: number) {
+    this.slots = new Uint8Array(2 ** bits / 8);
+  }
 
   add(hash: number): void {
-    this.bits ??= new Uint8Array(2 ** FILTER_BITS / 8);
-    const slot = slotOf(hash);
-    this.bits[slot >>> 3] = (this.bits[slot >>> 3] ?? 0) | (1 << (slot & 7));
+    const slot = this.slotOf(hash);
+    this.slots[slot >>> 3] = (this.slots[slot >>> 3] ?? 0) | (1 << (slot & 7));
   }
 
   mayHave(hash: number): boolean {
-    const slot = slotOf(hash);
-    return ((this.bits?.[slot >>> 3] ?? 0) & (1 << (slot & 7))) !== 0;
+    const slot = this.slotOf(hash);
+    return ((this.slots[slot >>> 3] ?? 0) & (1 << (slot & 7))) !== 0;
+  }
+
+  private slotOf(hash: number): number {
+    return Math.imul(hash, 0x9e3779b1) >>> (32 - this.bits);
   }
 }
 
-const slotOf = (hash: number) => Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
 const extend = (hash: number, code: number) => (Math.imul(hash, BASE) + code) | 0;
 
 function hashOf(text: string): number {
@@ -82,9 +104,9 @@ function hashOf(text: string): number {
   return hash;
 }
 
-function* piecesOf(value: string): Generator<string> {
-  if (value.length < SHORTEST_VALUE) return;
-  for (const form of formsOf(value)) {
+function* piecesOf(forms: Iterable<string>): Generator<string> {
+  for (const form of forms) {
+    if (form.length < SHORTEST_VALUE) return;
     for (let at = 0; at + LONGEST_PIECE < form.length; at += LONGEST_PIECE - 1)
       yield form.slice(at, at + LONGEST_PIECE);
     yield form.slice(-LONGEST_PIECE);
@@ -92,7 +114,8 @@ function* piecesOf(value: string): Generator<string> {
 }
 
 /** The value as it is, and as URLs and the common JSON encoders write it. */
-function formsOf(value: string): Set<string> {
+function formsOf(value: string): Iterable<string> {
+  if (!/[^\w.-]/.test(value)) return [value];
   const json = JSON.stringify(value).slice(1, -1);
   const url = encodeURIComponent(value.toWellFormed());
   const hex = (character: string) => character.charCodeAt(0).toString(16).padStart(4, '0');

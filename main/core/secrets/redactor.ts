@@ -1,129 +1,138 @@
-import { readFileSync, statSync } from 'node:fs';
-import { parse as parseDotenv } from 'dotenv';
-import { MiB } from '../../../shared/limits';
-import { joinAsWritten } from '../../platform/paths';
-import { KnownValues, SHORTEST_VALUE } from './known-values';
-import {
-  ABOUT_A_SECRET,
-  PLACEHOLDER,
-  PRIVATE_KEY,
-  SECRET_NAME,
-  TOKEN_FORMATS,
-  URL_PASSWORD,
-} from './secret-shapes';
-import { cover } from './span';
+import type { Intent } from '../../../shared/intent';
+import { Account } from './account';
+import { holdingsOf, type Secret, secretsIn } from './file-secrets';
+import { maskText } from './find-secrets';
+import { type Brought, credentialsIn, secretsBroughtBy } from './intent-secrets';
+import { isLabel } from './labels';
+import { SecretFiles, type Tracked } from './secret-files';
+import { lookOf } from './value-looks';
 
 export type Mask = (text: string) => string;
 
-const TOKENS = new RegExp(TOKEN_FORMATS.map(({ source }) => source).join('|'), 'g');
-const ENV_FILES = ['.env', '.env.local'];
-
-const marker = (what: string) => `[reins-masked:${what.replace(/[^\w.-]/g, '_')}]`;
+/** An agent can make files and commands without end, so what they teach is bounded. */
+const MOST_FROM_FILES = 1_000_000;
+const MOST_FROM_INTENTS = 10_000;
+/** A text this long is worth remembering, since an action often masks what its trace masks again. */
+const WORTH_REMEMBERING = 512;
+const REMEMBERED = 4;
 
 /** How many masks a text holds. An agent that adds one to a file is writing back what it never saw. */
 export function countMasks(text: string): number {
   return text.match(/\[reins-masked:[\w.-]+\]/g)?.length ?? 0;
 }
 
-/** G7: masks known secrets and unmistakable token formats, and nothing that only looks like code about them. */
+/**
+ * G7: the one account of secrets. Credentials, the environment, secret files and commands all teach it, and it
+ * forgets nothing while Reins runs: a file that was moved or rewritten has had those values all the same.
+ */
 export class Redactor {
-  /** Value → name. */
-  private readonly known: Map<string, string>;
-  private readonly masks = new Map<string | undefined, { stamp: string; mask: Mask }>();
+  readonly files: SecretFiles;
+  private readonly account = new Account();
+  private fromIntents = 0;
 
-  constructor(env: NodeJS.ProcessEnv) {
-    this.known = new Map(secretsIn(env));
+  constructor(env: NodeJS.ProcessEnv, tracked: Tracked = () => Promise.resolve([])) {
+    for (const [name, value = ''] of Object.entries(env)) {
+      if (name.startsWith('REINS_SECRET_')) this.learn(name, value);
+      else for (const secret of secretsIn(name, value)) this.account.add(secret);
+    }
+    const teach = (secrets: Secret[]) => {
+      for (const secret of secrets) if (this.account.size < MOST_FROM_FILES) this.account.add(secret);
+    };
+    this.files = new SecretFiles(teach, tracked, env.HOME);
   }
 
+  /**
+   * A credential that Reins holds. A server may echo it anywhere, so it is masked whatever it looks like. A database
+   * never does, and its password is often the name of the project.
+   */
   learn(name: string, value: string): void {
-    if (value.length < SHORTEST_VALUE) return;
-    this.known.set(value, name);
-    this.masks.clear();
+    if (/^(REINS_SECRET_)?db[-_]/i.test(name)) this.account.add({ name, value });
+    else this.account.addEverywhere({ name, value });
   }
 
   forget(value: string): void {
-    if (this.known.delete(value)) this.masks.clear();
+    this.account.delete(value);
   }
 
-  /** With a workspace's root, it also knows the values in that folder's `.env`, as it is now. */
+  /** With a workspace's root, it first looks for new secrets there. The mask also knows what is learned later. */
   maskFor(root?: string): Mask {
-    const files = root === undefined ? [] : ENV_FILES.map((name) => joinAsWritten(root, name));
-    const stamps = files.map(stampOf);
-    const stamp = stamps.join();
-    const cached = this.masks.get(root);
-    if (cached?.stamp === stamp) return cached.mask;
+    if (root !== undefined) this.files.glance(root);
+    return remembering([this.account]);
+  }
 
-    const fromFiles = files.flatMap((file, at) => (stamps[at] ? secretsIn(readDotenv(file)) : []));
-    const mask = compile(new Map([...fromFiles, ...this.known]));
-    this.masks.set(root, { stamp, mask });
-    return mask;
+  /**
+   * The masks of one trace, which also hide what its intent brings. G2: an agent chooses those values, so in
+   * what a person is shown they go only where they are labelled. In the action's output they go everywhere.
+   */
+  masksOf(attempt: Intent | string, root: string | undefined): { shown: Mask; output: Mask } {
+    const brought = secretsBroughtBy(attempt);
+    const mask = this.maskFor(root);
+    if (brought.labelled.length + brought.given.length === 0) return { shown: mask, output: mask };
+    const shown = this.accountOf(brought);
+    return {
+      shown: remembering([this.account, shown]),
+      output: remembering([this.account, shown, new Account(brought.labelled)]),
+    };
+  }
+
+  /** A command as a person is shown it. */
+  maskCommand(command: string): string {
+    return maskText(command, [this.account, this.accountOf({ labelled: credentialsIn(command), given: [] })]);
+  }
+
+  private accountOf({ labelled, given }: Brought): Account {
+    const own = new Account(given);
+    for (const secret of labelled) {
+      own.addBesideName({ ...secret, name: secret.name.replace(/^-+/, '') });
+      // Such a value can be no host, and no path that a person would know.
+      const isToken = /^[\w+/=-]{16,512}$/.test(secret.value) && lookOf(secret.value) === 'random';
+      if (!isToken || this.fromIntents >= MOST_FROM_INTENTS) continue;
+      const before = this.account.size;
+      this.account.addEverywhere({ ...secret, name: 'token' });
+      if (this.account.size > before) this.fromIntents++;
+    }
+    return own;
   }
 }
 
-/** Masks the secrets that these texts, read as `.env` files, would make known. */
-export function dotenvMask(texts: string[]): Mask {
-  return compile(new Map(texts.flatMap((text) => secretsIn(parseDotenv(text)))));
+/** Masks the secrets that these texts hold, as versions of the secret file at `path`. */
+export function maskOfFile(path: string, texts: readonly string[]): Mask {
+  const account = new Account(texts.flatMap((text) => holdingsOf(path, text).secrets));
+  return (text) => maskText(text, [account]);
 }
 
 /** A copy of JSON data with every string masked. Masking leaves its shape, and so its type, as it was. */
 export function maskAll<T>(value: T, mask: Mask): T {
   if (typeof value === 'string') return mask(value) as T;
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item: unknown) => maskAll(item, mask)) as T;
+  if (Array.isArray(value)) {
+    // A list of two is often a name and its value.
+    const name: unknown = value.length === 2 ? value[0] : undefined;
+    return value.map((item: unknown, at) => maskNamed(at === 1 ? name : undefined, item, mask)) as T;
+  }
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [mask(key), maskAll(item, mask)]),
+    Object.entries(value).map(([key, item]) => [mask(key), maskNamed(key, item, mask)]),
   ) as T;
 }
 
-function compile(secrets: Map<string, string>): Mask {
-  const known = new KnownValues();
-  for (const [value, name] of secrets) known.add(value, name);
+/** A value is masked as it would be beside its name in a text. */
+function maskNamed(name: unknown, value: unknown, mask: Mask): unknown {
+  const masked = maskAll(value, mask);
+  if (typeof name !== 'string' || typeof masked !== 'string' || !isLabel(name)) return masked;
+  const label = `"${name}": "`;
+  const both = mask(`${label}${masked}"`);
+  return both.startsWith(label) && both.endsWith('"') ? both.slice(label.length, -1) : masked;
+}
 
+function remembering(accounts: Account[]): Mask {
+  let recent: { text: string; masked: string; version: number }[] = [];
   return (text) => {
-    if (text.length < SHORTEST_VALUE) return text;
-    let masked = cover(text, known.find(text)).replace(TOKENS, (found) =>
-      found.endsWith('EXAMPLE') ? found : marker('token'),
-    );
-    if (masked.includes('://')) {
-      masked = masked.replace(URL_PASSWORD, (found, start: string, password: string) =>
-        PLACEHOLDER.test(password) ? found : start + marker('password'),
-      );
-    }
-    return masked.includes('PRIVATE KEY-----') ? masked.replace(PRIVATE_KEY, maskKeyBody) : masked;
+    if (text.length < WORTH_REMEMBERING) return maskText(text, accounts);
+    const version = accounts.reduce((sum, account) => sum + account.version, 0);
+    const known = recent.find((one) => one.version === version && (one.text === text || one.masked === text));
+    if (known) return known.masked;
+    const masked = maskText(text, accounts);
+    recent = [{ text, masked, version }, ...recent.slice(0, REMEMBERED - 1)];
+    return masked;
   };
-}
-
-/** Only long runs of base64 go, line by line, so that line numbers hold and no command can hide in a fake key. */
-function maskKeyBody(_: string, header: string, body: string): string {
-  return header + body.replace(/(?<!\\)[A-Za-z0-9+/]{20,}={0,2}/g, marker('private-key'));
-}
-
-function secretsIn(variables: NodeJS.ProcessEnv): [value: string, name: string][] {
-  return Object.entries(variables).flatMap(([name, value = '']) => {
-    const named = SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
-    const password = /:\/\/[^\s:/]*:([^\s/]+)@/.exec(value)?.[1];
-    return [named ? value : undefined, password]
-      .filter((secret) => secret !== undefined)
-      .filter((secret) => secret.length >= SHORTEST_VALUE && !PLACEHOLDER.test(secret))
-      .map<[string, string]>((secret) => [secret, name]);
-  });
-}
-
-/** Empty for anything that should not be read, such as a pipe. */
-function stampOf(file: string): string {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= MiB ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '';
-  } catch {
-    return '';
-  }
-}
-
-function readDotenv(file: string): NodeJS.ProcessEnv {
-  try {
-    return parseDotenv(readFileSync(file));
-  } catch {
-    // What Reins cannot read, no action of its own can reveal.
-    return {};
-  }
 }

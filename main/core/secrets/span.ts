@@ -5,6 +5,12 @@ export interface Span {
   name: string;
 }
 
+export const spanOf = (start: number, value: string, name: string): Span => ({
+  start,
+  end: start + value.length,
+  name,
+});
+
 const LONGEST_NAME = 64;
 
 const marker = (name: string) => `[reins-masked:${name.slice(0, LONGEST_NAME).replace(/[^\w.-]/g, '_')}]`;
@@ -14,6 +20,7 @@ const marker = (name: string) => `[reins-masked:${name.slice(0, LONGEST_NAME).re
  * that line numbers hold.
  */
 export function cover(text: string, spans: Span[]): string {
+  if (spans.length === 0) return text;
   const merged: Span[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = merged.at(-1);

@@ -1,3 +1,4 @@
+import { ReinsError } from '../../../shared/errors';
 import type { Keys } from '../../storage/keys';
 import type { Cell } from '../../storage/state';
 import type { Redactor } from './redactor';
@@ -30,8 +31,9 @@ export class Vault {
     }
   }
 
-  get(name: string): string | undefined {
-    return this.held.get(name) ?? this.env[variableOf(name)];
+  /** G7: a variable that one of the `others` could claim as well is given to neither. */
+  get(name: string, others: string[] = []): string | undefined {
+    return this.held.get(name) ?? (twinOf(name, others) ? undefined : this.env[variableOf(name)]);
   }
 
   /** `commit` makes the change that needs the secret. If it throws, the earlier secret is put back. */
@@ -83,4 +85,17 @@ function remove(names: Cell<string[]>, name: string): void {
 
 export function variableOf(name: string): string {
   return `REINS_SECRET_${name.toUpperCase().replace(/\W/g, '_')}`;
+}
+
+const twinOf = (name: string, others: string[]) =>
+  others.find((other) => other !== name && variableOf(other) === variableOf(name));
+
+/** Refuses a new name that would share its environment variable with one that is taken. */
+export function assertOwnVariable(name: string, taken: string[]): void {
+  const twin = taken.includes(name) ? undefined : twinOf(name, taken);
+  if (twin === undefined) return;
+  throw new ReinsError(
+    'INVALID_PARAMS',
+    `${name} and ${twin} would take their secret from the same environment variable. Choose another name.`,
+  );
 }

@@ -5,7 +5,7 @@ import type { DatabaseView } from '../../../shared/console/connections';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Person } from '../../../shared/trace';
-import { variableOf, type Vault } from '../../core/secrets/vault';
+import { assertOwnVariable, variableOf, type Vault } from '../../core/secrets/vault';
 import type { Trail } from '../../core/trail/trail';
 import { below, followLinks } from '../../platform/paths';
 import type { Collection, State } from '../../storage/state';
@@ -42,11 +42,10 @@ export class Databases {
   }
 
   views(): DatabaseView[] {
-    const { vault } = this.services;
     return this.stored.all().map(({ id, ...rest }) => ({
       name: id,
       ...rest,
-      hasSecret: vault.get(secretOf(id)) !== undefined,
+      hasSecret: this.passwordOf(id) !== undefined,
       variable: variableOf(secretOf(id)),
     }));
   }
@@ -61,7 +60,7 @@ export class Databases {
     signal: AbortSignal,
   ): Promise<Rows> {
     if (engine === 'sqlite') return this.querySqlite(location, query, signal);
-    const pool = this.pools.get(id) ?? this.connect(location, this.services.vault.get(secretOf(id)));
+    const pool = this.pools.get(id) ?? this.connect(location, this.passwordOf(id));
     this.pools.set(id, pool);
     return (await pool).query(query, !query.write && !privileged, signal);
   }
@@ -76,6 +75,7 @@ export class Databases {
     by: Person,
   ): Promise<void> {
     const { trail, vault } = this.services;
+    assertOwnVariable(name, this.names());
     const before = this.stored.get(name);
     const { secret, ...found } = isAbsolute(location)
       ? await this.trySqlite(location)
@@ -112,6 +112,14 @@ export class Databases {
     for (const pool of this.pools.values()) await (await pool).close();
   }
 
+  private names(): string[] {
+    return this.stored.all().map(({ id }) => id);
+  }
+
+  private passwordOf(id: string): string | undefined {
+    return this.services.vault.get(secretOf(id), this.names().map(secretOf));
+  }
+
   private async trySqlite(written: string) {
     const file = followLinks(written);
     if (below(this.services.dataFolder, file) !== undefined) {
@@ -144,9 +152,7 @@ export class Databases {
     const location = `postgres://${url.username}@${url.host}${url.pathname}`;
     // G7: a stored password is only ever sent where it was meant for.
     const kept =
-      (this.stored.get(name)?.location ?? location) === location
-        ? this.services.vault.get(secretOf(name))
-        : undefined;
+      (this.stored.get(name)?.location ?? location) === location ? this.passwordOf(name) : undefined;
     const secret = password || decodeURIComponent(url.password) || kept;
     const pool = await this.connect(location, secret);
     try {

@@ -4,6 +4,7 @@ import type { Clock } from '../../../shared/clock';
 import { messageOf, ReinsError, systemCode, toReinsError } from '../../../shared/errors';
 import { formatBytes, SECOND } from '../../../shared/limits';
 import { LOOPBACK_HOST } from '../../base/net/http';
+import { whatCouldAct } from './acting-functions';
 import { MOST_RESULT_BYTES, type Query, READ_ONLY_ADVICE, type Rows, withinLimits } from './query';
 
 /** A read-only transaction does not stop these roles from using the server's files and programs. */
@@ -85,6 +86,13 @@ export class Postgres {
         throw new ReinsError(
           'POLICY_DENIED',
           "This connection's role has become privileged. The user must save it again in Settings.",
+        );
+      }
+      const acting = unasked && (await whatCouldAct(client, query.sql));
+      if (acting) {
+        throw new ReinsError(
+          'POLICY_DENIED',
+          `Even in a read-only transaction, ${acting} could act on the server. Ask again with write: true.`,
         );
       }
       const rows = await fetchRows(client, query);

@@ -43,6 +43,10 @@ export class ClientFiles {
     const named = resolve(cwd, path);
     const part = this.scope.partAt(context, action, absolute, use, below(root, named) ?? named);
     const inside = below(root, absolute);
+    if (use === 'read' && this.scope.asksAsUnmasked(context, absolute, use))
+      part.alwaysAsk ??= [
+        { reason: `${inside ?? absolute} holds a secret, so it always asks.`, power: 'secrets' },
+      ];
     if (use === 'write' && [inside ?? absolute, below(root, named) ?? named].some(isControlPath)) {
       throw new ReinsError(
         'PROTECTED_PATH',

@@ -13,21 +13,21 @@ import { searchFiles } from './search-files';
 import { writeFile } from './write-file';
 
 export function startFiles(
-  { scope, redactor, clock, env }: Needs<'scope' | 'redactor' | 'clock' | 'env'>,
+  { scope, clock, env }: Needs<'scope' | 'clock' | 'env'>,
   { editor, observer }: History,
 ): Feature {
   const own = new ClientFiles(scope, homeFolder(env), observer);
   return {
     actions: {
       'tool/file/read': {
-        reins: readFile(scope, redactor),
+        reins: readFile(scope),
         client: ({ path }, context) => own.look(context, 'read', path),
       },
       'tool/file/list': {
         reins: listFiles(scope),
         client: ({ path }, context) => own.look(context, 'list', path),
       },
-      'tool/file/search': { reins: searchFiles(scope, redactor, clock), client: clientSearch(own, scope) },
+      'tool/file/search': { reins: searchFiles(scope, clock), client: clientSearch(own, scope) },
       'tool/file/write': {
         reins: writeFile(scope, editor),
         client: ({ path, content }, context) => own.change(context, [{ path, content }]),

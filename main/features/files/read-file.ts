@@ -4,22 +4,20 @@ import { headWithin } from '../../base/json-size';
 import { decodeText, readableText, withoutBom } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
-import type { Redactor } from '../../core/secrets/redactor';
 import { readContent } from '../../platform/snapshots';
 
 const MASKED = 'Secrets in this file are masked. Leave those lines alone: a mask is never written back.';
 
 export const readFile =
-  (scope: FileScope, redactor: Redactor): Executor<'tool/file/read'> =>
+  (scope: FileScope): Executor<'tool/file/read'> =>
   (params, context) => {
     const { workspace, path, part } = scope.target(context, 'tool/file/read', params.path, 'read');
     return {
       summary: `read ${path}`,
       parts: [part],
       prepare: () => ({
-        run({ budget = Infinity }) {
+        run({ budget = Infinity, mask }) {
           const bytes = readContent(workspace, path);
-          const mask = redactor.maskFor(workspace.root);
           const raw =
             params.encoding === 'base64' ? readableText(bytes) : withoutBom(decodeText(path, bytes));
           // Masked whole, since a window of lines could start inside a private key.

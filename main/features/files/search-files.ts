@@ -5,7 +5,7 @@ import { formatBytes, LIMITS } from '../../../shared/limits';
 import { readableText, withoutBom } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
-import { countMasks, type Mask, type Redactor } from '../../core/secrets/redactor';
+import { countMasks, type Mask } from '../../core/secrets/redactor';
 import { inParent } from '../../platform/anchored';
 import { joinAsWritten } from '../../platform/paths';
 import { assertFits, readContent } from '../../platform/snapshots';
@@ -28,7 +28,7 @@ interface Match {
 }
 
 export const searchFiles =
-  (scope: FileScope, redactor: Redactor, clock: Clock): Executor<'tool/file/search'> =>
+  (scope: FileScope, clock: Clock): Executor<'tool/file/search'> =>
   ({ path = '.', context: around = 0, ...query }, context) => {
     const target = scope.target(context, 'tool/file/search', path, 'name');
     const { workspace } = target;
@@ -38,14 +38,13 @@ export const searchFiles =
       parts: [target.part],
       pool: 'files',
       prepare: () => ({
-        async run({ signal }) {
+        async run({ signal, mask }) {
           const stats = inParent(workspace, target.path, (folder, name) => lstatSync(folder.at(name)));
           if (stats.isFile()) assertFits(path, stats.size);
           else if (!stats.isDirectory())
             throw new ReinsError('NOT_A_FILE', `${path} is not a regular file or a folder.`);
 
           const found = await ripgrep({ ...query, root: workspace.root, path: target.path }, clock, signal);
-          const mask = redactor.maskFor(workspace.root);
           const matches: Match[] = [];
           for (const [file, hits] of found.hits) {
             if (matches.length > MOST_MATCHES) break;

@@ -7,7 +7,7 @@ import { httpRequest } from './http-request';
 import { Origins } from './origins';
 
 export function startHttp(
-  needs: Needs<'state' | 'vault' | 'redactor' | 'trail' | 'clock' | 'preferences' | 'ownPort' | 'changes'>,
+  needs: Needs<'state' | 'vault' | 'trail' | 'clock' | 'preferences' | 'ownPort' | 'changes'>,
 ): Feature {
   const origins = new Origins(needs, needs.changes.notifier('origins'));
   const methods: Handlers<typeof originMethods> = {

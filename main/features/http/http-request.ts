@@ -10,7 +10,7 @@ import { pinnedTo } from '../../base/net/resolve';
 import { type Executor, type Outcome, outcomeOfChild, type Run } from '../../core/gate/executor';
 import { allowsByName } from '../../core/policy/decide';
 import { assertNotOurs, destinationOf, requestPart } from '../../core/policy/request-part';
-import type { Mask, Redactor } from '../../core/secrets/redactor';
+import type { Mask } from '../../core/secrets/redactor';
 import type { Origins } from './origins';
 import { type Reply, send, unreachable } from './send';
 
@@ -28,13 +28,12 @@ const LONGEST_KEPT_BODY = 64 * KiB;
 
 interface Services {
   origins: Origins;
-  redactor: Redactor;
   clock: Clock;
   ownPort: () => number;
 }
 
 export const httpRequest =
-  ({ origins, redactor, clock, ownPort }: Services): Executor<'http/request'> =>
+  ({ origins, clock, ownPort }: Services): Executor<'http/request'> =>
   (request, context) => {
     const {
       method = 'GET',
@@ -51,6 +50,7 @@ export const httpRequest =
 
     /** Another origin is another request, and is judged like any. */
     const elsewhere = (to: URL, changes: Partial<Request> = {}): Outcome => {
+      if (to.origin !== url.origin) origins.assertCarriesNoKey(url.origin, to);
       const portable = Object.fromEntries(
         Object.entries(headers).filter(([name]) => PORTABLE_HEADERS.test(name)),
       );
@@ -98,7 +98,7 @@ export const httpRequest =
         max_redirects > 0 &&
         reply.headers.location &&
         URL.parse(reply.headers.location, url);
-      if (!location) return outcomeOf(url, reply, redactor.maskFor(context.workspace?.root));
+      if (!location) return outcomeOf(url, reply, run.mask);
       run.step('redirected', location.href);
       const becomesGet =
         method !== 'HEAD' && (reply.status === 303 || (method === 'POST' && reply.status < 303));

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { Clock } from '../../../shared/clock';
 import type { CredentialView } from '../../../shared/console/connections';
 import { ReinsError } from '../../../shared/errors';
@@ -6,7 +7,8 @@ import type { Settings } from '../../../shared/settings';
 import type { Person } from '../../../shared/trace';
 import { credentialUrl } from '../../base/net/credential-url';
 import { RecentDurations } from '../../base/recent-durations';
-import { variableOf, type Vault } from '../../core/secrets/vault';
+import { KnownValues } from '../../core/secrets/known-values';
+import { assertOwnVariable, variableOf, type Vault } from '../../core/secrets/vault';
 import type { Trail } from '../../core/trail/trail';
 import type { Collection, State } from '../../storage/state';
 
@@ -49,8 +51,8 @@ export class Origins {
     const credentials = this.credentials.all().map(({ id, ...rest }): CredentialView => ({
       name: id,
       ...rest,
-      hasSecret: this.services.vault.get(secretOf(id)) !== undefined,
-      variable: variableOf(secretOf(id)),
+      hasSecret: this.secretOf(id) !== undefined,
+      variable: variableOf(vaultName(id)),
     }));
     return {
       credentials,
@@ -70,13 +72,29 @@ export class Origins {
   }
 
   headerOf({ id, header, scheme }: Credential): Record<string, string> {
-    const secret = this.services.vault.get(secretOf(id));
+    const secret = this.secretOf(id);
     if (secret === undefined)
       throw new ReinsError(
         'NOT_FOUND',
         `The credential ${id} has no secret in this run. Ask the user to enter it in Settings.`,
       );
     return { [header.toLowerCase()]: `${scheme} ${secret}`.trim() };
+  }
+
+  /** G7: a server that puts its key in a redirect must not thereby hand it to another origin. */
+  assertCarriesNoKey(from: string, to: URL): void {
+    const keys = new KnownValues();
+    for (const { id } of this.credentials.all().filter(({ origin }) => origin === from)) {
+      const secret = this.secretOf(id) ?? '';
+      // A host's name loses its capitals.
+      for (const form of [secret, secret.toLowerCase()]) keys.add(form, id);
+    }
+    const [found] = keys.find(`${to.href} ${unescape(to.href)}`);
+    if (!found) return;
+    throw new ReinsError(
+      'SENSITIVE_CONTENT',
+      `The request was not passed on to another origin, because that URL holds the credential ${found.name}.`,
+    );
   }
 
   fallbackOf(origin: string): string | undefined {
@@ -101,6 +119,7 @@ export class Origins {
     by: Person,
   ): Promise<void> {
     const credential = { id: name, ...given, origin: credentialUrl(given.origin).origin };
+    assertOwnVariable(name, this.names());
     const before = this.credentials.get(name);
     if (before && before.origin !== credential.origin && !secret)
       throw new ReinsError('INVALID_PARAMS', 'Enter the secret again to send it to another origin.');
@@ -115,7 +134,7 @@ export class Origins {
         },
         () => this.credentials.put(credential),
       );
-    if (secret) await this.services.vault.set(secretOf(name), secret, commit);
+    if (secret) await this.services.vault.set(vaultName(name), secret, commit);
     else commit();
     this.onChange();
   }
@@ -131,7 +150,7 @@ export class Origins {
       () => this.credentials.remove(name),
     );
     this.onChange();
-    await this.services.vault.delete(secretOf(name));
+    await this.services.vault.delete(vaultName(name));
   }
 
   setFallback(written: string, writtenFallback: string | null, by: Person): void {
@@ -159,6 +178,14 @@ export class Origins {
     );
     this.onChange();
   }
+
+  private names(): string[] {
+    return this.credentials.all().map(({ id }) => id);
+  }
+
+  private secretOf(id: string): string | undefined {
+    return this.services.vault.get(vaultName(id), this.names().map(vaultName));
+  }
 }
 
-const secretOf = (name: string) => `http-${name}`;
+const vaultName = (name: string) => `http-${name}`;

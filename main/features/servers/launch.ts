@@ -3,7 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import { credentialUrl } from '../../base/net/credential-url';
 import { LOOPBACK_HOST } from '../../base/net/http';
 import type { Mask } from '../../core/secrets/redactor';
-import { ABOUT_A_SECRET, SECRET_NAME } from '../../core/secrets/secret-shapes';
+import { namesSecret } from '../../core/secrets/secret-names';
 
 /** How a server is reached. `Value` is text, or text whose secret has been taken out. */
 export type Launch<Value = string> =
@@ -18,16 +18,12 @@ export interface Kept {
 
 type Slot = { kind: 'url' } | { kind: 'arg'; at: number } | { kind: 'env' | 'header'; name: string };
 
-const CREDENTIAL_NAME = /AUTH(?!OR(?!IZ))|BEARER|CREDENTIAL|COOKIE|(^|[-_])(PAT|PASS|PWD|DSN)$/i;
 const PLAIN_HEADER = /^(accept(-\w+)?|content-type|user-agent|[\w-]*-version)$/i;
 const SCHEME = /^(Bearer|Basic|Token) +/i;
 const ASSIGNMENT = /([\w-]{1,100})["']?[=:] *((Bearer|Basic|Token) +)?/gi;
 const URL_WITH_PASSWORD = /:\/\/[^\s:/]*:[^\s/]+@/;
 /** A long run of letters and digits is a key far more often than a word. */
 const OPAQUE = /(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{24}/;
-
-const namesSecret = (name: string) =>
-  (SECRET_NAME.test(name) || CREDENTIAL_NAME.test(name)) && !ABOUT_A_SECRET.test(name.replaceAll('-', '_'));
 
 /** G7: splits what may be stored and shown from what belongs in the vault. */
 export function takeSecrets({ name: server, launch }: ServerEntry, mask: Mask) {

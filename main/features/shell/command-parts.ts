@@ -3,14 +3,17 @@ import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { type Context, workspaceOf } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
-import { isControlPath, isSecretPath } from '../../core/policy/sensitive-paths';
+import { isControlPath } from '../../core/policy/sensitive-paths';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
 import { analyze } from '../../core/policy/shell/analyze';
+import { credentialsIn } from '../../core/secrets/intent-secrets';
 import { countMasks, type Redactor } from '../../core/secrets/redactor';
+import { statsOf } from '../../platform/file-probes';
 import { Git } from '../../platform/git';
 import { below } from '../../platform/paths';
 import type { Toolchain } from '../../platform/toolchain';
 import type { Brake } from '../history/feature';
+import { assertMasksHideNoCommand } from './hidden-text';
 import { isPush } from './push';
 
 interface Services {
@@ -66,22 +69,20 @@ export async function inspectCommand(
       'The command holds text that Reins masked, which is not the real value. Write it without that text.',
     );
   }
-  // G2: a repository chooses its own `.env`, so a "secret" could be a whole command for the card to mask.
-  if (syntaxOf(redactor.maskFor(root)(line.cmd)) !== syntaxOf(line.cmd)) {
-    throw new ReinsError(
-      'SENSITIVE_CONTENT',
-      'The command holds a secret with shell syntax in it, so it cannot be shown truthfully.',
-    );
-  }
   let opened: Promise<Git | undefined> | undefined;
   const git = () => (opened ??= Git.open(toolchain, root, env));
-  const { commands } = await analyze(line.cmd, {
-    root,
-    cwd: line.cwd,
-    isGuarded: (absolute) => scope.isGuarded(context, absolute),
-    isInstalled: (program) => toolchain.find(program, root) !== undefined,
-    trackedFiles: () => trackedFiles(git()),
-  });
+  await redactor.files.firstWalk(root);
+  const commandsOf = async (cmd: string) =>
+    (
+      await analyze(cmd, {
+        root,
+        cwd: line.cwd,
+        isGuarded: (absolute) => scope.isGuarded(context, absolute),
+        isInstalled: (program) => toolchain.find(program, root) !== undefined,
+        trackedFiles: () => trackedFiles(git()),
+      })
+    ).commands;
+  const commands = await commandsOf(line.cmd);
 
   const allProven = commands.every(isProven);
   const pushes = commands.some(isPush);
@@ -92,7 +93,7 @@ export async function inspectCommand(
 
   const secretsOf = ({ files }: SimpleCommand) =>
     files
-      .filter(({ absolute, use }) => use !== 'name' && isSecretPath(below(root, absolute) ?? absolute))
+      .filter(({ absolute, use }) => scope.asksAsUnmasked(context, absolute, use))
       .map(({ absolute }) => absolute);
 
   const discards =
@@ -137,13 +138,27 @@ export async function inspectCommand(
     };
   });
 
-  const named = new Map(commands.flatMap(({ files }) => files).map((file) => [JSON.stringify(file), file]));
+  // G7: any argument may name a file, but a password that names none must not be recorded as a path.
+  const credentials = credentialsIn(line.cmd);
+  const isPassword = ({ absolute, use }: SimpleCommand['files'][number]) =>
+    use !== 'write' &&
+    credentials.some(({ value }) => (below(root, absolute) ?? '').endsWith(value)) &&
+    !statsOf(absolute);
+  const named = new Map(
+    commands
+      .flatMap(({ files }) => files)
+      .filter((file) => !isPassword(file))
+      .map((file) => [JSON.stringify(file), file]),
+  );
   const files = [...named.values()].map(({ absolute, use, redirect }): Part => {
     const action = { name: 'tool/file/list', read: 'tool/file/read', write: 'tool/file/write' }[use];
     // What always asks is on the program, where a rule can name both the command and the power.
     const part = { ...scope.partAt(context, action, absolute, use), alwaysAsk: undefined };
     return redirect && use === 'write' ? part : { ...part, implied: true, mustName: undefined };
   });
+
+  // The files that it names have taught the masker by now.
+  await assertMasksHideNoCommand(line.cmd, redactor.maskCommand(line.cmd), commandsOf);
 
   return {
     manner,
@@ -154,10 +169,6 @@ export async function inspectCommand(
     writes: [...named.values()].flatMap(({ absolute, use }) => (use === 'write' ? absolute : [])),
     git,
   };
-}
-
-function syntaxOf(cmd: string): string {
-  return cmd.replace(/[^\s;&|<>()$`'"\\#]/g, '');
 }
 
 function isProven({ unproven, opaque, files }: SimpleCommand): boolean {

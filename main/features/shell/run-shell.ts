@@ -31,7 +31,7 @@ const RUNS: Record<InspectedCommand['manner'], string> = {
 export const runShell =
   (services: Services, commands: BackgroundCommands): Executor<'tool/exec/shell'> =>
   async ({ cmd, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
-    const { clock, sandbox, observer, redactor } = services;
+    const { clock, sandbox, observer } = services;
     const workspace = workspaceOf(context);
     Folder.root(workspace).close();
     const canConfine = async () => (await sandbox.problem()) === undefined;
@@ -68,12 +68,7 @@ export const runShell =
       const prepared = { ...launch, release: () => launch.release().finally(endWatch) };
       try {
         await run.pause.over();
-        const handle = commands.start(
-          context.session,
-          redactor.maskFor(workspace.root)(cmd),
-          prepared,
-          run.pause,
-        );
+        const handle = commands.start(context.session, run.mask(cmd), prepared, run.pause);
         const note = 'It runs in the background, so what it changes is unknown so far. History records it.';
         return { ...(await commands.firstReport(handle)), effects: { files: [], complete: false, note } };
       } catch (error) {

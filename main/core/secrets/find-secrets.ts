@@ -1,0 +1,43 @@
+import { isSecretPath } from '../policy/sensitive-paths';
+import { Account } from './account';
+import { holdingsOf } from './file-secrets';
+import { SHORTEST_VALUE } from './known-values';
+import { findLabelled, isPlainlyCredential } from './labels';
+import { cover, type Span, spanOf } from './span';
+import { findPrivateKeys, findSignedTokens, findTokens, findUrlPasswords } from './token-formats';
+
+export const DIFF_HEADER = /^diff --git .{1,4096}$/gm;
+
+/** Masks what these accounts know, and what is a secret by its shape. Each finder makes one pass. */
+export function maskText(text: string, accounts: Account[]): string {
+  if (text.length < SHORTEST_VALUE) return text;
+  const labelled = [...findLabelled(text)];
+  return cover(text, [
+    ...accounts.flatMap((account) => account.find(text, labelled)),
+    ...findInDiffs(text),
+    ...findPrivateKeys(text),
+    ...findTokens(text),
+    ...findSignedTokens(text),
+    ...findUrlPasswords(text),
+    ...labelled
+      .filter((label) => isPlainlyCredential(label, text))
+      .map(({ start, value, name }) => spanOf(start, value, /pass/i.test(name) ? 'password' : 'token')),
+  ]);
+}
+
+/** Git's history holds secret files that are gone, and earlier values of those that are not. */
+function findInDiffs(text: string): Span[] {
+  if (!text.includes('diff --git ')) return [];
+  const headers = [...text.matchAll(DIFF_HEADER)];
+  return headers.flatMap(({ index, 0: header }, at) => {
+    const path = header.replaceAll('"', '').split(' ').slice(2).find(isSecretPath);
+    if (path === undefined) return [];
+    const diff = text.slice(index, headers[at + 1]?.index);
+    // The next commit's hash and message follow the last hunk.
+    const hunks = diff.slice(diff.indexOf('\n@@') + 1).split(/\n(?![-+ @\\])/, 1)[0] ?? '';
+    const { secrets } = holdingsOf(path, hunks.replace(/^(@@.*?@@|\\.*|[-+ ])/gm, ''));
+    return new Account(secrets)
+      .find(diff, [...findLabelled(diff)])
+      .map(({ start, end, name }) => ({ start: index + start, end: index + end, name }));
+  });
+}
