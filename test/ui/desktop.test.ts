@@ -72,8 +72,22 @@ describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
     await reins.restart();
   });
 
-  test('agents are still served after the window closes', async () => {
-    const { app, agent } = await reins.withAgent();
+  test('agents are still served after the window closes, and a notification opens it at its cause', async () => {
+    const { app, page, agent } = await reins.withAgent();
+    // The test's display has nothing that shows notifications.
+    await app.evaluate(({ Notification }) => {
+      Notification.isSupported = () => true;
+      Notification.prototype.show = function () {
+        globalThis.shown = this;
+      };
+    });
+    await callConsole(page, 'startDemo', {});
+    await expect.poll(() => callConsole(page, 'approvals', {})).toHaveLength(1);
+    const [{ id }] = await callConsole(page, 'approvals', {});
+    await callConsole(page, 'decide', { id, outcome: 'denied' });
+    await expect
+      .poll(() => app.evaluate(() => globalThis.shown?.title))
+      .toBe('demo #1 has finished its turn');
     await app.evaluate(({ BrowserWindow }) =>
       BrowserWindow.getAllWindows().forEach((window) => window.close()),
     );
@@ -85,5 +99,11 @@ describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
       )
       .toBe(false);
     expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ status: 'ok' });
+
+    const [opened] = await Promise.all([
+      app.waitForEvent('window'),
+      app.evaluate(() => void globalThis.shown.emit('click')),
+    ]);
+    await opened.getByRole('article', { name: 'Session demo #1' }).getByText('I stopped at').waitFor();
   });
 });

@@ -178,6 +178,7 @@ function inEitherHost(reins: Fixture, channel: string) {
     const { page } = reins.running();
     await button(page, 'Try the demo').click();
     await button(page, 'Approve').click({ trial: true });
+    await page.locator('.diff mark').first().waitFor();
     const [card] = await callConsole(page, 'approvals', {});
     await button(page, 'Approve').click();
     await expect
