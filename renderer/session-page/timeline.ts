@@ -37,10 +37,10 @@ export function rowsOf(turns: TurnView[], actions: SessionAction[], view: View):
       : known.has(turn ?? 0)
         ? turn
         : undefined;
-  const byTurn = Map.groupBy(
-    actions.toSorted((a, b) => a.at - b.at),
-    turnOf,
+  const byTurn = new Map(
+    [undefined, ...known].map((turn): [number | undefined, SessionAction[]] => [turn, []]),
   );
+  for (const action of actions.toSorted((a, b) => a.at - b.at)) byTurn.get(turnOf(action))?.push(action);
 
   return [
     ...actionRows(byTurn.get(undefined) ?? [], view),

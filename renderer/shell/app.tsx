@@ -6,6 +6,7 @@ import { ConnectDialog } from '../sessions/connect-dialog';
 import { AgentMessages } from './agent-messages';
 import { Banners } from './banners';
 import { Disconnected } from './disconnected';
+import { ScreenBoundary } from './screen-boundary';
 import { SCREENS } from './screens';
 import { Sidebar } from './sidebar';
 
@@ -26,7 +27,9 @@ export function App() {
       <Sidebar paused={status.paused} pending={pending} />
       <main>
         <Banners status={status} />
-        {SCREENS.map(({ name, View }) => name === screen && <View key={name} status={status} />)}
+        <ScreenBoundary key={screen}>
+          {SCREENS.map(({ name, View }) => name === screen && <View key={name} status={status} />)}
+        </ScreenBoundary>
       </main>
       <AgentMessages />
       {connectingAgent && <ConnectDialog status={status} />}
