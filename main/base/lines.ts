@@ -26,3 +26,11 @@ export function readLines(
     }
   });
 }
+
+/** The id of a JSON-RPC message that was too long. Clients put it first or last, so the rest need not be parsed. */
+export function idInEnds(start: string, end: string): unknown {
+  const id =
+    /^\{(?:\s*"jsonrpc":\s*"2.0",)?\s*"id":\s*(\d+|"[^"\\]*")/.exec(start) ??
+    /"id":\s*(\d+|"[^"\\]*")\s*\}\s*$/.exec(end);
+  return JSON.parse(id?.[1] ?? 'null');
+}

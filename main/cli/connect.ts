@@ -1,7 +1,12 @@
 import { createInterface } from 'node:readline/promises';
-import { Argument, type Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import type { ControlEvent } from '../../shared/audit';
-import type { ChangePreview } from '../../shared/console/clients';
+import {
+  type ChangePreview,
+  describeShell,
+  SHELL_CHOICES,
+  type ShellChoice,
+} from '../../shared/console/clients';
 import { ReinsError } from '../../shared/errors';
 import { CLIENT_IDS, requireClient } from '../clients/registry';
 import {
@@ -28,6 +33,7 @@ interface ConnectOptions extends GlobalOptions {
   workspace: string;
   global?: boolean;
   hooks?: boolean;
+  shell?: ShellChoice;
   atLogin?: boolean;
   yes?: boolean;
   dryRun?: boolean;
@@ -47,6 +53,11 @@ export function addConnect(program: Command): void {
 
   add('connect', "add Reins to a client's settings")
     .option('--no-hooks', "add only the MCP server, and leave the client's own tools ungoverned")
+    .addOption(
+      new Option('--shell <whose>', "run its commands in Reins' sandbox, or in its own shell").choices(
+        SHELL_CHOICES,
+      ),
+    )
     .option('--at-login', 'start Reins at login')
     .option('--no-at-login', 'do not start Reins at login')
     .action((client: string, { hooks }: ConnectOptions, command: Command) =>
@@ -62,7 +73,9 @@ async function rewire(client: string, wanted: Wanted, options: ConnectOptions): 
   const dataFolder = followLinks(named);
   const record = (event: ControlEvent) => recordFromOutside(dataFolder, event, env, clock);
   const target = { client, workspace: locateFolder(options.workspace).root, global: options.global ?? false };
-  const plan = () => planChange(target, wanted, { launcher: host.launcher, dataFolder, env });
+  const mayAsk = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.dryRun;
+  const shell = options.shell ?? (mayAsk && wanted !== 'nothing' ? await offerShell(client) : undefined);
+  const plan = () => planChange(target, wanted, { launcher: host.launcher, dataFolder, env }, shell);
   const login = loginFile([host.launcher.command, ...host.launcher.args, '--data-dir', dataFolder], env);
   if (options.atLogin && !login)
     throw new ReinsError('UNSUPPORTED', 'On Windows, turn on starting at login in the app.');
@@ -70,7 +83,6 @@ async function rewire(client: string, wanted: Wanted, options: ConnectOptions): 
   let change = plan();
   const preview = previewOf(change, env);
   const isChange = preview.diffs.length > 0;
-  const mayAsk = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.dryRun;
   if (!options.json || mayAsk) printDiffs(preview, options.json ? console.error : console.log);
   if (isChange && mayAsk) {
     if (!(await confirm('Make this change?'))) throw new ReinsError('CANCELLED', 'Nothing was changed.');
@@ -94,6 +106,19 @@ async function rewire(client: string, wanted: Wanted, options: ConnectOptions): 
   report(change, preview, options, login?.isEnabled());
 }
 
+/** What it would mean to swap the shell tool of a client, where that is the only way into the sandbox. */
+function swapOf(client: string): string | undefined {
+  const { title, shell } = requireClient(client);
+  return shell && !('setting' in shell) ? describeShell(title, false) : undefined;
+}
+
+async function offerShell(client: string): Promise<ShellChoice | undefined> {
+  const swap = swapOf(client);
+  return swap && (await confirm(`Reins can run its commands. ${swap}\nSwap its shell for run_shell?`))
+    ? 'reins'
+    : undefined;
+}
+
 function report(
   change: Change,
   preview: ChangePreview,
@@ -108,6 +133,8 @@ function report(
   );
   const steps = [...preview.steps];
   if (wanted !== 'nothing') steps.push(`Keep Reins running, and admit ${target.client} there when it asks.`);
+  const swap = change.shell === 'own' && swapOf(target.client);
+  if (swap) steps.push(`To sandbox its commands, connect again with --shell reins. ${swap}`);
   if (wanted === 'all' && hooks && atLogin === false)
     steps.push(`While Reins is down, ${title}'s tools are refused. Add --at-login to start it at login.`);
   if (json)

@@ -136,14 +136,15 @@ export function checkPolicies({ policies, agents }: SetUp, roots: string[]): Fin
 export function checkClients(wirings: Wiring[]): Finding[] {
   if (wirings.length === 0)
     return [warn('clients', 'No client is connected.', 'Run `reins connect <client>` in a project.')];
-  return wirings.map(({ client, workspace, hooks, problems }) => {
+  return wirings.map(({ client, workspace, hooks, shell, problems, fix }) => {
     const where = workspace ? `In ${workspace}` : "In the user's settings";
-    if (problems.length === 0) return ok(client, `${where}: ${hooks ? 'MCP and hooks' : 'MCP only'}.`);
+    const parts = `${hooks ? 'MCP and hooks' : 'MCP only'}${shell ? ", with Reins' shell" : ''}`;
+    if (problems.length === 0) return ok(client, `${where}: ${parts}.`);
     const scope = workspace ? ['--workspace', workspace] : ['--global'];
     return fail(
       client,
       `${where}: ${problems.join(' ')}`,
-      `Run \`reins connect ${shellWords([client, ...scope])}\`, or disconnect it.`,
+      fix ?? `Run \`reins connect ${shellWords([client, ...scope])}\`, or disconnect it.`,
     );
   });
 }

@@ -8,6 +8,9 @@ async function launch(args: string[]): Promise<void> {
   // `--data-dir` may stand before the command.
   const at = args[0] === '--data-dir' ? 2 : Number(args[0]?.startsWith('--data-dir=') ?? 0);
   const rest = [...args.slice(at + 1), ...args.slice(0, at)];
+  if (args[at] === 'shell' && args.includes('--')) return (await import('./shell')).shell(rest);
+  if (args[at] === 'hook' && args.includes('--serve'))
+    return (await import('./hook-server')).serveHooks(rest);
   if (args[at] === 'hook' && !args.includes('--help')) return (await import('./hook')).hook(rest);
   if (args[at] === 'mcp' && !args.includes('--help')) return (await import('./mcp')).mcp(rest);
   if (parseInt(process.versions.node) < OLDEST_NODE && !process.versions.electron)

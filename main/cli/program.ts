@@ -31,7 +31,14 @@ export async function run(args: string[]): Promise<void> {
       `put a client's own tools through the gate: ${HOOK_CLIENT_IDS.slice(0, -1).join(', ')} or ${HOOK_CLIENT_IDS.at(-1)}`,
     )
     .option('--workspace <dir>', "the folder to work in (default: the client's)")
-    .option('--timeout <seconds>', 'how long the client waits for this hook');
+    .option('--timeout <seconds>', 'how long the client waits for this hook')
+    .option('--event <name>', 'the event, for a client whose payload does not name it')
+    .option(
+      '--project <dir>',
+      'a connected project, whose subfolders and worktrees belong to it (repeatable)',
+    )
+    .option('--only', 'leave calls from outside those projects alone')
+    .option('--serve', 'stay running, and answer hooks as an MCP server');
   program
     .command('mcp')
     .description('the stdio MCP server that clients are configured with')

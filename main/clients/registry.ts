@@ -23,12 +23,16 @@ export function requireClient(id: string): ClientDescriptor {
   return client;
 }
 
-/** Whether a client has a tool of this name that only launches a subagent. */
-export const isSubagentTool = (tool: string) =>
-  CLIENTS.some(({ hooks }) => hooks?.tools[tool] === 'subagent');
+/** Whether a client has a harmless tool of this name. */
+export const isHarmlessTool = (tool: string) =>
+  CLIENTS.some(({ hooks }) => hooks?.tools[tool] === 'harmless');
 
 /** No tool takes these, whichever client is calling: an agent may have been given any name. */
 export const ADDED_ARGUMENTS = new Set(CLIENTS.flatMap(({ addedArguments = [] }) => addedArguments));
 
-/** Where clients keep their own plans, below the home folder. */
-export const PLAN_FILE_GLOBS = CLIENTS.flatMap(({ planFiles = [] }) => planFiles);
+/** Globs for the files that clients keep for themselves while they work in `root`, and may use in this way. */
+export const ownFileGlobs = (root: string, use: 'read' | 'write') =>
+  CLIENTS.flatMap((client) => {
+    const { read = [], write = [] } = client.ownFiles?.(root) ?? {};
+    return use === 'read' ? [...read, ...write] : write;
+  });

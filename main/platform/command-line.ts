@@ -28,8 +28,12 @@ export function commandLine({ command, args, env = {} }: Launcher, usesGitBash =
 
 /** The words of a line that `commandLine` wrote. */
 export function wordsOf(line: string): string[] {
-  const words = line.match(/(?:'[^']*'|\\.|[^\s'\\])+/g) ?? [];
-  return words.map((word) => word.replace(/'([^']*)'|\\(.)/g, '$1$2'));
+  const words = line.match(/(?:'[^']*'|"'"|\\.|[^\s'\\])+/g) ?? [];
+  return words.map((word) => word.replace(/'([^']*)'|"(')"|\\(.)/g, '$1$2$3'));
 }
+
+/** The line, ending with this exit code if its program fails or cannot be started. */
+export const orExitWith = (line: string, code: number) =>
+  process.platform === 'win32' ? `${line}; if (-not $?) { exit ${code} }` : `${line} || exit ${code}`;
 
 export const shellWords = (words: string[]) => words.map(posixWord).join(' ');

@@ -1,7 +1,10 @@
 import { Admissions } from '../core/approvals/admissions';
 import { Windows } from '../core/sessions/windows';
+import { AwaitedCommands } from '../entries/hooks/awaited-commands';
 import { ClientCalls } from '../entries/hooks/client-calls';
+import { Conversations } from '../entries/hooks/conversations';
 import { Hooks } from '../entries/hooks/hooks';
+import { ShellRelay } from '../entries/hooks/shell-relay';
 import { LocalEntry } from '../entries/local/local-entry';
 import { listenLocally } from '../entries/local/local-socket';
 import { GuestMcp } from '../entries/mcp/guest-mcp';
@@ -51,9 +54,13 @@ export async function openEntries(
   );
   const entry = new LocalEntry(agents, admissions, failures, clock);
   const clientCalls = new ClientCalls(gate, clock);
-  const hooks = new Hooks({ ...core, entry, windows, clientCalls, isOwnTool: (name) => toolbox.has(name) });
+  const awaited = new AwaitedCommands(core.dataFolder, clock);
+  const forClients = { ...core, entry, windows, clientCalls, awaited };
+  const conversations = new Conversations(forClients);
+  const hooks = new Hooks({ ...forClients, conversations, isOwnTool: (name) => toolbox.has(name) });
+  const relay = new ShellRelay(forClients);
   const mcp = mcpOverSocket(entry, windows, connections, holdMs);
-  defer(await listenLocally(core.dataFolder, { mcp, hook: hooks.conversation }));
+  defer(await listenLocally(core.dataFolder, { mcp, hook: hooks.conversation, shell: relay.conversation }));
 
   // The entries stay open until every call that is under way has been stopped and answered.
   defer(async () => {

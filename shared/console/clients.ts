@@ -2,11 +2,23 @@ import { z } from 'zod';
 import type { Block } from '../preview';
 import { id, takes } from './method';
 
+/** Where a client's commands run: in Reins' sandbox, or in the client's own shell. */
+export const SHELL_CHOICES = ['reins', 'own'] as const;
+export type ShellChoice = (typeof SHELL_CHOICES)[number];
+
+/** What choosing Reins' shell gives, and what it costs. */
+export const describeShell = (title: string, keepsItsTool: boolean) =>
+  keepsItsTool
+    ? `The commands of ${title} run in Reins' sandbox, masked, and unasked in auto. In its own shell they have all of your access, and auto asks about each.`
+    : `${title} loses its shell tool and uses Reins' run_shell: sandboxed, masked, and unasked in auto, but with no terminal input, and its own rules for commands no longer apply. With its own shell, auto asks about each command.`;
+
 /** What a client's settings say today, for one workspace. */
 export interface ClientView {
   id: string;
   title: string;
   supportsHooks: boolean;
+  /** Present if its commands can be run in Reins' sandbox. */
+  shell?: { keepsItsTool: boolean; byDefault: boolean };
   /** Reins is among its MCP servers. */
   mcp: boolean;
   /** Every hook is there, and would start. */
@@ -35,6 +47,7 @@ const change = {
   client: id,
   workspaceId: id,
   wanted: z.enum(['all', 'mcp', 'nothing']),
+  shell: z.enum(SHELL_CHOICES).optional(),
 };
 
 export const clientMethods = {

@@ -75,6 +75,6 @@ test('G7: doctor and config show leave every file as it was, and show no secret'
   const before = [home, project, dataDir].map(contentsOf);
   const said = (await run('doctor')).stdout + (await run('config', 'show')).stdout;
   expect([home, project, dataDir].map(contentsOf)).toEqual(before);
-  expect(said).toMatch(/vscode .*MCP only[^]*name: coder/);
+  expect(said).toMatch(/vscode .*MCP and hooks[^]*name: coder/);
   expect(said).not.toMatch(new RegExp(`hunter2|${app.agents.coder}|hash`));
 });

@@ -29,6 +29,13 @@ async function inShell(line: string, input = '') {
   return text(child.stdout);
 }
 
+async function clientOf({ command, args }) {
+  const mcp = new Client({ name: 'anything', version: '1' });
+  onTestFinished(() => mcp.close());
+  await mcp.connect(new StdioClientTransport({ command, args, env: { PATH: '' }, cwd: '/' }));
+  return mcp;
+}
+
 test.each(CLIENT_IDS)(
   '%s: connecting twice changes nothing, and disconnecting leaves nothing',
   async (client) => {
@@ -41,11 +48,23 @@ test.each(CLIENT_IDS)(
 );
 
 test('G1: connecting admits nobody, and the written commands run with no PATH', async () => {
-  const { project, dataDir, run, read } = machine({ 'a.txt': 'hello' });
-  await run('connect', 'codex');
-  const [hook] = JSON.parse(read('.codex/hooks.json')).hooks.PreToolUse[0].hooks;
+  const { home, project, dataDir, run, read } = machine({ 'a.txt': 'hello' });
+  for (const client of ['codex', 'cursor']) await run('connect', client);
+  const [hook] = JSON.parse(read('.cursor/hooks.json')).hooks.preToolUse;
   expect(hook.command).toContain(`--timeout ${hook.timeout} `);
-  const payload = JSON.stringify(PAYLOADS.codex(project, 'Bash', { command: 'rm a.txt' }));
+  const payload = JSON.stringify(PAYLOADS.cursor(project, 'Shell', { command: 'rm a.txt' }));
+  const hookServer = await clientOf(
+    parseToml(readText(home, '.codex/config.toml')).mcp_servers['reins-hooks'],
+  );
+  const served = async (cwd) => {
+    const input = PAYLOADS.codex(cwd, 'Bash', { command: 'rm a.txt' });
+    return (await hookServer.callTool({ name: 'hook', arguments: input })).content[0].text;
+  };
+  expect((await hookServer.listTools()).tools).toEqual([]);
+  expect([await served(project), await served(home)]).toEqual([
+    expect.stringContaining('Reins is not running'),
+    '',
+  ]);
   expect(await inShell(hook.command, payload)).toContain('Reins is not running');
   const config = await run('config', 'show', '--json');
   expect(JSON.parse(config.stdout)).toMatchObject({ agents: [], workspaces: [] });
@@ -53,13 +72,11 @@ test('G1: connecting admits nobody, and the written commands run with no PATH', 
   writeFiles(dataDir, {
     'policy.yaml': 'rules:\n  - { effect: deny, action: tool/exec/shell, why: No shell today. }\n',
   });
-  await serve({ dataDir, workspace: project, agents: ['codex'] });
+  await serve({ dataDir, workspace: project, agents: ['codex', 'cursor'] });
   expect(await inShell(hook.command, payload)).toContain('No shell today.');
+  expect(await served(project)).toContain('No shell today.');
 
-  const { command, args } = parseToml(read('.codex/config.toml')).mcp_servers.reins;
-  const mcp = new Client({ name: 'anything', version: '1' });
-  onTestFinished(() => mcp.close());
-  await mcp.connect(new StdioClientTransport({ command, args, env: { PATH: '' }, cwd: '/' }));
+  const mcp = await clientOf(parseToml(read('.codex/config.toml')).mcp_servers.reins);
   const result = await mcp.callTool({ name: 'read_file', arguments: { path: 'a.txt' } });
   expect(result.structuredContent).toMatchObject({ status: 'ok', content: 'hello' });
 });

@@ -1,15 +1,20 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { replyText } from '../../main/clients/hooks/replies.ts';
-import { CLIENT_IDS, CLIENTS, findClient, isSubagentTool } from '../../main/clients/registry.ts';
+import { isAboutATool } from '../../main/clients/hooks/dialect.ts';
+import { occasionOf, replyText } from '../../main/clients/hooks/replies.ts';
+import { CLIENT_IDS, CLIENTS, findClient, isHarmlessTool } from '../../main/clients/registry.ts';
 import { isClientSettingsPath } from '../../main/core/policy/sensitive-paths.ts';
 
 const env = { HOME: '/home/user' };
-const isOwnTool = (name) => name === 'read_file';
+const surroundings = { isOwnTool: (name) => name === 'read_file', servers: () => [], env: {} };
 
 /** One payload with the fields of every dialect. */
-const payloadOf = (event, tool) => ({
-  hook_event_name: event,
+const payloadOf = (tool) => ({
+  sessionId: 'session',
+  toolName: tool,
+  toolArgs: {},
+  mcp_server_name: 'reins',
+  notification_type: 'permission_prompt',
   session_id: 'session',
   conversation_id: 'session',
   cwd: '/project',
@@ -44,8 +49,8 @@ describe.each(CLIENTS)('$id', ({ title, steps, mcp, hooks, allow, serverFiles, u
   });
 
   test('keeps its settings only in files whose change always asks', () => {
-    const edited = [mcp, hooks, allow].flatMap((part) =>
-      part ? [part.file({ env }), part.file({ env, root: '/project' })] : [],
+    const edited = [{ env }, { env, root: '/project' }].flatMap((place) =>
+      [mcp.file(place), hooks?.file(place), allow?.(place).file].filter(Boolean),
     );
     const files = [...edited, ...serverFiles.home, ...serverFiles.project];
     expect(files.filter((file) => !isClientSettingsPath(file))).toEqual([]);
@@ -53,33 +58,53 @@ describe.each(CLIENTS)('$id', ({ title, steps, mcp, hooks, allow, serverFiles, u
 
   if (!hooks) return;
   test('reads each event that it subscribes to, and can refuse until the call has run', () => {
-    const phases = hooks.events.map((event) => {
-      const payload = payloadOf(event, 'a_new_tool');
-      const { phase, sessionId, intent } = hooks.read(payload, isOwnTool);
-      expect(sessionId).toBe('session');
-      expect(intent).toBeDefined();
-      const refusal = replyText(hooks.reply, payload, { answer: 'deny', reason: 'Not today.' });
-      expect(refusal.includes('Not today.'), event).toBe(phase !== 'after');
-      return phase;
-    });
-    expect(phases).toEqual(expect.arrayContaining(['before', 'after']));
-    expect(JSON.stringify(hooks.entry('the command'))).toContain('the command');
+    for (const [event, phase] of Object.entries(hooks.events)) {
+      const occasion = occasionOf(hooks, { payload: payloadOf('a_new_tool'), event, env: {} });
+      const { sessionId, intent } = hooks.read(occasion, surroundings);
+      expect([sessionId, intent !== undefined], event).toEqual(['session', isAboutATool(phase)]);
+      const refusal = replyText(hooks, occasion, { answer: 'deny', reason: 'Not today.' });
+      expect(refusal.includes('Not today.'), event).toBe(phase === 'before' || phase === 'permission');
+    }
+    expect(Object.values(hooks.events)).toEqual(
+      expect.arrayContaining(['before', 'after', 'prompt', 'turn-end']),
+    );
   });
 });
 
 test.each([
-  ['claude-code', 'mcp__reins__read_file', 'TodoWrite', 'Task', 'call'],
-  ['codex', 'mcp__reins__read_file', 'update_plan', 'spawn_agent', 'call'],
-  ['gemini', 'mcp_reins_read_file', 'write_todos', 'invoke_agent', undefined],
-  ['cursor', 'MCP:read_file', 'TodoWrite', 'Task', 'call'],
-])("%s tells Reins' own tools, bookkeeping and subagents apart", (id, own, bookkeeping, subagent, callId) => {
-  const { read, events } = findClient(id).hooks;
+  ['claude-code', 'mcp__reins__read_file', 'TodoWrite', 'Task'],
+  ['codex', 'mcp__reins__read_file', 'update_plan', 'collaborationspawn_agent'],
+  ['gemini', 'mcp_reins_read_file', 'complete_task', 'invoke_agent'],
+  ['opencode', 'reins_read_file', 'todowrite', 'task'],
+  ['copilot', 'reins-read_file', 'list_bash', 'task'],
+  ['cursor', 'MCP:read_file', 'TodoWrite', 'Task'],
+  ['vscode', 'mcp_reins_read_file', 'manage_todo_list', 'runSubagent'],
+])("%s tells Reins' own tools, bookkeeping and subagents apart", (id, own, bookkeeping, subagent) => {
+  const { hooks } = findClient(id);
   const seen = (tool) => {
-    const event = read(payloadOf(events[0], tool), isOwnTool);
-    return { action: event.intent?.action, ownTool: event.ownTool, callId: event.callId };
+    const { intent, ownTool } = hooks.read(
+      occasionOf(hooks, { payload: payloadOf(tool), env: {} }),
+      surroundings,
+    );
+    return { action: intent?.action, ownTool };
   };
-  expect(seen(own)).toEqual({ ownTool: true, callId });
-  expect(seen(bookkeeping)).toEqual({ callId });
-  expect(seen(subagent)).toEqual({ action: 'tool/client/call', callId });
-  expect([own, bookkeeping, subagent].map(isSubagentTool)).toEqual([false, false, true]);
+  expect([own, bookkeeping, subagent].map(seen)).toEqual([
+    { ownTool: true },
+    {},
+    { action: 'tool/client/call' },
+  ]);
+  expect([own, bookkeeping, subagent].map(isHarmlessTool)).toEqual([false, false, true]);
+});
+
+test.each([
+  ['claude-code', 'Cursor', { cursor_version: '2' }, {}],
+  ['claude-code', 'Copilot CLI', { timestamp: '' }, { COPILOT_CLI: '1' }],
+  ['claude-code', 'VS Code', { hookEventName: 'PreToolUse' }, {}],
+  ['copilot', 'VS Code', { hookEventName: 'PreToolUse' }, {}],
+  ['vscode', 'Copilot CLI', {}, { COPILOT_HOOK_DIR: '/project/.github/hooks' }],
+])('the hook of %s says nothing when %s runs it', (id, _, marks, variables) => {
+  const { hooks } = findClient(id);
+  const payload = payloadOf('a_new_tool');
+  expect(occasionOf(hooks, { payload, env: {} })).toBeDefined();
+  expect(occasionOf(hooks, { payload: { ...payload, ...marks }, env: variables })).toBeUndefined();
 });

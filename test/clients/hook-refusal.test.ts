@@ -24,7 +24,7 @@ async function listenIn(dataDir, onRequest) {
 test('G4 blocks with exit code 2 for a client that has no hooks, whether or not Reins runs', async () => {
   const { dataDir } = await startReins();
   for (const [client, folder] of [
-    ['vscode', dataDir],
+    ['claude-desktop', dataDir],
     ['nobody', tempFolder()],
   ]) {
     const { code, stdout, stderr } = await reins(['hook', client, '--data-dir', folder], {

@@ -7,7 +7,7 @@ import { HOUR } from '../../shared/limits.ts';
 import { stdioAgent } from '../support/agent.ts';
 import { REINS } from '../support/command.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
-import { PAYLOADS, runHook } from '../support/hook.ts';
+import { askAsHook, PAYLOADS, runHook } from '../support/hook.ts';
 import { startReins } from '../support/plane.ts';
 
 const text = (pattern) => expect.stringMatching(pattern);
@@ -28,6 +28,13 @@ const REPLIES = {
     allow: { decision: 'allow', reason: text(/./) },
     deny: (reason) => ({ decision: 'deny', reason: text(reason) }),
   },
+  opencode: { none: {}, allow: {}, deny: (reason) => ({ deny: text(reason) }) },
+  copilot: {
+    none: undefined,
+    allow: undefined,
+    deny: (reason) => ({ permissionDecision: 'deny', permissionDecisionReason: text(reason) }),
+  },
+  vscode: { none: undefined, allow: claude('allow', /./), deny: (reason) => claude('deny', reason) },
   cursor: {
     none: {},
     allow: { permission: 'allow' },
@@ -44,6 +51,7 @@ const url = 'https://docs.example.com/a';
 const TOOLS = {
   'claude-code': [
     ['Bash', { command: 'make' }, 'tool/exec/shell'],
+    ['Monitor', { command: 'make watch' }, 'tool/exec/shell'],
     ['Read', { file_path: 'a.txt', offset: 1 }, 'tool/file/read'],
     ['Write', { file_path: 'a.txt', content: 'two' }, 'tool/file/write'],
     ['Edit', edit, 'tool/file/patch'],
@@ -78,7 +86,25 @@ const TOOLS = {
     ['Grep', { pattern: 'one' }, 'tool/file/search'],
     ['Delete', { file_path: 'a.txt' }, 'tool/file/delete'],
     ['Task', { prompt: 'Look' }, 'tool/client/call'],
-    ['MCP:merge', {}, 'mcp/tool/call'],
+  ],
+  opencode: [
+    ['bash', { command: 'make', workdir: 'src' }, 'tool/exec/shell'],
+    ['edit', { filePath: 'a.txt', oldString: 'one', newString: 'two' }, 'tool/file/patch'],
+    ['apply_patch', { patchText: PATCH }, 'tool/file/apply'],
+    ['git_hub_merge', {}, 'mcp/tool/call?server=git_hub'],
+  ],
+  copilot: [
+    ['create', { path: 'b.txt', file_text: '' }, 'tool/file/write'],
+    ['apply_patch', PATCH, 'tool/file/apply'],
+    ['grep', { pattern: 'one', paths: ['src', '.'] }, 'tool/client/call'],
+    ['github-mcp-server-merge', {}, 'mcp/tool/call?server=github-mcp-server'],
+  ],
+  vscode: [
+    ['run_in_terminal', { command: 'make' }, 'tool/exec/shell'],
+    ['read_file', { filePath: 'a.txt' }, 'tool/file/read'],
+    ['replace_string_in_file', { filePath: 'a.txt', oldString: 'one', newString: 'two' }, 'tool/file/apply'],
+    ['fetch_webpage', { urls: [url] }, 'http/request'],
+    ['mcp_github_merge', {}, 'mcp/tool/call?server=github'],
   ],
 };
 
@@ -103,31 +129,31 @@ describe.each(Object.keys(TOOLS))('reins hook %s', (client) => {
     const [allowing, denying, asking] = await Promise.all(
       ['allow', 'deny', 'ask'].map((effect) => hooked(client, { policy: everything(effect) })),
     );
-    for (const [tool, input, action] of TOOLS[client]) {
-      const replies = await Promise.all([
-        ...[allowing, denying, asking].map(({ hook }) => hook(tool, input)),
-        runHook(client, tempFolder(), allowing.payload(tool, input)),
-      ]);
-      expect(replies, tool).toEqual([
+    const [first] = TOOLS[client];
+    expect(await runHook(client, tempFolder(), allowing.payload(...first.slice(0, 2)))).toEqual(
+      deny(/not running.*`reins`.*reins disconnect/),
+    );
+    for (const row of TOOLS[client]) {
+      const [tool, input, action] = row;
+      // One tool of each client goes through the hook's own process.
+      const ask = ({ hook, dataDir, payload }) =>
+        row === first ? hook(tool, input) : askAsHook(client, dataDir, payload(tool, input));
+      expect(await Promise.all([allowing, denying, asking].map(ask)), tool).toEqual([
         allow,
         deny(/POLICY_DENIED.*policy.yaml/),
         deny(/waiting for a person; retry/),
-        deny(/not running.*`reins`.*reins disconnect/),
       ]);
-      expect((await asking.person.approve()).intent).toContain(action);
-      expect(await asking.hook(tool, input), tool).toEqual(allow);
+      expect((await asking.person.approve()).intent).toMatch(new RegExp(action.replace('?', '.*')));
+      expect(await ask(asking), tool).toEqual(allow);
     }
   });
 
-  test.each(['', '{', '[]', '{"hook_event_name":7}', 'no tool'])(
-    'G4 denies the malformed input %j',
-    async (input) => {
-      const { dataDir, payload } = await hooked(client);
-      expect(
-        await runHook(client, dataDir, input === 'no tool' ? payload(undefined, undefined) : input),
-      ).toEqual(deny(/reins disconnect/));
-    },
-  );
+  test('G4 denies malformed input', async () => {
+    const { dataDir, payload } = await hooked(client);
+    const inputs = ['', '{', '[]', '{"hook_event_name":7}', payload(undefined, undefined)];
+    for (const reply of await Promise.all(inputs.map((input) => runHook(client, dataDir, input))))
+      expect(reply).toEqual(deny(/reins disconnect/));
+  });
 });
 
 describe('a hook', () => {

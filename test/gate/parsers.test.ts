@@ -6,6 +6,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { replaceText } from '../../main/features/files/replace-text.ts';
 import { parseApplyPatch } from '../../main/clients/hooks/apply-patch.ts';
+import { occasionOf } from '../../main/clients/hooks/replies.ts';
 import { findClient } from '../../main/clients/registry.ts';
 import { parsePolicy } from '../../main/core/policy/parse-policy.ts';
 import { RuleSet } from '../../main/core/policy/rule-set.ts';
@@ -194,9 +195,12 @@ describe('G5 a hook', () => {
     ['claude-code', 'PreToolUse', 'Bash Read Write Edit MultiEdit NotebookEdit Grep WebFetch'],
     ['codex', 'PreToolUse', 'Bash apply_patch view_image'],
     ['gemini', 'BeforeTool', 'run_shell_command write_file replace glob web_fetch'],
+    ['opencode', 'tool.execute.before', 'bash write edit apply_patch grep webfetch reins_x'],
+    ['vscode', 'PreToolUse', 'run_in_terminal multi_replace_string_in_file fetch_webpage mcp_a_b'],
     ['cursor', 'preToolUse beforeShellExecution beforeMCPExecution', 'Shell Write Delete Grep MCP:x'],
   ])('of %s that is about to act gives an intent, or is refused', async (client, events, tools) => {
-    const dialect = findClient(client).hooks.read;
+    const { hooks } = findClient(client);
+    const surroundings = { isOwnTool: () => false, servers: () => [], env: {} };
     const payload = fc.record({
       hook_event_name: fc.constantFrom(...events.split(' ')),
       tool_name: fc.constantFrom(...tools.split(' '), 'mcp__a__b', '__proto__', 'constructor'),
@@ -212,11 +216,19 @@ describe('G5 a hook', () => {
       fc.option(value, { nil: undefined }),
       { maxKeys: 1 },
     );
-    const session = { session_id: 's', conversation_id: 's', cwd: '/w', workspace_roots: ['/w'] };
+    const session = {
+      session_id: 's',
+      tool_use_id: 'c',
+      conversation_id: 's',
+      cwd: '/w',
+      workspace_roots: ['/w'],
+    };
     await fc.assert(
       fc.property(payload, spoiled, (fields, changes) => {
         const sent = JSON.parse(JSON.stringify({ ...session, ...fields, ...changes }));
-        const { value: event } = outcomeOf(() => dialect(sent, () => false));
+        const { value: event } = outcomeOf(() =>
+          hooks.read(occasionOf(hooks, { payload: sent, env: {} }), surroundings),
+        );
         if (event) expect(event).toMatchObject({ intent: { action: expect.any(String) } });
       }),
       runs(200),

@@ -32,6 +32,25 @@ export const PAYLOADS = {
     tool_name,
     tool_input,
   }),
+  opencode: (cwd, tool_name, tool_input) => ({
+    session_id: 's1',
+    cwd,
+    hook_event_name: 'tool.execute.before',
+    tool_name,
+    tool_input,
+    tool_use_id: 'call-1',
+    servers: ['git_hub'],
+  }),
+  copilot: (cwd, toolName, toolArgs) => ({ sessionId: 's1', timestamp: 0, cwd, toolName, toolArgs }),
+  vscode: (cwd, tool_name, tool_input) => ({
+    sessionId: 's1',
+    hookEventName: 'PreToolUse',
+    timestamp: '',
+    cwd,
+    tool_name,
+    tool_input,
+    tool_use_id: 'call-1',
+  }),
   cursor: (cwd, tool_name, tool_input) => ({
     conversation_id: 's1',
     hook_event_name: 'preToolUse',
@@ -61,9 +80,9 @@ export async function runHook(
 }
 
 /** What the hook does on the local socket, without the cost of a process. */
-export async function askAsHook(client: string, dataDir: string, payload: unknown) {
+export async function askAsHook(client: string, dataDir: string, payload: unknown, more = {}) {
   const socket = connectLocally(dataDir, { speaks: 'hook', client });
-  socket.write(`${JSON.stringify({ payload, waitMs: 0, untilDeadline: true })}\n`);
+  socket.write(`${JSON.stringify({ payload, waitMs: 0, untilDeadline: true, ...more })}\n`);
   const { print } = JSON.parse(await text(socket));
   return print === '' ? undefined : JSON.parse(print);
 }

@@ -1,22 +1,24 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
-import { type ClientDescriptor, TIMEOUT_S } from '../descriptor';
+import { homeFolder } from '../../platform/user-folders';
+import { type ClientDescriptor, SERVER_NAME, TIMEOUT_S } from '../descriptor';
+import { type Dialect, isAboutATool } from '../hooks/dialect';
 import {
   builtInCall,
-  type Dialect,
-  exitCodeIn,
-  type HookEvent,
+  fromJsonText,
   type Input,
+  inputSchema,
   mcpCall,
+  textIn,
+  type ToolMapping,
   type ToolTable,
-} from '../hooks/dialect';
+} from '../hooks/tools';
 import { inFolder } from '../settings/places';
 
 const pathIn = ({ file_path, path, target_file }: Input) => file_path ?? path ?? target_file;
 
-const edit: ToolTable[string] = (input) =>
+const edit: ToolMapping = (input) =>
   input.old_string === undefined
     ? ['tool/file/write', { path: pathIn(input), content: input.content ?? input.contents }]
     : [
@@ -40,83 +42,66 @@ const TOOLS: ToolTable = {
     { pattern: input.pattern || '.', path: pathIn(input), glob: input.glob },
   ],
   Glob: (input) => ['tool/file/list', { path: pathIn(input) ?? input.target_directory }],
-  Task: 'subagent',
+  Task: 'harmless',
   TodoWrite: 'bookkeeping',
 };
 
 /** The events about one kind of tool follow `preToolUse` for the same call, so they only confirm it. */
-const EVENTS = new Map<string, { phase: HookEvent['phase']; tool?: string }>([
-  ['preToolUse', { phase: 'before' }],
-  ['beforeShellExecution', { phase: 'permission', tool: 'Shell' }],
-  ['beforeReadFile', { phase: 'permission', tool: 'Read' }],
-  ['beforeMCPExecution', { phase: 'permission' }],
-  ['postToolUse', { phase: 'after' }],
-  ['postToolUseFailure', { phase: 'after' }],
-  ['afterShellExecution', { phase: 'after', tool: 'Shell' }],
-  ['afterMCPExecution', { phase: 'after' }],
-]);
+const TOOL_OF_EVENT: Record<string, string> = {
+  beforeShellExecution: 'Shell',
+  afterShellExecution: 'Shell',
+  beforeReadFile: 'Read',
+};
 
-const object = z.record(z.string(), z.unknown());
 const payloadSchema = z.looseObject({
   conversation_id: z.string(),
-  workspace_roots: z.tuple([z.string()], z.string()),
+  workspace_roots: z.array(z.string()),
   cwd: z.string().nullish(),
   tool_name: z.string().optional(),
-  tool_input: z
-    .union([
-      object,
-      z
-        .string()
-        .transform((json): unknown => {
-          try {
-            return JSON.parse(json);
-          } catch {
-            throw new ReinsError('INVALID_PARAMS', 'tool_input is not JSON.');
-          }
-        })
-        .pipe(object),
-    ])
-    .optional(),
+  tool_input: z.preprocess(fromJsonText, inputSchema).optional(),
   tool_use_id: z.string().optional(),
+  mcp_server_name: z.string().optional(),
   error_message: z.string().optional(),
 });
 
-const read: Dialect = (payload, isOwnTool) => {
-  const event = validate(z.object({ hook_event_name: z.string() }), payload, 'the hook').hook_event_name;
-  const known = EVENTS.get(event);
-  if (!known) return undefined;
-  const fields = validate(payloadSchema, payload, event);
-  const [project] = fields.workspace_roots;
-  const [tool, input] = known.tool
-    ? [known.tool, fields]
-    : [validate(z.string(), fields.tool_name, 'tool_name'), fields.tool_input ?? {}];
-  const folder = [input.working_directory, input.cwd, fields.cwd].find(
-    (given) => typeof given === 'string' && given !== '',
-  );
+const exitSchema = z.object({ exit_code: z.int().optional(), exitCode: z.int().optional() });
 
-  // Cursor does not name the server. Only `beforeMCPExecution` says how it is started, which tells Reins from others.
+const read: Dialect['read'] = ({ name: event, phase, payload }, { isOwnTool }) => {
+  const fields = validate(payloadSchema, payload, event);
+  const [project = textIn(fields.cwd) ?? homeFolder()] = fields.workspace_roots;
+  const conversation = { sessionId: fields.conversation_id, project, model: textIn(fields.model) };
+  if (!isAboutATool(phase)) return { ...conversation, cwd: project, text: textIn(fields.prompt) };
+
+  const named = TOOL_OF_EVENT[event];
+  const [tool, input] = named
+    ? [named, fields]
+    : [validate(z.string(), fields.tool_name, 'tool_name'), fields.tool_input ?? {}];
+  const folder = [input.working_directory, input.cwd, fields.cwd].find(textIn);
+
+  // Only the events about MCP are sure to name the server, so a call whose server is not named is left to those.
   const mcpTool = event.includes('MCP') ? tool : /^MCP:(.+)/.exec(tool)?.[1];
-  const ours =
-    mcpTool !== undefined &&
-    isOwnTool(mcpTool) &&
-    (event !== 'beforeMCPExecution' ||
-      /(^|\/)reins(\.cjs)?["']?( mcp\b|$)/.test(validate(z.string().default(''), fields.command, 'command')));
-  const output = fields.tool_output ?? fields.output ?? fields.result_json;
+  if (mcpTool && !event.includes('MCP') && !fields.mcp_server_name) return undefined;
+  const isStartedAsReins = /(^|\/)reins(\.cjs)?["']?( mcp\b|$)/.test(textIn(fields.command) ?? '');
+  const server = fields.mcp_server_name ?? (isStartedAsReins ? SERVER_NAME : 'unknown');
+  const output = fromJsonText(fields.tool_output ?? fields.output ?? fields.result_json);
+  const exit = exitSchema.safeParse(output).data;
   return {
-    phase: known.phase,
-    sessionId: fields.conversation_id,
-    cwd: resolve(project, typeof folder === 'string' ? folder : '.'),
-    project,
+    ...conversation,
+    cwd: resolve(project, textIn(folder) ?? '.'),
     callId: fields.tool_use_id,
-    ...(mcpTool === undefined
-      ? builtInCall(TOOLS, tool, input)
-      : mcpCall(ours ? 'reins' : 'unknown', mcpTool, input, isOwnTool)),
+    ...(mcpTool ? mcpCall(server, mcpTool, input, isOwnTool) : builtInCall(TOOLS, tool, input)),
     report: {
       output,
-      exitCode: exitCodeIn(output),
+      findExitCode: () => exit?.exit_code ?? exit?.exitCode,
       failure: event === 'postToolUseFailure' ? (fields.error_message ?? 'It failed.') : undefined,
     },
   };
+};
+
+const reply: Dialect['reply'] = ({ answer, reason, note }, { name }) => {
+  if (name === 'beforeSubmitPrompt') return { continue: true };
+  if (answer === 'none') return { additional_context: note };
+  return { permission: answer, ...(answer === 'deny' && { user_message: reason, agent_message: reason }) };
 };
 
 export default {
@@ -132,24 +117,26 @@ export default {
   },
   hooks: {
     file: inFolder('.cursor', 'hooks.json'),
-    events: [
-      'preToolUse',
-      'beforeShellExecution',
-      'beforeReadFile',
-      'beforeMCPExecution',
-      'postToolUse',
-      'postToolUseFailure',
-    ],
-    entry: (command) => ({ command, timeout: TIMEOUT_S }),
+    events: {
+      preToolUse: 'before',
+      beforeShellExecution: 'permission',
+      beforeReadFile: 'permission',
+      beforeMCPExecution: 'permission',
+      postToolUse: 'after',
+      postToolUseFailure: 'after',
+      afterMCPExecution: 'after',
+      beforeSubmitPrompt: 'prompt',
+      stop: 'turn-end',
+      sessionEnd: 'session-end',
+    },
+    otherEvents: { afterShellExecution: 'after' },
+    entry: (_, command) => ({ command, timeout: TIMEOUT_S }),
     requires: { version: 1 },
     tools: TOOLS,
     read,
-    reply: ({ answer, reason }) =>
-      answer === 'none'
-        ? {}
-        : { permission: answer, ...(answer === 'deny' && { user_message: reason, agent_message: reason }) },
+    reply,
   },
   steps: ['Restart Cursor, and enable the reins server if it asks.'],
   serverFiles: { home: ['.cursor/mcp.json'], project: ['.cursor/mcp.json'] },
-  planFiles: ['.cursor/plans/*.md'],
+  ownFiles: () => ({ write: ['.cursor/plans/*.md'] }),
 } satisfies ClientDescriptor;

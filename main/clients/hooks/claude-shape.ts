@@ -2,68 +2,107 @@
 
 import { z } from 'zod';
 import { validate } from '../../../shared/intent';
-import {
-  builtInCall,
-  type Dialect,
-  exitCodeIn,
-  type HookEvent,
-  mcpCall,
-  type Reply,
-  type ToolTable,
-} from './dialect';
+import { HOOK_SERVER_NAME, TIMEOUT_S } from '../descriptor';
+import type { HookAnswer, HookEvent, Occasion, Phase, Surroundings } from './dialect';
+import { builtInCall, fromJsonText, inputSchema, mcpCall, textIn, type ToolTable } from './tools';
 
-const PHASES = new Map<string, HookEvent['phase']>([
-  ['PreToolUse', 'before'],
-  ['PermissionRequest', 'permission'],
-  ['PostToolUse', 'after'],
-  ['PostToolUseFailure', 'after'],
-]);
+const text = z.unknown().transform(textIn).optional();
 
-const eventSchema = z.object({ hook_event_name: z.string() });
-const payloadSchema = z.object({
+const commonSchema = z.object({
   session_id: z.string(),
   cwd: z.string(),
-  tool_name: z.string(),
-  tool_input: z.record(z.string(), z.unknown()),
-  tool_use_id: z.string().nullish(),
-  tool_response: z.unknown().optional(),
-  error: z.string().optional(),
+  model: text,
+  agent_id: text,
+  agent_type: text,
+  permission_mode: text,
+  prompt: text,
+  message: text,
+  last_assistant_message: text,
 });
 
-export const readClaudeShaped =
-  (tools: ToolTable): Dialect =>
-  (payload, isOwnTool) => {
-    const event = validate(eventSchema, payload, 'the hook').hook_event_name;
-    const phase = PHASES.get(event);
-    if (!phase) return undefined;
-    const { session_id, cwd, tool_name, tool_input, tool_use_id, tool_response, error } = validate(
-      payloadSchema,
-      payload,
-      event,
-    );
-    const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(tool_name) ?? [];
-    const called =
-      server && tool
-        ? mcpCall(server, tool, tool_input, isOwnTool)
-        : builtInCall(tools, tool_name, tool_input);
-    const failure = event === 'PostToolUseFailure' ? (error ?? 'It failed.') : undefined;
-    const report = { failure, output: tool_response, exitCode: exitCodeIn(failure ?? tool_response) };
-    return { phase, sessionId: session_id, cwd, callId: tool_use_id ?? undefined, ...called, report };
+const toolSchema = z.object({
+  tool_name: z.string(),
+  tool_input: z.preprocess(fromJsonText, inputSchema),
+  tool_use_id: text,
+  tool_response: z.unknown().optional(),
+  error: text,
+});
+
+/** What every event says of its conversation. */
+export function readConversation({ name, payload }: Occasion): HookEvent {
+  const given = validate(commonSchema, payload, name);
+  const { agent_id: id, agent_type = 'subagent' } = given;
+  return {
+    sessionId: given.session_id,
+    cwd: given.cwd,
+    model: given.model,
+    subagent: id === undefined ? undefined : { id, name: agent_type },
+    planning: given.permission_mode === 'plan',
+    text: given.prompt ?? given.message ?? given.last_assistant_message,
   };
+}
 
-export const replyClaudeShaped: Reply = ({ answer, reason }, event) => {
-  if (answer === 'none') return undefined;
-  const hookSpecificOutput =
-    event === 'PermissionRequest'
+export function readToolCall(
+  tools: ToolTable,
+  { name, payload }: Occasion,
+  { isOwnTool }: Surroundings,
+): Omit<HookEvent, 'sessionId' | 'cwd'> {
+  const { tool_name, tool_input, tool_use_id, tool_response, error } = validate(toolSchema, payload, name);
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(tool_name) ?? [];
+  return {
+    callId: tool_use_id,
+    ...(server && tool
+      ? mcpCall(server, tool, tool_input, isOwnTool)
+      : { ...builtInCall(tools, tool_name, tool_input), description: textIn(tool_input.description) }),
+    report: {
+      output: tool_response,
+      failure: name === 'PostToolUseFailure' ? (error ?? 'It failed.') : undefined,
+    },
+  };
+}
+
+export function replyClaudeShaped(
+  { answer, reason, note, masked }: HookAnswer,
+  { name, phase }: Occasion,
+): object | undefined {
+  const decided = answer !== 'none';
+  const fields =
+    phase === 'permission'
       ? {
-          hookEventName: event,
-          decision: { behavior: answer, ...(answer === 'deny' && { message: reason }) },
+          decision: decided
+            ? { behavior: answer, message: answer === 'deny' ? reason : undefined }
+            : undefined,
         }
-      : { hookEventName: 'PreToolUse', permissionDecision: answer, permissionDecisionReason: reason };
-  return { hookSpecificOutput };
-};
+      : {
+          ...(decided && { permissionDecision: answer, permissionDecisionReason: reason }),
+          additionalContext: note,
+          updatedToolOutput: masked,
+        };
+  return Object.values(fields).some((value) => value !== undefined)
+    ? { hookSpecificOutput: { hookEventName: name, ...fields } }
+    : undefined;
+}
 
-/** A hook as it stands in the settings. Clients differ in the unit of `timeout`. */
-export const hookGroup = (timeout: number) => (command: string) => ({
+/** A hook that is a process. Clients differ in the unit of `timeout`. */
+export const commandHook = (command: string, timeout: number) => ({
   hooks: [{ type: 'command', command, timeout }],
+});
+
+/** A hook that calls the hook server with these fields of its payload. If the server fails, no call goes ahead. */
+export const servedHook = (phase: Phase | undefined, fields: string) => ({
+  hooks: [
+    {
+      type: 'mcp_tool',
+      server: HOOK_SERVER_NAME,
+      tool: 'hook',
+      timeout: TIMEOUT_S,
+      ...((phase === 'before' || phase === 'permission') && { onFailure: 'block' }),
+      input: Object.fromEntries(
+        `hook_event_name session_id cwd ${fields}`
+          .trim()
+          .split(' ')
+          .map((field) => [field, `\${${field}}`]),
+      ),
+    },
+  ],
 });

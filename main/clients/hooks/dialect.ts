@@ -1,91 +1,93 @@
-import { z } from 'zod';
-import type { ActionName } from '../../../shared/actions';
-import { createIntent, type Intent } from '../../../shared/intent';
+import type { Intent } from '../../../shared/intent';
+import type { ToolTable } from './tools';
+
+/**
+ * When an event comes. `permission` may be about a call that `before` has already settled. `waiting` says that the
+ * client is asking its user something, and `model` only names the model.
+ */
+export type Phase = 'before' | 'permission' | 'after' | TurnPhase;
+type TurnPhase = 'prompt' | 'model' | 'waiting' | 'turn-end' | 'session-end';
+
+export const isAboutATool = (phase: Phase) => ['before', 'permission', 'after'].includes(phase);
+
+/** How one client's hooks are read and answered. */
+export interface Dialect {
+  /** The events that `reins connect` subscribes to. */
+  events: Record<string, Phase>;
+  /** Events that are understood if a person has set them up. */
+  otherEvents?: Record<string, Phase>;
+  tools: ToolTable;
+  /** Clients run each other's hooks. This tells a payload that another has sent, which is then left alone. */
+  isForeign?(payload: object, env: NodeJS.ProcessEnv): boolean;
+  /** Undefined for an event that tells Reins nothing. It throws on one that is malformed. */
+  read(occasion: Occasion, surroundings: Surroundings): HookEvent | undefined;
+  /** The JSON that gives the client this answer. Undefined prints nothing. */
+  reply(answer: HookAnswer, occasion: Occasion): object | undefined;
+  /** It passes a note on to the model before a call too, and not only after one. */
+  takesNotesBefore?: true;
+  /** Its agent can type into a command that is running, and no hook is told. */
+  typesUnseen?: true;
+}
+
+export interface Occasion {
+  /** The client's name for the event. */
+  name: string;
+  phase: Phase;
+  payload: unknown;
+}
+
+export interface Surroundings {
+  isOwnTool: (name: string) => boolean;
+  /** The names of the MCP servers that are configured for the client. */
+  servers: () => string[];
+  /** A few variables of the hook's environment. */
+  env: NodeJS.ProcessEnv;
+}
 
 /** One event from a client, in Reins' terms. */
-export interface HookEvent {
-  /** `permission` may be about a call that `before` has already settled. */
-  phase: 'before' | 'permission' | 'after';
+export interface HookEvent extends Called {
   sessionId: string;
   cwd: string;
   /** The folder that the client has open, if it says. */
   project?: string;
+  model?: string;
+  subagent?: { id: string; name: string };
+  /** The prompt, the agent's last message, or what the client is asking. */
+  text?: string;
   callId?: string;
-  /** Undefined for what is not Reins' to judge: bookkeeping, and Reins' own tools, which meet the gate anyway. */
-  intent: Intent | undefined;
+  /** The agent's reason for a call, in its own words. */
+  description?: string;
+  /** The client is in its own plan mode, where it changes no file. */
+  planning?: boolean;
+  /** The program that the client will give a command to, if it has been told to use another than its own. */
+  shell?: string;
+  report?: Report;
+}
+
+/** The part of an event that says what is called. */
+export interface Called {
+  /** Absent for what is not Reins' to judge: bookkeeping, and Reins' own tools, which meet the gate anyway. */
+  intent?: Intent;
   /** It is a call of one of Reins' own MCP tools, which will also arrive over MCP. */
   ownTool?: true;
-  report?: Report;
+  /** The tool puts a question to the user. */
+  asksUser?: true;
 }
 
 export interface Report {
   failure?: string;
   exitCode?: number;
+  /** For a client that reports a command in the same way whether or not it failed. Undefined is "not known". */
+  findExitCode?(): number | undefined | Promise<number | undefined>;
   output?: unknown;
 }
-
-/** Undefined for an event that is not about a tool. It throws on one that is malformed. */
-export type Dialect = (payload: unknown, isOwnTool: (name: string) => boolean) => HookEvent | undefined;
 
 /** `none` is no opinion: the client's own rules and prompts apply. */
 export interface HookAnswer {
   answer: 'allow' | 'deny' | 'none';
   reason: string;
-}
-
-/** The JSON that gives a client this answer to an event. Undefined prints nothing. */
-export type Reply = (answer: HookAnswer, event: string) => object | undefined;
-
-export type Input = Record<string, unknown>;
-
-/**
- * A client's tools, each with the action that it comes to. A `bookkeeping` tool is not judged. A `subagent` tool only
- * launches a subagent, which can do nothing that does not come through the hook in its turn.
- */
-export type ToolTable = Record<string, 'bookkeeping' | 'subagent' | ((input: Input) => [ActionName, Input])>;
-
-/** The part of an event that says what is called. */
-type Called = Pick<HookEvent, 'intent' | 'ownTool'>;
-
-/** The rows of a tool table for names that are separated by spaces. */
-export const toolsOfKind = (kind: 'bookkeeping' | 'subagent', names: string): ToolTable =>
-  Object.fromEntries(names.split(' ').map((name) => [name, kind]));
-
-export function builtInCall(table: ToolTable, tool: string, input: Input): Called {
-  const entry = Object.hasOwn(table, tool) ? table[tool] : undefined;
-  if (entry === 'bookkeeping') return { intent: undefined };
-  const [action, params] = typeof entry === 'function' ? entry(input) : unknownTool(tool, input);
-  // Clients send null, or an empty path, for what was not given.
-  const given = Object.entries(params).filter(
-    ([name, value]) => value !== null && !(value === '' && (name === 'path' || name === 'glob')),
-  );
-  return { intent: createIntent(action, Object.fromEntries(given)) };
-}
-
-export const unknownTool = (tool: string, input: unknown): [ActionName, Input] => [
-  'tool/client/call',
-  { tool, input },
-];
-
-export function mcpCall(
-  server: string,
-  tool: string,
-  args: Input,
-  isOwnTool: (name: string) => boolean,
-): Called {
-  return server === 'reins' && isOwnTool(tool)
-    ? { intent: undefined, ownTool: true }
-    : { intent: createIntent('mcp/tool/call', { server, tool, arguments: args }) };
-}
-
-/** No client documents a field for it, so this reads the forms in which they are known to give it. */
-export function exitCodeIn(response: unknown): number | undefined {
-  const fields = z
-    .object({ exit_code: z.int().optional(), exitCode: z.int().optional() })
-    .safeParse(response).data;
-  const written =
-    typeof response === 'string'
-      ? /^(?:Exit code|Process exited with code):? (\d+)$/im.exec(response)?.[1]
-      : undefined;
-  return fields?.exit_code ?? fields?.exitCode ?? (written === undefined ? undefined : Number(written));
+  /** Something for the model to know, such as a reviewer's comment. */
+  note?: string;
+  /** The report's output in the same shape, if secrets were masked in it. */
+  masked?: unknown;
 }

@@ -1,26 +1,28 @@
-import { accessSync, constants, existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { ControlEvent } from '../../../shared/audit';
+import type { ShellChoice } from '../../../shared/console/clients';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import { followLinks } from '../../platform/paths';
 import { replaceFile } from '../../platform/replace-file';
+import { prepareDataFolder } from '../../storage/claim';
 import { requireClient } from '../registry';
 import { Backup } from './backups';
 import { formatOf, parseConfig, readConfig } from './config-file';
 import {
-  addEntry,
+  currentReach,
+  defaultShell,
   entriesFor,
-  type Entry,
   type Installation,
-  isInPlace,
-  locate,
   placeOf,
-  removeEntry,
+  supportFiles,
   type Target,
 } from './entries';
+import { addEntry, type Entry, isInPlace, isSurelyOurs, locate, removeEntry } from './entry';
 import { valueAt } from './format';
+import { changeReach, reachesAny } from './reach';
 
 export type Wanted = 'all' | 'mcp' | 'nothing';
 
@@ -37,23 +39,39 @@ export interface FileEdit {
 export interface Change {
   target: Target;
   wanted: Wanted;
+  /** Undefined where the client offers no choice. */
+  shell?: ShellChoice;
   edits: FileEdit[];
+  installation: Installation;
 }
 
 /** Works out the edits and writes nothing. If one file cannot be edited, none is. */
-export function planChange(target: Target, wanted: Wanted, installation: Installation): Change {
+export function planChange(
+  target: Target,
+  wanted: Wanted,
+  installation: Installation,
+  chosen?: ShellChoice,
+): Change {
   const { dataFolder, env } = installation;
-  const entries = entriesFor(target, installation);
   const { root } = placeOf(target, env);
-  const files = [...new Set(entries.map(({ file }) => file))];
   const { mcp } = requireClient(target.client);
   const isUserFile = mcp.file({ root, env }) === mcp.file({ env }) && mcp.key({ root, env }).length === 1;
   if (root && isUserFile)
     throw new ReinsError('INVALID_PARAMS', `${root} is your home folder. Choose a project, or use --global.`);
 
-  const isWanted = ({ kind }: Entry) =>
-    wanted === 'all' || (wanted === 'mcp' && ['server', 'allow'].includes(kind));
+  const shell = shellFor(target.client, wanted, chosen);
   try {
+    const reach = changeReach(currentReach(target, installation), target, wanted === 'all');
+    const entries = entriesFor(target, installation, reach);
+    const files = [...new Set(entries.map(({ file }) => file))];
+    const parts: Record<Entry['part'], boolean> = {
+      mcp: wanted !== 'nothing',
+      hooks: wanted === 'all',
+      shell: shell === 'reins',
+      shared: reachesAny(reach),
+      misplaced: false,
+    };
+    const isWanted = ({ part }: Entry) => parts[part];
     const edits = files.map((file) =>
       planEdit(
         file,
@@ -62,11 +80,23 @@ export function planChange(target: Target, wanted: Wanted, installation: Install
         new Backup(dataFolder, file, root),
       ),
     );
-    return { target, wanted, edits };
+    return { target, wanted, shell, edits, installation };
   } catch (error) {
     if (!(error instanceof ReinsError)) throw error;
     throw new ReinsError(error.code, `${error.message} Nothing was changed.`);
   }
+}
+
+function shellFor(client: string, wanted: Wanted, chosen: ShellChoice | undefined): ShellChoice | undefined {
+  const { title, shell } = requireClient(client);
+  // Without hooks, no command would ever be handed to the shell that Reins lends.
+  const isPossible = shell && (wanted === 'all' || (wanted === 'mcp' && !('setting' in shell)));
+  if (isPossible) return chosen ?? defaultShell(client);
+  if (chosen !== 'reins' || wanted === 'nothing') return undefined;
+  throw new ReinsError(
+    'INVALID_PARAMS',
+    `Reins cannot replace the shell of ${title}${shell ? ' without hooks' : ''}.`,
+  );
 }
 
 function planEdit(
@@ -95,7 +125,7 @@ function withoutReins(file: string, text: string, entries: Entry[], backup: Back
   if (kept?.written === sha256(text)) return kept.original;
 
   const config = parseConfig(file, text);
-  const isConnected = entries.some((entry) => entry.kind !== 'allow' && locate(config, entry).length > 0);
+  const isConnected = entries.some((entry) => isSurelyOurs(entry) && locate(config, entry).length > 0);
   if (!kept && !isConnected) return text;
 
   const original = parseConfig(file, kept?.original);
@@ -103,7 +133,7 @@ function withoutReins(file: string, text: string, entries: Entry[], backup: Back
   const bare = entries
     .filter(({ kind, path }) => kind === 'required' && valueAt(original, path) === undefined)
     .reduce((edited, { path }) => formatOf(file).remove(edited, path, file), rest);
-  const wasCreated = kept !== undefined && kept.original === undefined;
+  const wasCreated = kept ? kept.original === undefined : rest === '';
   return wasCreated && /^[\s{}]*$/.test(bare) ? undefined : rest;
 }
 
@@ -129,6 +159,7 @@ export function checkChange(change: Change): void {
 
 export function applyChange(change: Change): void {
   checkChange(change);
+  if (change.wanted === 'all') writeSupportFiles(change);
   const created = change.edits.flatMap(({ backup }) => backup.read()?.createdFolder ?? []);
   for (const { file, after, original, backup } of editsOf(change)) {
     const real = followLinks(file);
@@ -143,6 +174,15 @@ export function applyChange(change: Change): void {
   for (const { file, backup } of change.edits) {
     backup.discard();
     removeEmptyFolders(dirname(followLinks(file)), created);
+  }
+}
+
+/** They outlast a disconnection, since other projects, and a client that is still running, may use them. */
+function writeSupportFiles({ target, installation }: Change): void {
+  for (const [file, text] of supportFiles(target.client, installation)) {
+    prepareDataFolder(installation.dataFolder);
+    if (readConfig(file) !== text) replaceFile(file, text);
+    if (text.startsWith('#!')) chmodSync(file, 0o700);
   }
 }
 
@@ -164,7 +204,11 @@ export function eventOf(change: Change, by: Person): ControlEvent {
   return {
     type: `client.${done}`,
     summary: `${title} was ${done} for ${target.global && !userOnly ? 'every project' : target.workspace}.`,
-    after: { hooks: wanted === 'all' && hooks !== undefined, files: editsOf(change).map(({ file }) => file) },
+    after: {
+      hooks: wanted === 'all' && hooks !== undefined,
+      shell: change.shell,
+      files: editsOf(change).map(({ file }) => file),
+    },
     by,
   };
 }

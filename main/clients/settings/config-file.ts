@@ -3,12 +3,15 @@ import * as fs from 'node:fs';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, MiB } from '../../../shared/limits';
 import { jsonFormat } from './json-format';
+import { textFormat } from './text-format';
 import { tomlFormat } from './toml-format';
 
 const LARGEST = 64 * MiB;
 
-export const formatOf = (file: string) => (file.endsWith('.toml') ? tomlFormat : jsonFormat);
+export const formatOf = (file: string) =>
+  file.endsWith('.toml') ? tomlFormat : file.endsWith('.js') ? textFormat : jsonFormat;
 export const parseConfig = (file: string, text = '') => formatOf(file).parse(text, file);
+export const loadConfig = (file: string) => parseConfig(file, readConfig(file));
 
 /** Undefined if there is no such file. A BOM stays in the text. */
 export function readConfig(file: string): string | undefined {

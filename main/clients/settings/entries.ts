@@ -1,9 +1,14 @@
-import { isDeepStrictEqual } from 'node:util';
+import { join } from 'node:path';
+import type { ShellChoice } from '../../../shared/console/clients';
 import { commandLine, type Launcher } from '../../platform/command-line';
-import { SERVER_NAME, type SettingsScope, TIMEOUT_S } from '../descriptor';
+import { shellProgram } from '../../platform/shell-program';
+import { HOOK_SERVER_NAME, SERVER_NAME, type Setting, type SettingsScope, TIMEOUT_S } from '../descriptor';
 import { requireClient } from '../registry';
-import { formatOf, parseConfig } from './config-file';
-import { entriesOf, listAt, type Path, valueAt } from './format';
+import { awaitedFolder, supportFolder } from '../support-folder';
+import { loadConfig } from './config-file';
+import { type Entry, locate, wordsAt } from './entry';
+import { entriesOf } from './format';
+import { argumentsOf, NOWHERE, type Reach, reachIn } from './reach';
 
 /** One client, for a workspace or, with `global`, for all of the user's. */
 export interface Target {
@@ -18,100 +23,138 @@ export interface Installation {
   env: NodeJS.ProcessEnv;
 }
 
-/** Something that Reins puts in a client's file: a value at `path`, or an item of the list there. */
-export interface Entry {
-  kind: 'server' | 'hook' | 'allow' | 'required';
-  file: string;
-  path: Path;
-  value: unknown;
-}
-
 export function placeOf({ client, workspace, global }: Target, env: NodeJS.ProcessEnv): SettingsScope {
   return { root: global || requireClient(client).userOnly ? undefined : workspace, env };
 }
 
-export function entriesFor(target: Target, { launcher, dataFolder, env }: Installation): Entry[] {
-  const { client } = target;
-  const { mcp, hooks, allow, userOnly } = requireClient(client);
-  const place = placeOf(target, env);
-  const running = (...args: string[]) => ({
-    ...launcher,
-    args: [...launcher.args, ...args, '--data-dir', dataFolder],
-  });
+/** Reins' shell is the default wherever it takes nothing away from the client. */
+export function defaultShell(client: string): ShellChoice | undefined {
+  const { shell } = requireClient(client);
+  return shell && 'own';
+}
 
-  const workspace = target.global && !userOnly ? mcp.projectVariable : target.workspace;
-  const server = running('mcp', '--client', client, ...(workspace ? ['--workspace', workspace] : []));
-  const entries: Entry[] = [
-    {
-      kind: 'server',
-      file: mcp.file(place),
-      path: [...mcp.key(place), SERVER_NAME],
-      value: { ...mcp.fields, ...server },
-    },
+/** All that Reins may have in a client's settings for one target. */
+export function entriesFor(target: Target, installation: Installation, reach: Reach): Entry[] {
+  return [
+    ...serverEntries(target, installation),
+    ...hookEntries(target, installation, reach),
+    ...shellEntries(target, installation),
   ];
-  if (allow) entries.push({ kind: 'allow', file: allow.file(place), path: allow.key, value: allow.item });
-  if (!hooks) return entries;
-
-  const file = hooks.file(place);
-  const hook = hooks.entry(
-    commandLine(running('hook', client, '--timeout', String(TIMEOUT_S)), hooks.usesGitBash),
-  );
-  for (const [key, value] of entriesOf(hooks.requires))
-    entries.push({ kind: 'required', file, path: [key], value });
-  for (const event of hooks.events) entries.push({ kind: 'hook', file, path: ['hooks', event], value: hook });
-  return entries;
 }
 
-/** Where an entry is in a parsed file, whichever installation wrote it. */
-export function locate(config: unknown, { kind, path, value }: Entry): Path[] {
-  const itemsOf = (list: Path) => listAt(config, list).map((_, at) => [...list, at]);
-  if (kind === 'allow') return itemsOf(path).filter((item) => valueAt(config, item) === value);
-  if (kind === 'server') return listAt(config, [...path, 'args']).includes('--client') ? [path] : [];
-  if (kind === 'required') return [];
-  return itemsOf(path)
-    .flatMap((item) => [item, ...itemsOf([...item, 'hooks'])])
-    .filter((item) => /\breins(\.cjs)?['"]? hook /.test(String(valueAt(config, [...item, 'command']))));
-}
-
-const isListed = ({ kind }: Entry) => kind === 'hook' || kind === 'allow';
-
-export function isInPlace(config: unknown, entry: Entry): boolean {
-  // TOML's tables have no prototype, and a clone does.
-  const found = structuredClone(valueAt(config, entry.path));
-  if (entry.kind === 'required') return found !== undefined;
-  if (entry.kind === 'server') return isDeepStrictEqual(found, entry.value);
-  return listAt(found, []).some((item) => isDeepStrictEqual(item, entry.value));
-}
-
-export function addEntry(text: string, entry: Entry): string {
-  const { file, path, value } = entry;
-  const config = parseConfig(file, text);
-  if (isInPlace(config, entry)) return text;
-  return formatOf(file).set(
-    text,
-    isListed(entry) ? [...path, listAt(config, path).length] : path,
-    value,
-    file,
-  );
-}
-
-/** `original` is the parsed file from before Reins: what it had is kept, or put back. */
-export function removeEntry(text: string, entry: Entry, original: unknown): string {
-  const { file, kind } = entry;
-  const format = formatOf(file);
-  const found = locate(format.parse(text, file), entry).at(-1);
-  if (!found || (kind === 'allow' && isInPlace(original, entry))) return text;
-  const replaced = kind === 'server' ? valueAt(original, found) : undefined;
-  if (replaced !== undefined) return format.set(text, found, replaced, file);
-
-  let rest = format.remove(text, found, file);
-  for (let path = found.slice(0, -1); path.length > 0; path = path.slice(0, -1)) {
-    const config = format.parse(rest, file);
-    const isHookGroup = typeof path.at(-1) === 'number';
-    const isEmpty = entriesOf(valueAt(config, isHookGroup ? [...path, 'hooks'] : path)).length === 0;
-    const wasThere = path.length <= entry.path.length && valueAt(original, path) !== undefined;
-    if (!isEmpty || wasThere) break;
-    rest = format.remove(rest, path, file);
+/** Where the entries that all projects share say that the client is connected. */
+export function currentReach(target: Target, installation: Installation): Reach {
+  const shared = hookEntries(target, installation, NOWHERE).filter(({ part }) => part === 'shared');
+  const carriers = shared.some(({ kind }) => kind === 'server') ? shared.slice(0, 1) : shared;
+  for (const entry of carriers) {
+    const config = loadConfig(entry.file);
+    const [path] = locate(config, entry);
+    if (path) return reachIn(wordsAt(config, entry, path));
   }
-  return removeEntry(rest, entry, original);
+  return NOWHERE;
+}
+
+/** The files that the entries point to, by path. */
+export function supportFiles(client: string, installation: Installation): [string, string][] {
+  const { dataFolder, env } = installation;
+  const { hooks, shell } = requireClient(client);
+  const files = Object.entries(hooks?.quiet?.files ?? {});
+  if (shell && 'setting' in shell) {
+    const relay = running(installation, 'shell', client, shell.conversationVariable);
+    files.push([
+      shell.programName(env),
+      shellProgram(shell.preamble, awaitedFolder(dataFolder, client), relay),
+    ]);
+  }
+  return files.map(([name, text]) => [join(supportFolder(dataFolder, client), name), text]);
+}
+
+const running = ({ launcher, dataFolder }: Installation, ...args: string[]): Launcher => ({
+  ...launcher,
+  args: [...launcher.args, ...args, '--data-dir', dataFolder],
+});
+
+const entryOf = (part: Entry['part'], { file, key: path, ...given }: Setting): Entry =>
+  'item' in given
+    ? { part, kind: 'item', file, path, value: given.item }
+    : { part, kind: 'value', file, path, value: given.value };
+
+const requiredIn = (part: Entry['part'], file: string, fields: unknown): Entry[] =>
+  entriesOf(fields).map(([key, value]) => ({ part, kind: 'required', file, path: [key], value }));
+
+function serverEntry(
+  client: string,
+  place: SettingsScope,
+  name: string,
+  launcher: Launcher,
+): Omit<Entry, 'part'> {
+  const { mcp } = requireClient(client);
+  const value = { ...mcp.fields, ...(mcp.launch?.(launcher) ?? launcher) };
+  return { kind: 'server', file: mcp.file(place), path: [...mcp.key(place), name], value };
+}
+
+function serverEntries(target: Target, installation: Installation): Entry[] {
+  const { client } = target;
+  const descriptor = requireClient(client);
+  const { mcp, userOnly } = descriptor;
+  const place = placeOf(target, installation.env);
+  const workspace = target.global && !userOnly ? mcp.projectVariable : target.workspace;
+  const server = running(
+    installation,
+    'mcp',
+    '--client',
+    client,
+    ...(workspace ? ['--workspace', workspace] : []),
+  );
+  return [
+    ...requiredIn('mcp', mcp.file(place), mcp.requires),
+    { part: 'mcp', ...serverEntry(client, place, SERVER_NAME, server) },
+    ...(descriptor.allow ? [entryOf('mcp', descriptor.allow(place))] : []),
+  ];
+}
+
+function hookEntries(target: Target, installation: Installation, reach: Reach): Entry[] {
+  const { client } = target;
+  const { dataFolder, env } = installation;
+  const { hooks } = requireClient(client);
+  if (!hooks) return [];
+  const place = placeOf(target, env);
+  const [part, file] = hooks.userWide
+    ? (['shared', hooks.file({ env })] as const)
+    : (['hooks', hooks.file(place)] as const);
+  const hook = (...args: string[]) =>
+    running(installation, 'hook', client, '--timeout', `${TIMEOUT_S}`, ...args);
+  const reached = argumentsOf(reach, hooks.userWide === true);
+  const server = hook('--serve', ...reached);
+  if ('plugin' in hooks) return [{ part, kind: 'plugin', file, path: ['text'], value: hooks.plugin(server) }];
+
+  // Where there is a server, it alone lists the projects, since a client may distrust a hook that has changed.
+  const own = hooks.userWide && !hooks.served ? reached : [];
+  const listed = Object.keys(hooks.events).map((event): Entry => {
+    const value = hooks.entry(event, commandLine(hook('--event', event, ...own), hooks.usesGitBash));
+    return { part, kind: 'hook', file, path: ['hooks', event], value };
+  });
+  const inProject = hooks.file(place);
+  return [
+    ...(hooks.served
+      ? [{ part: 'shared', ...serverEntry(client, { env }, HOOK_SERVER_NAME, server) } as const]
+      : []),
+    ...requiredIn(part, file, hooks.requires),
+    ...listed,
+    ...(inProject === file
+      ? []
+      : listed.map((entry): Entry => ({ ...entry, part: 'misplaced', file: inProject }))),
+    ...(hooks.quiet?.settings(place, supportFolder(dataFolder, client)) ?? []).map((setting) =>
+      entryOf('hooks', setting),
+    ),
+  ];
+}
+
+function shellEntries(target: Target, { dataFolder, env }: Installation): Entry[] {
+  const { shell } = requireClient(target.client);
+  const place = placeOf(target, env);
+  if (!shell || 'step' in shell) return [];
+  if ('removal' in shell) return [entryOf('shell', shell.removal(place))];
+  const program = join(supportFolder(dataFolder, target.client), shell.programName(env));
+  return [{ ...entryOf('shell', shell.setting(place, program)), kind: 'program' }];
 }

@@ -22,14 +22,15 @@ export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview
   return { digest, diffs, steps: stepsAfter(change) };
 }
 
-function stepsAfter({ target, wanted, edits }: Change): string[] {
-  const { title, steps, hooks } = requireClient(target.client);
+function stepsAfter({ target, wanted, edits, shell: chosen }: Change): string[] {
+  const { title, steps, hooks, shell } = requireClient(target.client);
   if (wanted === 'nothing') return [`Restart ${title}.`];
   const inProject =
     !target.global && edits.some(({ file, after }) => after && file.startsWith(target.workspace));
   return [
     ...steps,
     ...(wanted === 'all' && hooks?.step ? [hooks.step] : []),
+    ...(chosen === 'reins' && shell && 'step' in shell ? [shell.step] : []),
     ...(inProject ? ["Keep this change out of commits: it names this machine's paths."] : []),
   ];
 }

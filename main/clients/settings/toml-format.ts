@@ -3,7 +3,7 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import { ReinsError } from '../../../shared/errors';
 import { entriesOf, type Format, lineEndOf, type Path, valueAt } from './format';
 
-/** Adds and removes whole tables. Each edit is read back, and refused if it changed anything else. */
+/** Adds and removes whole tables, and single keys of a table. Each edit is read back, and refused if it changed anything else. */
 export const tomlFormat: Format = {
   parse(text, file) {
     try {
@@ -21,6 +21,14 @@ export const tomlFormat: Format = {
   set(text, path, value, file) {
     const rest = tomlFormat.remove(text, path, file);
     const eol = lineEndOf(text);
+    const lines = rest.split(/(?<=\n)/);
+    const holder =
+      typeof value === 'object' ? -1 : lines.findIndex((line) => isHeaderOf(line, path.slice(0, -1)));
+    if (holder >= 0) {
+      const header = (lines[holder] ?? '').replace(/(?<!\n)$/, eol);
+      const key = stringify({ [String(path.at(-1))]: value }).trim();
+      return checked(text, lines.with(holder, header + key + eol).join(''), path, true, file);
+    }
     const gap = rest.trim() === '' ? '' : rest.endsWith('\n') ? eol : eol + eol;
     const table = stringify(path.reduceRight((inner, key) => ({ [key]: inner }), value));
     return checked(text, rest + gap + `${table.trim()}\n`.replaceAll('\n', eol), path, true, file);
@@ -29,11 +37,13 @@ export const tomlFormat: Format = {
   remove(text, path, file) {
     if (valueAt(read(text), path) === undefined) return text;
     const lines = text.split(/(?<=\n)/);
-    let inside = false;
+    let [inside, inHolder] = [false, false];
     const isDropped = lines.map((line) => {
       const header = headerIn(line);
-      if (header) inside = valueAt(header, path) !== undefined;
-      return inside && !/^\s*(#|$)/.test(line);
+      if (header)
+        [inside, inHolder] = [valueAt(header, path) !== undefined, isHeaderOf(line, path.slice(0, -1))];
+      const isTheKey = inHolder && line.split('=')[0]?.trim() === path.at(-1);
+      return isTheKey || (inside && !/^\s*(#|$)/.test(line));
     });
     const kept = lines.filter((line, at) => !isDropped[at] && !(line.trim() === '' && isDropped[at + 1]));
     return checked(text, kept.join(''), path, false, file);
@@ -51,6 +61,11 @@ function headerIn(line: string): unknown {
   }
 }
 
+function isHeaderOf(line: string, path: Path): boolean {
+  const table = valueAt(headerIn(line), path);
+  return table !== undefined && entriesOf(table).length === 0;
+}
+
 function checked(before: string, after: string, path: Path, present: boolean, file: string): string {
   try {
     const [old, now] = [read(before), read(after)];
@@ -62,7 +77,7 @@ function checked(before: string, after: string, path: Path, present: boolean, fi
   const line = before.split('\n').findIndex((text) => text.includes(String(path[0]))) + 1;
   throw new ReinsError(
     'INVALID_PARAMS',
-    `${file}, line ${line}: Reins can edit ${path[0]} only when each server is a [${path[0]}.NAME] table.`,
+    `${file}, line ${line}: Reins can edit ${path[0]} only where it is written as [tables], and not inline or with dotted keys.`,
   );
 }
 

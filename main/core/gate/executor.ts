@@ -34,8 +34,34 @@ export interface Context {
 export interface ClientContext extends Context {
   /** Where the client resolves relative paths. */
   cwd: string;
+  /** Its agent can type into a command that is running, and Reins is not told. */
+  typesUnseen?: boolean;
   /** The operation that shows these blocks, lets the client go ahead, and ends with the client's report. */
   handOver(preview: Block[], basis?: Operation['basis']): Operation;
+}
+
+/** For a command that a client brings to Reins' shell. */
+export interface RelayContext extends Context {
+  cwd: string;
+  /** It is there once the operation runs. */
+  relay(): Relay;
+}
+
+/** What a client's shell brings, and the way back to it. */
+export interface Relay {
+  /** The shell that the script is written for. */
+  program: string;
+  /** The command, within whatever the client runs around it. */
+  script: string;
+  /** Files of the client's that the script loads. */
+  reads: string[];
+  env: NodeJS.ProcessEnv;
+  /** The client follows `cd`, so it wants `endedIn`. */
+  tracksFolder: boolean;
+  endedIn?: string;
+  write(output: string): void;
+  /** Called if the client stops waiting, and leaves the command running in the background. */
+  onLeftRunning?(): void;
 }
 
 /** For what a person does from the console. No rules apply to it. */
@@ -101,6 +127,8 @@ export interface Run {
   invoke: (intent: Intent, signal?: AbortSignal) => Promise<Result>;
   /** Settles once its own result is recorded, for work that goes on after that. */
   ended(): Promise<unknown>;
+  /** Gives its lock and slot back for good, for work that goes on in the background. */
+  stepAside(): void;
   /** Adds a step to the trace. */
   step(name: string, detail?: string): void;
   /** Tells the calls that are waiting how far it has come. */

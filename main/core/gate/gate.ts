@@ -113,13 +113,14 @@ export class Gate {
     const { request, trace, signal } = call;
     const held = pause.holdsBack(call);
     await pause.over(call);
-    if (isFromAgent(request)) await request.runner.ready?.(signal);
-    else if (pause.isOn && scheduler.isLocked(needsOf(earlier))) throw lockedDuringPause();
+    const readied = isFromAgent(request) && (await request.runner.ready?.(signal, permitOf(call, earlier)));
+    if (!isFromAgent(request) && pause.isOn && scheduler.isLocked(needsOf(earlier)))
+      throw lockedDuringPause();
     const turn = await scheduler.take(needsOf(earlier), call.entrant());
     let judgement = earlier;
     try {
       if (turn.waited) trace.step('left the queue');
-      const revalidates = waited || held || turn.waited;
+      const revalidates = waited || held || readied || turn.waited;
       if (revalidates) judgement = await this.revalidate(call, approval);
       if (turn.covers(needsOf(judgement))) {
         const operation = await (approval?.prepare(judgement) ?? judgement.inspection.prepare());
@@ -156,19 +157,14 @@ export class Gate {
     return judgement;
   }
 
-  private runOf(call: Call, { ruling }: Judgement, operation: Operation, turn: Turn): Run {
+  private runOf(call: Call, judgement: Judgement, operation: Operation, turn: Turn): Run {
     const { trace, signal } = call;
-    const { id, decision, verdict } = trace.trace;
+    const { id, decision } = trace.trace;
     return {
       traceId: id,
       sessionId: trace.trace.session_id,
       decision,
-      permit: decision
-        ? { explicit: true, reason: 'A person approved this in Reins.' }
-        : {
-            explicit: ruling.parts.every((part) => part.verdict?.by !== 'mode'),
-            reason: verdict?.reason ?? '',
-          },
+      permit: permitOf(call, judgement),
       signal,
       pause: this.services.pause.of(call),
       budget: isFromAgent(call.request) ? call.request.budget : undefined,
@@ -176,6 +172,7 @@ export class Gate {
       askingElsewhere: (where) => this.services.review.mirror(call, operation, where),
       invoke: (intent, lapses) => this.invoke(call, intent, { lapses, turn }),
       ended: () => call.ended,
+      stepAside: () => turn.end(),
       step: (name, detail) => trace.step(name, detail),
       progress: (report) => call.progress(report),
       showMeanwhile: (soFar) => (call.soFar = soFar),
@@ -210,6 +207,15 @@ export class Gate {
     giveWayIfAsking();
     return result;
   }
+}
+
+function permitOf({ trace }: Call, { ruling }: Judgement): Run['permit'] {
+  const { decision, verdict } = trace.trace;
+  if (decision) return { explicit: true, reason: 'A person approved this in Reins.' };
+  return {
+    explicit: ruling.parts.every((part) => part.verdict?.by !== 'mode'),
+    reason: verdict?.reason ?? '',
+  };
 }
 
 /** A read that Reins makes on this machine. It needs no record before it runs, since its result passes through here. */

@@ -1,7 +1,7 @@
 import type { ActionName, Params } from '../../../shared/actions';
 import type { Trace } from '../../../shared/trace';
 import type { Action } from './catalog';
-import type { Context, Inspection } from './executor';
+import type { Context, Inspection, Run } from './executor';
 
 /** Who carries an action out: Reins, or the agent's client. Both take the same steps through the gate. */
 export interface Runner {
@@ -15,9 +15,9 @@ export interface Runner {
     action: Action<A>,
     params: Params<A>,
     context: Context,
-  ): Inspection | Promise<Inspection> | undefined;
-  /** Resolves once it is able to act. */
-  ready?(signal: AbortSignal): Promise<void>;
+  ): Inspection | undefined | Promise<Inspection | undefined>;
+  /** Resolves once it is able to act, with true if that was a wait after which the judgement must be made again. */
+  ready?(signal: AbortSignal, permit: Run['permit']): Promise<boolean>;
 }
 
 export const REINS: Runner = {

@@ -41,6 +41,8 @@ export const CLIENT_SETTINGS_GLOBS = [
   '.github/copilot/settings{,.local}.json',
   'opencode.{json,jsonc}',
   '.opencode/{package.json,{plugin,plugins,tool,tools}/**}',
+  '.config/opencode/{plugin,plugins,tool,tools}/**',
+  '.copilot/{hooks/**,{mcp-config,config,settings}.json}',
   'Code/User/mcp.json',
   'claude_desktop_config.json',
 ];

@@ -59,6 +59,10 @@ export class Windows {
     return this.named(this.sessions.findOrStart(pass, key, 'hook'));
   }
 
+  hasOpen({ agent }: Pass, { conversation }: HookOrigin): boolean {
+    return this.sessions.recordOf(agent, keyOf(conversation))?.state === 'open';
+  }
+
   /** A hook tells that its client is about to call one of Reins' own tools. `callId` is given if that call will carry it. */
   async expectCall(pass: Pass, origin: HookOrigin, callId: string | undefined): Promise<void> {
     await this.sessionOfHook(pass, origin);

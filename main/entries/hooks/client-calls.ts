@@ -1,16 +1,16 @@
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
-import type { Intent } from '../../../shared/intent';
-import { KiB } from '../../../shared/limits';
+import { createIntent, type Intent } from '../../../shared/intent';
 import type { Result } from '../../../shared/trace';
-import type { HookAnswer, HookEvent, Report } from '../../clients/hooks/dialect';
+import type { HookAnswer, HookEvent, Phase } from '../../clients/hooks/dialect';
 import { NO_OPINION } from '../../clients/hooks/replies';
 import { type Call, EndedElsewhere } from '../../core/gate/call';
 import { ClientRun } from '../../core/gate/client-run';
-import type { Outcome } from '../../core/gate/executor';
 import type { Gate } from '../../core/gate/gate';
+import { RelayedRun } from '../../core/gate/relayed-run';
 import { fingerprint } from '../../core/gate/request';
 import type { Session } from '../../core/sessions/session';
+import { outcomeOf } from './reported-outcome';
 
 const WAITING: HookAnswer = {
   answer: 'deny',
@@ -20,82 +20,151 @@ const WAITING: HookAnswer = {
 
 /** Past this many for one agent, the oldest is closed as unknown: a client with no after-hook never reports. */
 const MOST_UNREPORTED = 256;
-const LONGEST_OUTPUT = 256 * KiB;
+
+const EDITS = new Set(['tool/file/write', 'tool/file/patch', 'tool/file/apply']);
+
+/** A hook's question about one call. */
+export interface Question {
+  session: Session;
+  event: HookEvent;
+  intent: Intent;
+  phase: Phase;
+  /** The client will bring its commands to Reins' shell. */
+  isRelayed: boolean;
+  typesUnseen?: boolean;
+  waitMs: number;
+  /** Aborts if the client kills the hook, which withdraws the request. */
+  gone: AbortSignal;
+  /** Called before the client is told to go on with a command that Reins' shell is to run. */
+  onRelayed(call: Call): void;
+}
 
 interface Open {
   call: Call;
-  run: ClientRun;
+  run: ClientRun | RelayedRun;
   session: Session;
+  intent: Intent;
   fingerprint: string;
   callId?: string;
-  /** A later `permission` event for the same call may be given the same answer, once. */
-  confirmable?: boolean;
+  subagent?: string;
+  /** A later `permission` event for the same call may be given this answer too, once. */
+  confirmation?: HookAnswer;
+  isReported?: true;
 }
 
 /** Sends a client's own tool calls through the gate, and matches the client's later events to them. */
 export class ClientCalls {
   /** For each agent, its calls that have not ended, oldest first. */
   private readonly open = new Map<string, Map<Call, Open>>();
+  /** Whether a session's commands have been seen to reach Reins' shell, or to pass it by. */
+  private readonly usesOurShell = new WeakMap<Session, boolean>();
 
   constructor(
     private readonly gate: Gate,
     private readonly clock: Clock,
   ) {}
 
-  /** `gone` aborts if the client kills the hook, which withdraws the request. */
-  async ask(
-    session: Session,
-    event: HookEvent,
-    intent: Intent,
-    waitMs: number,
-    gone: AbortSignal,
-  ): Promise<HookAnswer> {
-    const confirmed =
-      event.phase === 'permission' &&
-      this.sameAs(session, intent).findLast(
-        ({ confirmable, run }) => confirmable && run.permit && run.cwd === event.cwd,
-      );
-    if (confirmed) {
-      confirmed.confirmable = false;
-      return answerOf(confirmed.run);
+  async ask(question: Question): Promise<HookAnswer> {
+    const { session, event, intent, phase, gone } = question;
+    const earlier = phase === 'permission' ? this.allowedBefore(question) : undefined;
+    if (earlier?.confirmation && earlier.fingerprint === fingerprint(intent)) {
+      const { confirmation } = earlier;
+      earlier.confirmation = undefined;
+      return confirmation;
     }
+    if (earlier) await end(earlier, 'The client went on to ask to run this outside its sandbox.');
 
-    const fresh = new ClientRun(event.cwd, this.clock);
-    const call = this.gate.submit({ intent, session, runner: fresh });
-    const open = call.result
-      ? undefined
-      : this.track({ call, run: fresh, session, fingerprint: fingerprint(intent) });
-    if (open) Object.assign(open, { callId: event.callId, confirmable: event.phase === 'before' });
-    const run = open?.run ?? fresh;
+    const isRelayed = question.isRelayed && this.usesOurShell.get(session) !== false;
+    const fresh =
+      isRelayed && intent.action === 'tool/exec/shell'
+        ? new RelayedRun(event.cwd, this.clock)
+        : new ClientRun(event.cwd, this.clock, {
+            planning: event.planning,
+            typesUnseen: question.typesUnseen,
+          });
+    const { description, subagent } = event;
+    const call = this.gate.submit({ intent, session, runner: fresh, description, subagent: subagent?.name });
+    const first = { call, run: fresh, session, intent, fingerprint: fingerprint(intent) };
+    const open: Open = call.result ? first : this.track(first);
+    Object.assign(open, { callId: event.callId ?? earlier?.callId, subagent: subagent?.id });
+
+    const { run } = open;
     // A short wait must not cut off a verdict that needs nobody.
-    const patience = { pendingMs: waitMs, runningMs: Infinity };
+    const patience = { pendingMs: question.waitMs, runningMs: Infinity };
     const result = await run.withHook((released) => call.wait({ cancelled: gone, gone: released }, patience));
-    if (run.permit ?? run.reported) return answerOf(run);
-    return result.status === 'pending_approval' ? WAITING : refusalOf(result);
+    if (!run.permit) {
+      if (open.isReported) return NO_OPINION;
+      return result.status === 'pending_approval' ? WAITING : refusalOf(result);
+    }
+    if (run instanceof RelayedRun) question.onRelayed(call);
+    // What only a mode allows is left to the client's own prompts, unless Reins confines its commands.
+    const isCovered = isRelayed && !event.planning && (run instanceof RelayedRun || EDITS.has(intent.action));
+    const answer: HookAnswer =
+      run.permit.explicit || isCovered ? { answer: 'allow', reason: run.permit.reason } : NO_OPINION;
+    open.confirmation = phase === 'before' ? answer : undefined;
+    const comment = call.trace.trace.decision?.comment;
+    return { ...answer, note: comment && `The reviewer approved this, and commented: ${comment}` };
   }
 
-  /** Resolves once the outcome is recorded. False if nothing was known of the call. */
+  /** Resolves once the outcome is recorded. False if Reins has no open request for the call. */
   async report(session: Session, { callId, report = {} }: HookEvent, intent: Intent): Promise<boolean> {
-    const same = this.sameAs(session, intent).filter(({ run }) => !run.reported);
+    const unreported = this.of(session).filter(({ isReported }) => !isReported);
+    const same = unreported.filter((other) => other.fingerprint === fingerprint(intent));
     const open =
-      this.of(session).find(
-        (other) => callId !== undefined && other.callId === callId && !other.run.reported,
-      ) ??
+      unreported.findLast((other) => callId !== undefined && other.callId === callId) ??
       same.findLast(({ run }) => run.permit) ??
       same[0];
     if (!open) return false;
+    open.isReported = true;
     const { call, run } = open;
-    // What a client read is not kept, just as what Reins reads is not.
-    const outcome = outcomeOf(
-      intent.action.startsWith('tool/file/') ? { ...report, output: undefined } : report,
-    );
-    run.report(outcome);
+    if (run instanceof RelayedRun && run.permit) {
+      await this.settleRelayed(open, run);
+      return true;
+    }
+    const outcome = await outcomeOf(intent, report);
+    if (run instanceof ClientRun) run.report(outcome);
     if (!run.permit) {
       call.trace.step('answered in the client');
       call.abort(new EndedElsewhere(outcome));
     }
     await call.ended;
     return true;
+  }
+
+  /** Notes that a command has come to Reins' shell. */
+  noteRelay(session: Session): void {
+    this.usesOurShell.set(session, true);
+  }
+
+  /** A turn is over, so what the client was allowed and has not reported, it never will. */
+  async endTurn(session: Session, subagent: string | undefined): Promise<void> {
+    const left = this.of(session).filter(
+      (open) => open.subagent === subagent && open.run.permit && !open.isReported && !isRunningHere(open),
+    );
+    const cause = 'The turn ended with no report of it. The client may have refused it, or failed.';
+    await Promise.all(left.map((open) => end(open, cause)));
+  }
+
+  /** The client has stopped waiting for a command whose call is still open. */
+  private async settleRelayed(open: Open, run: RelayedRun): Promise<void> {
+    if (run.relay) return run.relay.onLeftRunning?.();
+    if (commandIn(open.intent)?.background) return;
+    // If no command of the session has ever arrived, the client is not using the shell that it names.
+    if (!this.usesOurShell.has(open.session)) this.usesOurShell.set(open.session, false);
+    const cause = "The client reports on this command, but did not bring it to Reins' shell.";
+    open.call.abort(new ReinsError('OUTCOME_UNKNOWN', cause));
+    await open.call.ended;
+  }
+
+  /** The call that a `permission` event is about, if `before` has let it through. It may now ask to run unconfined. */
+  private allowedBefore({ session, intent, event }: Question): Open | undefined {
+    const command = commandIn(intent);
+    const wanted = [intent, ...(command ? [createIntent('tool/exec/shell', { cmd: command.cmd })] : [])].map(
+      fingerprint,
+    );
+    return this.of(session).findLast(
+      (open) => open.confirmation && open.run.cwd === event.cwd && wanted.includes(open.fingerprint),
+    );
   }
 
   /** Gives what is already known of the call, if this is a retry. */
@@ -107,7 +176,9 @@ export class ClientCalls {
     const own = this.open.get(agent.id) ?? new Map<Call, Open>();
     const known = own.get(call);
     if (known) return known;
-    const oldest = own.size >= MOST_UNREPORTED && [...own.values()].find(({ run }) => run.permit);
+    const oldest =
+      own.size >= MOST_UNREPORTED &&
+      [...own.values()].find((other) => other.run.permit && !isRunningHere(other));
     if (oldest && own.delete(oldest.call))
       oldest.call.abort(new ReinsError('CANCELLED', 'Too many calls await a report.'));
     this.open.set(agent.id, own.set(call, open));
@@ -118,39 +189,20 @@ export class ClientCalls {
   private of({ id, agent }: Session): Open[] {
     return [...(this.open.get(agent.id)?.values() ?? [])].filter(({ session }) => session.id === id);
   }
-
-  private sameAs(session: Session, intent: Intent): Open[] {
-    const wanted = fingerprint(intent);
-    return this.of(session).filter((open) => open.fingerprint === wanted);
-  }
 }
 
 export function refusalOf({ code, message }: Pick<Result, 'code' | 'message'>): HookAnswer {
   return { answer: 'deny', reason: `Reins: ${code}: ${message}` };
 }
 
-/** A client runs it with no sandbox and no hardening, so a mode's default is not passed on as an allow. */
-function answerOf({ permit }: ClientRun): HookAnswer {
-  return permit?.explicit ? { answer: 'allow', reason: permit.reason } : NO_OPINION;
-}
+export const commandIn = ({ action, params }: Intent) =>
+  action === 'tool/exec/shell' && 'cmd' in params ? params : undefined;
 
-function outcomeOf({ failure, exitCode, output = '' }: Report): Outcome {
-  const text = typeof output === 'string' ? output : JSON.stringify(output, null, 2);
-  const cause = failure ?? (exitCode ? `It exited with code ${exitCode}.` : undefined);
-  return {
-    exitCode,
-    output:
-      text === '' ? [] : [{ kind: 'code', label: 'As the client reported it', text: withinLimit(text) }],
-    error:
-      cause === undefined
-        ? undefined
-        : new ReinsError('COMMAND_FAILED', `The client reports: ${withinLimit(cause, 2000)}`),
-  };
-}
+const isRunningHere = ({ run }: Open) => run instanceof RelayedRun && run.relay !== undefined;
 
-/** Cut at white space, so that no half of a secret is left for masking to miss. */
-function withinLimit(text: string, limit = LONGEST_OUTPUT): string {
-  if (text.length <= limit) return text;
-  const end = Math.max(0, text.lastIndexOf(' ', limit), text.lastIndexOf('\n', limit));
-  return `${text.slice(0, end)}\n… and ${text.length - end} more characters`;
+async function end({ call, run }: Open, cause: string): Promise<void> {
+  // A client that has been told to go ahead may have, so what became of its call is not known.
+  if (run instanceof ClientRun) run.report({ error: new ReinsError('OUTCOME_UNKNOWN', cause) });
+  else call.abort(new ReinsError('CANCELLED', cause));
+  await call.ended;
 }

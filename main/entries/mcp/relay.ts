@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
 import { untraced } from '../../../shared/trace';
-import { readLines } from '../../base/lines';
+import { idInEnds, readLines } from '../../base/lines';
 import { connectLocally } from '../local/local-client';
 import { toolResult } from './tool-result';
 
@@ -59,13 +59,9 @@ export class Relay {
     this.socket?.write(`${line}\n`);
   }
 
-  /** Clients put the id first or last, so it can be found without parsing what lies between. */
   refuseTooLong(start: string, end: string): void {
-    const id =
-      /^\{(?:\s*"jsonrpc":\s*"2.0",)?\s*"id":\s*(\d+|"[^"\\]*")/.exec(start) ??
-      /"id":\s*(\d+|"[^"\\]*")\s*\}\s*$/.exec(end);
     const message = `The message is over the limit of ${formatBytes(LIMITS.messageBytes)}.`;
-    this.send({ id: JSON.parse(id?.[1] ?? 'null') as unknown, error: { code: -32600, message } });
+    this.send({ id: idInEnds(start, end), error: { code: -32600, message } });
   }
 
   /** The client has closed its end. Answers that are about to arrive still get through. */

@@ -1,4 +1,4 @@
-import { isSubagentTool } from '../../clients/registry';
+import { isHarmlessTool } from '../../clients/registry';
 import type { Feature } from '../../core/features';
 import { escapePattern } from '../../core/policy/patterns';
 import type { History } from '../history/feature';
@@ -12,7 +12,7 @@ export const startClientTools = ({ observer }: History): Feature => ({
         parts: [
           {
             action: 'tool/client/call',
-            kind: isSubagentTool(tool) ? 'read' : 'other',
+            kind: isHarmlessTool(tool) ? 'read' : 'other',
             fields: { tool: [tool] },
             note: 'Reins does not know what this tool does.',
             suggest: { tool: escapePattern('tool', tool) },
@@ -23,7 +23,7 @@ export const startClientTools = ({ observer }: History): Feature => ({
             { kind: 'code', label: 'Input', text: JSON.stringify(input ?? {}, null, 2) },
           ]);
           // Each thing that a subagent does comes through the hook by itself.
-          return isSubagentTool(tool) ? operation : observer.watching(context.workspace, operation);
+          return isHarmlessTool(tool) ? operation : observer.watching(context.workspace, operation);
         },
       }),
     },

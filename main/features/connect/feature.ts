@@ -28,11 +28,12 @@ export function startConnect(
 ): ConnectFeature {
   const { host, dataFolder, env, workspaces, agents, trail, changes } = needs;
   const installation = { launcher: host.launcher, dataFolder, env };
-  const plan = ({ client, workspaceId, wanted }: ParsedInput<'previewClientChange'>) =>
+  const plan = ({ client, workspaceId, wanted, shell }: ParsedInput<'previewClientChange'>) =>
     planChange(
       { client, workspace: workspaces.usable(workspaceId).root, global: false },
       wanted,
       installation,
+      shell,
     );
 
   function carryOut(change: Change, by: Person): void {

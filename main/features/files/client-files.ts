@@ -8,19 +8,18 @@ import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import { sha256 } from '../../base/digest';
 import { decodeText, encodeLike } from '../../base/text';
-import { PLAN_FILE_GLOBS } from '../../clients/registry';
+import { ownFileGlobs } from '../../clients/registry';
 import { diffBlock } from '../../core/approvals/diff';
 import { type ClientContext, type Inspection, workspaceOf } from '../../core/gate/executor';
 import type { FileScope, Use } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
+import { countMasks } from '../../core/secrets/redactor';
 import { below, followLinks, resolvePath } from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
 import type { Observer } from '../history/feature';
 import { replaceEach } from './replace-text';
 
 type Change = Params<'tool/file/apply'>['changes'][number];
-
-const isPlanFile = picomatch(PLAN_FILE_GLOBS, { dot: true });
 
 /** A client opens files itself, anywhere. Reins can only say where a path leads, and show what it expects to change. */
 export class ClientFiles {
@@ -53,10 +52,20 @@ export class ClientFiles {
         `${written} is under .git or .reins, which file tools never change.`,
       );
     }
-    if (isPlanFile(below(followLinks(this.home), absolute) ?? '.')) part.kind = 'read';
+    if (this.isClientsOwn(root, absolute, use)) part.kind = 'read';
     else if (inside === undefined)
       part.mustName = { field: 'path', reason: `${absolute} is outside the workspace.` };
     return { absolute, shown: inside ?? absolute, part };
+  }
+
+  /** Plans, notes and outputs that a client keeps outside the workspace. */
+  private isClientsOwn(root: string, absolute: string, use: Use): boolean {
+    const inHome = below(followLinks(this.home), absolute);
+    if (below(root, absolute) !== undefined && below(root, followLinks(this.home)) === undefined)
+      return false;
+    return picomatch.isMatch(inHome ?? absolute, ownFileGlobs(root, use === 'write' ? use : 'read'), {
+      dot: true,
+    });
   }
 
   look(context: ClientContext, verb: 'read' | 'list', written = '.'): Inspection {
@@ -86,6 +95,7 @@ export class ClientFiles {
       parts: located.flatMap(({ parts }) => parts),
       prepare: () => {
         const contents = located.map(({ absolute }) => contentAt(absolute));
+        for (const [at, { change }] of located.entries()) assertNoNewMask(change, contents[at]);
         const operation = context.handOver(
           located.flatMap(({ change, shown }, at) => blocksOf(change, shown, contents[at])),
           {
@@ -98,6 +108,17 @@ export class ClientFiles {
       },
     };
   }
+}
+
+/** What a client reads is masked, so writing it back would put the mask in the secret's place. */
+function assertNoNewMask({ content, edits = [] }: Change, before: Buffer | undefined | null): void {
+  const pairs = edits.map(({ old_text, new_text }) => [old_text, new_text] as const);
+  if (content !== undefined) pairs.push([before?.toString() ?? '', content]);
+  if (pairs.some(([old, now]) => countMasks(now) > countMasks(old)))
+    throw new ReinsError(
+      'MASKED_TEXT',
+      'The text holds a mask in place of a secret, which writing would destroy. Edit around it.',
+    );
 }
 
 /** Undefined: there is no file. Null: there is something that cannot be shown. */

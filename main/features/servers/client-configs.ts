@@ -16,7 +16,10 @@ const CLIENT_FOLDERS = CLIENTS.flatMap(({ serverFiles }) => serverFiles.project.
 
 const table = z.record(z.string(), z.unknown()).optional();
 const holder = z.object({ mcpServers: table, servers: table, mcp_servers: table });
-const config = holder.extend({ mcp: holder.optional(), projects: z.record(z.string(), holder).optional() });
+const config = holder.extend({
+  mcp: holder.loose().optional(),
+  projects: z.record(z.string(), holder).optional(),
+});
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const values = z.record(z.string(), scalar).default({});
@@ -38,6 +41,16 @@ const written = z.object({
   timeout: z.number().optional(),
   tool_timeout_sec: z.number().optional(),
 });
+
+/** OpenCode lists its servers directly under `mcp`, each with its command and arguments in one list. */
+const inOpenCode = z
+  .looseObject({ type: z.enum(['local', 'remote']), command: z.array(z.string()).default([]) })
+  .transform(({ command: [command, ...args], environment, ...rest }) => ({
+    ...rest,
+    command,
+    args,
+    env: environment,
+  }));
 
 export type Found = { name: string } & ({ entry: ServerEntry } | { problem: string });
 
@@ -66,6 +79,10 @@ export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[
   const entries = [top, mcp ?? {}, ...Object.values(projects)].flatMap((held: z.output<typeof holder>) =>
     Object.entries({ ...held.mcpServers, ...held.servers, ...held.mcp_servers }),
   );
+  for (const [name, value] of Object.entries(mcp ?? {})) {
+    const { data } = inOpenCode.safeParse(value);
+    if (data) entries.push([name, data]);
+  }
   for (const [given, value] of entries) {
     const name =
       given
@@ -122,16 +139,19 @@ function entryOf(name: string, value: unknown, variables: NodeJS.ProcessEnv, bas
   return validate(serverEntry, { name, timeoutS, launch: filled }, name);
 }
 
-/** `${NAME}`, `${env:NAME}` and `${NAME:-default}`. */
+/** `${NAME}`, `${env:NAME}`, `{env:NAME}` and `${NAME:-default}`. */
 function expand(text: string, variables: NodeJS.ProcessEnv): string {
-  return text.replace(/\$\{(?:env:)?([^{}]+?)(?::-([^{}]*))?\}/g, (_, name: string, fallback?: string) => {
-    const value = variables[name] ?? fallback;
-    if (value === undefined)
-      throw new Error(
-        `It needs \${${name}}, which Reins does not have. Add this server by hand, with the value.`,
-      );
-    return value;
-  });
+  return text.replace(
+    /(?:\$\{(?:env:)?|\{env:)([^{}]+?)(?::-([^{}]*))?\}/g,
+    (_, name: string, fallback?: string) => {
+      const value = variables[name] ?? fallback;
+      if (value === undefined)
+        throw new Error(
+          `It needs \${${name}}, which Reins does not have. Add this server by hand, with the value.`,
+        );
+      return value;
+    },
+  );
 }
 
 function parse(text: string, label: string): unknown {

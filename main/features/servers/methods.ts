@@ -7,6 +7,7 @@ import type {
 import { messageOf, ReinsError } from '../../../shared/errors';
 import type { Handlers } from '../../core/console/handlers';
 import type { Needs } from '../services';
+import { HOOK_SERVER_NAME, SERVER_NAME } from '../../clients/descriptor';
 import { hidesCommands, isReins, showLaunch, takeSecrets } from './launch';
 import type { Servers } from './servers';
 
@@ -20,7 +21,9 @@ export function serverHandlers(
     (await configs())
       .readConfig(source, env)
       .filter(
-        (found) => found.name !== 'reins' && !('entry' in found && isReins(found.entry.launch, http.port)),
+        (found) =>
+          ![SERVER_NAME, HOOK_SERVER_NAME].includes(found.name) &&
+          !('entry' in found && isReins(found.entry.launch, http.port)),
       );
   const show = (entry: ServerEntry) => showLaunch(takeSecrets(entry, redactor.maskFor()).kept);
 
