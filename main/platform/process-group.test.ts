@@ -40,3 +40,13 @@ test('a program that cannot start says so', async () => {
   const { group } = start('true', {}, join(tempFolder(), 'missing'));
   await expect(Promise.race([group.started, group.exitCode])).rejects.toThrow('ENOENT');
 });
+
+test('a suspended program still ends when Reins has gone', async () => {
+  const { group, output } = start('echo $$; sleep 600');
+  await expect.poll(output).toMatch(/^\d+\n$/);
+  group.suspend();
+  // This is all that the group sees of a `kill -9`.
+  await expect.poll(() => group.watcher).toBeDefined();
+  group.child.stdio[3].destroy();
+  expect(await group.exitCode).toBe(137);
+});

@@ -115,7 +115,10 @@ export class ProcessGroup {
     // A process may start another before it is stopped, so this looks until it finds no new one.
     for (let known = -1; known < stopped.size;) {
       known = stopped.size;
-      for (const id of familyOf(pid)) if (!stopped.has(id) && stopped.add(id)) send(id, 'SIGSTOP');
+      for (const id of familyOf(pid)) {
+        stopped.add(id);
+        send(id, 'SIGSTOP');
+      }
     }
     this.wakeWatcher();
   }

@@ -17,10 +17,10 @@ export function CardWhy({ card: { description, prompt, sentBy } }: { card: Card 
       )}
       {description && (
         <Fact label="The agent says">
-          <q className="agent-words">
+          <q>
             <SafeText text={description} />
-          </q>{' '}
-          <span className="muted">Its own words, which nothing has checked.</span>
+          </q>
+          <p className="muted agent-words">Its own words, which nothing has checked.</p>
         </Fact>
       )}
       {sentBy && (

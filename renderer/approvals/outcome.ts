@@ -16,18 +16,22 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   APPROVAL_STALE: 'Things had changed since it was asked. The agent is told to look again.',
   APPROVAL_EXPIRED: 'Its time ran out.',
   POLICY_DENIED: 'A rule or its mode now denies it.',
-  CANCELLED: 'It was cancelled, or its session ended.',
+  CANCELLED: 'It was cancelled or stopped, or its session ended.',
   REVOKED: 'Its agent was revoked.',
   SHUTDOWN: 'Reins stopped.',
 };
 
-export function outcomeOf({ decision, stale, result }: Ending, paused: boolean): Outcome {
+export function outcomeOf({ decision, stale, result }: Ending, isHeldByPause: boolean): Outcome {
   const code = result?.code ?? (stale && !result ? 'APPROVAL_STALE' : undefined);
   const cause = (code && CAUSES[code]) ?? result?.message ?? '';
   if (!decision) {
     if (result?.status === 'denied')
       return { headline: 'Withdrawn', detail: `${cause} Nothing ran.`, tone: 'neutral' };
-    return { headline: 'Answered elsewhere', detail: 'Its client or its page went ahead.', tone: 'neutral' };
+    return {
+      headline: 'Answered elsewhere',
+      detail: 'It was answered in its client or its page.',
+      tone: 'neutral',
+    };
   }
   if (decision.outcome === 'denied')
     return {
@@ -38,7 +42,7 @@ export function outcomeOf({ decision, stale, result }: Ending, paused: boolean):
   if (result ? result.status === 'denied' : stale)
     return { headline: 'Approved, but it did not run', detail: cause, tone: 'warn', isSetback: true };
   if (!result) {
-    const detail = paused ? 'It waits until you resume the agents.' : 'It is under way.';
+    const detail = isHeldByPause ? 'It waits until you resume the agents.' : 'It is under way.';
     return { headline: 'Approved', detail, tone: 'accent' };
   }
   if (result.status === 'ok') return { headline: 'Approved', detail: 'It is done.', tone: 'good' };

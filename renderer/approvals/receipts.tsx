@@ -29,7 +29,9 @@ function stopFollowing(id: string): void {
 export function useOutcome(id: string) {
   const ending = useQuery('approvalEnding', { id }).data;
   const paused = useConsole((state) => state.status?.paused ?? false);
-  return ending ? { ...outcomeOf(ending, paused), ending } : undefined;
+  const work = useQuery('pausedWork', {}, { live: paused }).data;
+  const isHeld = work?.some((each) => each.id === id && each.state !== 'running') ?? false;
+  return ending ? { ...outcomeOf(ending, isHeld), ending } : undefined;
 }
 
 /** One line for the screen's header, where it moves nothing. */

@@ -3,6 +3,7 @@ import { useEffect } from 'react';
 import { useAddress } from '../console/navigation';
 import { useConsole } from '../console/store';
 import { ConnectDialog } from '../sessions/connect-dialog';
+import { Done } from '../ui/done';
 import { AgentMessages } from './agent-messages';
 import { Banners } from './banners';
 import { Disconnected } from './disconnected';
@@ -32,6 +33,7 @@ export function App() {
         </ScreenBoundary>
       </main>
       <AgentMessages />
+      <Done />
       {connectingAgent && <ConnectDialog status={status} />}
     </div>
   );

@@ -4,6 +4,7 @@ import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Badge, type Tone } from '../ui/badge';
 import { Button } from '../ui/button';
+import { tellDone } from '../ui/done';
 import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
@@ -16,7 +17,10 @@ const STATES: [PausedWork['state'], string, Tone][] = [
 
 export function PauseBanner() {
   const work = useQuery('pausedWork', {});
-  const stop = useAction((id: string) => call('stopPausedWork', { id }));
+  const stop = useAction(async (id: string, summary: string) => {
+    await call('stopPausedWork', { id });
+    tellDone(`Stopped: ${summary}`);
+  });
   const running = work.data?.filter(({ state }) => state === 'running').length ?? 0;
   return (
     <Notice tone="warn">
@@ -36,7 +40,7 @@ export function PauseBanner() {
                   <span className="grow truncate">
                     <SafeText text={`${agent}: ${summary}`} />
                   </span>
-                  {state !== 'running' && <Button onClick={() => stop.run(id)}>Stop</Button>}
+                  {state !== 'running' && <Button onClick={() => stop.run(id, summary)}>Stop</Button>}
                 </li>
               )),
           )}

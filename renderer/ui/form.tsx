@@ -10,8 +10,9 @@ export function submitOnEnter(event: KeyboardEvent<HTMLElement>): void {
     return;
   const fields = 'input:not([type=checkbox], [type=radio], [type=file], [type=search])';
   if (!target.matches(ctrlKey || metaKey ? `${fields}, textarea` : fields)) return;
-  const button =
-    currentTarget.querySelector('button[type=submit]') ?? currentTarget.querySelector('button.primary');
+  const button = currentTarget.querySelector(
+    currentTarget.matches('form') ? 'button[type=submit]' : 'button.primary:not(form *)',
+  );
   if (!(button instanceof HTMLButtonElement)) return;
   event.preventDefault();
   button.click();

@@ -6,6 +6,7 @@ import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
+import { tellDone } from '../ui/done';
 import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
@@ -24,11 +25,13 @@ export function MergeDialog({ sealed, onClose }: { sealed: WorktreeView[]; onClo
     }),
   );
   const chosen = rows.filter((row) => row.chosen);
-  const merge = useAction(() =>
-    call('mergeWorktrees', { worktrees: chosen.map(({ handle, revision }) => ({ handle, revision })) }).then(
-      onClose,
-    ),
-  );
+  const merge = useAction(async () => {
+    await call('mergeWorktrees', { worktrees: chosen.map(({ handle, revision }) => ({ handle, revision })) });
+    tellDone(
+      `Merged ${chosen.map(({ worktree }) => worktree.name).join(', ')} into ${sealed[0]?.workspace}.`,
+    );
+    onClose();
+  });
   const canMerge = useSettled(true) && chosen.length > 0;
 
   return (

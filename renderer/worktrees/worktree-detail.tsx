@@ -6,6 +6,7 @@ import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { ConfirmButton } from '../ui/confirm-button';
+import { tellDone } from '../ui/done';
 import { Fact, Facts } from '../ui/facts';
 import { FoldedText } from '../ui/folded';
 import { Failure, Notice } from '../ui/notice';
@@ -67,7 +68,10 @@ function Review({
   const query = useQuery('worktreeReview', { handle });
   const review = query.data?.revision === revision ? query.data : undefined;
   const shown = review !== undefined;
-  const merge = useAction(() => call('mergeWorktrees', { worktrees: [{ handle, revision }] }));
+  const merge = useAction(async () => {
+    await call('mergeWorktrees', { worktrees: [{ handle, revision }] });
+    tellDone(`Merged ${worktree.name} into ${worktree.workspace}.`);
+  });
   const canMerge = useSettled(shown) && shown && !review.obstacle;
   const obstacle = query.error ?? review?.obstacle;
 

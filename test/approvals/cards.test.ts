@@ -14,11 +14,16 @@ const COMMENT = 'Fine, but skip the README. 谢谢';
 const write = (agent, path, more = {}) => agent.call('write_file', { path, content: 'x', ...more });
 
 test("the agent's description is shown and kept, masked, and is no part of the intent", async () => {
-  const { agent, person, baseUrl, tokenFor } = await startReins({ env: { API_KEY: 'hunter2-hunter2' } });
+  const { agent, person, plane, baseUrl, tokenFor } = await startReins({
+    env: { API_KEY: 'hunter2-hunter2' },
+  });
+  await agent.call('list_files');
+  plane.turns.begin(plane.sessions.get((await person.traces())[0].session_id), 'Tidy up');
   const first = await write(agent, 'a', { description: 'Keep hunter2-hunter2 for later' });
   const retry = await write(agent, 'a', { description: 'Other words' });
   expect(retry.approval_id).toBe(first.approval_id);
   const card = await person.approve();
+  expect(card.prompt).toBe('Tidy up');
   expect(card.description).toMatch(/^Keep (?!hunter2).* for later$/);
   await agent.outcome(first);
   expect((await person.traces())[0]).toMatchObject({

@@ -182,11 +182,12 @@ test('repeated approvals suggest only rules that work and were never denied', as
     for (const path of ['good/a.txt', 'mixed/a.txt', 'held/a.txt', 'keys/.env'])
       await answer('approved', 'write_file', { path, content });
   await answer('approved', 'write_file', { path: 'once/a.txt', content: '' });
+  for (const name of ['f1', 'f2']) await answer('approved', 'run_shell', { command: `rm -f ${name}` });
   await answer('denied', 'write_file', { path: 'mixed/a.txt', content: '3' });
 
   const { suggestions } = await api('ruleInsights');
   expect(suggestions).toMatchObject([
-    { approvals: 2, rule: { where: { path: expect.stringMatching(/^good\//) } } },
+    { approvals: 2, rule: { agent: 'coder', where: { path: expect.stringMatching(/^good\//) } } },
   ]);
   await save({ kind: 'add', rules: [suggestions[0].rule] });
   expect(await agent.call('write_file', { path: 'good/a.txt', content: '3' })).toMatchObject({

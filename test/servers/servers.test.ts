@@ -50,8 +50,12 @@ describe('a call', () => {
       structuredContent: { status: 'ok', content: '(1, 2)', result: { x: 1, y: 2 } },
     });
     await agent.call('fx__point');
-    await person.approve();
-    expect(await agent.call('fx__point')).toEqual({ x: 1, y: 2 });
+    await person.approve({ comment: 'Just this once' });
+    const { content, structuredContent } = await raw('fx__point', {});
+    expect([structuredContent, content.at(-1).text]).toEqual([
+      { x: 1, y: 2 },
+      'The reviewer approved this, with a comment: Just this once',
+    ]);
   });
 
   test('is neither offered to a planning session nor run for it', async () => {

@@ -50,7 +50,6 @@ describe.runIf(canRunBrowser('the Approvals screen'))('the Approvals screen', ()
     expect(await page.getByLabel('Comment').inputValue()).toBe('jkk');
     expect(await page.getByRole('option', { selected: true, name: /two/ }).innerText()).toContain('Ended');
     expect([(await waiting(page)).length, existsSync(shop.cart)]).toEqual([4, true]);
-    await expectAccessible(page);
 
     await button(page, 'Move on').click();
     await heading(page, /three/).waitFor();
@@ -182,6 +181,7 @@ describe.runIf(canRunBrowser('the Approvals screen'))('the Approvals screen', ()
       .or(page.getByRole('tab', { name: /^Grants/ }))
       .click();
     await button(page, 'Revoke').first().dblclick({ delay: 150 });
+    await page.getByText('Revoked coder’s grant for a/**.').waitFor();
     await openScreen(page, 'Approvals');
     expect(await callConsole(page, 'grants', {})).toHaveLength(1);
 

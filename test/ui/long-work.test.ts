@@ -124,6 +124,7 @@ describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', 
       await button(page, 'Move docs earlier').click();
       await button(page, 'Merge 2 worktrees').click();
       await page.getByText('No worktrees are left').waitFor();
+      await page.getByText(/^Merged docs, prices into /).waitFor();
       expect(await entry(page).count()).toBe(0);
 
       expect(Object.keys(written)).toHaveLength(30);
@@ -179,6 +180,7 @@ describe.runIf(canRunDesktop('long work in Electron'))('long work in Electron', 
     await button(page, 'Review the new revision').click();
     await page.getByText('second', { exact: true }).waitFor();
     await button(page, 'Merge').click();
+    await page.getByText(/^Merged kept into /).waitFor();
     await page.getByRole('heading', { name: 'dropped' }).waitFor();
     expect(readText(shop.root, 'a.txt')).toBe('second\n');
 

@@ -83,8 +83,9 @@ describe.runIf(canRunBrowser('rules and settings'))('rules and settings', () => 
     await add('make && make install');
     await page.getByText('Write a rule for each: make, make install').waitFor();
     await page.getByText('Examples').click();
+    await cmd.fill('make');
     await page.getByLabel('Must match').fill('make "a b"\n');
-    await add('make');
+    await page.keyboard.press('Control+Enter');
     await page.getByText('the rule does not match make "a b"').waitFor();
     expect(read()).toBe('# Mine.\nrules: []\n');
     await add('make *');

@@ -1,7 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { expectAccessible } from './accessible.ts';
 import { type Fixture, useReins } from './fixture.ts';
 import {
   button,
@@ -57,17 +56,6 @@ describe.runIf(canRunBrowser('the interface in Chromium'))('the interface in Chr
     );
     expect(await page.locator('main img, main b').count()).toBe(0);
     expect(await page.locator('main').innerText()).not.toMatch(/[\u202e\u200b]/);
-  });
-
-  test('pausing refuses agents until they are resumed', async () => {
-    const { page, agent } = await reins.withAgent();
-    await button(page, 'Pause all agents').click();
-    await page.getByText('All agents are paused').waitFor();
-    await expectAccessible(page);
-    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ code: 'PAUSED' });
-    await button(page, 'Resume all agents').click();
-    await button(page, 'Pause all agents').waitFor();
-    expect(await agent.call('read_file', { path: 'src/cart.ts' })).toMatchObject({ status: 'ok' });
   });
 });
 

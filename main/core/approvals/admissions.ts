@@ -78,7 +78,7 @@ export class Admissions {
           kind: 'facts',
           rows: [
             ['Workspace', trusted ? folder.root : `${folder.root} (approving also trusts this folder)`],
-            ['It will be able to', 'read files there, except secret ones, and do what its mode allows'],
+            ['It may', 'read files there, except secret ones, and do what its mode allows'],
             startMode
               ? ['Mode', `${startMode}, as Reins was started with --mode. ${MODE_DESCRIPTIONS[startMode]}`]
               : ['Sandbox', problem ?? SANDBOX],

@@ -122,8 +122,10 @@ export class Approvals {
   }
 
   private withdraw(id: string, reason: unknown): void {
-    const code = reason instanceof ReinsError ? reason.code : undefined;
-    this.end(id, { stale: false, result: { status: 'denied', code } })?.reject(reason);
+    // Any other reason means that it was answered elsewhere, and may be running.
+    const result =
+      reason instanceof ReinsError ? ({ status: 'denied', code: reason.code } as const) : undefined;
+    this.end(id, { stale: false, result })?.reject(reason);
   }
 
   private end(id: string, ending: Ending): Waiting | undefined {

@@ -53,9 +53,10 @@ describe.runIf(needs('judging after a wait', SANDBOX))('after a wait', () => {
 
     const other = await connect('other');
     expect(await other.call('write_file', { path: 'theirs', content: 'x' })).toMatchObject({ status: 'ok' });
-    await person.approve();
+    expect((await person.approve({ comment: 'Only once' })).sentBy).toBe(`run curl -sf ${origin} > fetched`);
     expect(await agent.outcome(pending)).toMatchObject({
       status: 'ok',
+      comment: 'Only once',
       effects: { files: [{ path: 'fetched' }] },
     });
     expect(readText(workspace, 'fetched')).toBe('hello');

@@ -1,3 +1,4 @@
+import { clip } from '../../../shared/clip';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Block } from '../../../shared/preview';
 import { sign, verify } from '../../../shared/signature';
@@ -26,6 +27,9 @@ export function needsApproval({ ruling: { verdict, parts }, inspection }: Judgem
   const askedByRule = () => parts.some(({ matched }) => matched.some(({ effect }) => effect === 'ask'));
   return verdict.effect === 'ask' && (!inspection.confirmsItself || askedByRule());
 }
+
+/** The session's page has all of it. */
+const LONGEST_PROMPT = 2000;
 
 interface Services {
   approvals: Approvals;
@@ -127,12 +131,13 @@ export class Review {
     const { request, trace } = call;
     const { id, agent, session, session_id, scope, summary, intent, verdict, description, turn } =
       trace.trace;
+    const prompt = this.services.turns.promptOf(session_id, turn);
     return {
       card: {
         ...{ id, agent, session, scope, summary, intent, description },
         sessionId: session_id,
         reason: verdict?.reason ?? '',
-        prompt: this.services.turns.promptOf(session_id, turn),
+        prompt: prompt && clip(prompt, LONGEST_PROMPT),
         sentBy: isFromAgent(request) ? request.sentBy : undefined,
       },
       preview,

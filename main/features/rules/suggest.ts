@@ -2,6 +2,7 @@ import type { RuleDraft, Suggestion } from '../../../shared/console/workbench';
 import { decide } from '../../core/policy/decide';
 import { type Rule, ruleId } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
+import { isSweeping } from '../../core/policy/shell/naming';
 import { countMasks } from '../../core/secrets/redactor';
 import { type Case, paced } from './past-cases';
 
@@ -37,12 +38,16 @@ export async function suggestRules(cases: Case[]): Promise<Suggestion[]> {
 function allowsFor({ parts, policy }: Case): Map<string, RuleDraft> {
   // A masked pattern would match only the trace. An allow to write covers patches too.
   const drafts = decide(parts, policy).parts.flatMap<RuleDraft>(({ part: { action, suggest }, verdict }) =>
-    verdict?.effect === 'ask' && suggest && countMasks(JSON.stringify(suggest)) === 0
+    verdict?.effect === 'ask' &&
+    suggest &&
+    !isSweeping(suggest.cmd) &&
+    countMasks(JSON.stringify(suggest)) === 0
       ? [
           {
             effect: 'allow',
             action: action.replace('file/patch', 'file/write'),
             where: suggest,
+            agent: policy.agent,
             workspace: policy.workspace,
           },
         ]

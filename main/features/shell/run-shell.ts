@@ -100,9 +100,9 @@ export const runShell =
         return {
           preview: () => [
             { kind: 'code', label: 'Command', text: cmd },
-            ...scripts.blocks,
             factsOf(inspected, background ? undefined : timeout_s),
             ...pushes,
+            ...scripts.blocks,
           ],
           basis: { state: JSON.stringify([manner, pushes, scripts.state]), files: scripts.files },
           run,

@@ -68,11 +68,16 @@ export function spellings([name, ...args]: Token[]): string[] {
   return forms.flatMap((words) => [lineOf(words), words.map(({ text }) => text).join(' ')]);
 }
 
+const isDestructive = (line: string) => DESTRUCTIVE.some((pattern) => pattern.test(line));
+
+/** A pattern that would let a destructive program run with any arguments. Traces of store format 1 suggest such. */
+export const isSweeping = (pattern = '') => pattern.endsWith(' *') && isDestructive(pattern);
+
 export function suggestionFor(words: Token[]): string | undefined {
   const [name, second] = words;
   const program = basename(name?.text ?? '');
   const plain = [program, ...words.slice(1).map(({ text }) => text)].join(' ');
-  if (DESTRUCTIVE.some((pattern) => pattern.test(plain))) return exactly(words);
+  if (isDestructive(plain)) return exactly(words);
   if (isShell(program) && second && isPlainName(second)) return `${lineOf(words.slice(0, 2))} *`;
   if (runsOthers(program) || NEVER_SUGGESTED.test(program)) return undefined;
   let length = 1;
