@@ -76,10 +76,12 @@ const traces = (
 
 /** What might be typed, each with the traces that it should find. */
 const searches = fc.oneof(
-  oneOf(['CART', '文档', 'go', 'make', 'nowhere']).map((text) => ({
-    text,
-    finds: ({ path }) => path.toLowerCase().includes(text.toLowerCase()),
-  })),
+  oneOf(['CART', '文档', 'go', 'make', 'nowhere', 'cart.ts src', '用 docs', 'cart docs', 'makeup file']).map(
+    (text) => ({
+      text,
+      finds: ({ path }) => text.split(' ').every((word) => path.toLowerCase().includes(word.toLowerCase())),
+    }),
+  ),
   oneOf(PATHS).map((path) => ({ text: `./${path}`, finds: (trace) => trace.path === path })),
   fc.tuple(oneOf(ROOTS), oneOf(PATHS)).map(([root, path]) => ({
     text: `${root}/${path}`,

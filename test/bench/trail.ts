@@ -74,11 +74,14 @@ export async function trail({ traces, dataDir = scratch() }) {
     'wc 用户',
     'nowhere',
     'read write',
+    'src/auth/ src/cart/',
+    '/home/dev/project-2/src/cart/api-2389.ts',
   ];
   const narrowings = [
     {},
     tuesday,
     { agent: 'rare' },
+    { authority: 'tool' },
     { status: 'denied' },
     { ...tuesday, agent: 'agent-3', verdict: 'ask' },
   ];
@@ -86,7 +89,7 @@ export async function trail({ traces, dataDir = scratch() }) {
     server,
     'text search',
     words.flatMap((word) => narrowings.map((filter) => ({ ...filter, text: word }))),
-    500,
+    200,
   );
 
   const agent = await server.overHttp();

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { AuditRecord } from '../../../shared/audit';
 import { HOUR } from '../../../shared/limits';
-import type { Trace } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow, Head } from '../chain/chain';
@@ -13,8 +12,9 @@ import { facetsOf, facetTerm, textOf } from './terms';
 const TABLES = {
   cursor: 'TABLE cursor (seq INTEGER, link TEXT)',
   // Few combinations of agent, scope, verdict and so on occur, so any filter is a short list of these.
+  // `traces` counts those that were pruned too, since it only guides how a search is made.
   facets:
-    'TABLE facets (id INTEGER PRIMARY KEY, agent, scope, authority, verdict, status, reviewer, workspace, UNIQUE (agent, scope, authority, verdict, status, reviewer, workspace))',
+    'TABLE facets (id INTEGER PRIMARY KEY, agent, scope, authority, verdict, status, reviewer, workspace, traces, UNIQUE (agent, scope, authority, verdict, status, reviewer, workspace))',
   // The columns from `authority` on are what the overview counts.
   traces:
     'TABLE traces (seq INTEGER PRIMARY KEY, at INTEGER, facet INTEGER, id INTEGER, tree INTEGER, session INTEGER, authority, refused, waited, bucket)',
@@ -31,7 +31,7 @@ const INDEXES = `
   CREATE INDEX by_tree ON traces (tree);
   CREATE INDEX by_type ON events (type);`;
 /** An index of another layout is simply built again. */
-const LAYOUT = 4;
+const LAYOUT = 6;
 const ROWS_PER_COMMIT = 20_000;
 
 /** 48 bits of a hash, since the ids that callers bring with a `traceparent` may all begin alike. */
@@ -103,38 +103,27 @@ export class Indexer {
     const addHour = prepare(
       'INSERT INTO hours VALUES (@hour, @seq, @seq) ON CONFLICT DO UPDATE SET last = @seq',
     );
-    const facetOf = this.facetFinder();
+    const countFacet = this.db
+      .prepare<string[], number>(
+        'INSERT INTO facets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET traces = traces + 1 RETURNING id',
+      )
+      .pluck();
 
     return (seq, record) => {
       if (!('trace' in record)) {
         if (record.type !== 'audit.checkpoint') addEvent.run(seq, Date.parse(record.at), record.type);
       } else if (record.type === 'trace.ended') {
         const { trace } = record;
-        const [at, facet, text] = [Date.parse(trace.started_at), facetOf(trace), textOf(trace)];
+        const [at, facets, text] = [Date.parse(trace.started_at), facetsOf(trace), textOf(trace)];
+        const facet = countFacet.get(...Object.values(facets), trace.workspace ?? '') ?? 0;
         const [id, tree, session] = [trace.id, trace.trace_id, trace.session_id].map(
           (id) => id && shortId(id),
         );
         const { refused, waited, bucket } = measuresOf(trace);
-        addTrace.run(seq, at, facet, id, tree, session, facetsOf(trace).authority, refused, waited, bucket);
+        addTrace.run(seq, at, facet, id, tree, session, facets.authority, refused, waited, bucket);
         addWords.run(BigInt(seq), text + facetTerm(facet));
         addHour.run({ hour: hourOf(at), seq });
       }
-    };
-  }
-
-  private facetFinder(): (trace: Trace) => number {
-    const known = new Map<string, number>();
-    const upsert = this.db
-      .prepare<string[], number>(
-        'INSERT INTO facets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET agent = agent RETURNING id',
-      )
-      .pluck();
-    return (trace) => {
-      const values = [...Object.values(facetsOf(trace)), trace.workspace ?? ''];
-      const key = values.join('\0');
-      const id = known.get(key) ?? upsert.get(...values) ?? 0;
-      known.set(key, id);
-      return id;
     };
   }
 

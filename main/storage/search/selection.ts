@@ -2,11 +2,13 @@ import type { Trace } from '../../../shared/trace';
 import { FACETS, type TraceFilter } from '../../../shared/trace-filter';
 import type { Db } from '../database';
 import { hourOf, shortId } from './indexer';
-import { facetsOf, hasWords, isId, queryOf, relativeTo, textOf, wordsOf } from './terms';
+import { facetsOf, hasWords, isId, queryOf, type Reading, relativeTo, textOf, wordsOf } from './terms';
 
 // Which traces a filter means. Every list, count and export asks here, and a property test holds the two forms together.
 
 const END = Number.MAX_SAFE_INTEGER;
+/** The text index skips ahead by facets that hold less than this share of all traces. By more, that costs more than it saves. */
+const NARROW_SHARE = 0.1;
 
 /** The meaning of a filter, for one trace. It is applied to those that have not ended, which the index does not hold. */
 export function matchesFilter(trace: Trace, filter: TraceFilter): boolean {
@@ -40,6 +42,8 @@ export class Selection {
   /** The column of record numbers that the source can be read in the order of. */
   private readonly seq: string = 'seq';
   private readonly values: Record<string, unknown>;
+  /** For a text of several words. */
+  private readonly roughQuery?: string;
   /** Where in the chain its traces can lie. */
   readonly first: number;
   readonly last: number;
@@ -69,7 +73,12 @@ export class Selection {
       this.source = `traces ${order} WHERE ${conditions}`;
       return;
     }
-    this.values.words = queryOf([{ text, facets }, ...this.readingsInRoots(text)]);
+    const readings = [
+      { text, facets: facets && this.areNarrow(facets) ? facets : undefined },
+      ...this.readingsInRoots(text),
+    ];
+    this.values.words = queryOf(readings);
+    if (wordsOf(text).length > 1) this.roughQuery = queryOf(readings, { rough: true });
     if (isId(text)) {
       this.source = `traces NOT INDEXED WHERE ${conditions} AND seq IN (
         SELECT seq FROM traces WHERE id = @id OR tree = @id OR session = @id
@@ -81,9 +90,12 @@ export class Selection {
   }
 
   seqs(stretch: Stretch, order: 'ASC' | 'DESC', limit: number): number[] {
-    return this.rows<{ seq: number }>('seq', stretch, `ORDER BY ${this.seq} ${order} LIMIT ${limit}`).map(
-      ({ seq }) => seq,
-    );
+    const through = order === 'DESC' ? this.lastPossibleIn(stretch) : stretch.through;
+    return this.rows<{ seq: number }>(
+      'seq',
+      { ...stretch, through },
+      `ORDER BY ${this.seq} ${order} LIMIT ${limit}`,
+    ).map(({ seq }) => seq);
   }
 
   rows<Row>(columns: string, { after, through }: Stretch, ending = ''): Row[] {
@@ -96,8 +108,29 @@ export class Selection {
       .all({ ...this.values, first: BigInt(first), last: BigInt(last) });
   }
 
+  /** Common words that never occur together are the slowest search, and the rough query gets past them sooner. */
+  private lastPossibleIn({ through }: Stretch): number {
+    const last = Math.min(through, this.last);
+    if (!this.roughQuery || this.first > last) return last;
+    const found = this.index
+      .prepare<[string, bigint, bigint], number>(
+        'SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1',
+      )
+      .pluck()
+      .get(this.roughQuery, BigInt(this.first), BigInt(last));
+    return found ?? 0;
+  }
+
+  private areNarrow(facets: number[]): boolean {
+    const share = this.index
+      .prepare<[], number>(`SELECT total(traces * (id IN (${facets.join()}))) / total(traces) FROM facets`)
+      .pluck()
+      .get();
+    return (share ?? 0) < NARROW_SHARE;
+  }
+
   /** Traces name files relative to where they worked, so an absolute path is also looked for in that form. */
-  private readingsInRoots(text: string): { text: string; facets: number[] }[] {
+  private readingsInRoots(text: string): Reading[] {
     const roots = this.index
       .prepare<[], string>('SELECT scope FROM facets UNION SELECT workspace FROM facets')
       .pluck()

@@ -37,12 +37,23 @@ export function facetTerm(id: number): string {
   return String.fromCodePoint(0x100000 + (id % 60_000), 0x100000 + Math.floor(id / 60_000), 0x10fffd);
 }
 
-/** An FTS5 query for any of these texts, each among its own facets. Everything that was typed is only text. */
-export function queryOf(readings: { text: string; facets?: number[] }[]): string {
+/** A text to look for, among the traces of these facets or among all. */
+export interface Reading {
+  text: string;
+  facets?: number[];
+}
+
+/**
+ * An FTS5 query for any of the readings, in which everything that was typed is only text. A `rough` one asks for just
+ * the first run of each word, so it reads far less of the index, and finds all that the exact one does, and more.
+ */
+export function queryOf(readings: Reading[], { rough = false } = {}): string {
   const anyOf = (terms: string[]) =>
     `(${terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(' OR ')})`;
   const runsOf = (word: string) =>
-    word.length === 2 ? AFTER_TWO_LETTERS.map((next) => word + next) : [word];
+    word.length === 2
+      ? AFTER_TWO_LETTERS.map((next) => word + next)
+      : [rough ? Array.from(word).slice(0, 3).join('') : word];
   return readings
     .filter(({ facets }) => facets?.length !== 0)
     .map(({ text, facets }) => {
@@ -64,11 +75,11 @@ export function wordsOf(text: string): string[][] {
   return padded(text)
     .split(' ')
     .filter(Boolean)
-    .map((word) =>
-      [...new Set([word, word.replace(/^\.\/(?=.)/, '')])].map((each) =>
-        each.length === 1 ? ` ${each} ` : each,
-      ),
-    );
+    .map((word) => {
+      const plain = word.replace(/^\.\/(?=.)/, '');
+      if (plain.length > 1) return [plain];
+      return plain === word ? [` ${word} `] : [` ${plain} `, word];
+    });
 }
 
 /** The text with each path in `root` made relative to it. Undefined if it has no such path. */
