@@ -22,6 +22,7 @@ export default defineConfig({
           'sqlite-process': 'main/features/database/sqlite-process.ts',
           'audit-worker': 'main/storage/audit-worker.ts',
           'history-worker': 'main/features/history/worker.ts',
+          'walk-worker': 'main/features/history/engine/walk-worker.ts',
           'telemetry-worker': 'main/features/telemetry/worker.ts',
         },
         output: commonJs,

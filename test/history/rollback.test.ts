@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { MINUTE } from '../../shared/limits.ts';
 import { reins } from '../support/command.ts';
 import { git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { startPlane } from '../support/plane.ts';
@@ -128,6 +129,22 @@ describe('G9 rolling a session back', () => {
     await expect(person.api('rollback', { session })).rejects.toMatchObject({ code: 'FILE_CHANGED' });
     await person.api('rollback', { session, restore: ['log'], keep: ['mine'] });
     expect(Object.keys(treeOf(workspace))).toEqual(['README.md', 'mine']);
+  });
+
+  test('asks too about what changed during a long command, or a call that the client has not reported on', async () => {
+    const { ownTool, ownShell, hook, person, workspace, clock } = await startWork();
+    const { session } = await ownTool('Bash', { command: 'make' }, () => {
+      clock.jump(2 * MINUTE);
+      writeFiles(workspace, { first: 'mine' });
+    });
+    await hook('Bash', { command: 'make again' });
+    writeFiles(workspace, { second: 'mine' });
+    await ownShell('touch third');
+    expect((await person.api('rollbackPreview', { session })).files.map(({ question }) => question)).toEqual([
+      expect.stringMatching(/over a minute/),
+      expect.stringMatching(/has not ended/),
+      undefined,
+    ]);
   });
 
   test('is finished by the next start if Reins is killed half way', async () => {

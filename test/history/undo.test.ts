@@ -192,8 +192,9 @@ describe("G9 a command's effects", () => {
 
   test('are held among many files and large ones, and what is left out is named', async () => {
     const workspace = tempFolder({
-      ...many(2100, (n) => `notes/a-long-name-for-note-${n}.md`),
+      ...many(5100, (n) => `notes/a-long-name-for-note-${n}.md`),
       ...many(2001, (n) => `node_modules/big/${n}.js`),
+      'node_modules/a/b/c/d.js': '',
       'thesis.md': 'Years of work',
       'large.bin': Buffer.alloc(9 * MiB, 'ab\0'),
       'huge.bin': '',
@@ -210,12 +211,15 @@ describe("G9 a command's effects", () => {
     ]);
     expect(readFileSync(join(workspace, 'large.bin')).equals(Buffer.alloc(9 * MiB, 'ab\0'))).toBe(true);
 
+    // The scan that follows is large enough to be shared between two threads.
+    await ownShell('true > scratch');
     const wide = await ownShell(
-      'cd notes && for n in $(seq 1000 1199); do echo x > a-long-name-for-note-$n.md; done',
+      'cd notes && for n in $(seq 124 25 5099); do echo x > a-long-name-for-note-$n.md; done',
     );
-    const [found] = await person.traces({ filter: { text: 'note-1199.md' } });
-    expect(found.id).toBe(wide.id);
+    const [found] = await person.traces({ filter: { text: 'note-999.md' } });
+    expect([found.id, wide.effects.files.length]).toEqual([wide.id, 200]);
 
+    expect((await ownShell('rm -r node_modules/a/b/c')).effects.complete).toBe(false);
     const unheld = await ownShell('rm -r huge.bin node_modules');
     expect(unheld.effects).toMatchObject({
       complete: false,

@@ -19,8 +19,14 @@ export class HistoryThread {
 
   constructor(private readonly needs: Needs<'host' | 'dataFolder' | 'db' | 'keys' | 'clock' | 'log'>) {
     const { host, dataFolder, db, keys, clock } = needs;
-    const setup: EngineSetup = { dataFolder, lasting: !db.memory, key: keys.derive('undo') };
-    this.thread = new Thread(join(host.buildFolder, 'main', 'history-worker.cjs'), setup, clock, IDLE_MS);
+    const built = (name: string) => join(host.buildFolder, 'main', name);
+    const setup: EngineSetup = {
+      walkerFile: built('walk-worker.cjs'),
+      dataFolder,
+      lasting: !db.memory,
+      key: keys.derive('undo'),
+    };
+    this.thread = new Thread(built('history-worker.cjs'), setup, clock, IDLE_MS);
     this.trimmed = { at: clock.now(), actionsSince: 0 };
   }
 

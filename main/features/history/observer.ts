@@ -6,7 +6,7 @@ import { HELD } from './engine/bounds';
 import type { Action } from './engine/journal';
 import type { HistoryThread } from './history-thread';
 
-export interface Watched {
+export interface Watched extends Pick<Action, 'workTreeOnly'> {
   /** The absolute paths that it is known to write. They are followed even inside a folder that is left out. */
   named?: string[];
   /** By default it is a command, which could change anything. A `tool` changes only what is named. */
@@ -59,7 +59,7 @@ export class Observer {
   async watch(
     workspace: Workspace,
     { traceId: trace, sessionId: session }: Run,
-    { named = [], kind = 'command' }: Watched = {},
+    { named = [], kind = 'command', workTreeOnly }: Watched = {},
   ): Promise<Watch> {
     const { history } = this;
     const paths = named
@@ -67,7 +67,7 @@ export class Observer {
       .slice(0, HELD.namedPaths);
     const release = history.hold();
     const failure = await history
-      .call('begin', { trace, session, workspace, kind, paths })
+      .call('begin', { trace, session, workspace, kind, paths, workTreeOnly })
       .catch((error: unknown) => error);
     const afterBegin = <T>(work: () => Promise<T>) =>
       failure ? Promise.reject(toReinsError(failure)) : work();

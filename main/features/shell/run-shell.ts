@@ -58,7 +58,11 @@ export const runShell =
     async function start(run: Run): Promise<Outcome> {
       // A question that was open when the call that starts it ended would be withdrawn with that call.
       const invoke: Run['invoke'] = (intent, signal) => run.ended().then(() => run.invoke(intent, signal));
-      const watch = await observer.watch(workspace, run, { kind: 'background', named: inspected.writes });
+      const watch = await observer.watch(workspace, run, {
+        kind: 'background',
+        named: inspected.writes,
+        workTreeOnly: manner === 'confined',
+      });
       const endWatch = () => watch.end({ diffs: false });
       const request = { cmd, inspected, context, run: { invoke }, background };
       const launch = await prepareLaunch(services, request).catch(async (error: unknown) => {

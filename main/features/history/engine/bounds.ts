@@ -23,6 +23,7 @@ export const WHY_UNHELD = {
   large: `is over ${formatBytes(HELD.fileBytes)}`,
   noRoom: 'did not fit in the room that history has',
   generated: 'is a large dependency or build folder',
+  within: 'lies in a folder that is left out',
   tooMany: `is past the ${LIMITS.historyEntries.toLocaleString('en')} files that history follows`,
   unreadable: 'cannot be read',
   older: 'was not kept by the version of Reins that recorded this',

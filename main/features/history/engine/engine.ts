@@ -2,18 +2,20 @@ import { existsSync, rmSync, statfsSync } from 'node:fs';
 import type { Work } from '../../../../shared/console/history';
 import { ReinsError } from '../../../../shared/errors';
 import type { LocatedFolder } from '../../../platform/folder-identity';
+import { storeBytes } from '../../../storage/chain/pruning';
 import { type Db, synced } from '../../../storage/database';
 import { HELD } from './bounds';
 import { openHistory, releasedUndoFolder } from './database';
 import { shownPath } from './entry';
 import { OUTER_REPOSITORY, unitOf } from './git-paths';
-import type { Action } from './journal';
+import type { Action, Entered } from './journal';
 import { KnownEntries } from './known';
 import { HistoryReader, type Observed } from './reader';
 import { importReleasedUndo } from './released-undo';
 import { discardDrafts } from './restore';
 import { forgetBefore, forgetTraces, trim } from './retention';
 import { type Answers, Rollbacks } from './rollbacks';
+import { SecondWalker } from './second-walker';
 import { select } from './selection';
 import { Tree } from './tree';
 import { undoPreviewOf } from './undo-preview';
@@ -25,6 +27,8 @@ export interface EngineSetup {
   /** False in a dry run, which leaves nothing in the data folder. */
   lasting: boolean;
   key: Uint8Array;
+  /** The built `walk-worker`. */
+  walkerFile: string;
 }
 
 const INTERRUPTED = 'during an action that Reins was stopped in, or before Reins started again';
@@ -34,6 +38,7 @@ export class HistoryEngine {
   private readonly db: Db;
   private readonly reader: HistoryReader;
   private readonly watches: Watches;
+  private readonly walker: SecondWalker;
   private readonly trees = new Map<string, Tree>();
 
   constructor(
@@ -42,6 +47,7 @@ export class HistoryEngine {
   ) {
     this.db = openHistory(setup.lasting ? setup.dataFolder : undefined);
     this.reader = new HistoryReader(this.db, setup.key);
+    this.walker = new SecondWalker(setup.walkerFile);
     this.watches = new Watches(this.reader.journal);
     const released = releasedUndoFolder(setup.dataFolder);
     if (setup.lasting && existsSync(released)) {
@@ -73,6 +79,8 @@ export class HistoryEngine {
     } catch (error) {
       this.watches.close(trace, now, doubt);
       throw error;
+    } finally {
+      if (storeBytes(this.db) > HELD.storeBytes) this.trim(now);
     }
   }
 
@@ -187,7 +195,7 @@ export class HistoryEngine {
   }
 
   /** Ends an action that the last run left open. */
-  private recover(action: Action, now: number): void {
+  private recover(action: Entered, now: number): void {
     try {
       this.atomically(() => {
         const files = this.filesOf(action.workspace, now);
@@ -218,7 +226,7 @@ export class HistoryEngine {
     if (running) this.catchUp(running, now);
   }
 
-  private openAction(trace: string): Action {
+  private openAction(trace: string): Entered {
     const action = this.reader.journal.find(trace);
     if (action?.state !== 'open')
       throw new ReinsError('NOT_FOUND', 'History is no longer watching that action.');
@@ -237,7 +245,13 @@ export class HistoryEngine {
       const isRepository = folder.root !== workspace.root;
       const tree =
         this.trees.get(name) ??
-        new Tree(folder, { known: new KnownEntries(this.db, name), contents, dataFolder, isRepository });
+        new Tree(folder, {
+          known: new KnownEntries(this.db, name),
+          contents,
+          walker: this.walker,
+          dataFolder,
+          isRepository,
+        });
       this.trees.set(name, tree);
       return tree;
     };

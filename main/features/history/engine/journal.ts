@@ -11,6 +11,8 @@ export interface Action {
   /** A `tool` changes only its `paths`. The whole workspace is looked at for a command. */
   kind: 'tool' | 'command' | 'background' | 'rollback';
   paths: string[];
+  /** It cannot write to the workspace's repository, so what changes there is someone else's doing. */
+  workTreeOnly?: boolean;
   /** Why someone else may have made some of its changes. It completes "it changed …". */
   doubt?: string;
   /** Of a rollback that has not ended: what it is doing, and the changes that it takes back. */
@@ -27,6 +29,8 @@ type State = 'open' | 'kept' | 'dropped';
 
 export interface Entered extends Action {
   state: State;
+  /** When it began. */
+  at: number;
 }
 
 interface ChangeRow {
@@ -43,11 +47,11 @@ export class Journal {
 
   constructor(db: Db) {
     const actions = <P extends unknown[]>(where: string) => {
-      const query = db.prepare<P, { state: State; record: string }>(
-        `SELECT state, record FROM actions WHERE ${where} ORDER BY rowid`,
+      const query = db.prepare<P, { state: State; at: number; record: string }>(
+        `SELECT state, at, record FROM actions WHERE ${where} ORDER BY rowid`,
       );
       return (...values: P): Entered[] =>
-        query.all(...values).map(({ state, record }) => ({ ...(JSON.parse(record) as Action), state }));
+        query.all(...values).map(({ record, ...row }) => ({ ...(JSON.parse(record) as Action), ...row }));
     };
     this.sql = {
       ofTrace: actions<[string]>('trace = ?'),

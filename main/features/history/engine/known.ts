@@ -1,13 +1,14 @@
+import type { Stats } from 'node:fs';
 import type { Db } from '../../../storage/database';
 import { contentOf, type Entry } from './entry';
 
+export type Stamp = Pick<Stats, 'ctimeMs' | 'mtimeMs' | 'ino' | 'size'>;
+
 /** An entry, with the `lstat` under which it was read. While that stays the same, it is not read again. */
-export interface Known {
+export interface Known extends Stamp {
   entry: Entry;
-  ctimeMs: number;
-  mtimeMs: number;
-  ino: number;
-  size: number;
+  /** Of a file: its place among those that the last scan found unchanged. It is not stored. */
+  place?: number;
   /** Of a folder: all that it held is known, so whatever else turns up in it is new. */
   listed?: boolean;
 }

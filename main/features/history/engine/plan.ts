@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { posix } from 'node:path';
 import { inParent } from '../../../platform/anchored';
 import type { Contents } from './contents';
 import { byPath, type Change, childOf, foldersAbove, groupBy, isBareFolder, isFolder, same } from './entry';
@@ -8,6 +9,7 @@ import { planRepository } from './plan-repository';
 import { rewind } from './rewind';
 import type { Selection } from './selection';
 import type { Unit } from './unit';
+import { doubtOf } from './watches';
 import type { WorkspaceFiles } from './workspace-files';
 
 /** What taking the selected changes back would do to the workspace as it was last seen. A unit with no steps is there already. */
@@ -17,7 +19,7 @@ export function planRollback(
   journal: Journal,
   contents: Contents,
 ): Unit[] {
-  const doubts = new Map(selection.actions.map(({ trace, doubt }) => [trace, doubt]));
+  const doubts = new Map(selection.actions.map((action) => [action.trace, doubtOf(action)]));
   return [...groupBy(selection.changes, ({ path }) => unitOf(path))]
     .map(([path, changes]): Unit => {
       const lost = () => journal.objectsLostSince(files.workspace.root, selection.changes[0]?.id ?? 0);
@@ -32,7 +34,12 @@ export function planRollback(
 }
 
 function planFile(path: string, changes: Recorded[], files: WorkspaceFiles, contents: Contents): Unit {
-  const now = files.at(path);
+  // Where letter case does not count, a file that was renamed by case alone is still found under its old name.
+  const isAlias =
+    files.at(path) &&
+    !changes.at(-1)?.after &&
+    !namesIn(posix.dirname(path), files).includes(posix.basename(path));
+  const now = isAlias ? undefined : files.at(path);
   const { entry, merged, clash } = rewind(changes, now, contents);
   if (same(now, entry)) return { path, steps: [] };
   const unit = { path, steps: [{ path, before: now, after: entry }], merged: merged && !clash };

@@ -49,6 +49,12 @@ export class HistoryReader {
         undone.map(({ change }) => change),
       )
       .filter(({ unit }) => wanted?.has(unit) ?? true);
+    const involved = new Set(changes.map(({ trace }) => trace));
+    const doubts = [
+      ...new Set(
+        selection.actions.flatMap(({ trace, doubt }) => (doubt && involved.has(trace) ? doubt : [])),
+      ),
+    ];
     const undoers = new Map(undone.map(({ change, by }) => [change.path, by]));
     return {
       root: workspace.root,
@@ -69,7 +75,11 @@ export class HistoryReader {
           ),
         )
         .map(({ path, changes: [first] }) => ({ path, by: undoers.get(first?.path ?? '') ?? '' })),
-      notes: [...notes, ...unheldNote(net)],
+      notes: [
+        ...notes,
+        ...unheldNote(net),
+        ...doubts.map((when) => `Some of this changed ${when}, and may be someone else's.`),
+      ],
     };
   }
 

@@ -2,8 +2,8 @@ import { storeBytes } from '../../../storage/chain/pruning';
 import type { Db } from '../../../storage/database';
 import { HELD } from './bounds';
 
-/** Drops what is too old, and then the oldest of the rest until the store is within its cap. */
-export function trim(db: Db, now: number, mostBytes = HELD.storeBytes): void {
+/** Drops what is too old, and then the oldest of the rest until the store is well within its cap. */
+export function trim(db: Db, now: number, mostBytes = (HELD.storeBytes * 3) / 4): void {
   dropBefore(db, now - HELD.ms);
   // A workspace's snapshot that is in use now would only be taken again.
   const times = db

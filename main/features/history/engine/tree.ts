@@ -14,7 +14,8 @@ import type { Contents } from './contents';
 import { type Change, childOf, type Entry, isFolder, same } from './entry';
 import { parseIndex } from './git-index';
 import { gitPathOf } from './git-paths';
-import type { Known, KnownEntries } from './known';
+import type { Known, KnownEntries, Stamp } from './known';
+import type { Lookahead, SecondWalker } from './second-walker';
 
 export interface Found extends Change {
   /** Its folder had not been listed before, so it may have been like this all along. */
@@ -29,6 +30,7 @@ interface Pass {
   startedAt: number;
   /** How many more bytes the disk can spare. */
   room: number;
+  ahead?: Lookahead;
 }
 
 interface Place {
@@ -41,6 +43,7 @@ interface Place {
 interface Surroundings {
   known: KnownEntries;
   contents: Contents;
+  walker: SecondWalker;
   /** Reins' own data folder, which a workspace may hold. */
   dataFolder?: string;
   /** All of it is a git folder. */
@@ -52,6 +55,7 @@ const TOP = '';
 const MOST_STAMPED_NAMES = 1000;
 /** A stamp that nothing matches, so that its entry is read again. */
 const UNTRUSTED = { ctimeMs: -1, mtimeMs: -1, ino: -1, size: -1 };
+const LEFT_OUT: Entry = { kind: 'unheld', folder: true, why: WHY_UNHELD.within, stamp: '' };
 const MISNAMED: Known = {
   entry: { kind: 'unheld', folder: false, why: WHY_UNHELD.unreadable, stamp: '' },
   ...UNTRUSTED,
@@ -61,6 +65,8 @@ const MISNAMED: Known = {
 export class Tree {
   /** The folders that the last scan did not enter. */
   leftOut: string[] = [];
+  /** The files that it found unchanged, absolute and in order. */
+  private unchanged: string[] = [];
   /** Large folders with a generated folder's name, in which git tracks files. */
   private readonly tracked = new Set<string>();
 
@@ -70,9 +76,10 @@ export class Tree {
   ) {}
 
   scan(now: number, room: number): Found[] {
-    const pass = this.start(true, now, room);
-    this.leftOut = [];
-    this.visit(pass, this.top());
+    const pass = { ...this.start(true, now, room), ahead: this.around.walker.start(this.unchanged) };
+    [this.leftOut, this.unchanged] = [[], []];
+    this.visit(pass, this.top(), this.statsAt(this.top()));
+    pass.ahead?.stop();
     return pass.found;
   }
 
@@ -82,7 +89,7 @@ export class Tree {
     for (const path of paths) {
       let { folder, listed } = this.top();
       for (const name of ['.', ...namesOf(path)]) {
-        this.visit(pass, { folder, name, listed });
+        this.visit(pass, { folder, name, listed }, this.statsAt({ folder, name }));
         const known = this.around.known.in(folder).get(name);
         if (!isFolder(known?.entry)) break;
         folder = pathOf({ folder, name });
@@ -118,7 +125,11 @@ export class Tree {
     return path === '.' ? this.folder.root : joinAsWritten(this.folder.root, path);
   }
 
-  private visit(pass: Pass, place: Place, stats = statsOf(this.absolute(pathOf(place)))): void {
+  private statsAt(place: Omit<Place, 'listed'>): Stats | undefined {
+    return statsOf(this.absolute(pathOf(place)));
+  }
+
+  private visit(pass: Pass, place: Place, stats: Stats | undefined): void {
     const known = this.around.known.in(place.folder).get(place.name);
     if (stats && stats.mode & STICKY && holdsOnlyPlaceholders(this.absolute(pathOf(place))))
       return this.record(pass, place, undefined);
@@ -159,17 +170,25 @@ export class Tree {
     const absolute = this.absolute(folder);
     // What has gone is met first, and git's folder last, so that the room goes to the work tree.
     const all = names ? new Set([...listing.keys(), ...names]) : listing;
+    const there = names && new Set(names);
     for (const name of all.keys()) {
       if (name === '.git') continue;
-      const stats = statsOf(joinAsWritten(absolute, name));
+      const isThere = there?.has(name) ?? true;
+      const file = joinAsWritten(absolute, name);
       const known = listing.get(name);
-      if (stats && known && isCurrent(known, stats) && !stats.isDirectory()) continue;
+      const isConfirmed =
+        isThere && known?.place !== undefined && pass.ahead?.confirms(known.place, known) === true;
+      const stats = isThere && !isConfirmed ? statsOf(file) : undefined;
+      if (known && (isConfirmed || (stats && isCurrent(known, stats) && !stats.isDirectory()))) {
+        known.place = this.unchanged.push(file) - 1;
+        continue;
+      }
       // A name that is not UTF-8 is listed with U+FFFD in it, and nothing is found under that spelling.
-      if (!stats && name.includes('\uFFFD') && names?.includes(name) !== false)
-        this.record(pass, { folder, name, listed }, MISNAMED);
+      if (!stats && name.includes('\uFFFD') && isThere) this.record(pass, { folder, name, listed }, MISNAMED);
       else this.visit(pass, { folder, name, listed }, stats);
     }
-    if (all.has('.git')) this.visit(pass, { folder, name: '.git', listed });
+    if (all.has('.git'))
+      this.visit(pass, { folder, name: '.git', listed }, this.statsAt({ folder, name: '.git' }));
   }
 
   private record(pass: Pass, place: Place, next: Known | undefined): void {
@@ -182,8 +201,19 @@ export class Tree {
       this.around.known.release(path);
     }
     if (known ?? next) this.around.known.set(folder, name, next);
+    // A folder that a command names inside one that is left out is known only by its name.
+    const wasLeftOut =
+      known?.entry.kind === 'folder' &&
+      !listed &&
+      !isFolder(next?.entry) &&
+      this.around.known.in(TOP).get('.')?.listed;
     if (!same(known?.entry, next?.entry))
-      pass.found.push({ path, before: known?.entry, after: next?.entry, learned: !listed });
+      pass.found.push({
+        path,
+        before: wasLeftOut ? LEFT_OUT : known?.entry,
+        after: next?.entry,
+        learned: !listed,
+      });
   }
 
   /** `names` is true if the folder has those that are known, and undefined if it cannot be listed. */
@@ -292,7 +322,7 @@ function isCurrent(known: Known, { ctimeMs, mtimeMs, ino, size }: Stats): boolea
 }
 
 /** A file that changed within a tick of the file system's clock could change again unseen, so its stamp is not trusted. */
-function stampOf({ startedAt }: Pass, { ctimeMs, mtimeMs, ino, size }: Stats): Omit<Known, 'entry'> {
+function stampOf({ startedAt }: Pass, { ctimeMs, mtimeMs, ino, size }: Stats): Stamp {
   const tickMs = ctimeMs % 10 === 0 ? 2 * SECOND : 20;
   return ctimeMs > startedAt - tickMs ? UNTRUSTED : { ctimeMs, mtimeMs, ino, size };
 }

@@ -1,11 +1,18 @@
+import { MINUTE } from '../../../../shared/limits';
 import { foldersAbove } from './entry';
-import type { Action, Journal } from './journal';
+import { OUTER_REPOSITORY, unitOf } from './git-paths';
+import type { Action, Entered, Journal } from './journal';
 import type { WorkspaceFiles } from './workspace-files';
 
 const DOUBTS = {
   background: 'while a command ran in the background',
+  long: 'while a command ran for over a minute',
   shared: 'while another session was running a command too',
 };
+
+/** Why someone else may have made some of an action's changes. It completes "it changed …". */
+export const doubtOf = ({ doubt, state }: Entered) =>
+  doubt ?? (state === 'open' ? 'during a call that has not ended' : undefined);
 
 export const isWhole = ({ kind }: Action) => kind === 'command' || kind === 'background';
 
@@ -22,9 +29,10 @@ export class Watches {
     );
   }
 
-  end(files: WorkspaceFiles, action: Action, now: number, doubt?: string): void {
+  end(files: WorkspaceFiles, action: Entered, now: number, doubt?: string): void {
     this.catchUp(files, isWhole(action), action.paths, now, action);
-    this.close(action.trace, now, doubt);
+    const isLong = action.kind === 'command' && now - action.at > MINUTE;
+    this.close(action.trace, now, doubt ?? (isLong ? DOUBTS.long : undefined));
   }
 
   close(trace: string, now: number, doubt?: string): void {
@@ -55,7 +63,9 @@ export class Watches {
 
     let guessed = false;
     for (const change of found) {
-      const trace = named.get(change.path) ?? (change.learned ? undefined : owner?.trace);
+      const isBeyond =
+        owner?.workTreeOnly === true && ['.git', OUTER_REPOSITORY].includes(unitOf(change.path));
+      const trace = named.get(change.path) ?? (change.learned || isBeyond ? undefined : owner?.trace);
       guessed ||= trace !== undefined && !named.has(change.path);
       this.journal.add(root, trace, change, now);
     }
