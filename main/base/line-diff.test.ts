@@ -10,8 +10,8 @@ const changed = (before, after) =>
   editsBetween(before, after).reduce((sum, { from, to, start, end }) => sum + to - from + end - start, 0);
 const lines = (count) => Array.from({ length: count }, (_, n) => `line ${n}\n`);
 
-test('its hunks lead from one text to the other', () => {
-  fc.assert(
+test('its hunks lead from one text to the other', async () => {
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       fc.pre(before !== after);
       expect(applyPatch(before, `--- a\n+++ b\n${hunksBetween(before, after)}\n`)).toBe(after);

@@ -45,6 +45,7 @@ export async function diff(
     redactor,
     process.env,
   ).load();
+  if (found) await redactor.files.in(found.root);
   const patch = redactor.maskFor(found?.root)(found?.patch ?? '');
   if (json) console.log(JSON.stringify({ root: found?.root, patch }));
   else process.stdout.write(process.stdout.isTTY ? patch.replace(/[^\t\n]+/g, printable) : patch);

@@ -252,13 +252,19 @@ describe("G9 a command's effects", () => {
       policy: 'rules: []',
     });
     const run = await ownShell(
-      `for f in .e*; do cat "$f" > copy; done; echo more >> copy; for f in keys/*; do mv "$f" moved; done`,
+      `for f in .e*; do cat "$f" > copy; rm "$f"; done; echo more >> copy; for f in keys/*; do mv "$f" moved; done`,
     );
-    expect(changesOf(run.effects)).toEqual(['created copy', 'deleted keys/deploy.key', 'created moved']);
+    expect(changesOf(run.effects)).toEqual([
+      'deleted .env',
+      'created copy',
+      'deleted keys/deploy.key',
+      'created moved',
+    ]);
     const shown = JSON.stringify([
       await person.api('trace', { id: run.id }),
       await person.api('changes', { session: run.session }),
       await person.api('rollbackPreview', { session: run.session }),
+      await person.api('changes', { session: run.session, paths: ['moved'] }),
       await run.preview(),
       await reins(['audit', 'diff', '--session', run.session, '--data-dir', dataDir]),
     ]);

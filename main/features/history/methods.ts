@@ -16,7 +16,10 @@ export function historyHandlers(
   { redactor, reader, gate }: Needs<'redactor' | 'reader' | 'gate'>,
 ): Handlers<typeof historyMethods> {
   /** G7: history holds files as they were, so all that leaves it is masked. */
-  const masked = <T extends { root: string }>(shown: T) => maskAll(shown, redactor.maskFor(shown.root));
+  async function masked<T extends { root: string }>(shown: T): Promise<T> {
+    await redactor.files.firstWalk(shown.root);
+    return maskAll(shown, redactor.maskFor(shown.root));
+  }
   const previewOf = async (work: Work) => (isKept(work) ? history.call('preview', work) : undefined);
 
   function isKept({ trace, session }: Work): boolean {
@@ -56,7 +59,7 @@ export function historyHandlers(
     async undoPreview({ id }) {
       const undoable = history.inUse ? await history.call('undoPreview', id) : undefined;
       if (!undoable) return null;
-      const { by, files } = masked(undoable);
+      const { by, files } = await masked(undoable);
       return { by, files } satisfies UndoPreview;
     },
     undo: async ({ id, paths }, by) =>

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { FileDiff } from '../../../../shared/console/history';
-import { formatBytes, LIMITS } from '../../../../shared/limits';
+import { formatBytes, LIMITS, MiB } from '../../../../shared/limits';
 import type { Block } from '../../../../shared/preview';
 import type { FileChange, RefChange } from '../../../../shared/trace';
 import { editsBetween, hunksBetween, linesOf } from '../../../base/line-diff';
-import { textOf } from '../../../base/text';
+import { readableText, textOf } from '../../../base/text';
 import { changeOf } from '../../../core/approvals/diff';
 import { isSecretPath } from '../../../core/policy/sensitive-paths';
+import { type Mask, maskOfFile } from '../../../core/secrets/redactor';
 import { named } from '../words';
 import { isGeneratedPath } from './bounds';
 import type { Contents } from './contents';
@@ -20,6 +21,7 @@ import {
   isBareFolder,
   shownPath,
 } from './entry';
+import type { Selection } from './selection';
 import { stagedDifferently } from './git-index';
 import { gitPathOf, unitOf } from './git-paths';
 
@@ -31,39 +33,44 @@ export interface Shown extends FileChange, Change {
   changes: Change[];
   /** It is a secret file, or a copy of one. */
   secret: boolean;
+  /** Masks what the secret files that changed with it held. They may have gone since, and nothing else would know. */
+  mask: Mask;
 }
 
 const MOST_NAMED = 20;
+const MOST_SECRET_FILES = 100;
 
-/** Puts changes into words and diffs. Nothing here is masked yet. */
+/** Puts changes into words and diffs. What is known to be secret elsewhere is masked by whoever shows them. */
 export class Describer {
   private readonly counted = new LRUCache<string, Pick<FileDiff, 'added' | 'removed'>>({ max: 50_000 });
 
   constructor(private readonly contents: Contents) {}
 
   /** By path, with generated files last. A repository is listed only if something that git would tell of has changed. */
-  list(changes: Change[], undone: Change[] = []): Shown[] {
-    const inUse = new Set([...changes, ...undone].flatMap(({ path }) => foldersAbove(path)));
-    const secrets = new Set(
-      changes.flatMap(({ path, before, after }) =>
-        isSecretPath(path) ? [before, after].map(contentOf) : [],
-      ),
+  list(
+    changes: Change[],
+    { undone = [], secrets = [] }: Partial<Pick<Selection, 'undone' | 'secrets'>> = {},
+  ): Shown[] {
+    const inUse = new Set(
+      [...changes, ...undone.map(({ change }) => change)].flatMap(({ path }) => foldersAbove(path)),
     );
-    secrets.delete(undefined);
+    const ofSecrets = [...secrets, ...changes.filter(({ path }) => isSecretPath(path))];
+    const secretContents = new Set(ofSecrets.flatMap(({ before, after }) => [before, after].map(contentOf)));
+    const mask = this.maskOf(ofSecrets);
     const shown = [...groupBy(changes, ({ path }) => unitOf(path))].flatMap(([unit, own]): Shown[] => {
       const itself = own.find(({ path }) => path === unit);
       const change = itself ? changeOf(itself.before, itself.after) : 'modified';
       if (gitPathOf(unit))
         return (itself ?? this.repositoryRows(own)[0])
-          ? [{ unit, path: unit, change, changes: own, secret: false }]
+          ? [{ unit, path: unit, change, changes: own, secret: false, mask }]
           : [];
       if (!itself || (isBareFolder(itself) && inUse.has(unit))) return [];
       const secret =
         isSecretPath(unit) ||
         [itself.before, itself.after].some(
-          (entry) => entry?.kind === 'file' && entry.size > 0 && secrets.has(entry.content),
+          (entry) => entry?.kind === 'file' && entry.size > 0 && secretContents.has(entry.content),
         );
-      return [{ unit, ...itself, path: shownPath(itself), change, changes: own, secret }];
+      return [{ unit, ...itself, path: shownPath(itself), change, changes: own, secret, mask }];
     });
     return shown.sort(
       (a, b) => Number(isGeneratedPath(a.path)) - Number(isGeneratedPath(b.path)) || byPath(a, b),
@@ -87,7 +94,7 @@ export class Describer {
     const texts = secret ? undefined : this.textsOf(shown);
     const diff: Block[] =
       texts && contentOf(before) !== contentOf(after)
-        ? [{ kind: 'diff', path, change, patch: hunksBetween(...texts, context) }]
+        ? [{ kind: 'diff', path, change, patch: shown.mask(hunksBetween(...texts, context)) }]
         : [];
     const modeChanged = before?.kind === 'file' && after?.kind === 'file' && before.mode !== after.mode;
     if (diff.length > 0 && !modeChanged) return diff;
@@ -109,6 +116,20 @@ export class Describer {
     const before = gitPathOf(shown.unit) ? undefined : read(shown.before);
     const after = before === undefined ? undefined : read(shown.after);
     return before === undefined || after === undefined ? undefined : [before, after];
+  }
+
+  private maskOf(secrets: Change[]): Mask {
+    let masks: Mask[] | undefined;
+    const textsOf = ({ before, after }: Change) =>
+      [before, after].flatMap((entry) =>
+        entry?.kind === 'file' && entry.size <= MiB ? readableText(this.contents.bytes(entry)) : [],
+      );
+    return (text) => {
+      masks ??= [...groupBy(secrets, ({ path }) => path)]
+        .slice(0, MOST_SECRET_FILES)
+        .map(([path, own]) => maskOfFile(path, own.flatMap(textsOf)));
+      return masks.reduce((masked, mask) => mask(masked), text);
+    };
   }
 
   private counts(shown: Shown): Pick<FileDiff, 'added' | 'removed'> {

@@ -16,7 +16,7 @@ import { discardDrafts } from './restore';
 import { forgetBefore, forgetTraces, trim } from './retention';
 import { type Answers, Rollbacks } from './rollbacks';
 import { SecondWalker } from './second-walker';
-import { select } from './selection';
+import { actionsOf, select } from './selection';
 import { Tree } from './tree';
 import { undoPreviewOf } from './undo-preview';
 import { isWhole, Watches } from './watches';
@@ -102,7 +102,7 @@ export class HistoryEngine {
 
   /** Where some work was done, and whose it is. */
   origin(_now: number, work: Work) {
-    const action = select({ ...work, paths: [], since: Infinity }, this.reader.journal)?.actions.at(-1);
+    const action = actionsOf(work, this.reader.journal).findLast(({ state }) => state !== 'dropped');
     return action && { workspace: action.workspace, session: action.session };
   }
 

@@ -22,6 +22,8 @@ export interface Action {
 export interface Recorded extends Change {
   id: number;
   trace: string;
+  /** When it was seen. */
+  at: number;
 }
 
 /** An action is `open` until it ends, and `dropped` once its changes are no longer kept. */
@@ -36,6 +38,7 @@ export interface Entered extends Action {
 interface ChangeRow {
   id: number;
   trace: string;
+  at: number;
   record: string;
 }
 
@@ -63,11 +66,11 @@ export class Journal {
         'DELETE FROM actions WHERE trace = @trace AND NOT EXISTS (SELECT 1 FROM changes WHERE trace = @trace)',
       ),
       add: db.prepare('INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)'),
-      changes: db.prepare<[string, number], ChangeRow>(
-        'SELECT id, trace, record FROM changes WHERE trace = ? AND at >= ? ORDER BY id',
+      changes: db.prepare<[string], ChangeRow>(
+        'SELECT id, trace, at, record FROM changes WHERE trace = ? ORDER BY id',
       ),
       lost: db.prepare<[string, number], ChangeRow>(
-        'SELECT id, trace, record FROM changes WHERE root = ? AND id >= ? AND loses_object ORDER BY id',
+        'SELECT id, trace, at, record FROM changes WHERE root = ? AND id >= ? AND loses_object ORDER BY id',
       ),
       markUndone: db.prepare('INSERT OR IGNORE INTO undone SELECT id, ? FROM changes WHERE id = ?'),
       undoers: db.prepare<[number], string>('SELECT trace FROM undone WHERE change = ?').pluck(),
@@ -108,8 +111,8 @@ export class Journal {
     );
   }
 
-  changesOf(trace: string, since = 0): Recorded[] {
-    return this.sql.changes.all(trace, since).map(recorded);
+  changesOf(trace: string): Recorded[] {
+    return this.sql.changes.all(trace).map(recorded);
   }
 
   objectsLostSince(root: string, id: number): Change[] {

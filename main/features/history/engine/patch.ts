@@ -35,7 +35,7 @@ function diffOf(shown: Shown, describer: Describer): string | undefined {
   if (!from) lines.push(`new file mode ${to}`);
   else if (!to) lines.push(`deleted file mode ${from}`);
   else if (from !== to) lines.push(`old mode ${from}`, `new mode ${to}`);
-  const hunks = hunksBetween(...texts);
+  const hunks = shown.mask(hunksBetween(...texts));
   if (hunks) lines.push(`--- ${from ? a : '/dev/null'}`, `+++ ${to ? b : '/dev/null'}`, hunks);
   return `${lines.join('\n')}\n`;
 }

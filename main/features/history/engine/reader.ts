@@ -43,12 +43,7 @@ export class HistoryReader {
     const { workspace, changes, undone, notes } = selection;
     const net = netOf(changes, this.contents);
     const wanted = work.paths && new Set(work.paths.map(withoutSlash));
-    const list = this.describer
-      .list(
-        net,
-        undone.map(({ change }) => change),
-      )
-      .filter(({ unit }) => wanted?.has(unit) ?? true);
+    const list = this.describer.list(net, selection).filter(({ unit }) => wanted?.has(unit) ?? true);
     const involved = new Set(changes.map(({ trace }) => trace));
     const doubts = [
       ...new Set(
@@ -86,7 +81,7 @@ export class HistoryReader {
   patch(work: Work): { root: string; patch: string } | undefined {
     const selection = select(work, this.journal);
     if (!selection) return undefined;
-    const list = this.describer.list(netOf(selection.changes, this.contents));
+    const list = this.describer.list(netOf(selection.changes, this.contents), selection);
     return { root: selection.workspace.root, patch: patchOf(list, selection.notes, this.describer) };
   }
 

@@ -36,7 +36,13 @@ export class Rollbacks {
     const { describer } = this.reader;
     const units = fit(this.plan(selection), this.files);
     const byPath = new Map(units.map((unit) => [unit.path, unit]));
-    const shown = describer.diffs(describer.list(units.flatMap(({ steps }) => steps)), ROOM_FOR_DIFFS);
+    const shown = describer.diffs(
+      describer.list(
+        units.flatMap(({ steps }) => steps),
+        { secrets: selection.secrets },
+      ),
+      ROOM_FOR_DIFFS,
+    );
     const listed = new Set(shown.map(({ path }) => withoutSlash(path)));
     const others = units
       .filter(({ path, steps, obstacle }) => !listed.has(path) && (obstacle ?? !steps.every(isBareFolder)))
