@@ -2,6 +2,7 @@ import type { Clock } from '../../shared/clock';
 import type { Log } from '../base/log';
 import type { HttpServer } from '../base/net/http';
 import type { Thread } from '../base/threads';
+import type { LateComments } from '../core/approvals/comments';
 import type { Alerts } from '../core/console/alerts';
 import type { Changes } from '../core/console/changes';
 import type { Features } from '../core/features';
@@ -78,6 +79,7 @@ export interface Services {
   judge: Judge;
   gate: Gate;
   pause: Pause;
+  lateComments: LateComments;
 }
 
 /** A feature names the services that it needs, and the compiler gives it no others. */

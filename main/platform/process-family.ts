@@ -12,9 +12,8 @@ interface Entry {
 export function familyOf(leader: number): number[] {
   const all = process.platform === 'linux' ? listFromProc() : listFromPs();
   const family = new Set([leader, ...all.filter((entry) => entry.leader === leader).map(({ id }) => id)]);
-  const children = Map.groupBy(all, ({ parent }) => parent);
   // A set that grows while it is read gives its new members too.
-  for (const member of family) for (const { id } of children.get(member) ?? []) family.add(id);
+  for (const member of family) for (const { id, parent } of all) if (parent === member) family.add(id);
   return [...family];
 }
 

@@ -1,6 +1,7 @@
 import { MINUTE } from '../../shared/limits';
 import { HttpServer } from '../base/net/http';
 import { Approvals } from '../core/approvals/approvals';
+import { LateComments } from '../core/approvals/comments';
 import type { Features } from '../core/features';
 import { Calls } from '../core/gate/calls';
 import { Gate } from '../core/gate/gate';
@@ -83,6 +84,7 @@ export function buildCore(options: Options, records: Records, features: Features
   const calls = new Calls(retries, reader, options.holdMs);
   const pause = new Pause(preferences, calls, clock, changes.notifier('pause'));
   const scheduler = new Scheduler(pause.clock);
+  const lateComments = new LateComments();
   const gate = new Gate({
     calls,
     retries,
@@ -92,6 +94,7 @@ export function buildCore(options: Options, records: Records, features: Features
     guard,
     sessions,
     pause,
+    lateComments,
     features,
     recorder: { trail, redactor, clock, log },
   });
@@ -104,7 +107,7 @@ export function buildCore(options: Options, records: Records, features: Features
     ...records,
     ...{ features, agents, sessions, sessionStore, modes, policies, grants, policyFor, approvals },
     ...{ turns, turnStore },
-    ...{ judge, scheduler, retries, calls, gate, pause, failures, http },
+    ...{ judge, scheduler, retries, calls, gate, pause, lateComments, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
     scope: new FileScope(dataFolder, new ProtectedFiles(new GitControls(toolchain, env)), redactor.files),
   };

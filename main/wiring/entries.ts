@@ -49,9 +49,7 @@ export async function openEntries(
   await http.listen(port ?? remembered.get());
   remembered.set(http.port);
 
-  const admissions = new Admissions(agents, core.workspaces, core.approvals, clock, () =>
-    shell.sandboxProblem(),
-  );
+  const admissions = new Admissions({ ...core, sandboxProblem: () => shell.sandboxProblem() });
   const entry = new LocalEntry(agents, admissions, failures, clock);
   const clientCalls = new ClientCalls(gate, clock);
   const awaited = new AwaitedCommands(core.dataFolder, clock);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stdioAgent } from '../support/agent.ts';
 import { gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
+import { httpServer } from '../support/http-server.ts';
 import { needs } from '../support/needs.ts';
 import { startPlane, startReins } from '../support/plane.ts';
 import { restAt } from '../support/rest.ts';
@@ -183,16 +184,36 @@ describe("a card's offers", () => {
   });
 });
 
-test.runIf(hasSandbox)('admission recommends auto, and gives the mode that is chosen', async () => {
-  const [dataDir, workspace] = [tempFolder(), gitRepo()];
-  const { person } = await startPlane({ dataDir, holdMs: 45_000 });
-  const call = write(await stdioAgent({ dataDir, workspace }), 'a');
-  const { choices } = await person.approve({ choice: 'auto' });
-  expect(choices.options.map(({ value, recommended }) => `${value}${recommended ? '!' : ''}`)).toEqual([
-    'manual',
-    'acceptEdits',
-    'auto!',
-    'plan',
-  ]);
-  expect([(await call).status, (await person.api('agents'))[0].mode]).toEqual(['ok', 'auto']);
-});
+test.runIf(hasSandbox)(
+  'admission recommends auto, and gives the mode that is chosen and the comment',
+  async () => {
+    const [dataDir, workspace] = [tempFolder(), gitRepo()];
+    const { person } = await startPlane({ dataDir, holdMs: 45_000 });
+    const call = write(await stdioAgent({ dataDir, workspace }), 'a');
+    const { choices } = await person.approve({ choice: 'auto', comment: COMMENT });
+    expect(choices.options.map(({ value, recommended }) => `${value}${recommended ? '!' : ''}`)).toEqual([
+      'manual',
+      'acceptEdits',
+      'auto!',
+      'plan',
+    ]);
+    expect([(await call).status, (await person.api('agents'))[0].mode]).toEqual(['ok', 'auto']);
+    expect((await call).notice).toContain(COMMENT);
+  },
+);
+
+test.runIf(hasSandbox)(
+  "a comment on a background command's host comes with the next call, once",
+  async () => {
+    const { agent, person } = await startReins({ mode: 'auto' });
+    const { origin } = await httpServer();
+    const command = `until [ -e go ]; do sleep 0.02; done; curl -sf ${origin}`;
+    await agent.call('run_shell', { command, background: true });
+    await write(agent, 'go');
+    const { id, sentBy } = await person.approve({ comment: COMMENT });
+    expect(sentBy).toBe(`run ${command} in the background`);
+    await expect.poll(async () => (await person.api('approvalEnding', { id })).result?.status).toBe('ok');
+    expect((await agent.call('list_files')).notice).toContain(COMMENT);
+    expect((await agent.call('list_files')).notice).toBeUndefined();
+  },
+);

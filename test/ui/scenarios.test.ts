@@ -108,6 +108,18 @@ function inEitherHost(reins: Fixture, channel: string) {
     expect(existsSync(join(shop.root, 'a.txt'))).toBe(false);
   });
 
+  test.runIf(channel === 'desktop')('Pause suspends a command, which goes on after Resume', async () => {
+    const { page, shop, agent } = await reins.withAgent();
+    const command = agent.call('run_shell', { command: 'touch began; until [ -e go ]; do sleep 0.02; done' });
+    await button(page, 'Approve').click();
+    await expect.poll(() => existsSync(join(shop.root, 'began'))).toBe(true);
+    await button(page, 'Pause all agents').dblclick({ delay: 100 });
+    await page.getByText('Suspended').waitFor();
+    writeFileSync(join(shop.root, 'go'), '');
+    await button(page, 'Resume all agents').click();
+    expect(await command).toMatchObject({ status: 'ok' });
+  });
+
   test('G8: megabytes are folded with their length stated, and the end can be reached', async () => {
     const { page, agent } = await reins.withAgent();
     agent.call('write_file', {

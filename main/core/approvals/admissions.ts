@@ -5,10 +5,12 @@ import { SECOND } from '../../../shared/limits';
 import { type Mode, MODE_DESCRIPTIONS, modeChoice } from '../../../shared/modes';
 import { randomId } from '../../base/digest';
 import { type LocatedFolder, locateFolder } from '../../platform/folder-identity';
+import type { Redactor } from '../secrets/redactor';
 import type { Agent, Agents } from '../sessions/agents';
 import { shuttingDown } from '../sessions/sessions';
 import type { Workspaces } from '../sessions/workspaces';
 import { type Approvals, DENIAL_STANDS_MS } from './approvals';
+import type { LateComments } from './comments';
 
 /** The first is what a bare Approve gives. It is not the recommended one, since a wider mode should be chosen, not slipped into. */
 const OFFERED: Mode[] = ['manual', 'acceptEdits', 'auto', 'plan'];
@@ -16,24 +18,28 @@ const OFFERED: Mode[] = ['manual', 'acceptEdits', 'auto', 'plan'];
 const SANDBOX =
   'It works on this machine. A sandboxed command writes only to the workspace, cannot read secret files, and asks for each host.';
 
+interface Services {
+  agents: Agents;
+  workspaces: Workspaces;
+  approvals: Approvals;
+  lateComments: LateComments;
+  redactor: Redactor;
+  clock: Clock;
+  /** Why commands cannot be confined here, if they cannot. */
+  sandboxProblem: () => Promise<string | undefined>;
+}
+
 /** Lets a person admit a client that arrives over the local socket, once for each client and workspace. */
 export class Admissions {
   private readonly asked = new Map<string, Promise<Agent>>();
   private readonly refusals = new LRUCache<string, { at: number; comment?: string }>({ max: 1000 });
   private readonly closing = new AbortController();
 
-  constructor(
-    private readonly agents: Agents,
-    private readonly workspaces: Workspaces,
-    private readonly approvals: Approvals,
-    private readonly clock: Clock,
-    /** Why commands cannot be confined here, if they cannot. */
-    private readonly sandboxProblem: () => Promise<string | undefined>,
-  ) {}
+  constructor(private readonly services: Services) {}
 
   admitted(client: string, path: string): Agent | undefined {
-    const workspace = this.workspaces.find(locateFolder(path));
-    return workspace && this.agents.find(client, workspace);
+    const workspace = this.services.workspaces.find(locateFolder(path));
+    return workspace && this.services.agents.find(client, workspace);
   }
 
   /** After a refusal only a call asks again, so that a client which merely reconnects raises no card. */
@@ -41,10 +47,13 @@ export class Admissions {
     const known = this.admitted(client, path);
     if (known) return known;
     const folder = locateFolder(path);
-    this.workspaces.assertTrustable(folder);
+    this.services.workspaces.assertTrustable(folder);
     const key = JSON.stringify([client, folder]);
     const refusal = this.refusals.get(key);
-    if (refusal && (occasion === 'connection' || this.clock.elapsed() - refusal.at < DENIAL_STANDS_MS))
+    if (
+      refusal &&
+      (occasion === 'connection' || this.services.clock.elapsed() - refusal.at < DENIAL_STANDS_MS)
+    )
       throw refused(client, folder.root, refusal.comment);
     const admission =
       this.asked.get(key) ?? this.ask(key, client, folder).finally(() => this.asked.delete(key));
@@ -57,13 +66,14 @@ export class Admissions {
   }
 
   private async ask(key: string, client: string, folder: LocatedFolder): Promise<Agent> {
-    const trusted = this.workspaces.find(folder) !== undefined;
-    const warning = this.workspaces.warningAbout(folder);
-    const { startMode } = this.agents;
-    const problem = await this.sandboxProblem();
+    const { agents, workspaces, approvals, lateComments, redactor, clock, sandboxProblem } = this.services;
+    const trusted = workspaces.find(folder) !== undefined;
+    const warning = workspaces.warningAbout(folder);
+    const { startMode } = agents;
+    const problem = await sandboxProblem();
     const modes = startMode ? [] : OFFERED.filter((mode) => mode !== 'auto' || problem === undefined);
     const options = modes.map((mode) => ({ ...modeChoice(mode), recommended: mode === 'auto' && !warning }));
-    const { decision } = await this.approvals.ask({
+    const { decision } = await approvals.ask({
       card: {
         id: randomId(),
         agent: client,
@@ -90,15 +100,16 @@ export class Admissions {
     });
     const { outcome, comment, choice, ...person } = decision;
     if (outcome === 'denied') {
-      this.agents.refuse(client, folder.root, person);
-      this.refusals.set(key, { at: this.clock.elapsed(), comment });
+      agents.refuse(client, folder.root, person);
+      this.refusals.set(key, { at: clock.elapsed(), comment });
       throw refused(client, folder.root, comment);
     }
     this.refusals.delete(key);
-    const { id } = this.agents.admit(client, this.workspaces.trust(folder, person), person);
+    const { id } = agents.admit(client, workspaces.trust(folder, person), person);
     const mode = modes.find((offered) => offered === choice);
-    if (mode) this.agents.setMode(id, mode, person);
-    return this.agents.get(id);
+    if (mode) agents.setMode(id, mode, person);
+    if (comment) lateComments.keep({ id }, 'connect', redactor.maskFor(folder.root)(comment));
+    return agents.get(id);
   }
 }
 

@@ -2,6 +2,7 @@ import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import { authorityOf } from '../../../shared/intent-uri';
 import type { Result } from '../../../shared/trace';
+import type { LateComments } from '../approvals/comments';
 import type { Features } from '../features';
 import type { Sessions } from '../sessions/sessions';
 import { Call, EndedElsewhere } from './call';
@@ -28,6 +29,7 @@ interface Services {
   guard: LoopGuard;
   sessions: Sessions;
   pause: Pause;
+  lateComments: LateComments;
   recorder: Recorder;
   features: Pick<Features, 'newsFor'>;
 }
@@ -202,7 +204,11 @@ export class Gate {
     });
     const giveWayIfAsking = () => parent.waitsForPerson && turn?.giveWay();
     const result = await parent.adopt(child, lapses, giveWayIfAsking);
-    trace.comments.push(...child.trace.comments);
+    // Only a result of Reins' own that is still to come can carry what the reviewer said of the child.
+    for (const comment of child.trace.comments) {
+      if (request.runner === REINS && !trace.isEnding) trace.comments.push(comment);
+      else this.services.lateComments.keep(session, child.trace.trace.summary, comment);
+    }
     if (!child.signal.aborted && !parent.waitsForPerson) await turn?.resume();
     giveWayIfAsking();
     return result;

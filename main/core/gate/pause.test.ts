@@ -131,3 +131,22 @@ test('a command that a client runs itself is listed as still running', async () 
   expect(work).toMatchObject([{ agent: 'codex', summary: 'run make', state: 'running' }]);
   await expect(person.api('stopPausedWork', { id: work[0].id })).rejects.toThrow(/nothing was stopped/);
 });
+
+test.runIf(process.platform === 'linux')(
+  'a person can undo during a pause, once the suspended command is stopped',
+  async () => {
+    const { agent, approved, person, workspace } = await startReins({ files });
+    await approved('patch_file', PATCH);
+    const [{ id }] = await person.traces();
+    const pending = await agent.call('run_shell', { command: LOOP });
+    await person.approve();
+    await expect.poll(() => existsSync(join(workspace, 'began'))).toBe(true);
+    await person.api('setPaused', { paused: true });
+    const undo = () => person.api('undo', { id, paths: ['a.txt'] });
+    await expect(undo()).rejects.toThrow(/Stop it in the banner/);
+    await person.api('stopPausedWork', { id: pending.approval_id });
+    await agent.outcome(pending);
+    await undo();
+    expect(readText(workspace, 'a.txt')).toBe('one\n');
+  },
+);

@@ -70,15 +70,17 @@ export class Pause {
     const { signal } = call;
     while (this.holdsBack(call)) {
       signal.throwIfAborted();
-      const { promise, resolve } = Promise.withResolvers<undefined>();
-      const wake = () => resolve(undefined);
-      const release = this.hold({ suspend: () => {}, resume: wake }, call.trace.trace);
-      signal.addEventListener('abort', wake);
       call.trace.heldByPause(true);
-      await promise;
+      await new Promise<void>((resolve) => {
+        const wake = () => {
+          signal.removeEventListener('abort', wake);
+          release();
+          resolve();
+        };
+        const release = this.hold({ suspend: () => {}, resume: wake }, call.trace.trace);
+        signal.addEventListener('abort', wake);
+      });
       call.trace.heldByPause(false);
-      signal.removeEventListener('abort', wake);
-      release();
     }
     signal.throwIfAborted();
   }

@@ -4,6 +4,7 @@ import { createIntent, type Intent } from '../../../shared/intent';
 import type { Result } from '../../../shared/trace';
 import type { HookAnswer, HookEvent, Phase } from '../../clients/hooks/dialect';
 import { NO_OPINION } from '../../clients/hooks/replies';
+import { tellComment } from '../../core/approvals/comments';
 import { type Call, EndedElsewhere } from '../../core/gate/call';
 import { ClientRun } from '../../core/gate/client-run';
 import type { Gate } from '../../core/gate/gate';
@@ -103,7 +104,7 @@ export class ClientCalls {
       run.permit.explicit || isCovered ? { answer: 'allow', reason: run.permit.reason } : NO_OPINION;
     open.confirmation = phase === 'before' ? answer : undefined;
     const comment = call.trace.trace.decision?.comment;
-    return { ...answer, note: comment && `The reviewer approved this, and commented: ${comment}` };
+    return { ...answer, note: comment && tellComment(comment) };
   }
 
   /** Resolves once the outcome is recorded. False if Reins has no open request for the call. */

@@ -8,7 +8,10 @@ import type { Needs } from '../services';
 /** A change to any of these may settle a request that is waiting. `agents` covers their modes. */
 const SETTLING: Topic[] = ['rules', 'grants', 'agents'];
 
-export function startApprovals({ changes }: Needs<'changes'>, approvals: Approvals): Feature {
+export function startApprovals(
+  { changes, lateComments }: Needs<'changes' | 'lateComments'>,
+  approvals: Approvals,
+): Feature {
   const methods: Handlers<typeof approvalMethods> = {
     approvals: () => approvals.cards(),
     approvalPreview: ({ id }) => approvals.preview(id),
@@ -20,6 +23,7 @@ export function startApprovals({ changes }: Needs<'changes'>, approvals: Approva
   };
   return {
     methods,
+    newsFor: (session) => lateComments.take(session),
     open() {
       changes.subscribe((event) => {
         if (event.type === 'changed' && SETTLING.includes(event.topic)) approvals.check();
