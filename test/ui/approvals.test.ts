@@ -167,6 +167,13 @@ describe.runIf(canRunBrowser('the Approvals screen'))('the Approvals screen', ()
     expect(await Promise.all(others.slice(0, 2))).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
     expect(await waiting(page)).toMatchObject([{ summary: 'run rm q/b' }]);
     expect(readFileSync(join(dataDir, 'policy.yaml'), 'utf8').match(/cmd:/g)).toHaveLength(6);
+
+    writeFileSync(
+      join(dataDir, 'policy.yaml'),
+      'rules: [{ effect: deny, action: "*", where: { cmd: rm q/b } }]',
+    );
+    await button(page, 'Turn down that one').click();
+    expect(await others[2]).toMatchObject({ status: 'denied' });
   });
 
   test('takes an offer, links to the session, and revokes one grant on a double click', async () => {
@@ -176,14 +183,13 @@ describe.runIf(canRunBrowser('the Approvals screen'))('the Approvals screen', ()
     for (const { id, grants } of [first, second])
       await callConsole(page, 'decide', { id, outcome: 'approved', remember: { for: 'session', grants } });
     await openScreen(page, 'Rules');
-    await page
-      .getByRole('button', { name: /^Grants/ })
-      .or(page.getByRole('tab', { name: /^Grants/ }))
-      .click();
+    await page.getByRole('button', { name: /^Grants/ }).click();
     await button(page, 'Revoke').first().dblclick({ delay: 150 });
     await page.getByText('Revoked coder’s grant for a/**.').waitFor();
     await openScreen(page, 'Approvals');
     expect(await callConsole(page, 'grants', {})).toHaveLength(1);
+    await page.evaluate((id) => (location.hash = `#/approvals/${id}`), first.id);
+    await page.getByText('The request that you came for is no longer waiting.').waitFor();
 
     expect(await page.getByRole('link', { name: /^coder #/ }).getAttribute('href')).toBe(
       `#/sessions/${sessionId}`,
