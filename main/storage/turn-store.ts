@@ -38,11 +38,11 @@ export class TurnStore {
       .all(text, limit);
   }
 
-  /** The turns stay, without their words. */
-  eraseWords(): void {
-    this.overwriting(() =>
-      this.db.exec("UPDATE turns SET record = json_remove(record, '$.prompt', '$.reply')"),
-    );
+  /** The turns that started before this time stay, without their words. */
+  eraseWords(before = Infinity): void {
+    const erase = this.db.prepare(`UPDATE turns SET record = json_remove(record, '$.prompt', '$.reply')
+      WHERE record ->> 'startedAt' < ? AND coalesce(record ->> 'prompt', record ->> 'reply') IS NOT NULL`);
+    this.overwriting(() => erase.run(before));
     this.db.pragma('wal_checkpoint(TRUNCATE)');
   }
 

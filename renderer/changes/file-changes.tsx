@@ -1,5 +1,6 @@
 import './changes.css';
 import { useId, useState } from 'react';
+import { countFiles, isRepository } from '../../shared/changed-paths';
 import type { FileDiff, Work } from '../../shared/console/history';
 import { Button } from '../ui/button';
 import { LineTotals } from '../ui/diff';
@@ -24,7 +25,7 @@ export function FileChanges({ files, work, choice }: FileChangesProps) {
   const [filter, setFilter] = useState('');
   const [most, setMost] = useState(FILES_AT_ONCE);
   const matching = files.filter(({ path }) => path.toLowerCase().includes(filter.trim().toLowerCase()));
-  const shown = matching.slice(0, most);
+  const shown = matching.toSorted((a, b) => Number(isRepository(a)) - Number(isRepository(b))).slice(0, most);
   const anchorOf = (path: string) => `${id}${encodeURIComponent(path.toWellFormed())}`;
 
   function jumpTo(path: string) {
@@ -99,7 +100,7 @@ export function ChangeTotals({ files }: { files: FileDiff[] }) {
   const sum = (side: 'added' | 'removed') => files.reduce((total, file) => total + file[side], 0);
   return (
     <span className="change-totals">
-      {count(files.length, 'file')} <LineTotals added={sum('added')} removed={sum('removed')} />
+      {count(countFiles(files), 'file')} <LineTotals added={sum('added')} removed={sum('removed')} />
     </span>
   );
 }

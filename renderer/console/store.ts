@@ -63,6 +63,8 @@ async function goIfIdle(to: Address): Promise<void> {
 
 /** A busy agent changes a topic far more often than anyone can read. */
 const REFETCH_GAP_MS = 100;
+/** A slow answer from history is asked for less often, since agents' edits wait for the same thread. */
+const SLOW_GAP = { times: 4, mostMs: 3000 };
 
 /** Fetches now, after a reconnection and, if it is `live`, whenever one of the method's topics changes. Replies arrive in order. */
 export function watch<M extends MethodName>(
@@ -82,10 +84,14 @@ export function watch<M extends MethodName>(
     fetching = true;
     while (outdated && useConsole.getState().connection === 'open') {
       outdated = false;
+      const askedAt = performance.now();
       const reply = await transport.call(method, input);
+      const slowGap = topics.includes('history')
+        ? Math.min((performance.now() - askedAt) * SLOW_GAP.times, SLOW_GAP.mostMs)
+        : 0;
       if (stopped.signal.aborted) return;
       onReply(reply);
-      await new Promise((resolve) => setTimeout(resolve, REFETCH_GAP_MS));
+      await new Promise((resolve) => setTimeout(resolve, REFETCH_GAP_MS + slowGap));
     }
     fetching = false;
   }

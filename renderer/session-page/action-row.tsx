@@ -126,7 +126,7 @@ function Remarks({ action }: { action: SessionAction }) {
 
 function Detail({
   session,
-  action: { id, at, files, from, status },
+  action: { id, at, changed, from, status },
 }: {
   session: string;
   action: SessionAction;
@@ -143,8 +143,8 @@ function Detail({
           <Link to={{ screen: 'traces', item: id }}>Open the trace</Link>
           {blocks.length > MOST_BLOCKS && ` for the other ${count(blocks.length - MOST_BLOCKS, 'file')}`}
         </span>
-        {files > 0 && <RollbackButton work={{ trace: id }} label="Undo only this…" />}
-        {files > 0 && from !== 'person' && (
+        {changed && <RollbackButton work={{ trace: id }} label="Undo only this…" />}
+        {changed && from !== 'person' && (
           <RollbackButton work={{ session, since: at }} label="Roll back to before this…" />
         )}
       </div>

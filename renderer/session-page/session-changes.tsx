@@ -22,13 +22,11 @@ export function SessionChanges({ session, changes }: { session: string; changes:
     <>
       <div className="session-tools cluster">
         <span className="grow">
-          <ChangeTotals files={files} />
+          {files.length > 0 && <ChangeTotals files={files} />}
           {lastRollback && (
             <>
-              {' · '}
-              <Link to={{ screen: 'traces', item: lastRollback }}>
-                {count(undone.length, 'file')} rolled back
-              </Link>
+              {files.length > 0 && ' · '}
+              <Link to={{ screen: 'traces', item: lastRollback }}>See what was rolled back</Link>
             </>
           )}
         </span>

@@ -7,7 +7,7 @@ import { Scroller, Section } from '../ui/screen';
 
 /** A ref's value is a hash, or the name of another ref. */
 const brief = (value = 'none') =>
-  /^[0-9a-f]{40,}$/.test(value) ? value.slice(0, 7) : value.replace(/^refs\/heads\//, '');
+  /^[0-9a-f]{40,}$/.test(value) ? value.slice(0, 7) : value.replace(/^(ref: )?refs\/heads\//, '');
 
 export function SessionCommits({ changes }: { changes: ChangeSet | null }) {
   const { commits = [], refs = [] } = changes ?? {};

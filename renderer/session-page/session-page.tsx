@@ -1,5 +1,6 @@
 import './session-page.css';
 import { SearchX } from 'lucide-react';
+import { countFiles } from '../../shared/changed-paths';
 import type { SessionAction, SessionSummary } from '../../shared/console/session-page';
 import { goTo, useAddress } from '../console/navigation';
 import { call } from '../console/transport';
@@ -31,7 +32,7 @@ export function SessionPage({ id }: { id: string }) {
           <Link to={{ screen: 'sessions' }}>Sessions</Link>
           {session.data && <SafeText text={` / ${session.data.name}`} />}
         </h1>
-        {actions.data?.some(({ files }) => files > 0) && <RollbackButton work={{ session: id }} />}
+        {actions.data?.some(({ changed }) => changed) && <RollbackButton work={{ session: id }} />}
         {session.data && <EndOrReopen {...session.data} />}
       </header>
       <Failure of={session} />
@@ -79,7 +80,7 @@ function Work({ session, actions }: { session: SessionSummary; actions?: Session
         <ViewTabs
           views={VIEWS}
           current={view}
-          counts={{ Changes: changes.data?.files.length, Commits: changes.data?.commits.length }}
+          counts={{ Changes: countFiles(changes.data?.files ?? []), Commits: changes.data?.commits.length }}
           onChange={(part) => goTo({ screen: 'sessions', item: id, part: part.toLowerCase() })}
         />
       </header>

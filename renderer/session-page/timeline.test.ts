@@ -45,14 +45,14 @@ test('what came before the first prompt, and what a person did, stand at their t
   ]);
 });
 
-test('every action is shown exactly once, in its own row or in a run', () => {
+test('every action is shown exactly once, in its own row or in a run', async () => {
   const traits = fc.record({
     at: fc.nat(40),
     turn: fc.constantFrom(undefined, 1, 2, 3),
     from: fc.constantFrom('agent', 'person'),
     onlyReads: fc.boolean(),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(traits), (all) => {
       const actions = all.map((more, index) => action(index, more));
       const shown = rows(actions).flatMap((row) => (row.kind === 'reads' ? row.actions : (row.action ?? [])));

@@ -18,7 +18,7 @@ interface View {
 
 const FILTERS: Record<Shown, (action: SessionAction) => boolean> = {
   Everything: () => true,
-  Changes: ({ files }) => files > 0,
+  Changes: ({ changed }) => changed,
   'Decisions and problems': ({ decision, status }) =>
     decision !== undefined || !['ok', 'running'].includes(status),
 };

@@ -21,7 +21,7 @@ interface PromptRowProps {
 export function PromptRow({ session, turn, actions, open, onToggle }: PromptRowProps) {
   const { number, prompt, model, startedAt } = turn;
   const denied = actions.filter(({ status }) => status === 'denied').length;
-  const firstChange = actions.find(({ files, from }) => files > 0 && from !== 'person');
+  const firstChange = actions.find(({ changed, from }) => changed && from !== 'person');
   return (
     <div className="turn" role="group" aria-label={`Turn ${number}`}>
       <div className="cluster">

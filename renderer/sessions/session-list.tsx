@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { countFiles } from '../../shared/changed-paths';
 import { type FoundSession, MOST_SESSIONS_LISTED } from '../../shared/console/session-page';
 import { ChangeTotals } from '../changes/file-changes';
 import { useQuery } from '../console/use-query';
@@ -91,7 +92,7 @@ function SessionEntry({ session }: { session: FoundSession }) {
           )}
         </div>
         {commits.length > 0 && <span className="muted">{count(commits.length, 'commit')}</span>}
-        {files.length > 0 && <ChangeTotals files={files} />}
+        {countFiles(files) > 0 && <ChangeTotals files={files} />}
         <SessionState session={session} />
       </Link>
     </li>

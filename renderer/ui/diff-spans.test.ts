@@ -31,12 +31,12 @@ test('each side of a hunk is coloured as one text, in the language of its name',
   expect(syntax('a.constructor', '+const a = 1;')).toEqual([undefined]);
 });
 
-test('G2: the spans of a row cover all of its text, and split no character', () => {
+test('G2: the spans of a row cover all of its text, and split no character', async () => {
   const text = fc.string({
     unit: fc.constantFrom('a', 'if', ' ', '"', "'", '\\', '/*', '<', '\r', '😀', '价', '\u202e'),
   });
   const line = fc.tuple(fc.constantFrom('+', '-', ' '), text).map((parts) => parts.join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom('a.ts', 'a.c', 'a.md', 'a.html'), fc.array(line), (path, lines) => {
       const rows = pieces(path, ...lines);
       expect(rows.map(joined)).toEqual(lines.map((each) => each.slice(1)));

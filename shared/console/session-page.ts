@@ -25,7 +25,8 @@ export interface SessionAction {
   /** An `inner` one was asked for by a script or a command. A `person` acted on the session's work, as in a rollback. */
   from: 'agent' | 'inner' | 'person';
   onlyReads: boolean;
-  /** How many files it was seen to change. */
+  /** It was seen to change something in the workspace: these many files, or only a folder or a repository. */
+  changed: boolean;
   files: number;
   commits?: Commit[];
   turn?: number;

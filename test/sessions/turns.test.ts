@@ -98,3 +98,22 @@ test('what a person denied or paused raises no alert', async () => {
   for (let n = 0; n < 20; n++) await read();
   expect((await person.api('status')).alerts).toEqual([]);
 });
+
+test('a prompt hides a secret that became known later, and retention erases it from an open session', async () => {
+  const { turns, session, person, plane, clock } = await withSession();
+  turns.begin(session, 'Use correct-horse-battery');
+  plane.redactor.learn('LATER', 'correct-horse-battery');
+  expect((await person.api('session', { id: session.id })).title).toBe('Use [reins-masked:LATER]');
+  clock.advance(2000);
+  turns.begin(session, 'Go on');
+  const prompts = async () =>
+    (await person.api('sessionTurns', { id: session.id })).map(({ prompt }) => prompt);
+  expect(await prompts()).toEqual(['Use [reins-masked:LATER]', 'Go on']);
+
+  plane.trail.change({
+    type: 'audit.pruned',
+    summary: '',
+    before: new Date(clock.now() - 1000).toISOString(),
+  });
+  expect(await prompts()).toEqual([undefined, 'Go on']);
+});

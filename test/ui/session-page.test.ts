@@ -109,15 +109,7 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
     await page.getByRole('group', { name: 'f399.txt' }).locator('.diff').waitFor();
   });
 
-  test('a screen that cannot be drawn says so, and leaves the others', async () => {
-    const { page } = await start();
-    await page.route('**/findSessions', (route) => route.fulfill({ json: { ok: true, value: {} } }));
-    await page.getByRole('navigation').getByRole('button', { name: 'Sessions' }).click();
-    await page.getByText('This screen could not be shown').waitFor();
-    await openScreen(page, 'Approvals');
-  });
-
-  test('each agent’s message stays until it is dismissed, also across a reload', async () => {
+  test('each agent’s message stays until it is dismissed, across a reload and a screen that fails', async () => {
     const policy = 'rules:\n  - { effect: allow, action: notification/show }\n';
     const { page, agent, connect } = await start({ policy });
     const say = (who, title) =>
@@ -127,6 +119,9 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
     await page.reload();
     const messages = page.getByLabel('Message from an agent');
     await expect.poll(() => messages.locator('blockquote').allInnerTexts()).toEqual(['“Second”', '“First”']);
+    await page.route('**/findSessions', (route) => route.fulfill({ json: { ok: true, value: {} } }));
+    await page.getByRole('navigation').getByRole('button', { name: 'Sessions' }).click();
+    await page.getByText('This screen could not be shown').waitFor();
     await messages.first().getByRole('button', { name: 'Dismiss' }).click();
     await expect.poll(() => messages.locator('blockquote').allInnerTexts()).toEqual(['“First”']);
   });

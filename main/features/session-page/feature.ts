@@ -2,6 +2,7 @@ import type { sessionPageMethods, SessionSummary } from '../../../shared/console
 import { clip } from '../../../shared/clip';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
+import { maskAll } from '../../core/secrets/redactor';
 import { nameOf } from '../../core/sessions/session';
 import type { SessionRecord } from '../../storage/session-store';
 import type { Needs } from '../services';
@@ -12,18 +13,28 @@ const MOST_TURNS_SHOWN = 5000;
 
 /** What a session was asked and what it did. Its changes come from history. */
 export function startSessionPage(
-  needs: Needs<'reader' | 'sessions' | 'sessionStore' | 'turnStore'>,
+  needs: Needs<'reader' | 'sessions' | 'sessionStore' | 'turnStore' | 'trail' | 'redactor' | 'log'>,
 ): Feature {
-  const { reader, sessions, sessionStore, turnStore } = needs;
+  const { reader, sessions, sessionStore, turnStore, trail, redactor, log } = needs;
+  /** G7: Reins may have learnt of a secret since the prompt that holds it was stored. */
+  const masked = <T>(shown: T) => maskAll(shown, redactor.maskFor());
+
+  trail.events.on('appended', (_, event) => {
+    try {
+      if (event.type === 'audit.pruned') turnStore.eraseWords(Date.parse(String(event.before)));
+    } catch (error) {
+      log.explain(error, 'erasing old prompts');
+    }
+  });
 
   async function summariesOf(records: SessionRecord[]): Promise<SessionSummary[]> {
-    const tallies = await reader.thread.use((trail) => trail.sessionTallies(records.map(({ id }) => id)));
+    const tallies = await reader.thread.use((work) => work.sessionTallies(records.map(({ id }) => id)));
     return records.map((stored, index) => {
       // The store hears of an open session's activity only once a minute.
       const record = sessions.isOpen(stored.id) ? sessions.get(stored.id).record : stored;
       const { id, workspace, state, waiting, model, turn = 0, startedAt, lastActiveAt } = record;
       const { actions = 0, denied = 0 } = tallies[index] ?? {};
-      const prompt = turnStore.get(id, 1)?.prompt;
+      const prompt = masked(turnStore.get(id, 1)?.prompt);
       return {
         ...{ id, workspace, state, model, startedAt, lastActiveAt },
         actions,
@@ -51,9 +62,11 @@ export function startSessionPage(
       const record = sessionStore.get(id);
       return (record && (await summariesOf([record]))[0]) ?? null;
     },
-    sessionTurns: ({ id }) =>
-      turnStore.from(id, (sessionStore.get(id)?.turn ?? 0) - MOST_TURNS_SHOWN + 1, MOST_TURNS_SHOWN),
-    sessionActions: ({ id, after }) => reader.thread.use((trail) => trail.sessionActions(id, after)),
+    sessionTurns({ id }) {
+      const record = sessionStore.get(id);
+      return masked(turnStore.from(id, (record?.turn ?? 0) - MOST_TURNS_SHOWN + 1, MOST_TURNS_SHOWN));
+    },
+    sessionActions: ({ id, after }) => reader.thread.use((work) => work.sessionActions(id, after)),
   };
   return { methods };
 }

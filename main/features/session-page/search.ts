@@ -12,10 +12,11 @@ const EXCERPT = { before: 40, length: 160 };
 
 /** The sessions that hold this text, most recently active first. */
 export async function searchSessions(
-  { reader, sessionStore, turnStore }: Needs<'reader' | 'sessionStore' | 'turnStore'>,
+  { reader, sessionStore, turnStore, redactor }: Needs<'redactor' | 'reader' | 'sessionStore' | 'turnStore'>,
   text: string,
 ): Promise<{ record: SessionRecord; match: Match }[]> {
   const wanted = text.toLowerCase();
+  const mask = redactor.maskFor();
   const { traces } = await reader.page(MOST_ACTIONS, undefined, { text });
   const inActions = traces.map((trace) => [trace.session_id, matchIn(trace, wanted)] as const);
 
@@ -24,7 +25,7 @@ export async function searchSessions(
     ...inActions.toReversed(),
     ...turnStore
       .withPrompt(text, MOST_SESSIONS_LISTED)
-      .map(({ id, prompt }) => [id, { in: 'prompt', text: excerpt(prompt, wanted) }] as const),
+      .map(({ id, prompt }) => [id, { in: 'prompt', text: excerpt(mask(prompt), wanted) }] as const),
     ...sessionStore.named(text, MOST_SESSIONS_LISTED).map(({ id }) => [id, undefined] as const),
     ...inActions.filter(([, match]) => match.in === 'commit'),
   ]);

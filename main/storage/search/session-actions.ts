@@ -1,4 +1,5 @@
 import { ACTIONS, isActionName } from '../../../shared/actions';
+import { countFiles } from '../../../shared/changed-paths';
 import { clip } from '../../../shared/clip';
 import type { SessionAction, SessionActions, Tally } from '../../../shared/console/session-page';
 import type { Trace } from '../../../shared/trace';
@@ -41,7 +42,8 @@ function actionOf(trace: Trace): SessionAction {
     at: Date.parse(trace.started_at),
     from: trace.agent_id === undefined ? 'person' : isInner(trace) ? 'inner' : 'agent',
     onlyReads: onlyReads(trace),
-    files: effects?.files.length ?? 0,
+    changed: Boolean(effects?.files.length),
+    files: countFiles(effects?.files ?? []),
     commits: effects?.commits,
     place: trace.session.split(' / ')[1],
     decision: decision && {
