@@ -1,8 +1,9 @@
 import { ChevronDown, ChevronRight, FoldVertical, UnfoldVertical } from 'lucide-react';
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from 'react';
-import type { FileDiff, Work } from '../../shared/console/history';
+import type { Reply } from '../../shared/console/contract';
+import type { ChangeSet, FileDiff, Work } from '../../shared/console/history';
 import type { Block } from '../../shared/preview';
-import { useQuery } from '../console/use-query';
+import { watch } from '../console/store';
 import { Badge } from '../ui/badge';
 import { BlockView } from '../ui/blocks';
 import { Button } from '../ui/button';
@@ -68,7 +69,7 @@ export function FileSection({ id, file, work, chosen, onChoose }: FileSectionPro
         <WhenNear guess={Math.min(added + removed + LINES_AROUND, MOST_LINES_OPEN) * LINE_PX}>
           {(standIn) =>
             work && (whole || !blocks) ? (
-              <FetchedDiff work={work} path={path} whole={whole} standIn={standIn} />
+              <FetchedDiff work={work} file={file} whole={whole} standIn={standIn} />
             ) : (
               <FileBlocks blocks={blocks} />
             )
@@ -106,12 +107,19 @@ function useNearness(box: RefObject<HTMLElement | null>) {
   return state;
 }
 
-function FetchedDiff(props: { work: Work; path: string; whole: boolean; standIn: ReactNode }) {
-  const { work, path, whole, standIn } = props;
-  const changes = useQuery('changes', { ...work, paths: [path], diffs: whole ? 'whole' : 'hunks' });
-  if (changes.error) return <Failure of={changes} />;
-  if (changes.data === undefined) return standIn;
-  return <FileBlocks blocks={changes.data?.files.find((file) => file.path === path)?.blocks} />;
+/** A file with a version is fetched again only when that changes, and its old diff stays until then. */
+function FetchedDiff(props: { work: Work; file: FileDiff; whole: boolean; standIn: ReactNode }) {
+  const { work, file, whole, standIn } = props;
+  const { trace, session, since, root } = work;
+  const { path, version } = file;
+  const [reply, setReply] = useState<Reply<ChangeSet | null>>();
+  useEffect(() => {
+    const diffs = whole ? 'whole' : 'hunks';
+    return watch('changes', { trace, session, since, root, paths: [path], diffs }, !version, setReply);
+  }, [trace, session, since, root, path, version, whole]);
+  if (!reply) return standIn;
+  if (!reply.ok) return <Failure of={{ error: reply.message }} />;
+  return <FileBlocks blocks={reply.value?.files.find((other) => other.path === path)?.blocks} />;
 }
 
 function FileBlocks({ blocks = [] }: { blocks?: Block[] }) {

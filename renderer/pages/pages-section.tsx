@@ -3,7 +3,6 @@ import { Link2 } from 'lucide-react';
 import { useState } from 'react';
 import type { AgentView } from '../../shared/console/sessions';
 import { useQuery } from '../console/use-query';
-import { DemoHint } from '../demo/demo-hint';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
 import { Section } from '../ui/screen';
@@ -35,7 +34,6 @@ export function PagesSection({ agents }: { agents: AgentView[] }) {
           </p>
         </div>
       )}
-      <DemoHint />
       {pairing && <PairDialog agents={agents} onClose={() => setPairing(false)} />}
     </Section>
   );

@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
-import { useMemo, useRef, useState } from 'react';
+import { useEffect, useMemo, useRef, useState } from 'react';
 import type { SessionAction } from '../../shared/console/session-page';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
@@ -11,6 +11,7 @@ import { type Row, rowsOf, SHOWN, type Shown } from './timeline';
 import { EndRow, PromptRow } from './turn-rows';
 
 const USUAL_PX: Record<Row['kind'], number> = { prompt: 100, action: 34, reads: 34, end: 50 };
+const NEAR_END_PX = 60;
 const OPTIONS = SHOWN.map((value) => ({ value, label: value }));
 
 /** A session's turns and actions, oldest first. Only the rows in view are laid out. */
@@ -34,6 +35,14 @@ export function Activity({ session, actions }: { session: string; actions: Sessi
     paddingEnd: 24,
   });
   const items = virtual.getVirtualItems();
+
+  // Once scrolled to its end, the list follows what arrives, but never moves under the pointer or a dialog.
+  const atEnd = useRef(false);
+  const last = rows.length - 1;
+  useEffect(() => {
+    if (atEnd.current && !scroller.current?.matches(':hover, :has(:focus-visible, dialog)'))
+      virtual.scrollToIndex(last, { align: 'end' });
+  }, [virtual, last]);
 
   function view(row: Row) {
     const isToggled = toggled.has(row.key);
@@ -72,14 +81,23 @@ export function Activity({ session, actions }: { session: string; actions: Sessi
       <div className="session-tools cluster">
         <Select label="Show" value={shown} options={OPTIONS} onChange={setShown} />
         <span className="grow" />
-        {(virtual.range?.endIndex ?? Infinity) < rows.length - 1 && (
-          <Button icon={ArrowDown} onClick={() => virtual.scrollToIndex(rows.length - 1, { align: 'end' })}>
+        {(virtual.range?.endIndex ?? Infinity) < last && (
+          <Button icon={ArrowDown} onClick={() => virtual.scrollToIndex(last, { align: 'end' })}>
             Latest
           </Button>
         )}
       </div>
       <Failure of={turns} />
-      <div ref={scroller} className="scroller" role="group" aria-label="Activity" tabIndex={0}>
+      <div
+        ref={scroller}
+        className="scroller"
+        role="group"
+        aria-label="Activity"
+        tabIndex={0}
+        onScroll={({ currentTarget: list }) =>
+          (atEnd.current = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX)
+        }
+      >
         {turns.data && rows.length === 0 && (
           <p className="empty muted">
             {actions.length === 0 ? 'The agent has asked for nothing yet.' : 'No action is of that kind.'}

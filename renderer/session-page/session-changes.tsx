@@ -1,5 +1,5 @@
 import { FileCheck } from 'lucide-react';
-import { useState } from 'react';
+import { memo, useState } from 'react';
 import type { ChangeSet } from '../../shared/console/history';
 import { ChangeTotals, FileChanges } from '../changes/file-changes';
 import { RollbackDialog } from '../history/rollback-dialog';
@@ -11,7 +11,14 @@ import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller } from '../ui/screen';
 
-export function SessionChanges({ session, changes }: { session: string; changes: ChangeSet | null }) {
+/** It is memoised, since the page around it is drawn again at each action of a live session. */
+export const SessionChanges = memo(function SessionChanges({
+  session,
+  changes,
+}: {
+  session: string;
+  changes: ChangeSet | null;
+}) {
   const { files = [], notes = [], undone = [] } = changes ?? {};
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   // The dialog keeps its own paths, since those files leave this list as they are rolled back.
@@ -68,4 +75,4 @@ export function SessionChanges({ session, changes }: { session: string; changes:
       )}
     </>
   );
-}
+});

@@ -64,7 +64,7 @@ function Work({ session, actions }: { session: SessionSummary; actions?: Session
       <header>
         <div className="line">
           <h2 className="detail-title truncate" title={title}>
-            <SafeText text={title ?? name} />
+            <SafeText text={title ?? name} prose />
           </h2>
           <SessionState session={session} />
         </div>

@@ -70,7 +70,7 @@ function Words({ text }: { text: string }) {
   const [all, start] = [lines.join('\n'), clip(lines.slice(0, FOLDED.lines).join('\n'), FOLDED.characters)];
   return (
     <blockquote className="words">
-      <SafeText text={whole ? all : start} multiline />
+      <SafeText text={whole ? all : start} multiline prose />
       {start !== all && (
         <Button variant="quiet" onClick={() => setWhole(!whole)}>
           {whole ? 'Show less' : `Show all ${count(text.length, 'character')}`}

@@ -82,7 +82,7 @@ function SessionEntry({ session }: { session: FoundSession }) {
       >
         <div className="grow">
           <h3 className="truncate">
-            <SafeText text={title ?? name} />
+            <SafeText text={title ?? name} prose />
           </h3>
           <SessionFacts session={session} />
           {match && (

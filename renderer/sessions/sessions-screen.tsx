@@ -5,6 +5,7 @@ import type { AgentView } from '../../shared/console/sessions';
 import { useAddress } from '../console/navigation';
 import { setConnectingAgent } from '../console/store';
 import { useQuery } from '../console/use-query';
+import { DemoHint } from '../demo/demo-hint';
 import { StartDemo } from '../demo/demo-notice';
 import { PagesSection } from '../pages/pages-section';
 import { SessionPage } from '../session-page/session-page';
@@ -28,6 +29,7 @@ function AllSessions({ status }: { status: Status }) {
   );
   return (
     <Screen title="Sessions" actions={demo}>
+      <DemoHint />
       <SessionList />
       <Failure of={agents} />
       {agents.data && (

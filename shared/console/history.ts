@@ -8,6 +8,8 @@ export interface FileDiff extends FileChange {
   /** Counts of lines. */
   added: number;
   removed: number;
+  /** For a file with changed lines: it stays the same for as long as its diff does. */
+  version?: string;
   /** It lies in a dependency or build folder. */
   generated?: true;
   /**

@@ -28,7 +28,7 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
 
   test('tells what was asked and done, live and once ended, and rolls back a turn and a file', async () => {
     const { page, agent, person, approved, plane, turns, session, workspace } = await start();
-    turns.begin(session, `修好购物车 <b>now</b>, with ${SECRET}`);
+    turns.begin(session, `修好购物车 ⚠️ <b>now</b>, with ${SECRET}`);
     for (const offset of [1, 2, 3]) await agent.call('read_file', { path: 'cart.ts', offset });
     await approved('patch_file', EDIT);
     await approved('write_file', { path: 'notes.md', content: '# Notes\n' });
@@ -42,7 +42,7 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
     await page.getByText(hash).waitFor();
     await click(page, 'Activity');
     const activity = page.getByRole('group', { name: 'Activity' });
-    await activity.getByText('修好购物车 <b>now</b>, with [reins-masked:API_TOKEN]').waitFor();
+    await activity.getByText('修好购物车 ⚠️ <b>now</b>, with [reins-masked:API_TOKEN]').waitFor();
     await activity.getByRole('button', { name: /^3 reads/ }).waitFor();
     await page.getByText('Turn finished').waitFor();
 
@@ -99,14 +99,22 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
     await click(page, 'Latest');
     await page.getByRole('button', { name: /300 files/ }).waitFor();
     expect(await page.locator('.timeline > li').count()).toBeLessThan(60);
+    await approved('patch_file', EDIT);
+    const newest = page.getByRole('button', { name: /edit cart\.ts/ });
+    await expect
+      .poll(async () => (await newest.boundingBox()).y)
+      .toBeLessThan(page.viewportSize().height - 40);
 
-    await click(page, 'Changes (300)');
+    await click(page, 'Changes (301)');
     await page.locator('.diff').first().waitFor();
     await page.getByRole('button', { name: 'f290.txt' }).click();
     await page.getByRole('group', { name: 'f290.txt' }).locator('.diff').waitFor();
     expect(await page.locator('.diff').count()).toBeLessThan(10);
     await page.getByLabel('Filter files').fill('f399');
-    await page.getByRole('group', { name: 'f399.txt' }).locator('.diff').waitFor();
+    const lines = page.getByRole('group', { name: 'f399.txt' }).locator('.diff');
+    await lines.waitFor();
+    await approved('patch_file', { path: 'f399.txt', old_text: '400', new_text: 'four hundred' });
+    await lines.getByText('four hundred').waitFor();
   });
 
   test('each agent’s message stays until it is dismissed, across a reload and a screen that fails', async () => {

@@ -3,6 +3,7 @@ import type { FileDiff } from '../../../../shared/console/history';
 import { formatBytes, LIMITS, MiB } from '../../../../shared/limits';
 import type { Block } from '../../../../shared/preview';
 import type { FileChange, RefChange } from '../../../../shared/trace';
+import { sha256 } from '../../../base/digest';
 import { editsBetween, hunksBetween, linesOf } from '../../../base/line-diff';
 import { readableText, textOf } from '../../../base/text';
 import { changeOf } from '../../../core/approvals/diff';
@@ -83,7 +84,10 @@ export class Describer {
       const { path, change } = shown;
       const blocks = room > 0 ? this.blocks(shown, context) : undefined;
       if (blocks) room -= JSON.stringify(blocks).length;
-      return { path, change, ...this.counts(shown), generated: isGeneratedPath(path) || undefined, blocks };
+      const counts = this.counts(shown);
+      const hasLines = counts.added + counts.removed > 0 && !shown.secret;
+      const version = hasLines ? sha256(JSON.stringify([shown.before, shown.after])).slice(0, 12) : undefined;
+      return { path, change, ...counts, version, generated: isGeneratedPath(path) || undefined, blocks };
     });
   }
 
