@@ -131,6 +131,8 @@ export interface Trace {
   decision?: Decision;
   effects?: Effects;
   steps: Step[];
+  /** A person has erased all that it said of the action itself. */
+  erased?: { at: string; reviewer: string };
 }
 
 /** When a person decided. Where the decision does not say, the step that tells of it does. */

@@ -13,13 +13,14 @@ import { type Remote, Thread } from '../base/threads';
 import { terminalPerson } from '../core/sessions/preferences';
 import { exportEvent } from '../features/audit/export-event';
 import { recordFromOutside } from '../features/audit/outside';
-import { undoersIn } from '../features/history/offline';
+import { erase } from '../features/erasure/erase';
+import { forgetIn, undoersIn } from '../features/history/offline';
 import { followLinks } from '../platform/paths';
 import { dataFolder } from '../platform/user-folders';
 import type { AuditWork } from '../storage/audit-worker';
 import { readAnchor } from '../storage/chain/anchor';
 import { Signer } from '../storage/chain/signer';
-import { type Db, readStore } from '../storage/database';
+import { type Db, openStore, readStore } from '../storage/database';
 import { verifyBundle } from '../storage/export/bundle';
 import { describeBreak } from '../storage/export/formats';
 import { findKeychain } from '../storage/keychain';
@@ -107,6 +108,25 @@ export async function exportTo(
     () => `Wrote ${records} records, of which ${traces} are traces, to ${request.file}.`,
   );
   if (fault) console.error(describeBreak(fault));
+}
+
+export async function eraseTrace(id: string, options: GlobalOptions): Promise<void> {
+  const folder = folderOf(options);
+  readStore(folder).close();
+  const db = openStore(folder);
+  try {
+    const keys = await keysOf(db, folder);
+    const traces = await inThread(folder, (work) =>
+      erase(id, terminalPerson(new State(db)), systemClock.now(), {
+        ...{ db, keys, work },
+        record: (event, write) => recordFromOutside(folder, event, process.env, systemClock, write),
+        forgetChanges: (ids) => forgetIn(folder, ids),
+      }),
+    );
+    print(options, { traces }, () => `Erased the content of ${traces.join(', ')}.`);
+  } finally {
+    db.close();
+  }
 }
 
 export async function verify(

@@ -33,6 +33,10 @@ export function addAudit(program: Command): void {
     .option('--no-content', 'leave out diffs, output, and the text that was written or sent')
     .action(async (_, self: Command) => (await actions()).exportTo(self.optsWithGlobals()));
 
+  command('erase', "erase a trace's command, paths, diffs and output for good, which is recorded")
+    .argument('<id>', 'its id or trace_id')
+    .action(async (id: string, _, self: Command) => (await actions()).eraseTrace(id, self.optsWithGlobals()));
+
   command('verify', "check this data folder's chain, or a bundle")
     .argument('[bundle]', 'a bundle, which needs no data folder')
     .option('--key <fingerprint>', 'fail unless this is the signer')

@@ -7,6 +7,7 @@ import { startConnect } from './connect/feature';
 import { startDatabase } from './database/feature';
 import { startDelegates } from './delegates/feature';
 import { startDemo } from './demo/feature';
+import { startErasure } from './erasure/feature';
 import { startFiles } from './files/feature';
 import { startHistory } from './history/feature';
 import { startHttp } from './http/feature';
@@ -43,6 +44,7 @@ export function addFeatures(features: Features, services: Services, { approvals,
   const rules = features.add(startRules(services));
   const demo = features.add(startDemo(services, pages, rules));
   features.add(startFiles(services, history));
+  features.add(startErasure(services, history));
   features.add(startHttp(services));
   features.add(startDatabase(services));
   features.add(startScripts(services));

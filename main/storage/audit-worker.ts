@@ -2,6 +2,7 @@ import { workerData } from 'node:worker_threads';
 import type { TraceFilter } from '../../shared/trace-filter';
 import { serveParent } from '../base/threads';
 import { prunedMarker } from './chain/anchor';
+import { findDoomed } from './chain/erasure';
 import { deleteThrough, findCut } from './chain/pruning';
 import { lastSeq } from './chain/records';
 import { type Trust, verifyStore } from './chain/verify-store';
@@ -39,6 +40,8 @@ const functions = {
   export: (request: ExportRequest) => new Export(trail(), request, progressReporter()).write(),
   unpack: (file: string) => unpackBundle(file, folder),
   findCut: (trust: Trust, keep: Parameters<typeof findCut>[2]) => findCut(trail().store, trust, keep),
+  findDoomed: (id: string) => findDoomed(trail().store, id),
+  forget: (seqs: number[]) => trail().forget(seqs),
   deleteThrough: (seq: number) => deleteThrough(folder, seq),
   verify(trust: Trust) {
     const reached = progressReporter();

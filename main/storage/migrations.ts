@@ -62,4 +62,12 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (session_id, number)
   ) STRICT;
   `,
+  `
+  -- A record may give way to the stand-in that says it was erased, once.
+  DROP TRIGGER events_are_never_changed;
+  CREATE TRIGGER events_are_never_changed BEFORE UPDATE ON events
+    WHEN NOT (NEW.seq = OLD.seq AND NEW.link = OLD.link AND NEW.content IS NULL
+      AND NEW.record LIKE '%,"stands_for":"%' AND OLD.record NOT LIKE '%,"stands_for":"%')
+    BEGIN SELECT RAISE(ABORT, 'audit events are append-only'); END;
+  `,
 ];

@@ -7,15 +7,18 @@ export function useSessionActions(id: string): { data?: SessionAction[]; error?:
   const [latest, setLatest] = useState<{ data?: SessionAction[]; error?: string }>({});
   useEffect(() => {
     let ended: SessionAction[] = [];
+    let erasure: number | undefined;
     let stop = () => {};
     const input = { id, after: 0 };
     const follow = () => {
       stop = watch('sessionActions', input, true, (reply) => {
         if (!reply.ok) return setLatest(({ data }) => ({ data, error: reply.message }));
         const { through, more, open } = reply.value;
-        ended = [...ended, ...reply.value.ended];
-        input.after = through;
-        if (!more) return setLatest({ data: [...ended, ...open] });
+        const isStale = reply.value.erasure !== (erasure ?? reply.value.erasure);
+        erasure = reply.value.erasure;
+        ended = isStale ? [] : [...ended, ...reply.value.ended];
+        input.after = isStale ? 0 : through;
+        if (!more && !isStale) return setLatest({ data: [...ended, ...open] });
         stop();
         follow();
       });

@@ -14,6 +14,7 @@ import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { VerdictBadge } from '../ui/verdict-badge';
+import { EraseButton, ErasedNotice } from './erasure';
 import { ObservedEffects } from './observed-effects';
 import { Relatives } from './relatives';
 import { StatusBadge } from './status-badge';
@@ -44,6 +45,7 @@ export function TraceDetail({ id }: { id: string }) {
           {trace && (
             <>
               <Outcome trace={trace} />
+              <ErasedNotice trace={trace} />
               <Authority trace={trace} />
               {trace.effects && (
                 <ObservedEffects trace={trace} effects={trace.effects} diffs={content?.changes} />
@@ -52,8 +54,9 @@ export function TraceDetail({ id }: { id: string }) {
               <Content title="Output" blocks={content?.output} />
               <Relatives title="Parent trace" traces={parent ? [parent] : []} />
               <Relatives title="Child traces" traces={children} />
-              <Steps steps={trace.steps} />
+              {!trace.erased && <Steps steps={trace.steps} />}
               <Identity trace={trace} />
+              <EraseButton trace={trace} />
             </>
           )}
         </div>

@@ -46,6 +46,8 @@ export interface SessionActions {
   through: number;
   /** Further ones have ended already. */
   more: boolean;
+  /** It changes when a trace is erased, and those that were given before must then be fetched again. */
+  erasure: number;
 }
 
 export interface Tally {

@@ -120,6 +120,9 @@ export const traceMethods = {
     .refreshedBy('traces')
     .openTo('auditor'),
 
+  /** Erases what a trace, and those that it started, say of their actions. It is recorded, and the chain still verifies. */
+  eraseTrace: takes({ id }).gives(),
+
   chainState: takes({}).gives<ChainState>().refreshedBy('audit').openTo('auditor'),
   /** Returns once it has ended. */
   verifyChain: takes({}).gives().openTo('auditor'),

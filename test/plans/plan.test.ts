@@ -14,16 +14,17 @@ describe('plan mode', () => {
     expect(listed).toEqual(
       expect.arrayContaining(['read_file', 'read_plan', 'write_plan', 'exit_plan_mode']),
     );
-    expect(
-      listed.filter((name) => /write_file|patch|shell$|http|worktree_open|memory_save/.test(name)),
-    ).toEqual([]);
+    expect(listed.filter((name) => /write_file|patch|http|worktree_open|memory_save/.test(name))).toEqual([]);
     for (const [tool, args] of [
       ['write_file', { path: 'a', content: '' }],
-      ['run_shell', { command: 'ls' }],
+      ['run_shell', { command: 'ls && touch a' }],
+      ['run_shell', { command: 'ls', background: true }],
+      ['run_shell', { command: 'ls', unconfined: true }],
       ['worktree_open', { names: ['a'] }],
     ]) {
       expect((await agent.call(tool, args)).status, tool).toBe('denied');
     }
+    expect((await agent.call('run_shell', { command: 'ls' })).stdout).toBe('README.md\n');
     await tokenFor('gemini');
     expect(
       await runHook(

@@ -1,9 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
 
-/** Every byte of every file in a folder, for checking that something is nowhere in it. */
+/**
+ * Every byte of every file in a folder, for checking that something is nowhere in it. Another process reads them,
+ * since closing a database's file in this one would drop SQLite's locks on it.
+ */
 export const everythingIn = (folder: string) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'))
-    .join();
+  execFileSync('find', [folder, '-type', 'f', '-exec', 'cat', '{}', '+'], {
+    encoding: 'latin1',
+    maxBuffer: Infinity,
+  });

@@ -44,6 +44,17 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     return file;
   }
 
+  test("G7 erases a trace's content once that is confirmed", async () => {
+    const { page } = await withTraces('密码-hunter2.txt');
+    await rows(page).first().click();
+    await button(page, 'Erase content').click();
+    await expectAccessible(page);
+    await page.getByRole('dialog').getByRole('button', { name: 'Erase content' }).click();
+    await page.getByText('erased this trace’s content').waitFor();
+    await expectRows(page, /has been erased/);
+    expect(await page.locator('main').textContent()).not.toContain('hunter2');
+  });
+
   test('filters and a Chinese search find an action, and who allowed it', async () => {
     const { page, agent } = await withTraces('notes.txt');
     const written = agent.call('write_file', { path: '季度报告.md', content: '收入增长\n' });

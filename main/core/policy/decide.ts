@@ -71,7 +71,7 @@ function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict
   if (!part.implied && !withinLimits(part, policy)) {
     const reason = readOnly
       ? 'This agent is read-only.'
-      : 'Mode plan allows only reading and the plan. Call exit_plan_mode when it is ready.';
+      : `Mode plan allows only reading, read-only commands and the plan.${part.note ? ` ${part.note}` : ''} Call exit_plan_mode when it is ready.`;
     return { effect: 'deny', by: 'mode', reason };
   }
 

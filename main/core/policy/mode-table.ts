@@ -20,10 +20,11 @@ export const KIND_NAMES: Record<Part['kind'], string> = {
   other: 'actions of this kind',
 };
 
-/** Planning and read-only agents may read, but not through a shell. No rule or grant widens that. */
+/** Planning and read-only agents may only read, and the latter not through a shell. No rule or grant widens that. */
 export function withinLimits(
   { kind, action }: Pick<Part, 'kind' | 'action'>,
   { mode, readOnly }: { mode: Mode; readOnly?: boolean },
 ): boolean {
-  return (mode !== 'plan' && !readOnly) || (kind === 'read' && action !== 'tool/exec/shell');
+  if (readOnly) return kind === 'read' && action !== 'tool/exec/shell';
+  return mode !== 'plan' || kind === 'read';
 }

@@ -13,6 +13,8 @@ export interface Holdings {
   secrets: Secret[];
   /** All of it was understood, and nothing in it guards anything. */
   harmless: boolean;
+  /** Each name in it is that of a setting. */
+  onlySettings: boolean;
 }
 
 /** A name of `''` stands for text that is not an assignment. */
@@ -21,6 +23,8 @@ type Entry = [name: string, value: string];
 export const PRIVATE_KEY = 'private-key';
 
 const ASSIGNMENT = /^(?:export |set |- )?["']?([\w./@:-]{1,200}?)["']? {0,40}(?:=|:(?= |$))\s*/;
+const SETTING =
+  /^(VITE|REACT_APP|VUE_APP|FEATURE|ENABLE|LOG|SKIP)_|(^|_)(ENV|PORT|URL|DEBUG|TZ|LANG|LOCALE|TITLE|LEVEL|CI)$/i;
 const COMMENT = /^(#+|;|\/\/ ) */;
 const STRUCTURE = /^(\[.*\]|[[\]{},]*|---)$/;
 const PUBLIC_BLOCK =
@@ -48,6 +52,7 @@ export function holdingsOf(path: string, content: string): Holdings {
   return {
     secrets: [...named, ...formats],
     harmless: formats.length === 0 && !named.some(guards) && entries.every(([name]) => name !== ''),
+    onlySettings: entries.every(([name]) => SETTING.test(name) || kindOfName(name) === 'harmless'),
   };
 }
 

@@ -26,6 +26,8 @@ interface Watch {
 
 /** Names that harmless files have as often as secret ones, so that what they hold decides alone. */
 const OFTEN_HARMLESS = /(^|\/)(auth\.(json|ya?ml|toml)|\.env\.(test|testing|ci|defaults))$|\.pem$/i;
+/** Whatever these hold may be a secret, under any name and however it looks. */
+const MADE_FOR_SECRETS = /(^|\/)\.env(\.prod\w*|.*\.local)?$|secret|credential|\.key$/i;
 /** Files whose name says nothing, and that are not source code: they are looked into if they are small. */
 const MAY_HOLD_A_KEY =
   /\/\.?[^./]+$|\.(txt|json|ya?ml|toml|ini|cfg|conf|config|properties|xml|p8|pk8|asc|priv|private|crt|ovpn|tfvars|bak|backup|old|orig|secret|token)$/i;
@@ -152,11 +154,12 @@ export class SecretFiles {
 
   private judgeNamed(name: string, text: string | undefined, isWhole: boolean): Verdict {
     if (text === undefined) return 'secret';
-    const { secrets, harmless } = holdingsOf(name, text);
+    const { secrets, harmless, onlySettings } = holdingsOf(name, text);
     const plain = harmless && isWhole && (OFTEN_HARMLESS.test(name) || holdsTranslations(name));
     if (plain) return 'plain';
     this.teach(secrets);
-    return harmless && isWhole && secrets.length === 0 ? 'doubtful' : 'secret';
+    const isClear = secrets.length === 0 && (onlySettings || !MADE_FOR_SECRETS.test(name));
+    return harmless && isWhole && isClear ? 'doubtful' : 'secret';
   }
 
   private judgeUnnamed(text = ''): Verdict {

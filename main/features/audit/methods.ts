@@ -17,7 +17,7 @@ export function traceHandlers({
   evidence,
   exports,
   host,
-}: Services): Handlers<typeof traceMethods> {
+}: Services): Handlers<Omit<typeof traceMethods, 'eraseTrace'>> {
   const readerOf = (bundle?: string) => (bundle === undefined ? reader : viewer.readerOf(bundle));
   return {
     traces: ({ bundle, limit, before, filter }) => readerOf(bundle).page(limit, before, filter),

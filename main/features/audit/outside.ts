@@ -6,7 +6,7 @@ import { Redactor } from '../../core/secrets/redactor';
 import { Trail } from '../../core/trail/trail';
 import { EventStore } from '../../storage/chain/event-store';
 import { claimDataFolder } from '../../storage/claim';
-import { openStore } from '../../storage/database';
+import { type Db, openStore } from '../../storage/database';
 import { findKeychain } from '../../storage/keychain';
 import { loadKeys } from '../../storage/keys';
 import { State } from '../../storage/state';
@@ -21,10 +21,11 @@ export async function recordFromOutside(
   event: ControlEvent,
   env: NodeJS.ProcessEnv,
   clock: Clock,
+  write?: (db: Db) => void,
 ): Promise<void> {
   for (let tried = 1; ; tried++) {
     try {
-      return await append(folder, event, env, clock);
+      return await append(folder, event, env, clock, write);
     } catch (error) {
       if (systemCode(error) !== 'OVERLOADED' || tried === PATIENCE.tries) throw error;
       await setTimeout(PATIENCE.everyMs);
@@ -37,6 +38,7 @@ async function append(
   event: ControlEvent,
   env: NodeJS.ProcessEnv,
   clock: Clock,
+  write?: (db: Db) => void,
 ): Promise<void> {
   const claim = claimIfFree(folder);
   const db = openStore(folder);
@@ -48,12 +50,13 @@ async function append(
       // Another command, or a Reins that is starting or stopping, may seal the chain without this record, which would then look inserted.
       return trail.change(event, () => {
         if (!running.get()) throw new ReinsError('OVERLOADED', 'The data folder is busy. Try again.');
+        write?.(db);
       });
     }
     const checkpoints = new Checkpoints(db, trail, await loadKeys(state, folder, findKeychain), clock);
     await checkpoints.open();
     recordCrash(db, trail, running);
-    trail.change(event);
+    trail.change(event, () => write?.(db));
     await checkpoints.close();
   } finally {
     db.close();

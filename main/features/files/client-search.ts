@@ -13,6 +13,7 @@ export const clientSearch =
       root: part.mustName ? absolute : workspaceOf(context).root,
       isGuarded: (file) => scope.isGuarded(context, file),
       isInstalled: () => true,
+      pastFiles: () => Promise.resolve([]),
       trackedFiles: () => Promise.resolve(undefined),
     });
     const unproven = commands[0]?.unproven;

@@ -18,6 +18,8 @@ export interface History extends Feature {
   /** Records what a command or a client's own tool changes, so that it can be undone. */
   observer: Observer;
   brake: Brake;
+  /** Drops what is kept of these traces' changes. */
+  forget(traces: string[]): Promise<void>;
 }
 
 /** G9: what actions changed, and taking it back. */
@@ -48,6 +50,10 @@ export function startHistory(
     editor: new Editor(observer),
     observer,
     brake: new Brake(history),
+    async forget(traces) {
+      if (history.inUse) await history.call('forget', { traces });
+      onChange();
+    },
     actions: takingBack(history, news, onChange),
     methods: historyHandlers(history, needs),
     newsFor: ({ id }) => news.take(id),

@@ -2,10 +2,12 @@ import { resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { type Context, workspaceOf } from '../../core/gate/executor';
+import { hasPower } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
 import { analyze } from '../../core/policy/shell/analyze';
+import type { NamedFile } from '../../core/policy/shell/proof';
 import { credentialsIn } from '../../core/secrets/intent-secrets';
 import { countMasks, type Redactor } from '../../core/secrets/redactor';
 import { statsOf } from '../../platform/file-probes';
@@ -36,16 +38,18 @@ export interface CommandLine {
 
 export interface InspectedCommand {
   /**
-   * `proven`: read-only, so it runs hardened. `unconfined`: outside a sandbox that exists.
-   * `unsandboxed`: there is none.
+   * `proven`: read-only, so it runs hardened. `reader`: likely so, and it runs where it can do nothing else.
+   * `unconfined`: outside a sandbox that exists. `unsandboxed`: there is none.
    */
-  manner: 'proven' | 'confined' | 'unconfined' | 'unsandboxed';
+  manner: 'proven' | 'reader' | 'confined' | 'unconfined' | 'unsandboxed';
   commands: SimpleCommand[];
   parts: Part[];
   /** The parts of the programs that are not proven read-only. */
   unproven: Part[];
   /** The secret files that it names. It cannot run without leave for them. */
   secrets: string[];
+  /** The guarded files that its searches would come across. */
+  swept: string[];
   /** The files that it is known to change, absolute. */
   writes: string[];
   /** Hardened git for the workspace, opened once. */
@@ -54,7 +58,11 @@ export interface InspectedCommand {
 
 type AlwaysAsk = NonNullable<Part['alwaysAsk']>;
 
-const REWIRES = { reason: "It changes an agent client's settings, so it always asks." };
+/** Reins' own commands that would take it out of the path, or cover an agent's tracks. */
+const OWN_COMMANDS = [
+  { word: /^(dis)?connect$/, reason: "It changes an agent client's settings, so it always asks." },
+  { word: /^erase$/, reason: 'It erases from the audit trail, so it always asks.' },
+];
 
 /** Turns a command line into the parts that rules judge: one for each program, and one for each file. */
 export async function inspectCommand(
@@ -72,32 +80,38 @@ export async function inspectCommand(
   let opened: Promise<Git | undefined> | undefined;
   const git = () => (opened ??= Git.open(toolchain, root, env));
   await redactor.files.firstWalk(root);
-  const commandsOf = async (cmd: string) =>
-    (
-      await analyze(cmd, {
-        root,
-        cwd: line.cwd,
-        isGuarded: (absolute) => scope.isGuarded(context, absolute),
-        isInstalled: (program) => toolchain.find(program, root) !== undefined,
-        trackedFiles: () => trackedFiles(git()),
-      })
-    ).commands;
-  const commands = await commandsOf(line.cmd);
+  const analysisOf = (cmd: string) =>
+    analyze(cmd, {
+      root,
+      cwd: line.cwd,
+      isGuarded: (absolute) => scope.isGuarded(context, absolute),
+      isInstalled: (program) => toolchain.find(program, root) !== undefined,
+      trackedFiles: () => trackedFiles(git()),
+      pastFiles: () => pastFiles(git()),
+    });
+  const { commands, likelyReader } = await analysisOf(line.cmd);
 
   const allProven = commands.every(isProven);
   const pushes = commands.some(isPush);
   let manner: InspectedCommand['manner'];
   if (allProven && !line.unconfined && !line.background) manner = 'proven';
   else if (!(await line.canConfine())) manner = 'unsandboxed';
-  else manner = line.unconfined || pushes ? 'unconfined' : 'confined';
+  else if (line.unconfined || pushes) manner = 'unconfined';
+  else
+    manner = likelyReader && !line.background && fitsRules(commands, scope, context) ? 'reader' : 'confined';
+
+  // A sandbox hides a secret file from a search that only comes across it. A reader's hides whatever is guarded.
+  const isHidden = ({ absolute, swept }: NamedFile) =>
+    swept === true &&
+    (manner === 'reader' || (manner === 'confined' && redactor.files.isSecret(absolute, root)));
 
   const secretsOf = ({ files }: SimpleCommand) =>
     files
-      .filter(({ absolute, use }) => scope.asksAsUnmasked(context, absolute, use))
+      .filter((file) => !isHidden(file) && scope.asksAsUnmasked(context, file.absolute, file.use))
       .map(({ absolute }) => absolute);
 
   const discards =
-    manner === 'proven' || context.policy.mode === 'bypassPermissions'
+    onlyReads(manner) || context.policy.mode === 'bypassPermissions'
       ? []
       : await brake.reasons({
           workspace: workspaceOf(context),
@@ -109,17 +123,14 @@ export async function inspectCommand(
 
   const programs = commands.map((command, at): Part => {
     // A proven program is only as harmless as its line: if no other is there to be judged, it is.
-    const reads = manner === 'proven' || (isProven(command) && !allProven);
+    const reads = onlyReads(manner) || (isProven(command) && !allProven);
     const alwaysAsk: AlwaysAsk = [
       ...secretsOf(command).map((absolute) => ({
         reason: `${below(root, absolute) ?? absolute} may hold secrets, so it always asks.`,
         power: 'secrets' as const,
       })),
       ...settingsChangedBy(command, root, scope),
-      ...(command.argv.some((word) => /(^|\/)reins(\.cjs)?$/.test(word)) &&
-      command.argv.some((word) => /^(dis)?connect$/.test(word))
-        ? [REWIRES]
-        : []),
+      ...ownCommandsIn(command),
     ];
     if (discards[at]) alwaysAsk.push({ reason: discards[at] });
     if (manner === 'unconfined' && !reads) {
@@ -140,14 +151,14 @@ export async function inspectCommand(
 
   // G7: any argument may name a file, but a password that names none must not be recorded as a path.
   const credentials = credentialsIn(line.cmd);
-  const isPassword = ({ absolute, use }: SimpleCommand['files'][number]) =>
+  const isPassword = ({ absolute, use }: NamedFile) =>
     use !== 'write' &&
     credentials.some(({ value }) => (below(root, absolute) ?? '').endsWith(value)) &&
     !statsOf(absolute);
   const named = new Map(
     commands
       .flatMap(({ files }) => files)
-      .filter((file) => !isPassword(file))
+      .filter((file) => !isPassword(file) && !(manner === 'reader' && file.swept))
       .map((file) => [JSON.stringify(file), file]),
   );
   const files = [...named.values()].map(({ absolute, use, redirect }): Part => {
@@ -158,7 +169,7 @@ export async function inspectCommand(
   });
 
   // The files that it names have taught the masker by now.
-  await assertMasksHideNoCommand(line.cmd, redactor.maskCommand(line.cmd), commandsOf);
+  await assertMasksHideNoCommand(line.cmd, redactor.maskCommand(line.cmd), analysisOf);
 
   return {
     manner,
@@ -166,13 +177,32 @@ export async function inspectCommand(
     parts: [...programs, ...files],
     unproven: programs.filter(({ kind }) => kind !== 'read'),
     secrets: commands.flatMap(secretsOf),
+    swept: commands.flatMap(({ files }) => files.flatMap(({ absolute, swept }) => (swept ? absolute : []))),
     writes: [...named.values()].flatMap(({ absolute, use }) => (use === 'write' ? absolute : [])),
     git,
   };
 }
 
+export const onlyReads = (manner: InspectedCommand['manner']) => manner === 'proven' || manner === 'reader';
+
+/** A reader's sandbox hides files by their paths. It suits no rule that holds back all reading, or that reveals secrets. */
+function fitsRules(commands: SimpleCommand[], scope: FileScope, context: Context): boolean {
+  const reveals = ({ names }: SimpleCommand) =>
+    hasPower(
+      context.policy,
+      { action: 'tool/exec/shell', kind: 'confined', fields: { cmd: names } },
+      'secrets',
+    );
+  return !commands.some(reveals) && !scope.isGuarded(context, workspaceOf(context).root);
+}
+
 function isProven({ unproven, opaque, files }: SimpleCommand): boolean {
   return unproven === undefined && opaque === undefined && files.every(({ use }) => use !== 'write');
+}
+
+function ownCommandsIn({ argv }: SimpleCommand): AlwaysAsk {
+  if (!argv.some((word) => /(^|\/)reins(\.cjs)?$/.test(word))) return [];
+  return OWN_COMMANDS.flatMap(({ word, reason }) => (argv.some((each) => word.test(each)) ? { reason } : []));
 }
 
 function settingsChangedBy({ files }: SimpleCommand, root: string, scope: FileScope): AlwaysAsk {
@@ -197,4 +227,20 @@ async function trackedFiles(opening: Promise<Git | undefined>): Promise<string[]
   } catch {
     return undefined;
   }
+}
+
+async function pastFiles(opening: Promise<Git | undefined>): Promise<string[]> {
+  const git = await opening;
+  const added = [
+    '--all',
+    '--reflog',
+    '--format=',
+    '--name-only',
+    '--no-renames',
+    '--diff-filter=A',
+    '--relative',
+    '-z',
+  ];
+  const names = await git?.names(['log', '--no-ext-diff', ...added]);
+  return [...new Set(names)].map((name) => resolve(git?.folder ?? '', name));
 }

@@ -16,7 +16,17 @@ export interface Shell extends Feature {
 }
 
 export function startShell(
-  needs: Needs<'env' | 'clock' | 'dataFolder' | 'ownPort' | 'scope' | 'toolchain' | 'redactor' | 'changes'>,
+  needs: Needs<
+    | 'env'
+    | 'clock'
+    | 'dataFolder'
+    | 'ownPort'
+    | 'scope'
+    | 'toolchain'
+    | 'redactor'
+    | 'secretFiles'
+    | 'changes'
+  >,
   { observer, brake }: History,
 ): Shell {
   const sandbox = new Sandbox(needs);
@@ -38,7 +48,8 @@ export function startShell(
       'tool/exec/keep': { reins: held.executor },
       'http/connect': { reins: connect(needs.ownPort) },
     },
-    offers: inWorkspace,
+    // Whether a command only reads is known once it is given, so a planning session has the tool too.
+    offers: (session, fitsMode) => inWorkspace(session, fitsMode || !session.readOnly),
     methods,
     status: async () => ({ sandboxProblem: await sandbox.problem() }),
     open: () => sandbox.open(),

@@ -1,14 +1,16 @@
+import { join } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import { createIntent } from '../../../shared/intent';
 import { type Context, type Run, workspaceOf } from '../../core/gate/executor';
 import { hasPower } from '../../core/policy/decide';
 import { PROVEN_PRELUDE } from '../../core/policy/shell/prelude';
+import type { NamedFile } from '../../core/policy/shell/proof';
 import { gitCredentials, proxySettings, scrubbed } from '../../platform/environment';
 import { below } from '../../platform/paths';
 import type { ProcessSpec } from '../../platform/process-group';
 import type { Confinement } from '../../platform/sandbox/back-end';
 import type { Toolchain } from '../../platform/toolchain';
-import type { InspectedCommand } from './command-parts';
+import { type InspectedCommand, onlyReads } from './command-parts';
 import { runsGit } from './push';
 import type { ConfinementRequest, Sandbox } from './sandbox/sandbox';
 import type { HeldChanges } from './staging/held-changes';
@@ -70,9 +72,18 @@ export async function prepareLaunch(
     release: () => Promise.resolve(),
   });
 
-  if (manner === 'proven') {
-    const hardened = commands.some(runsGit) ? (await git())?.env : undefined;
-    return direct(launchOf(`${PROVEN_PRELUDE}\n${cmd}`, { ...hardened, PATH: toolchain.pathOutside(root) }));
+  if (onlyReads(manner)) {
+    const hardened = { ...(commands.some(runsGit) && (await git())?.env), PATH: toolchain.pathOutside(root) };
+    if (manner === 'proven') return direct(launchOf(`${PROVEN_PRELUDE}\n${cmd}`, hardened));
+    // It cannot see the machine's settings, of which the time zone is one.
+    const zoned = { TZ: env.TZ ?? Intl.DateTimeFormat().resolvedOptions().timeZone, ...hardened };
+    const namesRepository = ({ absolute, swept }: NamedFile) => !swept && below(join(root, '.git'), absolute);
+    const reader = await services.sandbox.confineReader(launchOf(`${PROVEN_PRELUDE}\n${script}`, zoned), {
+      ...{ root, policy: context.policy, swept: inspected.swept, shares: request.shares },
+      programs: commands.flatMap(({ words }) => toolchain.find(words[0] ?? '', root) ?? []),
+      needsRepository: commands.some((command) => runsGit(command) || command.files.some(namesRepository)),
+    });
+    return { ...reader, confined: true };
   }
   if (manner === 'confined') return confine(services, request, launchOf(script));
   return direct(

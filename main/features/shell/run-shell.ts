@@ -8,7 +8,7 @@ import { KeptStreams } from '../../platform/kept-output';
 import type { Brake, Observer, Watch } from '../history/feature';
 import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
-import { inspectCommand, type InspectedCommand } from './command-parts';
+import { inspectCommand, type InspectedCommand, onlyReads } from './command-parts';
 import { type LaunchServices, prepareLaunch } from './launch';
 import { namedScripts } from './named-scripts';
 import { isPush, previewPushes } from './push';
@@ -23,6 +23,7 @@ const DEFAULT_TIMEOUT_S = 120;
 
 const RUNS: Record<InspectedCommand['manner'], string> = {
   proven: 'Read-only, outside the sandbox',
+  reader: 'Read-only, in a sandbox that sees only the workspace and the toolchains',
   confined: 'Confined: it writes only to the workspace, and asks for each host',
   unconfined: 'Unconfined: outside the sandbox, with all of your access',
   unsandboxed: 'Unconfined: this machine has no sandbox',
@@ -84,7 +85,7 @@ export const runShell =
     function run(run: Run): Promise<Outcome> {
       run.step('launched', RUNS[manner]);
       if (background) return start(run);
-      return manner === 'proven'
+      return onlyReads(manner)
         ? runToEnd(run)
         : observer.around(workspace, run, (watch) => runToEnd(run, watch), { named: inspected.writes });
     }
@@ -92,8 +93,8 @@ export const runShell =
     return {
       summary: `run ${cmd}${background ? ' in the background' : ''}`,
       parts: inspected.parts,
-      effect: manner === 'proven' ? 'read' : undefined,
-      exclusive: manner !== 'proven' && !background,
+      effect: onlyReads(manner) ? 'read' : undefined,
+      exclusive: !onlyReads(manner) && !background,
       pool: background ? undefined : 'shell',
       async prepare() {
         if (background) commands.assertRoom(context.session);

@@ -23,6 +23,8 @@ export interface Bounds {
   writable: string[];
   /** Paths that it can read even if they are in the machine's temporary folder, which is otherwise replaced. */
   visible: string[];
+  /** It reads nothing but what is `visible`, the system's programs, and those on its PATH or in these folders. */
+  only?: { programFolders: string[] };
   reserved: Reservation[];
   restrictions: Restriction[];
   /** It runs in the background, so later commands join its network. */
@@ -54,6 +56,8 @@ export type Restriction = { path: string } & (
   | { as: 'read-only' }
   /** The folders above a file that is `movable` may be renamed. A folder's `except` paths can still be read. */
   | { as: 'hidden'; movable?: boolean; except?: string[] }
+  /** A file reads as empty, so that a search goes on past it. Only for a command that cannot commit it. */
+  | { as: 'blank' }
   /** The command reads a changed copy of a small text file. */
   | { as: 'rewritten'; change: (text: string) => string }
   /** The command finds another folder there, and can write to it. */

@@ -10,7 +10,7 @@ export interface SignedHead extends Head {
 }
 
 /** What a signature is for is part of what is signed, so one kind can never pass for another. */
-export function statementOf(purpose: 'checkpoint' | 'pruned', { seq, link }: Head): string {
+export function statementOf(purpose: 'checkpoint' | 'pruned' | 'erased', { seq, link }: Head): string {
   return `reins-${purpose}:${seq}:${link}`;
 }
 

@@ -3,9 +3,10 @@ import { ReinsError } from '../../../shared/errors';
 import { sha256 } from '../../base/digest';
 import type { Db } from '../database';
 import { type Anchor, ANCHOR_MISSING, faultAgainst, prunedMarker, rebuilt } from './anchor';
-import { contentDigestOf, type EventRow, GENESIS, type Head, nextLink } from './chain';
+import { contentDigestOf, type EventRow, GENESIS, type Head, linkOfDigest, nextLink } from './chain';
 import { parseRecord, rowsAfter } from './records';
 import { fingerprintOf, type SignedHead, statementOf, verifierOf } from './signer';
+import { sealOf } from './stand-in';
 
 /** How far ahead to look for a record that has been moved. */
 const LOOKAHEAD = 1000;
@@ -46,7 +47,10 @@ export function verifyStore(
 
   for (const row of rowsAfter(db, head.seq)) {
     if (row.seq !== head.seq + 1) return report(faultAt(head.seq + 1, 'removed'));
-    if (row.link !== nextLink(head.link, row.seq, row.record)) return report(diagnose(db, head, row));
+    const seal = sealOf(row.seq, row.record);
+    if (seal && !isSigned(seal.statement, seal.signature)) return report(faultAt(row.seq, 'edited'));
+    if (row.link !== linkOfDigest(head.link, row.seq, seal?.digest ?? sha256(row.record)))
+      return report(diagnose(db, head, row));
     if (contentDigestOf(row.record) !== (row.content === null ? undefined : sha256(row.content)))
       return report(faultAt(row.seq, 'edited'));
     if (row.record.startsWith('{"type":"audit.checkpoint"')) {

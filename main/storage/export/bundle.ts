@@ -10,6 +10,7 @@ import { contentDigestOf, type EventRow, GENESIS, type Head, linkOfDigest } from
 import { withoutContent } from '../chain/intent-content';
 import { recordIn } from '../chain/records';
 import { fingerprintOf, type Signer, verifierOf } from '../chain/signer';
+import { sealOf } from '../chain/stand-in';
 import { faultAt } from '../chain/verify-store';
 
 // docs/bundle-format.md specifies this format, and test/independent-verifier.js is written from that page.
@@ -73,8 +74,9 @@ export class BundleWriter {
     private readonly write: (text: string) => void,
     private readonly about: BundleAbout,
     private readonly abridges: boolean,
+    hasErasures = false,
   ) {
-    this.line(headerOf(abridges ? 2 : 1));
+    this.line(headerOf(abridges || hasErasures ? 2 : 1));
   }
 
   add({ seq, link, record, content }: EventRow, previous: string): void {
@@ -85,7 +87,7 @@ export class BundleWriter {
       previous,
       link,
       record: shortened ?? record,
-      record_digest: shortened && sha256(record),
+      record_digest: shortened ? sha256(record) : sealOf(seq, record)?.digest,
       content: (this.about.content && content) || undefined,
     };
     this.line(`${JSON.stringify(line)}\n`);

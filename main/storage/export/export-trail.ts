@@ -101,6 +101,7 @@ export class Export {
         machine: machineName(),
       },
       !content && this.hasContentInRecords(),
+      trail.lastErasure() > 0,
     );
 
     const wanted = complete ? undefined : this.selected();

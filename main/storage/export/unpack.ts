@@ -33,6 +33,7 @@ const trace = z.object({
     message: text.optional(),
   },
   status: z.enum(TRACE_STATUSES),
+  erased: z.object({ at: time, reviewer: text }).optional(),
   verdict: z.object({ effect: z.enum(VERDICTS), by: text, reason: text }).optional(),
   decision: person.extend({ outcome: z.enum(['approved', 'denied']), at: time.optional() }).optional(),
   effects: z

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import type { AuditRecord } from '../../../shared/audit';
 import { HOUR } from '../../../shared/limits';
+import type { Trace } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow, Head } from '../chain/chain';
+import { emptyLog } from '../chain/erasure';
 import { lastSeq, parseRecord, rowsAfter } from '../chain/records';
 import { type Db, openPrivate } from '../database';
 import { measuresOf } from './tally';
@@ -56,6 +58,19 @@ export class Indexer {
     let more = true;
     while (more && this.cursor().seq < target) more = this.db.transaction(() => this.addSome()).immediate();
     this.dropPruned();
+  }
+
+  /** A text index only marks what is deleted, so it is merged and its file is written anew. */
+  async forget(erased: { seq: number; trace: Trace }[]): Promise<void> {
+    this.catchUp();
+    const facetAt = this.db.prepare<[number], number>('SELECT facet FROM traces WHERE seq = ?').pluck();
+    const replace = this.db.prepare('REPLACE INTO words (rowid, text) VALUES (?, ?)');
+    for (const { seq, trace } of erased) {
+      const facet = facetAt.get(seq);
+      if (facet !== undefined) replace.run(BigInt(seq), textOf(trace) + facetTerm(facet));
+    }
+    this.db.exec("INSERT INTO words (words) VALUES ('optimize'); VACUUM");
+    await emptyLog(this.db);
   }
 
   private cursor(): Head {

@@ -20,6 +20,7 @@ export function actionsOf(
     ended: trail.listed(seqs).map(({ trace }) => actionOf(trace)),
     open: open.map(({ trace }) => actionOf(trace)),
     through: seqs.at(-1) ?? after,
+    erasure: trail.lastErasure(),
     more: seqs.length === ACTIONS_AT_ONCE,
   };
 }

@@ -172,6 +172,20 @@ export class TrailSearch {
     );
   }
 
+  /** The number of the latest record that tells of an erasure, or 0. */
+  lastErasure(): number {
+    this.indexer.catchUp();
+    const latest = this.index.prepare<[], number | null>(
+      "SELECT max(seq) FROM events WHERE type = 'audit.erased'",
+    );
+    return latest.pluck().get() ?? 0;
+  }
+
+  /** Takes the words of these erased records out of the index, and out of its file. */
+  forget(seqs: number[]): Promise<void> {
+    return this.indexer.forget(this.listed(seqs));
+  }
+
   close(): void {
     this.index.close();
     this.store.close();

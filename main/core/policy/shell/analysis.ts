@@ -10,6 +10,8 @@ export interface Surroundings {
   isInstalled(program: string): boolean;
   /** The files that git tracks or has staged, absolute. Undefined if the root is not in a repository. */
   trackedFiles(): Promise<string[] | undefined>;
+  /** The files that any commit has ever held, absolute. */
+  pastFiles(): Promise<string[]>;
 }
 
 /** One program that a command line runs, at any depth. */
@@ -26,15 +28,29 @@ export interface SimpleCommand {
   aliases: string[];
   /** Why it is not proven read-only inside the workspace. Absent if it is. */
   unproven?: string;
+  /** It is unproven only for what cannot be known before it runs, such as the files that it will meet. */
+  likely?: boolean;
+  /** The program that gives it names as it runs: `xargs` or `find`. */
+  fedBy?: string;
+  /** It prints files as earlier commits held them. */
+  printsHistory?: boolean;
   /** Why nobody can tell what it runs. */
   opaque?: string;
   /** A pattern for commands like it, such as `npm test *`. It never holds a body or a secret. */
   suggestion?: string;
   /** The files that it names or is redirected to or from, absolute, with links resolved. */
-  files: { absolute: string; use: 'name' | 'read' | 'write'; redirect?: true }[];
+  files: {
+    absolute: string;
+    use: 'name' | 'read' | 'write';
+    redirect?: true;
+    /** It is not named, but lies in a folder that is searched. */
+    swept?: true;
+  }[];
 }
 
 /** There is always at least one command. A line that cannot be parsed is one opaque command. */
 export interface Analysis {
   commands: SimpleCommand[];
+  /** It is fit to run unasked where it can change nothing, and see nothing that is held back. */
+  likelyReader?: boolean;
 }

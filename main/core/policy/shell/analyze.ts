@@ -1,5 +1,7 @@
 import type { Analysis, Surroundings } from './analysis';
+import { doubtAlteredHistory } from './git-history';
 import { realPath } from './globs';
+import { isLikelyReader } from './likely-readers';
 import { nonProgram, Unreadable, Walk } from './walk';
 
 const LONGEST_COMMAND = 32_000;
@@ -12,12 +14,15 @@ export async function analyze(cmd: string, surroundings: Surroundings): Promise<
     root,
     isGuarded: (absolute) => surroundings.isGuarded(absolute),
     isInstalled: (program) => surroundings.isInstalled(program),
+    pastFiles: () => surroundings.pastFiles(),
     trackedFiles: () => (tracked ??= surroundings.trackedFiles().catch(() => undefined)),
   });
   try {
     if (cmd.length > LONGEST_COMMAND) throw new Unreadable(`It is over ${LONGEST_COMMAND} characters long.`);
     await walk.text(cmd, [realPath(root, cwd)]);
-    return { commands: walk.found.length > 0 ? walk.found : [nonProgram(':')] };
+    const commands = walk.found.length > 0 ? walk.found : [nonProgram(':')];
+    await doubtAlteredHistory(commands, surroundings);
+    return { commands, likelyReader: await isLikelyReader(commands, surroundings) };
   } catch (error) {
     // The parser recurses, so nesting can exhaust the stack before any limit here is met.
     if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;

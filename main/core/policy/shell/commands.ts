@@ -3,6 +3,7 @@ import type { Redirection } from 'unbash';
 import { below } from '../../../platform/paths';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { expand, Folders, realPath } from './globs';
+import { holdsListedName } from './likely-readers';
 import { afterGitGlobals, isHarmless, lineOf, spellings, splitAssignments, suggestionFor } from './naming';
 import { guessFiles } from './operands';
 import { Proof } from './proof';
@@ -27,6 +28,7 @@ export interface Invocation {
 }
 
 export const MOST_DEPTH = 16;
+const FEEDS_NAMES = /^(xargs|find)$/;
 
 export function invocationOf(assignments: Token[], words: Token[], input?: Token): Invocation {
   const written = [...assignments, ...words];
@@ -62,11 +64,14 @@ export function destinations([, ...args]: Token[], places: WorkingFolders): Work
 
 /** Describes the commands of one command line. */
 export class Commands {
+  /** Those of the loops around the command that go over plain names. */
+  readonly loopVariables = new Set<string>();
   private readonly folders = new Folders();
 
   constructor(private readonly surroundings: Surroundings) {}
 
-  async describe(call: Invocation, places: WorkingFolders, doubt?: string): Promise<SimpleCommand> {
+  /** `runBy` is the program that starts it, if that is not the shell. */
+  async describe(call: Invocation, places: WorkingFolders, runBy?: string): Promise<SimpleCommand> {
     const { layers, assignments, words } = call;
     const risky = assignments.filter((assignment) => !isHarmless(assignment));
     const names = namesOf(call);
@@ -89,12 +94,22 @@ export class Commands {
         .map((word) => ({ word, args: expand(word, proof.cwd, root, this.folders) }));
       const args = expanded.flatMap((each) => each.args);
       const name = words[0]?.text ?? '';
-      const reason = opaque ?? doubt ?? this.doubtAbout(call, risky);
+      if (opaque) proof.doubt(opaque);
+      if (runBy !== undefined && FEEDS_NAMES.test(runBy) && !/^(git|cd|find)$/.test(name)) {
+        command.fedBy = runBy;
+        proof.hesitate(`It is run through ${runBy}.`);
+      } else if (runBy !== undefined) proof.doubt(`It is run through ${runBy}.`);
+      const reason = this.doubtAbout(call, risky);
       if (reason) proof.doubt(reason);
       if (below(root, proof.cwd) === undefined) proof.doubt('It runs outside the workspace.');
       await proveReadOnly(name, args, proof);
-      const vague = args.find(({ exact }) => !exact);
-      if (vague) proof.doubt(`${vague.text.slice(0, 80)} is only known when the command runs.`);
+      for (const { word, args: guesses } of expanded) {
+        const vague = guesses.find(({ exact }) => !exact);
+        if (!vague) continue;
+        const why = `${vague.text.slice(0, 80)} is only known when the command runs.`;
+        if (holdsListedName(word, name, this.loopVariables)) proof.hesitate(why);
+        else proof.doubt(why);
+      }
       const own = expanded.flatMap((each) => (handedOn.has(each.word) ? [] : each.args));
       if (!proof.understood) guessFiles(name, own, proof);
       if (words.some(({ literal }) => !literal)) {
@@ -143,7 +158,11 @@ function opacityOf({ words: [name, ...args], nested }: Invocation): string | und
 }
 
 function absorb(command: SimpleCommand, proof: Proof): void {
-  if (proof.unproven) command.unproven ??= proof.unproven;
+  if (proof.unproven) {
+    command.likely = (command.likely ?? true) && proof.likely;
+    command.unproven ??= proof.unproven;
+  }
+  if (proof.printsHistory) command.printsHistory = true;
   const files = [...command.files, ...proof.files];
   command.files = [...new Map(files.map((file) => [JSON.stringify(file), file])).values()];
 }

@@ -48,6 +48,8 @@ export async function checkOperands(
   const confined = !byHash && !options.has('--follow');
   if (confined && printsObjects && onlyObjects) return;
 
+  proof.printsHistory =
+    prints && (/^(log|show|stash show)$/.test(name) || revisions.some((each) => each !== 'HEAD'));
   const listsFiles = prints || summarises || byHash || name === 'status' || name === 'stash show';
   const staysBelow = confined && (scopes.length > 0 || name === 'grep' || name === 'blame');
   if (listsFiles && !staysBelow && !isTop(proof.surroundings.root)) {

@@ -122,6 +122,7 @@ export const DIFF =
 export const SED = flags(
   '-Enrsuz -e= -i? --expression= --in-place? --null-data --quiet --regexp-extended --silent',
 );
+export const XARGS = flags('-0r -ILnPd= --null --no-run-if-empty --max-args= --max-procs=');
 export const AWK = flags('-F=');
 export const JQ = flags(`-acCejMnrRsS --ascii-output --compact-output --exit-status --indent= --join-output
   --monochrome-output --null-input --raw-input --raw-output --slurp --sort-keys --tab`);

@@ -15,6 +15,9 @@ const PER_PROCESS = /(^|\/)(proc\/[./]*(self|thread-self)|dev\/[./]*fd)\//;
 export class Proof {
   readonly files: NamedFile[] = [];
   unproven?: string;
+  /** Each doubt so far is about what cannot be known before it runs. */
+  likely = true;
+  printsHistory = false;
   /** Set once the arguments are understood well enough for `files` to be complete. */
   understood = false;
 
@@ -25,7 +28,21 @@ export class Proof {
   ) {}
 
   doubt(reason: string): void {
+    // A real doubt says more than a hesitation that came before it.
+    if (this.likely) this.unproven = oneLine(reason);
+    this.likely = false;
+  }
+
+  /** A doubt that a read-only sandbox would remove. */
+  hesitate(reason: string): void {
     this.unproven ??= oneLine(reason);
+  }
+
+  /** Records a file that a search comes across, and that is guarded or has another name. */
+  sweep(absolute: string): void {
+    const fault = this.faultOf(absolute, absolute, 'read');
+    if (this.surroundings.isGuarded(absolute)) this.files.push({ absolute, use: 'read', swept: true });
+    if (fault) this.hesitate(`${absolute} ${fault}.`);
   }
 
   /** Whether every flag is in the program's table. */

@@ -2,8 +2,19 @@ import { resolve } from 'node:path';
 import { pathFrom } from '../../../platform/paths';
 import { proveGit } from './git';
 import { statOf, type Argument } from './globs';
+import { asksForVersion } from './likely-readers';
 import { Options, type Flags } from './options';
-import { AWK, BUILTINS, FIND_ALONE, FIND_WITH_VALUE, JQ, PROGRAMS, SED, type Program } from './programs';
+import {
+  AWK,
+  BUILTINS,
+  FIND_ALONE,
+  FIND_WITH_VALUE,
+  JQ,
+  PROGRAMS,
+  SED,
+  XARGS,
+  type Program,
+} from './programs';
 import type { Proof } from './proof';
 import { isPureAwk, isPureJq, isPureSed } from './scripts';
 import { proveDiff, proveGrep, proveRipgrep } from './searches';
@@ -24,6 +35,7 @@ const PROVERS = new Map<string, Prover>(
     printf: provePrintf,
     command: proveLookup,
     echo: () => {},
+    xargs: proveXargs,
     test: proveTest,
     '[': (args, proof) => proveTest(args.slice(0, -1), proof),
     '[[': (args, proof) => (args.length === 3 ? proveTest(args.slice(0, -1), proof) : doubtTest(proof)),
@@ -38,6 +50,13 @@ export async function proveReadOnly(name: string, args: Argument[], proof: Proof
   const bare = name.slice(name.lastIndexOf('/') + 1);
   const program = PROGRAMS.get(bare);
   const prover = PROVERS.get(bare);
+  const texts = args.map(({ text }) => text);
+  // Git tells its version by a proof of its own.
+  if (bare === name && asksForVersion(name, texts) && `${name} ${texts[0]}` !== 'git --version') {
+    proof.understood = true;
+    if (!proof.surroundings.isInstalled(name)) proof.doubt(`${name} is not installed outside the workspace.`);
+    return proof.hesitate(`${name} may run the workspace's own code, even to tell its version.`);
+  }
   if (bare !== name || !(program ?? prover)) proof.doubt(`${name} is not known to be read-only.`);
   else if (!BUILTINS.test(name) && !proof.surroundings.isInstalled(name)) {
     proof.doubt(`${name} is not installed outside the workspace.`);
@@ -105,10 +124,26 @@ function proveFind(args: Argument[], proof: Proof): void {
     const test = proof.text(arg);
     if (FIND_WITH_VALUE.test(test)) proof.text(ahead.pop());
     else if (test === '-newer') proof.file(proof.text(ahead.pop()), 'name');
-    else if (!FIND_ALONE.test(test)) return proof.doubt(`find is not known to be read-only with ${test}.`);
+    else if (test === '-exec') {
+      // The program is judged as a command of its own.
+      const end = ahead.findLastIndex(
+        ({ text }, at) => text === ';' || (text === '+' && ahead[at + 1]?.text === '{}'),
+      );
+      ahead.length = Math.max(end, 0);
+      proof.hesitate('find runs another program.');
+    } else if (!FIND_ALONE.test(test)) return proof.doubt(`find is not known to be read-only with ${test}.`);
   }
   for (const { text } of paths) proof.file(text, 'name');
   proof.understood = true;
+}
+
+/** The program that it runs is judged as a command of its own. */
+function proveXargs(args: Argument[], proof: Proof): void {
+  const end = args.findIndex(
+    ({ text }, at) => !text.startsWith('-') && !/^-[ILnPd]$/.test(args[at - 1]?.text ?? ''),
+  );
+  if (proof.accepts('xargs', new Options(end < 0 ? args : args.slice(0, end), XARGS)))
+    proof.hesitate('xargs runs another program.');
 }
 
 function proveCd(args: Argument[], proof: Proof): void {

@@ -1,15 +1,18 @@
 import { joinAsWritten } from '../../../platform/paths';
-import { couldMatch, matchesRuns, MOST_ENTRIES, statOf, type Argument } from './globs';
+import type { SimpleCommand, Surroundings } from './analysis';
+import { couldMatch, Folders, matchesRuns, MOST_ENTRIES, statOf, type Argument } from './globs';
 import { IgnoreRules, type IgnoreState } from './ignore-rules';
 import { Options } from './options';
 import { DIFF, GREP, RIPGREP, RIPGREP_TYPES } from './programs';
-import type { Proof } from './proof';
+import { Proof } from './proof';
 
 /** How a program reads a folder. Each answer errs towards reading more. */
 interface Reach {
   skips(name: string, isFolder: boolean, state: IgnoreState): boolean;
   followsLinks?: boolean;
   readsIgnoreFiles?: boolean;
+  /** Its flags ask for files that it would otherwise pass over, so leaving a guarded one out would mislead. */
+  deliberate?: boolean;
 }
 
 /** Every guarded file that a search reads is listed for the rules, up to about this many. */
@@ -28,6 +31,7 @@ export function proveGrep(args: Argument[], proof: Proof): void {
   const excludedFolders = options.values('--exclude-dir');
   readTrees(paths.length > 0 ? paths : ['.'], proof, {
     followsLinks: options.has('-R', '--dereference-recursive'),
+    deliberate: includes.length > 0,
     skips(name, isFolder) {
       if (isFolder) return excludedFolders.some((glob) => surelyMatches(glob, name));
       // With both kinds, the outcome depends on their order and on the version of grep.
@@ -62,6 +66,7 @@ export function proveRipgrep(args: Argument[], proof: Proof): void {
 
   readTrees(paths.length > 0 ? paths : ['.'], proof, {
     readsIgnoreFiles: true,
+    deliberate: hidden || !obeys || includes.length > 0,
     skips(name, isFolder, state) {
       // The last glob to match decides, ahead of every other filter.
       for (const glob of inOrder) {
@@ -89,8 +94,25 @@ export function proveDiff(args: Argument[], proof: Proof): void {
   const filtered = folders.length === paths.length;
   readTrees(folders, proof, {
     followsLinks: true,
+    deliberate: true,
     skips: (name) => filtered && excludes.some((glob) => surelyMatches(glob, name)),
   });
+}
+
+/** Whether `find` could list a guarded file, by its folders and the names that it asks for. */
+export function findsGuardedFile(
+  { words, files, folders }: SimpleCommand,
+  surroundings: Surroundings,
+): boolean {
+  const proof = new Proof(surroundings, folders[0] ?? surroundings.root, new Folders());
+  const isPlain = (at: number) =>
+    /^-i?name$/.test(words[at - 1] ?? '') && !/^(!|-not)$/.test(words[at - 2] ?? '');
+  const globs = words.includes('-prune') ? [] : words.filter((_, at) => isPlain(at));
+  const tops = files.flatMap(({ absolute, use }) => (use === 'name' ? absolute : []));
+  readTrees(tops.length > 0 ? tops : ['.'], proof, {
+    skips: (name, isFolder) => !isFolder && globs.length > 0 && !globs.some((glob) => mayMatch(glob, name)),
+  });
+  return proof.files.some(({ absolute }) => surroundings.isGuarded(absolute));
 }
 
 function searchedPaths(options: Options, proof: Proof): string[] {
@@ -111,7 +133,7 @@ function readTrees(paths: string[], proof: Proof, reach: Reach): void {
 function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: IgnoreRules): void {
   const entries = proof.folders.list(folder);
   if (!entries)
-    return proof.doubt(`The search cannot be checked: over ${MOST_ENTRIES} files, or unreadable ones.`);
+    return proof.hesitate(`The search cannot be checked: over ${MOST_ENTRIES} files, or unreadable ones.`);
   const rules = inherited?.enter(folder);
   for (const entry of entries) {
     if (proof.files.length > MOST_FILES) return proof.doubt('The search reads too many files of note.');
@@ -125,7 +147,10 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
     }
     if (reach.skips(entry.name, isFolder, rules?.stateOf(path, isFolder))) continue;
     if (isFolder) readFolder(path, proof, reach, rules);
-    else if (proof.surroundings.isGuarded(path) || statOf(path)?.nlink !== 1) proof.file(path, 'read');
+    else if (proof.surroundings.isGuarded(path)) {
+      if (reach.deliberate) proof.file(path, 'read');
+      else proof.sweep(path);
+    } else if (statOf(path)?.nlink !== 1) proof.sweep(path);
   }
 }
 

@@ -24,6 +24,7 @@ export function surroundingsOf(root: string): Surroundings {
     root,
     isGuarded: isSecretPath,
     isInstalled: () => true,
+    pastFiles: () => Promise.resolve([]),
     trackedFiles: () =>
       Promise.resolve(
         git(root, '-c', 'core.fsmonitor=false', 'ls-files', '-z')

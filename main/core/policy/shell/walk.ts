@@ -1,5 +1,5 @@
 import { forEachChild, parse } from 'unbash';
-import type { AndOr, Command, ParsedScript, Redirection, SyntaxNode, TestCommand } from 'unbash';
+import type { AndOr, Command, For, ParsedScript, Redirection, SyntaxNode, TestCommand } from 'unbash';
 import type { SimpleCommand, Surroundings } from './analysis';
 import {
   Commands,
@@ -9,6 +9,7 @@ import {
   type Invocation,
   type WorkingFolders,
 } from './commands';
+import { loopsOverPlainNames } from './likely-readers';
 import { isHarmless, isOwnVariable, lineOf, splitAssignments } from './naming';
 import { inputOf, unknownRedirect } from './redirects';
 import { sideEffectOf } from './side-effects';
@@ -55,7 +56,7 @@ export class Walk {
   private depth = 0;
   private visited = 0;
 
-  constructor(surroundings: Surroundings) {
+  constructor(private readonly surroundings: Surroundings) {
     this.commands = new Commands(surroundings);
   }
 
@@ -102,6 +103,7 @@ export class Walk {
         await this.deeper(() => this.children(node, places));
         return stay(places);
       case 'For':
+        return this.deeper(() => this.loop(node, places));
       case 'ArithmeticFor':
       case 'Select':
       case 'While':
@@ -138,6 +140,16 @@ export class Walk {
     return stay(places);
   }
 
+  private async loop(node: For, places: WorkingFolders): Promise<Outcome> {
+    const { loopVariables } = this.commands;
+    loopVariables.delete(node.name.text);
+    if (places.every((cwd) => cwd !== undefined && loopsOverPlainNames(node, cwd, this.surroundings)))
+      loopVariables.add(node.name.text);
+    const outcome = await this.repeated(node, places);
+    loopVariables.delete(node.name.text);
+    return outcome;
+  }
+
   private async repeated(node: SyntaxNode, places: WorkingFolders): Promise<Outcome> {
     const start = this.found.length;
     const after = either(await this.children(node, places));
@@ -171,6 +183,7 @@ export class Walk {
   private async command(node: Command, places: WorkingFolders): Promise<Outcome> {
     const assigned = node.prefix.filter((item) => item.type === 'Assignment');
     const assignments = assigned.map(tokenOf);
+    for (const { name } of assigned) this.commands.loopVariables.delete(name);
     let outcome = stay(places);
     const start = this.found.length;
     if (node.name) {
@@ -190,8 +203,8 @@ export class Walk {
     return outcome;
   }
 
-  private async invoke(call: Invocation, places: WorkingFolders, doubt?: string): Promise<Outcome> {
-    const command = await this.commands.describe(call, places, doubt);
+  private async invoke(call: Invocation, places: WorkingFolders, runBy?: string): Promise<Outcome> {
+    const command = await this.commands.describe(call, places, runBy);
     this.add(command);
     const { nested, words } = call;
     const program = words[0]?.text ?? '';
@@ -213,7 +226,7 @@ export class Walk {
   private async wrapped(wrapper: string, inner: Token[], places: WorkingFolders): Promise<void> {
     const [assignments, words] = splitAssignments(inner);
     if (words.length === 0) return;
-    await this.invoke(invocationOf(assignments, words), places, `It is run through ${wrapper}.`);
+    await this.invoke(invocationOf(assignments, words), places, wrapper);
   }
 
   private redirect(

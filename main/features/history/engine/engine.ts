@@ -183,7 +183,14 @@ export class HistoryEngine {
     this.db.pragma('wal_checkpoint(TRUNCATE)');
   }
 
-  forget(_now: number, what: { before: number } | { traces: string[] }): void {
+  forget(now: number, what: { before: number } | { traces: string[] }): void {
+    // The snapshot would otherwise keep what has since been taken out of the workspace.
+    for (const action of 'traces' in what ? what.traces.map((id) => this.reader.journal.find(id)) : []) {
+      if (!action || !existsSync(action.workspace.root)) continue;
+      this.atomically(() =>
+        this.watches.catchUp(this.filesOf(action.workspace, now), isWhole(action), action.paths, now),
+      );
+    }
     this.atomically(() =>
       'before' in what ? forgetBefore(this.db, what.before) : forgetTraces(this.db, what.traces),
     );

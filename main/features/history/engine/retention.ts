@@ -23,7 +23,11 @@ export function forgetBefore(db: Db, time: number): void {
 }
 
 export function forgetTraces(db: Db, traces: string[]): void {
-  drop(db, 'trace IN (SELECT value FROM json_each(?))', JSON.stringify(traces));
+  const among = 'trace IN (SELECT value FROM json_each(?))';
+  drop(db, among, JSON.stringify(traces));
+  db.prepare(
+    `UPDATE actions SET record = json_remove(json_set(record, '$.paths', json('[]')), '$.plan') WHERE state = 'dropped' AND ${among}`,
+  ).run(JSON.stringify(traces));
   sweep(db);
 }
 

@@ -44,11 +44,12 @@ export class Concerns {
 
   constructor(private readonly home: string) {}
 
-  under(root: string, policy: PolicyContext) {
+  /** `effects` are those of the rules that keep a path from it. */
+  under(root: string, policy: PolicyContext, effects = ['deny']) {
     const denials = policy.rules
       .flatMap(({ rules }) => rules)
-      .filter(({ effect, where }) => effect === 'deny' && where.path !== undefined);
-    const concernsOf = concernsFor(root, denials.length > 0 ? policy : undefined);
+      .filter(({ effect, where }) => effects.includes(effect) && where.path !== undefined);
+    const concernsOf = concernsFor(root, denials.length > 0 ? policy : undefined, effects);
     const scan = (folder: string, reach: Reach = {}) => {
       const rules = denials.length > 0 && [policy.agent, denials.map(({ id }) => id)];
       const key = JSON.stringify([root, folder, reach, rules]);
@@ -121,12 +122,19 @@ export class Concerns {
   }
 }
 
-function concernsFor(root: string, policy: PolicyContext | undefined): ConcernsOf {
+/** Of what a scan found to be named like a secret, the folders. Whether a file is one depends on what it holds. */
+export function secretFoldersAmong(findings: Finding[]): string[] {
+  return findings
+    .filter(({ path, concerns }) => concerns.includes('secret') && statsOf(followLinks(path))?.isDirectory())
+    .map(({ path }) => path);
+}
+
+function concernsFor(root: string, policy: PolicyContext | undefined, effects: string[]): ConcernsOf {
   const denies = (action: string, path: string[]) =>
     policy?.rules.some((rules) =>
       rules
         .matching({ action, kind: 'read', fields: { path } }, policy)
-        .some(({ effect, where }) => effect === 'deny' && where.path !== undefined),
+        .some(({ effect, where }) => effects.includes(effect) && where.path !== undefined),
     );
 
   return (path, kind) => {

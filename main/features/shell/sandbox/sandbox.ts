@@ -1,4 +1,5 @@
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { messageOf, ReinsError } from '../../../../shared/errors';
 import type { PolicyContext } from '../../../core/policy/decide';
 import type { Session } from '../../../core/sessions/session';
@@ -14,13 +15,15 @@ import type { Needs } from '../../services';
 import type { Guarding } from '../staging/guarding';
 import { Guards } from '../staging/guards';
 import { type Intention, Stage } from '../staging/stage';
+import { removeTree } from '../staging/tree';
 import { adviceOn } from './advice';
-import { Concerns } from './concerns';
+import { Concerns, secretFoldersAmong } from './concerns';
 import { type AskHost, Egress } from './egress';
 import { SandboxFolders } from './folders';
 import { withMovedSecrets } from './moved-secrets';
 import { neededBy, toolsOf } from './named-paths';
 import { packageStores } from './package-stores';
+import { adviceOnSkipped, type Reading, readingBounds } from './reading';
 import { restrictionsIn } from './restrictions';
 import { SessionPlaces } from './session-places';
 import { surveyOf } from './survey';
@@ -41,6 +44,9 @@ export interface ConfinementRequest {
   askToKeep: Guarding['ask'];
 }
 
+type ReaderRequest = Pick<ConfinementRequest, 'policy' | 'shares'> &
+  Pick<Reading, 'root' | 'programs' | 'needsRepository'> & { swept: string[] };
+
 /** A command that is ready to start in the sandbox. */
 export interface Confined extends Pick<Confinement, 'launch' | 'forwardPorts'> {
   /** What the sandbox refused, as far as this output shows it. */
@@ -58,7 +64,9 @@ export class Sandbox {
   private readonly guards: Guards;
   private readonly places: SessionPlaces;
 
-  constructor(private readonly services: Needs<'env' | 'clock' | 'dataFolder' | 'toolchain' | 'scope'>) {
+  constructor(
+    private readonly services: Needs<'env' | 'clock' | 'dataFolder' | 'toolchain' | 'scope' | 'secretFiles'>,
+  ) {
     const { env, clock, dataFolder, toolchain } = services;
     this.backEnd = chooseBackEnd(toolchain, clock);
     this.home = followLinks(homeFolder(env));
@@ -82,12 +90,37 @@ export class Sandbox {
   }
 
   confine(launch: ProcessSpec, request: ConfinementRequest): Promise<Confined> {
-    return this.setUp(launch, request).catch((error: unknown) => {
-      throw new ReinsError(
-        'SANDBOX_FAILED',
-        `The sandbox could not be set up, so nothing ran: ${messageOf(error)} With unconfined: true, a person can let it run outside.`,
-      );
-    });
+    return this.setUp(launch, request).catch(failToSetUp);
+  }
+
+  /** A likely reader shares nothing with its session, so that it can leave nothing behind. */
+  async confineReader(
+    launch: ProcessSpec,
+    { policy, swept, programs, shares = [], ...request }: ReaderRequest,
+  ) {
+    const { home, folders } = this;
+    const { root } = request;
+    const temporary = await folders.make('tmp');
+    try {
+      const [findings, secrets] = await Promise.all([
+        this.concerns.under(root, policy, ['deny', 'ask']).inWorkspace(),
+        this.services.secretFiles.in(root),
+      ]);
+      const heldBack = [...new Set([...secrets, ...swept, ...secretFoldersAmong(findings)])];
+      const bounds = readingBounds({
+        ...{ ...request, home, findings, shares, programs: programs.map(followLinks) },
+        heldBack: [...heldBack, this.services.dataFolder, folders.base],
+      });
+      const confinement = await this.backEnd.newPlace(temporary).confine(launch, bounds);
+      return {
+        launch: confinement.launch,
+        adviceOn: () => adviceOnSkipped(swept, root),
+        release: () => confinement.release().then(() => removeTree(temporary)),
+      };
+    } catch (error) {
+      await removeTree(temporary);
+      return failToSetUp(error);
+    }
   }
 
   private async setUp(launch: ProcessSpec, request: ConfinementRequest): Promise<Confined> {
@@ -163,10 +196,24 @@ export class Sandbox {
     { workspace: { id, root }, reveals }: ConfinementRequest,
     concerns: ReturnType<Concerns['under']>,
   ) {
-    const findings = await concerns.inWorkspace();
-    const found = findings.flatMap(({ path, concerns }) => (concerns.includes('secret') ? path : []));
+    const [findings, files] = await Promise.all([concerns.inWorkspace(), this.services.secretFiles.in(root)]);
+    const folders = secretFoldersAmong(findings);
+    // A command gets each repository's settings, without their credentials.
+    const found = [
+      ...folders,
+      ...files.filter(
+        (path) => !path.endsWith(join('.git', 'config')) && !folders.some((folder) => below(folder, path)),
+      ),
+    ];
     const secrets = await withMovedSecrets(root, found, this.folders.lasting(id, 'secrets.json'));
     const { protectedFiles } = this.services.scope;
     return surveyOf({ root, findings, secrets, reveals, concernsOf: concerns.concernsOf, protectedFiles });
   }
+}
+
+function failToSetUp(error: unknown): never {
+  throw new ReinsError(
+    'SANDBOX_FAILED',
+    `The sandbox could not be set up, so nothing ran: ${messageOf(error)} With unconfined: true, a person can let it run outside.`,
+  );
 }

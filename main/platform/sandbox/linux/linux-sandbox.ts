@@ -13,6 +13,7 @@ import type { Toolchain } from '../../toolchain';
 import { type Bounds, type Confinement, type Place, type SandboxBackEnd, Unreachable } from '../back-end';
 import { Placeholders } from '../placeholders';
 import { Proxy } from '../proxy';
+import { bareView } from './bare-view';
 import { bubblewrap, layoutOf } from './bubblewrap';
 import { ForwardedPorts } from './forwarded-ports';
 import { Inside, listeningPorts } from './inside';
@@ -95,7 +96,9 @@ export class LinuxSandbox implements SandboxBackEnd {
         .split(delimiter)
         .filter(isAbsolute);
       const visible = [...bounds.visible, ...searched, ...(hasSockets ? [] : [programs.applySeccomp])];
-      const { mounts, covers } = mountsFor({ ...bounds, visible }, shared.temporary);
+      const bare = bounds.only ? bareView(visible, [...searched, ...bounds.only.programFolders]) : [];
+      const restrictions = [...bare, ...bounds.restrictions];
+      const { mounts, covers } = mountsFor({ ...bounds, visible, restrictions }, shared.temporary);
       const sharedSockets = bounds.writable.includes(TMP) ? [] : shared.temporary.ownPlaces();
       const watchdog = new Watchdog(covers, inside, this.clock);
       undo.push(() => watchdog.close());

@@ -47,6 +47,7 @@ export function mountsFor(
     else if (restriction.as === 'viewed') views.push({ path: viewOf(path), as: 'read-only', source: path });
     else if (restriction.as === 'read-only') view.protect(path);
     else if (restriction.as === 'hidden') view.hide(path, restriction);
+    else if (restriction.as === 'blank') view.blank(path);
     else view.rewrite(path, restriction.change);
   }
 
@@ -112,6 +113,11 @@ class View {
       this.keepStrictest({ path, as: 'unreadable' });
       this.movable.add(path);
     }
+  }
+
+  blank(path: string): void {
+    if (statsOf(path)?.isFile()) this.add({ path, as: 'copy', content: '' });
+    else this.hide(path, {});
   }
 
   rewrite(path: string, change: (text: string) => string): void {
