@@ -5,31 +5,55 @@ import { promisify } from 'node:util';
 /** A client starts a hook through a shell or two. */
 const MOST_ANCESTORS = 6;
 
-type ParentOf = (id: number) => number | undefined;
+/** Programs that start another and wait for it. None of them is an agent's client. */
+const WRAPPER = /^(\S*\/)?((ba|da|z)?sh\s|(npm|pnpm|yarn) (exec|dlx|run)\s)/;
+
+interface Listed {
+  id: number;
+  parent: number;
+  command: string;
+}
+
+type Lookup = (id: number) => Listed | undefined;
 
 /** A process and those above it, nearest first. Windows has no cheap way to ask, so there it is the process alone. */
 export async function ancestryOf(id: number): Promise<number[]> {
-  const parentOf = process.platform === 'linux' ? parentInProc : await parentsFromPs();
-  const line: number[] = [];
-  for (let at: number | undefined = id; at && at > 1 && line.length < MOST_ANCESTORS; at = parentOf(at))
+  const line = await lineFrom(id);
+  return line.length > 0 ? line.map((listed) => listed.id) : [id];
+}
+
+/** The process itself or, if it only wraps its child as `npx` does, the first one above it that does more. */
+export async function pastWrappers(id: number): Promise<number> {
+  return (await lineFrom(id)).find(({ command }) => !WRAPPER.test(command))?.id ?? id;
+}
+
+async function lineFrom(id: number): Promise<Listed[]> {
+  const lookUp = process.platform === 'linux' ? inProc : await fromPs();
+  const line: Listed[] = [];
+  for (let at = lookUp(id); at && at.id > 1 && line.length < MOST_ANCESTORS; at = lookUp(at.parent))
     line.push(at);
   return line;
 }
 
-function parentInProc(id: number): number | undefined {
+function inProc(id: number): Listed | undefined {
   try {
-    return Number(/^PPid:\s*(\d+)$/m.exec(readFileSync(`/proc/${id}/status`, 'utf8'))?.[1]);
+    const parent = Number(/^PPid:\s*(\d+)$/m.exec(readFileSync(`/proc/${id}/status`, 'utf8'))?.[1]);
+    return { id, parent, command: readFileSync(`/proc/${id}/cmdline`, 'utf8').replaceAll('\0', ' ').trim() };
   } catch {
     // The process has ended.
     return undefined;
   }
 }
 
-async function parentsFromPs(): Promise<ParentOf> {
+async function fromPs(): Promise<Lookup> {
   if (process.platform === 'win32') return () => undefined;
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-axo', 'pid=,ppid=']);
-  const parents = new Map(
-    [...stdout.matchAll(/(\d+) +(\d+)/g)].map(([, id, parent]) => [Number(id), Number(parent)]),
-  );
-  return (id) => parents.get(id);
+  const { stdout } = await promisify(execFile)('/bin/ps', ['-axo', 'pid=,ppid=,command='], {
+    maxBuffer: Infinity,
+  });
+  const all = [...stdout.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, id, parent, command = '']) => ({
+    id: Number(id),
+    parent: Number(parent),
+    command,
+  }));
+  return (id) => all.find((listed) => listed.id === id);
 }

@@ -14,8 +14,15 @@ const USUAL_PX: Record<Row['kind'], number> = { prompt: 100, action: 34, reads: 
 const NEAR_END_PX = 60;
 const OPTIONS = SHOWN.map((value) => ({ value, label: value }));
 
+interface ActivityProps {
+  session: string;
+  actions: SessionAction[];
+  /** The worktree whose actions these are. A turn is then rolled back there. */
+  root?: string;
+}
+
 /** A session's turns and actions, oldest first. Only the rows in view are laid out. */
-export function Activity({ session, actions }: { session: string; actions: SessionAction[] }) {
+export function Activity({ session, actions, root }: ActivityProps) {
   const turns = useQuery('sessionTurns', { id: session });
   const [shown, setShown] = useState<Shown>('Everything');
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
@@ -52,7 +59,7 @@ export function Activity({ session, actions }: { session: string; actions: Sessi
       case 'prompt':
         return (
           <PromptRow
-            session={session}
+            work={{ session, root }}
             turn={row.turn}
             actions={row.actions}
             open={!isToggled}

@@ -1,6 +1,7 @@
 import { Bot, ChevronDown, ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import { clip } from '../../shared/clip';
+import type { Work } from '../../shared/console/history';
 import type { SessionAction, TurnView } from '../../shared/console/session-page';
 import { RollbackButton } from '../history/rollback-button';
 import { Button } from '../ui/button';
@@ -11,14 +12,14 @@ import { Time } from '../ui/time';
 const FOLDED = { lines: 6, characters: 600 };
 
 interface PromptRowProps {
-  session: string;
+  work: Work;
   turn: TurnView;
   actions: SessionAction[];
   open: boolean;
   onToggle: () => void;
 }
 
-export function PromptRow({ session, turn, actions, open, onToggle }: PromptRowProps) {
+export function PromptRow({ work, turn, actions, open, onToggle }: PromptRowProps) {
   const { number, prompt, model, startedAt } = turn;
   const denied = actions.filter(({ status }) => status === 'denied').length;
   const firstChange = actions.find(({ changed, from }) => changed && from !== 'person');
@@ -41,7 +42,7 @@ export function PromptRow({ session, turn, actions, open, onToggle }: PromptRowP
         {firstChange && (
           <RollbackButton
             variant="quiet"
-            work={{ session, since: startedAt }}
+            work={{ ...work, since: startedAt }}
             label="Roll back to before this…"
           />
         )}

@@ -1,18 +1,16 @@
 import { ArrowUp, GitMerge } from 'lucide-react';
 import { useState } from 'react';
 import type { WorktreeView } from '../../shared/console/worktrees';
-import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { tellDone } from '../ui/done';
 import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { useSettled } from '../ui/use-settled';
 import { Revision, subjectOf } from './labels';
-import { useSeen } from './seen';
+import { merge, useSeen } from './merge';
 
 /** `sealed` are of one workspace. Only revisions that had been on the screen when it opened can be chosen. */
 export function MergeDialog({ sealed, onClose }: { sealed: WorktreeView[]; onClose: () => void }) {
@@ -25,13 +23,7 @@ export function MergeDialog({ sealed, onClose }: { sealed: WorktreeView[]; onClo
     }),
   );
   const chosen = rows.filter((row) => row.chosen);
-  const merge = useAction(async () => {
-    await call('mergeWorktrees', { worktrees: chosen.map(({ handle, revision }) => ({ handle, revision })) });
-    tellDone(
-      `Merged ${chosen.map(({ worktree }) => worktree.name).join(', ')} into ${sealed[0]?.workspace}.`,
-    );
-    onClose();
-  });
+  const merging = useAction(() => merge(chosen.map(({ worktree }) => worktree)).then(onClose));
   const canMerge = useSettled(true) && chosen.length > 0;
 
   return (
@@ -69,15 +61,15 @@ export function MergeDialog({ sealed, onClose }: { sealed: WorktreeView[]; onClo
           </li>
         ))}
       </ol>
-      <Failure of={merge} />
+      <Failure of={merging} />
       <div className="cluster end">
         <Button onClick={onClose}>Cancel</Button>
         <Button
           variant="primary"
           icon={GitMerge}
           disabled={!canMerge}
-          busy={merge.busy}
-          onClick={() => merge.run()}
+          busy={merging.busy}
+          onClick={() => merging.run()}
         >
           Merge {count(chosen.length, 'worktree')}
         </Button>

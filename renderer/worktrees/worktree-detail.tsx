@@ -6,47 +6,57 @@ import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { ConfirmButton } from '../ui/confirm-button';
-import { tellDone } from '../ui/done';
 import { Fact, Facts } from '../ui/facts';
 import { FoldedText } from '../ui/folded';
+import { Link } from '../ui/link';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
-import { Scroller } from '../ui/screen';
 import { Time } from '../ui/time';
 import { useSettled } from '../ui/use-settled';
-import { ChangedFiles, Changes } from './changes';
-import { Commands } from './commands';
 import { Revision, StateBadge, subjectOf } from './labels';
-import { markSeen, useSeen } from './seen';
+import { markSeen, merge, useSeen } from './merge';
+import { SendBack } from './send-back';
+import { WorktreeWork } from './worktree-work';
+
+const NOT_TO_MERGE: Partial<Record<WorktreeView['state'], string>> = {
+  open: 'It can be merged once the agent seals it. Nothing has reached the workspace.',
+  merged:
+    'It was merged, but its folder changed again and so was kept. Discard it once you need nothing there.',
+  'merged by hand': 'The workspace has its changes. Discard removes its folder and its branch.',
+};
 
 /** Put the revision in its key: readiness to merge must not pass to the next one. */
 export function WorktreeDetail({ worktree }: { worktree: WorktreeView }) {
-  const { handle, state, revision, root } = worktree;
+  const { handle, state, revision, comment } = worktree;
   const seen = useSeen((all) => all[handle]);
   const [accepted, setAccepted] = useState(false);
   const [checks, setChecks] = useState(0);
 
   if (state !== 'sealed' || !revision) {
     return (
-      <Frame worktree={worktree}>
-        <Notice tone="neutral">
-          {state === 'merged'
-            ? 'It was merged, but its folder changed again and so was kept. Discard it once you need nothing there.'
-            : 'Its changes show here once the agent seals them. Nothing has reached the workspace.'}
-        </Notice>
-        <Commands root={root} />
+      <Frame
+        worktree={worktree}
+        problem={
+          <Notice tone="neutral">
+            {NOT_TO_MERGE[state] ?? <SafeText text={`It was sent back with: “${comment}”`} />}
+          </Notice>
+        }
+      >
+        <WorktreeWork worktree={worktree} />
       </Frame>
     );
   }
   if (seen && seen !== revision && !accepted) {
     return (
       <Frame worktree={worktree}>
-        <Notice
-          tone="warn"
-          action={<Button onClick={() => setAccepted(true)}>Review the new revision</Button>}
-        >
-          <strong>Sealed again.</strong> You saw <Revision id={seen} />, which can no longer be merged.
-        </Notice>
+        <div className="session-body grow">
+          <Notice
+            tone="warn"
+            action={<Button onClick={() => setAccepted(true)}>Review the new revision</Button>}
+          >
+            <strong>Sealed again.</strong> You saw <Revision id={seen} />, which can no longer be merged.
+          </Notice>
+        </div>
       </Frame>
     );
   }
@@ -64,14 +74,11 @@ function Review({
   revision: string;
   onCheck: () => void;
 }) {
-  const { handle, root } = worktree;
+  const { handle } = worktree;
   const query = useQuery('worktreeReview', { handle });
   const review = query.data?.revision === revision ? query.data : undefined;
   const shown = review !== undefined;
-  const merge = useAction(async () => {
-    await call('mergeWorktrees', { worktrees: [{ handle, revision }] });
-    tellDone(`Merged ${worktree.name} into ${worktree.workspace}.`);
-  });
+  const merging = useAction(() => merge([worktree], review?.into));
   const canMerge = useSettled(shown) && shown && !review.obstacle;
   const obstacle = query.error ?? review?.obstacle;
 
@@ -89,18 +96,12 @@ function Review({
             <SafeText text={obstacle} multiline />
           </Notice>
         ) : (
-          <Failure of={merge} />
+          <Failure of={merging} />
         )
       }
-      merge={{ disabled: !canMerge, busy: merge.busy, onClick: () => merge.run() }}
+      merge={{ disabled: !canMerge, busy: merging.busy, onClick: () => merging.run() }}
     >
-      {review ? (
-        <ChangedFiles blocks={review.blocks} />
-      ) : (
-        !query.error && <p className="muted">Loading the changes…</p>
-      )}
-      <Commands root={root} />
-      {review && <Changes blocks={review.blocks} />}
+      <WorktreeWork worktree={worktree} sealed={{ files: review?.files }} />
     </Frame>
   );
 }
@@ -114,15 +115,11 @@ interface FrameProps {
 }
 
 function Frame({ worktree, into, problem, merge, children }: FrameProps) {
-  const { handle, name } = worktree;
+  const { handle, name, state, revision } = worktree;
   return (
-    <article className="split-detail" aria-label="Worktree">
-      <Scroller label="Details of the worktree">
-        <div className="detail-body">
-          <Heading worktree={worktree} into={into} />
-          {children}
-        </div>
-      </Scroller>
+    <article className="split-detail session-page" aria-label="Worktree">
+      <Heading worktree={worktree} into={into} />
+      {children}
       <footer className="pinned-bar merge-bar">
         {problem}
         <div className="cluster end">
@@ -134,6 +131,7 @@ function Frame({ worktree, into, problem, merge, children }: FrameProps) {
             The folder and the branch of <SafeText text={name} /> are deleted, with all work there that is not
             merged. Its traces stay.
           </ConfirmButton>
+          {state === 'sealed' && revision && <SendBack handle={handle} revision={revision} />}
           <Button
             variant="primary"
             icon={GitMerge}
@@ -152,10 +150,11 @@ function Frame({ worktree, into, problem, merge, children }: FrameProps) {
 
 function Heading({ worktree, into }: Pick<FrameProps, 'worktree' | 'into'>) {
   const { name, agent, branch, workspace, root, revision, message = '' } = worktree;
+  const [opener] = worktree.sessions;
   const subject = subjectOf(worktree) ?? name;
   const body = message.slice(subject.length).trim();
   return (
-    <header className="stack">
+    <header>
       <div className="line">
         <h2 className="detail-title grow">
           <SafeText text={subject} />
@@ -187,7 +186,15 @@ function Heading({ worktree, into }: Pick<FrameProps, 'worktree' | 'into'>) {
           <SafeText text={workspace} />
         </Fact>
         <Fact label="Opened">
-          <Time at={worktree.openedAt} /> by <SafeText text={agent} />, in <SafeText text={root} />
+          <Time at={worktree.openedAt} /> by{' '}
+          {opener ? (
+            <Link to={{ screen: 'sessions', item: opener.id }}>
+              <SafeText text={opener.name} />
+            </Link>
+          ) : (
+            <SafeText text={agent} />
+          )}
+          , in <SafeText text={root} />
         </Fact>
       </Facts>
     </header>

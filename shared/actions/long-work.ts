@@ -68,7 +68,7 @@ export const WORKTREE_ACTIONS = {
     attempt: 'open worktrees named {names}',
     sessionOnly: true,
     description:
-      'Open git worktrees from a clean HEAD, with one approval. Pass a handle as `within`: edits and sandboxed commands there run unasked. Do not commit; call worktree_finish.',
+      'Open git worktrees at HEAD, with the installed packages. Pass a handle as `within`: edits and sandboxed commands there run unasked. Do not commit; call worktree_finish.',
     params: z.strictObject({ names: z.array(name).min(1).max(4) }),
     where: [],
   },
@@ -98,7 +98,18 @@ export const WORKTREE_ACTIONS = {
     effect: 'write',
     attempt: 'merge worktrees',
     description: 'Merge sealed worktrees, in order.',
-    params: z.strictObject({ worktrees: z.array(z.strictObject({ handle, revision: text(64) })) }),
+    params: z.strictObject({
+      worktrees: z.array(z.strictObject({ handle, revision: text(64) })),
+      into: text(1000).optional(),
+    }),
+    where: [],
+  },
+  'tool/worktree/send-back': {
+    only: 'person',
+    effect: 'write',
+    attempt: 'send back the worktree {handle}',
+    description: 'Unseal a worktree, and give its agent a comment.',
+    params: z.strictObject({ handle, revision: text(64), comment: text(10_000) }),
     where: [],
   },
   'tool/worktree/discard': {

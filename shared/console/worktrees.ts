@@ -1,30 +1,35 @@
 import { z } from 'zod';
-import type { Block } from '../preview';
+import type { FileDiff } from './history';
 import { id, takes } from './method';
+
+export type WorktreeState = 'open' | 'sealed' | 'sent back' | 'merged' | 'merged by hand' | 'discarded';
 
 export interface WorktreeView {
   handle: string;
   name: string;
   agent: string;
+  /** Those that have worked in it, starting with the one that opened it. */
+  sessions: { id: string; name: string }[];
   /** The parent workspace's root. */
   workspace: string;
   /** Its own root, which is the `scope` of its traces. */
   root: string;
   branch: string;
   /** `merged` lasts only while its folder could not be cleaned up, because it changed again. */
-  state: 'open' | 'sealed' | 'merged';
+  state: WorktreeState;
   openedAt: number;
   /** The sealed commit and its message. */
   revision?: string;
   message?: string;
+  /** What it was sent back with. */
+  comment?: string;
 }
 
 export interface WorktreeReview {
   revision: string;
   /** The branch that it would be merged into. */
   into: string;
-  /** One for each file. */
-  blocks: Block[];
+  files: FileDiff[];
   /** Why it cannot be merged now, if it cannot. */
   obstacle?: string;
 }
@@ -39,6 +44,13 @@ export const worktreeMethods = {
       .array(z.strictObject({ handle: id, revision: id }))
       .min(1)
       .max(16),
+    /** The branch that the review named. By default it is the one that they were opened from. */
+    into: z.string().max(1000).optional(),
+  }).gives<{ commit: string; branch: string }>(),
+  sendBackWorktree: takes({
+    handle: id,
+    revision: id,
+    comment: z.string().trim().min(1).max(10_000),
   }).gives(),
   discardWorktree: takes({ handle: id }).gives(),
 };

@@ -52,6 +52,20 @@ describe.each(Object.keys(WRITES))('one window of %s', (client) => {
   });
 });
 
+test('a window whose reins mcp was started through a shell is still one session', async () => {
+  const { hook, sessions, dataDir, workspace } = await start('gemini');
+  const { client } = await stdioAgent({
+    dataDir,
+    workspace,
+    name: 'gemini',
+    wrapper: ['sh', '-c', '"$@"; true', 'sh'],
+  });
+  await client.listTools();
+  await expect.poll(() => sessions()).toHaveLength(1);
+  await hook('s1');
+  expect(await sessions()).toMatchObject([{ via: ['stdio', 'hook'] }]);
+});
+
 test.each([
   ['setSessionMode', { mode: 'plan' }, /Mode plan/],
   ['endSession', {}, /A person ended this session/],

@@ -25,7 +25,7 @@ export function httpAgent(mcpUrl: string, token: string) {
 }
 
 /** The SDK's client, through the built `reins mcp`. */
-export function stdioAgent({ dataDir, workspace, name = 'test-client', env = {} }) {
-  const args = [REINS, 'mcp', '--data-dir', dataDir];
-  return connect(new StdioClientTransport({ command: process.execPath, args, cwd: workspace, env }), name);
+export function stdioAgent({ dataDir, workspace, name = 'test-client', env = {}, wrapper = [] }) {
+  const [command, ...args] = [...wrapper, process.execPath, REINS, 'mcp', '--data-dir', dataDir];
+  return connect(new StdioClientTransport({ command, args, cwd: workspace, env }), name);
 }

@@ -105,10 +105,13 @@ describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', 
 
       await openScreen(page, 'Worktrees');
       await pick(page, 'prices');
-      await article.getByRole('heading', { name: '15 files changed' }).waitFor();
-      await article.getByText('export const price = 15;').waitFor();
-      await article.locator('summary', { hasText: /wc -l.*Done/ }).click();
+      await button(page, 'Changes (15)').waitFor();
+      await article.getByText('export const price = 1;').waitFor();
+      await expectAccessible(page);
+      await button(page, 'Activity').click();
+      await article.getByRole('button', { name: /wc -l/ }).click();
       await article.getByText('15 prices').waitFor();
+      expect(await article.getByText('write 文档').count()).toBe(0);
       await expectAccessible(page);
       await button(page, 'Merge several…').click();
       expect(await page.getByRole('checkbox', { name: /docs/ }).isDisabled()).toBe(true);
@@ -116,15 +119,11 @@ describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', 
       await button(page, 'Cancel').click();
 
       await pick(page, 'docs');
-      await article.getByText('第 14 章').waitFor();
-      expect(await article.getByText('第 15 章').count()).toBe(0);
-      await button(page, 'Show the diff').click();
-      await article.getByText('第 15 章').first().waitFor();
+      await article.getByText('第 1 章').waitFor();
       await button(page, 'Merge several…').click();
       await button(page, 'Move docs earlier').click();
       await button(page, 'Merge 2 worktrees').click();
-      await page.getByText('No worktrees are left').waitFor();
-      await page.getByText(/^Merged docs, prices into /).waitFor();
+      await page.getByText('Merged docs, prices into main').waitFor();
       expect(await entry(page).count()).toBe(0);
 
       expect(Object.keys(written)).toHaveLength(30);
@@ -157,12 +156,12 @@ describe.runIf(canRunDesktop('long work in Electron'))('long work in Electron', 
     await dropped.write('dropped.txt', 'no\n');
     await kept.write('a.txt', 'first\n');
     await kept.seal('Add a');
-    writeFiles(shop.root, { 'stray.txt': '' });
+    writeFiles(shop.root, { 'a.txt': 'mine' });
     await openScreen(page, 'Worktrees');
     await pick(page, 'kept');
-    await page.getByText(/stray\.txt/).waitFor();
+    await page.getByText(/uncommitted changes to a\.txt/).waitFor();
     expect(await button(page, 'Merge').isDisabled()).toBe(true);
-    rmSync(join(shop.root, 'stray.txt'));
+    rmSync(join(shop.root, 'a.txt'));
     await button(page, 'Check again').click();
     await button(page, 'Merge').click({ trial: true });
 
@@ -183,6 +182,17 @@ describe.runIf(canRunDesktop('long work in Electron'))('long work in Electron', 
     await page.getByText(/^Merged kept into /).waitFor();
     await page.getByRole('heading', { name: 'dropped' }).waitFor();
     expect(readText(shop.root, 'a.txt')).toBe('second\n');
+
+    await dropped.seal('Add dropped');
+    await button(page, 'Changes (1)').waitFor();
+    await button(page, 'Send back…').click();
+    await page.getByLabel('What should change?').fill('换个名字');
+    await page.keyboard.press('Enter');
+    await page.getByText('It was sent back with: “换个名字”').waitFor();
+    await dropped.seal('Add dropped, again');
+    await button(page, 'Review the new revision').click();
+    shop.git('merge', '--no-edit', shop.git('branch', '--list', '--format=%(refname)', 'reins/*').trim());
+    await page.getByText('The workspace has its changes.').waitFor();
 
     await button(page, 'Discard').click();
     expect(shop.git('branch')).toContain('dropped');

@@ -1,7 +1,7 @@
 import { existsSync, linkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { git, readText, tempFolder, writeFiles } from '../support/folders.ts';
+import { git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
 import { startReins } from '../support/plane.ts';
 
@@ -58,7 +58,15 @@ describe('worktrees', () => {
     expect(await person.api('worktreeReview', { handle: one.handle })).toEqual({
       revision: first.revision,
       into: 'main',
-      blocks: [expect.objectContaining({ patch: '@@ -1,1 +1,1 @@\n-a\n+one' })],
+      files: [
+        {
+          path: 'a.txt',
+          change: 'modified',
+          added: 1,
+          removed: 1,
+          blocks: [expect.objectContaining({ patch: '@@ -1,1 +1,1 @@\n-a\n+one' })],
+        },
+      ],
     });
 
     await person.api('mergeWorktrees', { worktrees: [first] });
@@ -82,17 +90,13 @@ describe('worktrees', () => {
     ]);
   });
 
-  test('open only from a clean parent at the HEAD that was shown, four at most', async () => {
+  test('open at the HEAD that was shown, four at most', async () => {
     const { agent, person, workspace } = await opened(['a', 'b', 'c']);
     expect((await agent.call('worktree_open', { names: ['d', 'e'] })).code).toBe('LIMIT_EXCEEDED');
     const pending = await agent.call('worktree_open', { names: ['d'] });
     git(workspace, 'commit', '--allow-empty', '--message', 'Moved');
     await person.approve();
     expect((await agent.outcome(pending)).code).toBe('APPROVAL_STALE');
-    writeFiles(workspace, { new: '' });
-    expect((await agent.call('worktree_open', { names: ['d'] })).message).toMatch(
-      /uncommitted changes \(new\)/,
-    );
     const plain = await startReins({ workspace: tempFolder() });
     expect((await plain.agent.call('worktree_open', { names: ['a'] })).message).toMatch(
       /not the top of a git repository/,
@@ -139,6 +143,101 @@ describe('worktrees', () => {
   );
 });
 
+describe('a workspace that goes on meanwhile', () => {
+  const LINES = '1\n2\n3\n4\n5\n6\n';
+
+  test('may be dirty throughout, and committing what is in the way lets the merge through', async () => {
+    const workspace = gitRepo({ ...FILES, 'a.txt': LINES });
+    writeFiles(workspace, { 'a.txt': `mine\n${LINES}`, 'b.txt': 'mine', 'new/c': 'mine' });
+    const { trees, refuses, merge } = await opened(['one'], { workspace });
+    expect(readText(trees[0].root, 'a.txt')).toBe(LINES);
+    const sealed = await trees[0].seal({ 'a.txt': `${LINES}one\n` });
+    await refuses(/uncommitted changes to a.txt\. Commit/, sealed);
+    git(workspace, 'commit', '--message', 'Mine', 'a.txt');
+    expect(await merge(sealed)).toEqual({ branch: 'main', commit: git(workspace, 'rev-parse', 'HEAD') });
+    expect(['a.txt', 'b.txt', 'new/c'].map((path) => readText(workspace, path))).toEqual([
+      `mine\n${LINES}one\n`,
+      'mine',
+      'mine',
+    ]);
+  });
+
+  test('gets only the reviewed changes on another branch, once that branch has been shown', async () => {
+    const workspace = gitRepo(FILES);
+    git(workspace, 'branch', 'older');
+    writeFiles(workspace, { 'b.txt': 'only on main' });
+    git(workspace, 'commit', '--all', '--message', 'Main');
+    const { trees, refuses, person } = await opened(['one'], { workspace });
+    const sealed = await trees[0].seal({ 'a.txt': 'one' });
+    git(workspace, 'switch', 'older');
+    await refuses(/now on older/, sealed);
+    const { into } = await person.api('worktreeReview', { handle: sealed.handle });
+    await person.api('mergeWorktrees', { worktrees: [sealed], into });
+    expect([readText(workspace, 'a.txt'), readText(workspace, 'b.txt')]).toEqual(['one', 'b\n']);
+  });
+
+  test('may merge or pick a worktree by hand, and take that back', async () => {
+    const { trees, workspace, person, agent } = await opened();
+    const [one, two] = [await trees[0].seal({ 'a.txt': 'one' }), await trees[1].seal({ 'b.txt': 'two' })];
+    const states = async () => (await person.api('worktrees')).map(({ state }) => state);
+    git(workspace, 'merge', one.revision);
+    git(workspace, 'cherry-pick', two.revision);
+    expect(await states()).toEqual(['merged by hand', 'merged by hand']);
+    expect((await agent.call('worktree_list')).worktrees[0].state).toBe('merged by hand');
+    git(workspace, 'reset', '--hard', 'HEAD~1');
+    expect(await states()).toEqual(['merged by hand', 'sealed']);
+  });
+});
+
+test("a worktree has its own copy of the installed packages, which lead to the worktree's own source", async () => {
+  const workspace = gitRepo({ '.gitignore': 'node_modules/\ndist/\n', 'lib/index.js': 'parent' });
+  writeFiles(workspace, {
+    'node_modules/dep/index.js': 'dep',
+    'dist/out.js': '',
+    '.venv/.gitignore': '*',
+    '.venv/bin/pytest': `#!${workspace}/.venv/bin/python\n# ${workspace}-other/x`,
+    '.venv/lib/site-packages/own.pth': workspace,
+  });
+  symlinkSync('../lib', join(workspace, 'node_modules/near'));
+  symlinkSync(join(workspace, 'lib'), join(workspace, 'node_modules/far'));
+  const [{ root, seal }] = (await opened(['one'], { workspace })).trees;
+  const { revision } = await seal({ 'lib/index.js': 'own', 'node_modules/dep/index.js': 'changed' });
+
+  const paths = [
+    'node_modules/near/index.js',
+    'node_modules/far/index.js',
+    '.venv/bin/pytest',
+    '.venv/lib/site-packages/own.pth',
+  ];
+  expect(paths.map((path) => readText(root, path))).toEqual([
+    'own',
+    'own',
+    `#!${root}/.venv/bin/python\n# ${workspace}-other/x`,
+    root,
+  ]);
+  expect([readText(workspace, 'node_modules/dep/index.js'), existsSync(join(root, 'dist'))]).toEqual([
+    'dep',
+    false,
+  ]);
+  expect(git(workspace, 'show', '--name-only', '--format=', revision)).toBe('lib/index.js');
+});
+
+test('a worktree is sent back once, and its agent hears the comment at its next call', async () => {
+  const { trees, person, agent, refuses, merge } = await opened(['one']);
+  const first = await trees[0].seal({ 'a.txt': 'one' });
+  const sendBack = () => person.api('sendBackWorktree', { ...first, comment: 'Add a test.' });
+  await sendBack();
+  await expect(sendBack()).rejects.toThrow(/sent back already/);
+  await refuses(/not its sealed revision/, first);
+  expect((await agent.call('list_files')).notice).toMatch(/worktree one .* back.*Add a test\./);
+  const listed = await agent.call('worktree_list');
+  expect([listed.notice, listed.worktrees]).toMatchObject([
+    undefined,
+    [{ state: 'sent back', comment: 'Add a test.' }],
+  ]);
+  await merge(await trees[0].seal({ 'a.test': '' }));
+});
+
 describe('a merge is refused, and leaves the parent as it was,', () => {
   test('for later changes, or another revision than the sealed one', async () => {
     const { trees, refuses, merge } = await opened(['one']);
@@ -164,7 +263,7 @@ describe('a merge is refused, and leaves the parent as it was,', () => {
     await refuses(reason, await trees[0].seal());
   });
 
-  test('for a dirty parent, a moved base, an ignored file in the way, or a branch that cannot be moved', async () => {
+  test('for an ignored file in the way, or a branch that cannot be moved', async () => {
     const { trees, refuses, workspace } = await opened();
     const sealed = await trees[0].seal({ 'a.txt': 'one' });
     writeFiles(workspace, { '.git/refs/heads/main.lock': '' });
@@ -174,11 +273,14 @@ describe('a merge is refused, and leaves the parent as it was,', () => {
     writeFiles(workspace, { 'mine.log': 'mine' });
     await refuses(/Nothing was merged/, await trees[1].seal({ '.gitignore': '', 'mine.log': 'theirs' }));
     expect(readText(workspace, 'mine.log')).toBe('mine');
+  });
 
-    writeFiles(workspace, { 'b.txt': 'mine' });
-    await refuses(/uncommitted changes \(b.txt\)/, sealed);
+  test('for a conflict with a later commit, with a way to go on', async () => {
+    const { trees, refuses, workspace } = await opened(['one']);
+    const sealed = await trees[0].seal({ 'a.txt': 'one' });
+    writeFiles(workspace, { 'a.txt': 'mine' });
     git(workspace, 'commit', '--all', '--message', 'Mine');
-    await refuses(/moved on from main/, sealed);
+    await refuses(/conflicts with what main has now, in a.txt.*git merge reins\/one-/, sealed);
   });
 
   test('when a later one in the order conflicts; and only discarding removes what is not merged', async () => {

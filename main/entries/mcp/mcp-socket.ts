@@ -3,6 +3,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { ReinsError } from '../../../shared/errors';
 import { randomId } from '../../base/digest';
 import type { Windows } from '../../core/sessions/windows';
+import { pastWrappers } from '../../platform/ancestors';
 import type { LocalEntry } from '../local/local-entry';
 import type { Conversation } from '../local/local-socket';
 import type { McpConnections, Seat } from './mcp-connection';
@@ -20,8 +21,9 @@ export const mcpOverSocket =
     const key = `connection ${greeting.connection ?? randomId()}`;
     const admit = async (occasion: 'connection' | 'call') => {
       const pass = await entry.pass(greeting, occasion);
+      const client = greeting.parent && (await pastWrappers(greeting.parent));
       if (socket.destroyed) throw new ReinsError('CANCELLED', 'The client has gone.');
-      return (seat.connection ??= windows.connect({ pass, via: 'stdio', key, process: greeting.parent }));
+      return (seat.connection ??= windows.connect({ pass, via: 'stdio', key, process: client }));
     };
     const seat: Seat = { admitted: () => entry.within(holdMs, admit('call')) };
     // A refusal is told to the calls, each of which asks for itself.

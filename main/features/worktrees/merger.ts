@@ -4,8 +4,8 @@ import type { Executor, PersonContext } from '../../core/gate/executor';
 import { decide } from '../../core/policy/decide';
 import type { PolicyFor } from '../../core/policy/policy-context';
 import { joinAsWritten } from '../../platform/paths';
-import { refusal, type Repository } from './repository';
-import { blocksOf, changesBetween, obstacleAmong } from './sealed-changes';
+import { refusal, type Repository, someOf } from './repository';
+import { changesBetween, diffsOf, obstacleAmong } from './sealed-changes';
 import type { Worktree, Worktrees } from './worktrees';
 
 /** Reviews and merges sealed worktrees. Only a person reaches it. */
@@ -20,15 +20,16 @@ export class Merger {
     if (!sealed) throw refusal(`The worktree ${name} has not been sealed yet.`);
     const { revision } = sealed;
     const repository = await this.worktrees.repositoryOf(parent);
-    const obstacle = await this.rehearse(repository, [{ worktree, revision }]).then(
+    const { branch: into } = await repository.head();
+    const obstacle = await this.rehearse(repository, [{ worktree, revision }], into).then(
       () => undefined,
       messageOf,
     );
     return {
       revision,
-      into: base.branch,
+      into,
       obstacle,
-      blocks: await blocksOf(repository.git, await changesBetween(repository.git, base.commit, revision)),
+      files: await diffsOf(repository.git, await changesBetween(repository.git, base.commit, revision)),
     };
   }
 
@@ -49,20 +50,16 @@ export class Merger {
       exclusive: true,
       prepare: async () => {
         const repository = await this.worktrees.repositoryOf(parent);
-        const { from, to } = await this.rehearse(repository, order);
+        const { from, to, branch } = await this.rehearse(repository, order, params.into);
         const changes = await changesBetween(repository.git, from, to);
-        const blocks = await blocksOf(repository.git, changes);
+        const files = await diffsOf(repository.git, changes);
         return {
-          preview: () => blocks,
+          preview: () => files.flatMap(({ blocks = [] }) => blocks),
           run: async () => {
             await advance(repository, from, to);
-            await this.afterMerging(
-              order.map(({ worktree }) => worktree),
-              from,
-              to,
-            );
+            await this.afterMerging(order.map(({ worktree }) => worktree));
             return {
-              data: { commit: to },
+              data: { commit: to, branch },
               effects: { files: changes.map(({ path, change }) => ({ path, change })), complete: true },
             };
           },
@@ -71,49 +68,62 @@ export class Merger {
     };
   };
 
-  /** Checks everything, and makes the final commit without touching a file or a branch. */
+  /**
+   * Checks everything, and makes the final commit without touching a file or a branch. `into` is the branch that the
+   * person was shown. By default it is the one that each worktree was opened from.
+   */
   private async rehearse(
     parent: Repository,
     order: { worktree: Worktree; revision: string }[],
-  ): Promise<{ from: string; to: string }> {
-    const dirty = await parent.uncommitted();
-    if (dirty) throw refusal(`The workspace has uncommitted changes (${dirty}). Commit or stash them first.`);
-    const head = await parent.head();
-    let to = head.commit;
+    into: string | undefined,
+  ): Promise<{ from: string; to: string; branch: string }> {
+    const { commit: from, branch } = await parent.head();
+    let to = from;
     for (const { worktree, revision } of order) {
-      const obstacle = await this.obstacleTo(worktree, revision, parent, head);
-      if (obstacle) throw refusal(`${worktree.name} cannot be merged. ${obstacle}`);
-      if (to === worktree.base.commit) {
+      const { name, base, sealed } = worktree;
+      if (branch !== (into ?? base.branch))
+        throw refusal(`The workspace is now on ${branch}. Review ${name} again to merge it there.`);
+      const obstacle = await this.obstacleTo(worktree, revision, parent);
+      if (obstacle) throw refusal(`${name} cannot be merged. ${obstacle}`);
+      if (to === base.commit) {
         to = revision;
         continue;
       }
-      const [tree = '', ...conflicts] = await parent.git.names(
-        ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', to, revision],
-        { okCodes: [1] },
-      );
-      if (conflicts.length > 0)
+      const { tree, conflicts } = await parent.combine(to, base.commit, revision);
+      if (conflicts.length > 0) {
         throw refusal(
-          `${worktree.name} conflicts with what comes before it, in ${conflicts.slice(0, 5).join(', ')}.`,
+          `${name} conflicts with ${to === from ? `what ${branch} has now` : 'what comes before it'}, in ${someOf(conflicts)}. To resolve that yourself, run: git merge ${worktree.branch}`,
         );
-      to = await parent.commit(tree, [to, revision], `Merge ${worktree.branch}`);
+      }
+      // Where its base is not in this branch, a merge would bring in commits that nobody has reviewed.
+      to = (await parent.isAncestor(base.commit, to))
+        ? await parent.commit(tree, [to, revision], `Merge ${worktree.branch}`)
+        : await parent.commit(tree, [to], sealed?.message ?? name);
     }
-    return { from: head.commit, to };
+
+    const dirty = new Set(await parent.uncommitted());
+    const shared = (await changesBetween(parent.git, from, to))
+      .map(({ path }) => path)
+      .filter((path) => dirty.has(path));
+    if (shared.length > 0) {
+      throw refusal(
+        `The merge would overwrite your uncommitted changes to ${someOf(shared)}. Commit or stash them first.`,
+      );
+    }
+    return { from, to, branch };
   }
 
   private async obstacleTo(
     worktree: Worktree,
     revision: string,
     parent: Repository,
-    head: Worktree['base'],
   ): Promise<string | undefined> {
-    const { sealed, outcome, base, heads, workspace, agent } = worktree;
+    const { sealed, outcome, base, workspace, agent } = worktree;
     if (outcome) return `It has been ${outcome}.`;
     if (sealed?.revision !== revision) return 'That is not its sealed revision. Review it again.';
-    if (head.branch !== base.branch || !heads.includes(head.commit)) {
-      return `The workspace has moved on from ${base.branch} at ${base.commit.slice(0, 12)}. Its work is on the branch ${worktree.branch}.`;
-    }
+    if (await parent.holds(base.commit, revision)) return 'The workspace has its changes already.';
     const own = await this.worktrees.repositoryOf(workspace);
-    const later = (await own.head()).commit === revision ? await own.uncommitted() : 'its branch';
+    const later = (await own.head()).commit === revision ? someOf(await own.uncommitted()) : 'its branch';
     if (later) return `It has changed since it was sealed (${later}). The agent must finish it again.`;
 
     const changes = await changesBetween(parent.git, base.commit, revision);
@@ -131,13 +141,8 @@ export class Merger {
     return verdict.effect === 'deny' ? verdict.reason : obstacleAmong(parent.git, workspace.root, changes);
   }
 
-  private async afterMerging(merged: Worktree[], from: string, to: string): Promise<void> {
-    const ids = new Set(merged.map(({ id }) => id));
-    for (const other of this.worktrees.all()) {
-      if (ids.has(other.id)) this.worktrees.save({ ...other, outcome: 'merged' });
-      else if (other.heads.includes(from) && !other.outcome)
-        this.worktrees.save({ ...other, heads: [...other.heads, to] });
-    }
+  private async afterMerging(merged: Worktree[]): Promise<void> {
+    for (const worktree of merged) this.worktrees.save({ ...worktree, outcome: 'merged' });
     // One that cannot be cleaned up stays listed as merged. The merge itself has succeeded.
     for (const worktree of merged) await this.worktrees.remove(worktree, 'merged', false).catch(() => {});
   }

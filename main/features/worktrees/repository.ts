@@ -11,6 +11,13 @@ const NO_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'reins@localhost',
 };
 
+/** With a fixed date, asking the same question again stores no new object. */
+const STAND_IN = { ...NO_IDENTITY, GIT_AUTHOR_DATE: '@0 +0000', GIT_COMMITTER_DATE: '@0 +0000' };
+
+/** The first few of them, for a message. */
+export const someOf = (paths: string[]) =>
+  paths.slice(0, 5).join(', ') + (paths.length > 5 ? ` and ${paths.length - 5} more` : '');
+
 export const refusal = (message: string) => new ReinsError('WORKTREE_REFUSED', message);
 
 /** A workspace that is the top of a git work tree. */
@@ -34,20 +41,45 @@ export class Repository {
     return { commit, branch };
   }
 
-  /** The first few files that are changed or untracked. Empty if it is clean. */
-  async uncommitted(): Promise<string> {
+  /** The files that are changed or untracked. */
+  async uncommitted(): Promise<string[]> {
     const lines = await this.git.names([
       'status',
       '--porcelain',
       '-z',
       '--no-renames',
-      '--untracked-files=normal',
+      '--untracked-files=all',
       '--ignore-submodules=all',
     ]);
-    return lines
-      .slice(0, 5)
-      .map((line) => line.slice(3))
-      .join(', ');
+    return lines.map((line) => line.slice(3));
+  }
+
+  async isAncestor(commit: string, of: string): Promise<boolean> {
+    return (await this.git.text(['rev-list', '--max-count=1', commit, '--not', of, '--'])) === '';
+  }
+
+  /** The tree of `onto` with the changes from `base` to `revision`, whatever history lies between them. */
+  async combine(
+    onto: string,
+    base: string,
+    revision: string,
+  ): Promise<{ tree: string; conflicts: string[] }> {
+    // Git finds the base by itself. A stand-in that follows `base` directly makes it find this one.
+    const ours = await this.git.text(['commit-tree', `${onto}^{tree}`, '-p', base, '-m', 'Stand-in'], {
+      env: STAND_IN,
+    });
+    const [tree = '', ...conflicts] = await this.git.names(
+      ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, revision],
+      { okCodes: [1] },
+    );
+    return { tree, conflicts };
+  }
+
+  /** Whether HEAD has the changes from `base` to `revision`: merged, picked or squashed. */
+  async holds(base: string, revision: string): Promise<boolean> {
+    if (await this.isAncestor(revision, 'HEAD')) return true;
+    const { tree, conflicts } = await this.combine('HEAD', base, revision);
+    return conflicts.length === 0 && tree === (await this.git.text(['rev-parse', 'HEAD^{tree}']));
   }
 
   /** Under the user's name if git has one. No hook runs, since the commit holds what an agent wrote. */

@@ -1,4 +1,5 @@
 import { lstatSync } from 'node:fs';
+import type { FileDiff } from '../../../shared/console/history';
 import { formatBytes, MiB } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
@@ -68,7 +69,7 @@ export async function obstacleAmong(
 }
 
 /** Drawn from the blobs themselves, so that no attribute in the repository can hide a change. */
-export async function blocksOf(git: Git, changes: SealedChange[]): Promise<Block[]> {
+export async function diffsOf(git: Git, changes: SealedChange[]): Promise<FileDiff[]> {
   const shown = changes.slice(0, REVIEWABLE.files);
   const ids = blobsOf(shown);
   const output = await git.bytes(['cat-file', '--batch=%(objectsize)'], { input: `${ids.join('\n')}\n` });
@@ -80,11 +81,13 @@ export async function blocksOf(git: Git, changes: SealedChange[]): Promise<Block
     contents.set(id, output.subarray(start, end));
     at = end + 1;
   }
-  return shown.flatMap(({ path, change, modes, blobs }): Block[] => {
+  return shown.map(({ path, change, modes, blobs }) => {
     const remoded =
       modes[0] !== modes[1] && change !== 'deleted' && (change === 'modified' || modes[1] !== '100644');
     const mode: Block[] = remoded ? [{ kind: 'warning', text: `${path} gets the mode ${modes[1]}.` }] : [];
-    return [diffBlock(path, contents.get(blobs[0]), contents.get(blobs[1])), ...mode];
+    const diff = diffBlock(path, contents.get(blobs[0]), contents.get(blobs[1]));
+    const count = (sign: RegExp) => (diff.kind === 'diff' ? (diff.patch.match(sign)?.length ?? 0) : 0);
+    return { path, change, added: count(/(^|\n)\+/g), removed: count(/(^|\n)-/g), blocks: [diff, ...mode] };
   });
 }
 

@@ -1,16 +1,20 @@
+import type { WorktreeState } from '../../../shared/console/worktrees';
 import { ReinsError } from '../../../shared/errors';
 import { type Executor, type PersonContext, workspaceOf } from '../../core/gate/executor';
 import type { Redactor } from '../../core/secrets/redactor';
-import { refusal } from './repository';
+import { copyDependencies, installedIn } from './dependencies';
+import type { HandMerges } from './hand-merges';
+import { refusal, someOf } from './repository';
 import type { Worktree, Worktrees } from './worktrees';
 
 const MOST_PER_AGENT = 4;
 
-const describe = ({ id, name, branch, sealed, outcome }: Worktree) => ({
+const describe = ({ id, name, branch, returned }: Worktree, state: WorktreeState) => ({
   handle: id,
   name,
   branch,
-  state: outcome ?? (sealed ? 'sealed' : 'open'),
+  state,
+  comment: returned?.comment,
 });
 
 export const openWorktrees =
@@ -34,10 +38,8 @@ export const openWorktrees =
         }
         const repository = await worktrees.repositoryOf(parent);
         const dirty = await repository.uncommitted();
-        if (dirty)
-          throw refusal(
-            `The workspace has uncommitted changes (${dirty}). They must be committed or stashed first.`,
-          );
+        const leftOut = dirty.length > 0 && `Uncommitted changes to ${someOf(dirty)}`;
+        const installed = await installedIn(repository);
         const base = await repository.head();
         const rows: [string, string][] = [
           ['From', `${base.branch} at ${base.commit.slice(0, 12)}`],
@@ -45,21 +47,33 @@ export const openWorktrees =
           ['Unasked in them', 'File edits and sandboxed commands. Your deny and ask rules still apply.'],
           ['Your workspace', 'Stays as it is until you review the result and merge it'],
         ];
+        if (installed.length > 0) rows.push(['Copied into them', someOf(installed)]);
+        if (leftOut) rows.push(['Not in them', leftOut]);
         return {
           preview: () => [{ kind: 'facts', rows }],
           basis: { state: JSON.stringify(base) },
-          async run() {
+          async run({ signal }) {
             const opened: Worktree[] = [];
             try {
-              for (const name of names)
-                opened.push(await worktrees.create(name, context.session, parent, repository, base));
+              for (const name of names) {
+                const worktree = await worktrees.create(name, context.session, parent, repository, base);
+                opened.push(worktree);
+                await copyDependencies(repository, await worktrees.repositoryOf(worktree.workspace), signal);
+              }
             } catch (error) {
               await Promise.allSettled(
                 opened.map((worktree) => worktrees.remove(worktree, 'discarded', true)),
               );
               throw error;
             }
-            return { data: { worktrees: opened.map(describe) } };
+            return {
+              data: {
+                worktrees: opened.map((worktree) => describe(worktree, 'open')),
+                ...(leftOut && {
+                  message: `${leftOut} stay in the workspace, and are not in the worktrees.`,
+                }),
+              },
+            };
           },
         };
       },
@@ -67,19 +81,16 @@ export const openWorktrees =
   };
 
 export const listWorktrees =
-  (worktrees: Worktrees): Executor<'tool/worktree/list'> =>
+  (worktrees: Worktrees, handMerges: HandMerges): Executor<'tool/worktree/list'> =>
   (_, { session }) => ({
     summary: 'list its worktrees',
     parts: [{ action: 'tool/worktree/list', kind: 'read', fields: {} }],
     prepare: () => ({
-      run: () => ({
-        data: {
-          worktrees: worktrees
-            .all()
-            .filter(({ agent }) => agent.id === session.agent.id)
-            .map(describe),
-        },
-      }),
+      async run() {
+        const own = worktrees.all().filter(({ agent }) => agent.id === session.agent.id);
+        const described = own.map(async (worktree) => describe(worktree, await handMerges.stateOf(worktree)));
+        return { data: { worktrees: await Promise.all(described) } };
+      },
     }),
   });
 
@@ -110,7 +121,11 @@ export const finishWorktree =
       const revision = await repository.commit(tree, [worktree.base.commit], message);
       await git.bytes(['update-ref', `refs/heads/${worktree.branch}`, revision]);
       announce(
-        worktrees.save({ ...worktrees.get(within, session.agent), sealed: { revision, message } }),
+        worktrees.save({
+          ...worktrees.get(within, session.agent),
+          sealed: { revision, message },
+          returned: undefined,
+        }),
         message,
       );
       return { data: { revision, message: 'It is sealed. A person will review it; no tool can merge it.' } };
@@ -120,6 +135,29 @@ export const finishWorktree =
       parts: [{ action: 'tool/worktree/finish', kind: 'edit', fields: {} }],
       exclusive: true,
       prepare: () => ({ preview: () => [{ kind: 'code', label: 'Commit message', text: message }], run }),
+    };
+  };
+
+export const sendBackWorktree =
+  (worktrees: Worktrees, redactor: Redactor): Executor<'tool/worktree/send-back', PersonContext> =>
+  ({ handle, revision, comment: written }) => {
+    const { name, parent } = worktrees.get(handle);
+    const comment = redactor.maskFor(parent.root)(written);
+    function run() {
+      const worktree = worktrees.get(handle);
+      if (worktree.outcome) throw refusal(`The worktree ${name} has been ${worktree.outcome}.`);
+      if (worktree.sealed?.revision !== revision)
+        throw refusal(
+          `${name} has been ${worktree.sealed ? 'sealed again. Review it again' : 'sent back already'}.`,
+        );
+      worktrees.save({ ...worktree, sealed: undefined, returned: { comment } });
+      return {};
+    }
+    return {
+      summary: `send back the worktree ${name}`,
+      parts: [],
+      exclusive: true,
+      prepare: () => ({ preview: () => [{ kind: 'code', label: 'Comment', text: comment }], run }),
     };
   };
 

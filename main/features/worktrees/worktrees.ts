@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
-import type { WorktreeView } from '../../../shared/console/worktrees';
 import { ReinsError } from '../../../shared/errors';
 import { randomId } from '../../base/digest';
 import type { Place, Places } from '../../core/gate/place';
@@ -21,17 +21,17 @@ export interface Worktree {
   id: string;
   name: string;
   agent: Pick<Agent, 'id' | 'name'>;
-  /** The session that opened it. Worktrees from store format 1 have none. */
-  sessionId?: string;
+  /** Those that have worked in it, starting with the one that opened it. Store format 1 kept none. */
+  sessions?: Pick<Session, 'id' | 'name'>[];
   parent: Workspace;
   workspace: Workspace;
   branch: string;
   /** Where the parent stood when it was opened. */
   base: { commit: string; branch: string };
-  /** Where the parent may stand now: the base, or what merging its siblings made of it. */
-  heads: string[];
   openedAt: number;
   sealed?: { revision: string; message: string };
+  /** What a person said as they sent it back. `told` once its agent has been given it. */
+  returned?: { comment: string; told?: true };
   outcome?: 'merged' | 'discarded';
   /** Its folder and branch are gone. It is remembered for a while, so that its agent can learn what became of it. */
   removed?: true;
@@ -65,24 +65,6 @@ export class Worktrees implements Places {
     return this.stored.all();
   }
 
-  views(): WorktreeView[] {
-    return this.all()
-      .filter(({ removed }) => !removed)
-      .map(({ id, name, agent, parent, workspace, branch, openedAt, sealed, outcome }) => ({
-        ...{
-          handle: id,
-          name,
-          agent: agent.name,
-          workspace: parent.root,
-          root: workspace.root,
-          branch,
-          openedAt,
-          ...sealed,
-        },
-        state: outcome ? 'merged' : sealed ? 'sealed' : 'open',
-      }));
-  }
-
   get(handle: string, agent?: Agent): Worktree {
     const worktree = this.stored.get(handle);
     if (!worktree || (agent && agent.id !== worktree.agent.id))
@@ -92,13 +74,30 @@ export class Worktrees implements Places {
     return worktree;
   }
 
-  enter({ agent }: Session, handle: string): Place | undefined {
+  enter(session: Session, handle: string): Place | undefined {
     if (!this.stored.get(handle)) return undefined;
-    const { name, workspace } = this.get(handle, agent);
+    const worktree = this.get(handle, session.agent);
+    const { name, workspace, sessions = [] } = worktree;
+    if (!sessions.some(({ id }) => id === session.id))
+      this.save({ ...worktree, sessions: [...sessions, { id: session.id, name: session.name }] });
     const lifetime = this.lifetimes.get(handle) ?? new AbortController();
     setMaxListeners(0, lifetime.signal);
     this.lifetimes.set(handle, lifetime);
     return { name, workspace, policy: ISOLATED, lapses: lifetime.signal };
+  }
+
+  /** What an agent has not yet been told of the worktrees that were sent back to it. It is told once. */
+  takeComments({ agent }: Session): string | undefined {
+    const untold = this.all().filter(
+      (worktree) =>
+        worktree.agent.id === agent.id && worktree.returned && !worktree.returned.told && !worktree.outcome,
+    );
+    const sentences = untold.map((worktree) => {
+      const { id, name, returned: { comment = '' } = {} } = worktree;
+      this.save({ ...worktree, returned: { comment, told: true } });
+      return `A person sent the worktree ${name} (handle ${id}) back, and said: ${JSON.stringify(comment)} Work on it, and call worktree_finish again.`;
+    });
+    return sentences.join(' ') || undefined;
   }
 
   repositoryOf(workspace: Workspace): Promise<Repository> {
@@ -119,7 +118,7 @@ export class Worktrees implements Places {
 
   async create(
     name: string,
-    { id: sessionId, agent }: Session,
+    session: Session,
     parent: Workspace,
     { git }: Repository,
     base: Worktree['base'],
@@ -134,13 +133,12 @@ export class Worktrees implements Places {
     return this.save({
       id,
       name,
-      agent: { id: agent.id, name: agent.name },
-      sessionId,
+      agent: { id: session.agent.id, name: session.agent.name },
+      sessions: [{ id: session.id, name: session.name }],
       parent,
       workspace,
       branch,
       base,
-      heads: [base.commit],
       openedAt: this.services.clock.now(),
     });
   }
@@ -152,8 +150,8 @@ export class Worktrees implements Places {
     this.lifetimes.delete(id);
     // A parent that has gone took its branches with it.
     const git = (await this.repositoryOf(parent).catch(() => undefined))?.git;
-    if (!force && (await (await this.repositoryOf(workspace)).uncommitted())) return;
-    rmSync(workspace.root, { recursive: true, force: true, maxRetries: 5 });
+    if (!force && (await (await this.repositoryOf(workspace)).uncommitted()).length > 0) return;
+    await rm(workspace.root, { recursive: true, force: true, maxRetries: 5 });
     await git?.bytes(['worktree', 'remove', '--force', workspace.root], { okCodes: [128] });
     await git?.bytes(['branch', '--delete', '--force', branch], { okCodes: [1] });
     this.save({ ...worktree, outcome, removed: true });
