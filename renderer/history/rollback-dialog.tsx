@@ -1,7 +1,7 @@
 import './history.css';
 import { useState } from 'react';
 import type { Output } from '../../shared/console/contract';
-import type { RollbackPreview, Work } from '../../shared/console/history';
+import type { RollbackFile, RollbackPreview, Work } from '../../shared/console/history';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
@@ -54,7 +54,11 @@ interface ChoicesProps extends DialogProps {
   onDone: (done: Output<'rollback'>) => void;
 }
 
+const urgency = ({ question, obstacle }: RollbackFile) => (question ? 2 : obstacle ? 1 : 0);
+
 function Choices({ work, verb, preview, onDone, onClose }: ChoicesProps) {
+  // What needs the person's eye comes first.
+  const files = preview.files.toSorted((a, b) => urgency(b) - urgency(a));
   const possible = preview.files.filter(({ obstacle }) => !obstacle);
   const [choices, setChoices] = useState(
     () =>
@@ -83,7 +87,7 @@ function Choices({ work, verb, preview, onDone, onClose }: ChoicesProps) {
         <Notice tone="neutral">The files are already as they were before this work.</Notice>
       ) : (
         <ul className="panel rollback-files">
-          {preview.files.slice(0, rows).map((file) => (
+          {files.slice(0, rows).map((file) => (
             <RollbackRow
               key={file.path}
               work={work}
@@ -109,10 +113,10 @@ function Choices({ work, verb, preview, onDone, onClose }: ChoicesProps) {
           <Button
             onClick={() => setChoices(new Map(possible.map(({ path }) => [path, all ? 'keep' : 'restore'])))}
           >
-            {all ? 'Choose none' : 'Choose all'}
+            {all ? 'Keep all' : 'Restore all'}
           </Button>
         )}
-        <span className="grow muted" role="status">
+        <span className="grow muted rollback-hint" role="status">
           {unanswered > 0 && `Choose what to do with ${count(unanswered, 'file')}.`}
         </span>
         <Button onClick={onClose}>Cancel</Button>

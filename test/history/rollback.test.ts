@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
 import { reins } from '../support/command.ts';
 import { git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
+import { needs } from '../support/needs.ts';
 import { startPlane } from '../support/plane.ts';
 import { serve } from '../support/serve.ts';
 import { changesOf, startWork, stateOf, treeOf } from './work.ts';
@@ -146,6 +147,26 @@ describe('G9 rolling a session back', () => {
       undefined,
     ]);
   });
+
+  test.runIf(needs('a held change', { bwrap: 'bubblewrap', socat: 'socat' }))(
+    'takes a refused command back, but not what a person saved while its card waited',
+    async () => {
+      const { agent, person, workspace, clock } = await startWork({ mode: 'auto', files: { a: 'one\n' } });
+      const command = 'echo two >> a; name=.mcp; cp a "$name.json"';
+      const pending = await agent.call('run_shell', { command });
+      await person.card();
+      // This is answered after history's look, which the card set off.
+      await person.api('changes', { session: (await person.traces())[0].session_id });
+      clock.jump(10 * MINUTE);
+      writeFiles(workspace, { a: 'mine\none\ntwo\n', saved: 'mine' });
+      await person.deny();
+      expect((await agent.outcome(pending)).message).toMatch(/has been taken back\./);
+      expect([readText(workspace, 'a'), Object.keys(treeOf(workspace))]).toEqual([
+        'mine\none\n',
+        ['a', 'saved'],
+      ]);
+    },
+  );
 
   test('is finished by the next start if Reins is killed half way', async () => {
     const files = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`docs/${n}`, `${n}`]));

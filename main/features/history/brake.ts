@@ -41,9 +41,7 @@ export class Brake {
         try {
           const lost = await losses(discard, await unheld(), line);
           const certainty = discard.of === 'paths' && !discard.unknown ? 'would' : 'may';
-          return lost.length === 0
-            ? undefined
-            : `It asks because it ${certainty} discard ${named(lost, MOST_NAMED)}.`;
+          return lost.length === 0 ? undefined : `It ${certainty} discard ${named(lost, MOST_NAMED)}.`;
         } catch (error) {
           return `It discards work, and Reins could not check that history holds it: ${messageOf(error)}`;
         }

@@ -44,6 +44,9 @@ export function startHistory(
   const observer = new Observer(history, onChange);
   const news = new News(needs.state.collection('history-news'), needs.clock);
   needs.trail.events.on('appended', (_, event) => {
+    // A command has exited by the time that it asks to keep something, and the answer can take hours.
+    if ('trace' in event && event.trace.action === 'tool/exec/keep' && event.trace.parent_id !== undefined)
+      history.tell('setWaiting', event.trace.parent_id, event.type === 'trace.asked');
     if (event.type === 'audit.pruned') history.tell('forget', { before: Date.parse(String(event.before)) });
   });
   return {

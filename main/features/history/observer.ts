@@ -15,8 +15,8 @@ export interface Watched extends Pick<Action, 'workTreeOnly'> {
 
 /** An action whose changes are being recorded. */
 export interface Watch {
-  /** Puts back what it has changed so far. Gives the paths that stay changed. */
-  restore(): Promise<string[]>;
+  /** Puts back what it has changed so far. Gives the paths that stay changed, or undefined if it is all left to a person. */
+  restore(): Promise<string[] | undefined>;
   /** It never rejects. `doubt` is why someone else may have made the changes, and completes "it changed …". */
   end(options?: { doubt?: string; diffs?: boolean }): Promise<Pick<Outcome, 'effects' | 'changes'>>;
   /** Why nothing is being recorded, if that is so. */

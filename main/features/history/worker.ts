@@ -14,7 +14,7 @@ const functions = {
   /** The time comes with each call, since the clock belongs to the main thread. */
   call(method: Method, now: number, rest: unknown[]): unknown {
     engine ??= new HistoryEngine(workerData as EngineSetup, now);
-    return Reflect.apply(engine[method], engine, [now, ...rest]);
+    return Reflect.apply(engine[method].bind(engine), undefined, [now, ...rest]);
   },
   close: () => engine?.close(),
 };

@@ -7,7 +7,7 @@ import { outcomeOf } from './outcome';
 
 export interface CommandRequest extends LaunchRequest {
   /** Puts the work tree back as it was before the command, and gives the paths for which it could not. */
-  restore?: () => Promise<string[]>;
+  restore?: () => Promise<string[] | undefined>;
 }
 
 /**
@@ -41,7 +41,8 @@ export async function runCommand(
 
 async function takeBack({ restore }: CommandRequest): Promise<string> {
   const left = await restore?.().catch(() => undefined);
-  if (!left) return 'Its changes to git and to protected files were dropped. Its other changes stay.';
+  if (!left)
+    return 'Its changes to git and to protected files were dropped. Its other changes stay, and a person can undo them.';
   const except = left.length > 0 ? `, except ${left.slice(0, 10).join(', ')}` : '';
   return `All that the command changed has been taken back${except}.`;
 }

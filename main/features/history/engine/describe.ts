@@ -94,7 +94,7 @@ export class Describer {
   blocks(shown: Shown, context?: number): Block[] {
     const { path, change, changes, secret, before, after } = shown;
     if (gitPathOf(shown.unit))
-      return [{ kind: 'facts', rows: [[`Repository ${change}`, path], ...this.repositoryRows(changes)] }];
+      return [{ kind: 'facts', rows: [['Repository', path], ...this.repositoryRows(changes)] }];
     const texts = secret ? undefined : this.textsOf(shown);
     const diff: Block[] =
       texts && contentOf(before) !== contentOf(after)
@@ -103,7 +103,7 @@ export class Describer {
     const modeChanged = before?.kind === 'file' && after?.kind === 'file' && before.mode !== after.mode;
     if (diff.length > 0 && !modeChanged) return diff;
     const rows: Row[] = [
-      [`${secret ? 'Secret file' : 'Path'} ${change}`, path],
+      [secret ? 'Secret file' : 'Path', path],
       ['Before', describeEntry(before)],
       ['After', describeEntry(after)],
     ];

@@ -19,7 +19,7 @@ import { SecondWalker } from './second-walker';
 import { actionsOf, select } from './selection';
 import { Tree } from './tree';
 import { undoPreviewOf } from './undo-preview';
-import { isWhole, Watches } from './watches';
+import { isLong, isWhole, Watches } from './watches';
 import { WorkspaceFiles } from './workspace-files';
 
 export interface EngineSetup {
@@ -84,10 +84,23 @@ export class HistoryEngine {
     }
   }
 
-  revert(now: number, trace: string): string[] {
+  setWaiting(now: number, trace: string, waiting: boolean): void {
+    const action = this.reader.journal.find(trace);
+    if (
+      action?.state !== 'open' ||
+      action.kind !== 'command' ||
+      waiting === (action.waitingSince !== undefined)
+    )
+      return;
+    this.atomically(() => this.watches.setWaiting(this.filesOf(action.workspace, now), action, waiting, now));
+  }
+
+  /** Nobody previews this or can undo it, so it is not done if some of the changes may well be a person's. */
+  revert(now: number, trace: string): string[] | undefined {
     return this.atomically(() => {
       const action = this.openAction(trace);
       const files = this.catchUp(action, now);
+      if (this.openAction(trace).doubt ?? isLong(action, now)) return undefined;
       const selection = select({ trace }, this.reader.journal);
       return selection ? this.rollbacksIn(files, now).revert(action, selection) : [];
     });

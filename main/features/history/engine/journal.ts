@@ -15,6 +15,9 @@ export interface Action {
   workTreeOnly?: boolean;
   /** Why someone else may have made some of its changes. It completes "it changed …". */
   doubt?: string;
+  /** Of a command that has exited, and waits for a person: since when. What changes meanwhile is not its doing. */
+  waitingSince?: number;
+  waitedMs?: number;
   /** Of a rollback that has not ended: what it is doing, and the changes that it takes back. */
   plan?: { steps: Change[]; undoes: [id: number, unit: string][] };
 }

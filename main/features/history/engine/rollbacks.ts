@@ -111,6 +111,7 @@ export class Rollbacks {
   /** Takes back what an action that is still open has changed so far. Gives the paths that stay changed. */
   revert(action: Action, selection: Selection): string[] {
     const units = fit(this.plan(selection), this.files);
+    this.reader.contents.keepDrafts();
     const isStuck = ({ obstacle, clash }: Unit) => (obstacle ?? clash) !== undefined;
     const failures = this.take(
       units.flatMap((unit) => (isStuck(unit) ? [] : unit.steps)),

@@ -14,6 +14,9 @@ const DOUBTS = {
 export const doubtOf = ({ doubt, state }: Entered) =>
   doubt ?? (state === 'open' ? 'during a call that has not ended' : undefined);
 
+export const isLong = ({ kind, at, waitedMs = 0 }: Entered, now: number) =>
+  kind === 'command' && now - at - waitedMs > MINUTE;
+
 export const isWhole = ({ kind }: Action) => kind === 'command' || kind === 'background';
 
 /** Gives each change that is found to one of the actions that are open, or to none. */
@@ -31,8 +34,17 @@ export class Watches {
 
   end(files: WorkspaceFiles, action: Entered, now: number, doubt?: string): void {
     this.catchUp(files, isWhole(action), action.paths, now, action);
-    const isLong = action.kind === 'command' && now - action.at > MINUTE;
-    this.close(action.trace, now, doubt ?? (isLong ? DOUBTS.long : undefined));
+    this.close(action.trace, now, doubt ?? (isLong(action, now) ? DOUBTS.long : undefined));
+  }
+
+  setWaiting(files: WorkspaceFiles, action: Entered, waiting: boolean, now: number): void {
+    this.catchUp(files, true, action.paths, now, action);
+    const { waitingSince = now, waitedMs = 0, ...rest } = this.journal.find(action.trace) ?? action;
+    this.journal.save(
+      { ...rest, waitingSince: waiting ? now : undefined, waitedMs: waitedMs + now - waitingSince },
+      'open',
+      now,
+    );
   }
 
   close(trace: string, now: number, doubt?: string): void {
@@ -49,7 +61,9 @@ export class Watches {
     const { root } = files.workspace;
     const found = files.survey(whole, paths);
     if (found.length === 0) return;
-    const open = this.journal.open().filter(({ workspace }) => workspace.root === root);
+    const open = this.journal
+      .open()
+      .filter(({ workspace, waitingSince }) => workspace.root === root && waitingSince === undefined);
     const named = new Map(
       open.flatMap(({ trace, paths }) =>
         paths.flatMap((path) => [path, ...foldersAbove(path)].map((each) => [each, trace] as const)),

@@ -62,7 +62,9 @@ export class HeldChanges {
           ['If you approve', 'The change is made. If it was your own, approve to have it back.'],
           [
             'If you deny',
-            background ? 'These files stay as they were.' : 'All that the command changed is taken back.',
+            background
+              ? 'These files stay as they were.'
+              : 'All that the command changed is taken back. If some of that may be your own saves, Undo on its trace does the rest.',
           ],
         ],
       },
