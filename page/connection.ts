@@ -42,6 +42,9 @@ export class Connection {
   ) {
     const kept = keptSession(options);
     if (kept) this.connect(kept);
+    const hold = (held: boolean) => this.session && keepSession(options, this.session, held);
+    addEventListener('pagehide', () => hold(false));
+    addEventListener('pageshow', () => hold(true));
   }
 
   subscribe(listener: (status: PageStatus) => void): () => void {
@@ -58,10 +61,11 @@ export class Connection {
   async revoke(): Promise<void> {
     const { session } = this;
     const { agent } = this.status;
+    // With the gateway out of reach, dropping the session leaves the agent no way back to this page.
+    if (this.status.connection === 'connecting') return this.end();
     if (!session || !agent) return;
     this.surface.cancel();
     this.update({ agent: undefined });
-    // If the gateway cannot be told, dropping the session still leaves the agent no way to this page.
     await revokeAgent(session, agent.sessionId).catch(() => this.session === session && this.end());
   }
 
@@ -89,7 +93,6 @@ export class Connection {
   private async start(session: Session): Promise<void> {
     if (this.closed) return;
     this.end();
-    keepSession(this.options, session);
     this.connect(session);
     const { socket } = this;
     if (!socket) return;
@@ -111,6 +114,7 @@ export class Connection {
     url.searchParams.set('token', session.token);
     const socket = new WebSocket(url);
     this.session = session;
+    keepSession(this.options, session);
     this.socket = socket;
     this.retry = setTimeout(() => socket.close(), HELLO_MS);
     const send = (message: object) => {

@@ -1,9 +1,8 @@
-import { LOCAL_SESSIONS_PATH, type Offer } from '../shared/surface/protocol.js';
+import { DEFAULT_REINS_URL, LOCAL_SESSIONS_PATH, type Offer } from '../shared/surface/protocol.js';
 import { Refusal } from './errors.js';
 import { type Input, isObject, misfit, type Schema } from './schema.js';
 import type { PageOptions } from './types.js';
 
-const DEFAULT_REINS_URL = 'http://127.0.0.1:7346';
 const STORAGE_KEY = 'reins-page';
 const TIMEOUT_MS = 60_000;
 /** Chromium's permission for reaching loopback from a public page, by its newer and its older name. */
@@ -87,10 +86,14 @@ export async function revokeAgent({ agentSessionsUrl, token }: Session, agentSes
 
 const ownerOf = ({ user, reinsUrl, session }: PageOptions) => JSON.stringify([user, reinsUrl, !session]);
 
-/** The tab keeps one session. Where storage is blocked or full, a pairing lasts until the next reload. */
-export function keepSession(options: PageOptions, session: Session | undefined): void {
+/**
+ * The tab keeps one session. Where storage is blocked or full, a pairing lasts until the next reload.
+ * A copy of a tab gets a copy of its storage, so the session is marked as held while its document is showing.
+ */
+export function keepSession(options: PageOptions, session: Session | undefined, held = true): void {
+  const kept = { ...session, owner: ownerOf(options), heldBy: held ? performance.timeOrigin : undefined };
   try {
-    if (session) sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ ...session, owner: ownerOf(options) }));
+    if (session) sessionStorage.setItem(STORAGE_KEY, JSON.stringify(kept));
     else sessionStorage.removeItem(STORAGE_KEY);
   } catch {
     return;
@@ -101,8 +104,11 @@ export function keptSession(options: PageOptions): Session | undefined {
   try {
     const kept: unknown = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? '');
     if (isObject(kept) && kept.owner === ownerOf(options)) {
+      const { heldBy = performance.timeOrigin } = kept;
+      // A browser that discards a tab to save memory gives its document no chance to let go.
+      const discarded = 'wasDiscarded' in document && document.wasDiscarded;
       check(kept, SESSION, 'session');
-      return kept;
+      return heldBy === performance.timeOrigin || discarded ? kept : undefined;
     }
   } catch {
     // Nothing usable is kept.

@@ -33,7 +33,7 @@ export function connectPage(options: PageOptions = {}): ReinsPage {
       }),
     exposeDom: (allowed) => capabilities.add(...domCapabilities(allowed, widget.host)),
     exposeStorage: (allowed) => capabilities.add(...storageCapabilities(allowed)),
-    exposeWebMcp: () => followWebMcp(capabilities),
+    exposeWebMcp: (grades) => followWebMcp(capabilities, grades?.writes),
     get status() {
       return connection.status;
     },

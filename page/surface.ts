@@ -138,11 +138,14 @@ export class Surface {
         expiresAt: Date.now() + PROMPT_MS,
       };
       caller.send({ type: 'approval_pending', requestId, approval });
+      const timeout = AbortSignal.timeout(PROMPT_MS);
       const approved = await this.confirm(
         { agent: call.agentId, description, record: label, input },
-        AbortSignal.any([cancelled, AbortSignal.timeout(PROMPT_MS)]),
+        AbortSignal.any([cancelled, timeout]),
       );
       call = check();
+      if (!approved && timeout.aborted)
+        throw new ActionError('PERMISSION_DENIED', 'Nobody answered in time.', { expired: true });
       if (!approved) throw new ActionError('PERMISSION_DENIED', 'The user did not approve this.');
       if (call.capability !== capability || call.label !== label)
         throw new ActionError('ACTION_UNAVAILABLE', 'The page changed while the user was being asked.');

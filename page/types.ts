@@ -76,8 +76,11 @@ export interface ReinsPage {
   ): () => void;
   exposeDom(allowed: DomAllowlist): () => void;
   exposeStorage(allowed: StorageAllowlist): () => void;
-  /** Follows the page's WebMCP tools as they come and go. It rejects in a browser without WebMCP. */
-  exposeWebMcp(): Promise<() => void>;
+  /**
+   * Follows the page's WebMCP tools as they come and go. It rejects in a browser without WebMCP.
+   * A tool that is not read-only counts as destructive, unless `writes` names it.
+   */
+  exposeWebMcp(grades?: { writes: string[] }): Promise<() => void>;
 
   readonly status: PageStatus;
   subscribe(listener: (status: PageStatus) => void): () => void;

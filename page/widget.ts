@@ -83,16 +83,11 @@ export class Widget {
 
 function panelContent({ connection, agent, pairing, problem }: PageStatus, page: ReinsPage): Node[] {
   const pair = (label: string) => button(label, () => page.pair());
+  const revoke = button('Revoke', () => page.revoke());
   if (agent) {
     const who = element('p', element('b', visible(agent.agentId)), ' is connected');
     who.title = `It may use: ${agent.scope.join(', ')}`;
-    return [
-      element(
-        'div',
-        who,
-        button('Revoke', () => page.revoke()),
-      ),
-    ];
+    return [element('div', who, revoke)];
   }
   if (pairing && pairing.expiresAt > Date.now()) {
     const until = new Date(pairing.expiresAt).toLocaleTimeString([], { timeStyle: 'short' });
@@ -102,7 +97,8 @@ function panelContent({ connection, agent, pairing, problem }: PageStatus, page:
       element('div', element('p', element('small', `Valid until ${until}.`)), pair('New code')),
     ];
   }
+  if (connection === 'connecting')
+    return [element('p', problem ?? 'Connecting…'), element('div', revoke, pair('Pair again'))];
   if (problem) return [element('p', problem), element('div', pair('Pair again'))];
-  if (connection === 'connecting') return [element('div', element('p', 'Connecting…'), pair('Pair again'))];
   return [element('div', pair('Pair an agent'))];
 }

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { BindingView } from '../../shared/console/pages';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
+import { useQuery } from '../console/use-query';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { ConfirmButton } from '../ui/confirm-button';
@@ -46,8 +47,9 @@ export function BindingPanel({ binding }: { binding: BindingView }) {
           question="Revoke this page?"
           onConfirm={() => call('revokeBinding', { id })}
         >
-          <SafeText text={agent} /> can no longer work in <SafeText text={title} />. The page’s data and the
-          traces stay.
+          Reins will send <SafeText text={title} /> nothing more from <SafeText text={agent} />. The page’s
+          data and the traces stay. If the page is showing a prompt, and that stays open, deny it there.
+          {remote && ' Revoke the agent in the page too, since its gateway may go on listing it.'}
         </ConfirmButton>
       </div>
       <div className="panel-row session-row">
@@ -81,12 +83,17 @@ export function BindingPanel({ binding }: { binding: BindingView }) {
 
 function NarrowDialog({ binding, onClose }: { binding: BindingView; onClose: () => void }) {
   const [scope, setScope] = useState(binding.scope);
+  const offers = useQuery('bindingOffers', { id: binding.id });
   const narrow = useAction(() => call('narrowBinding', { id: binding.id, scope }).then(onClose));
   return (
     <Dialog title="Narrow the scope" onClose={onClose}>
       <Form onSubmit={narrow.run}>
         <p>What you untick comes back only by pairing the page again.</p>
-        <ScopeChoice offers={binding.scope.map((id) => ({ id }))} scope={scope} onChange={setScope} />
+        <ScopeChoice
+          offers={offers.data ?? binding.scope.map((id) => ({ id }))}
+          scope={scope}
+          onChange={setScope}
+        />
         <Failure of={narrow} />
         <div className="cluster end">
           <Button onClick={onClose}>Cancel</Button>

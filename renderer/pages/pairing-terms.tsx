@@ -32,25 +32,31 @@ export function PairingTerms({ code, target, agents, onBack, onPaired }: Pairing
   const [agentId, setAgentId] = useState(agents.length === 1 ? (agents[0]?.id ?? '') : '');
   // The demo's page promises a delete. It holds nothing real, and the delete still asks.
   const isDemo = useConsole(({ status }) => preview && preview.origin === status?.demoUrl);
+  const offers = preview?.offers.filter(({ id }) => id !== '*') ?? [];
+  const offersAny = offers.length !== preview?.offers.length;
   const [ticked, setTicked] = useState(
-    preview?.offers.filter(({ effect }) => isDemo || effect !== 'destructive').map(({ id }) => id) ?? [],
+    offers.filter(({ effect }) => isDemo || effect !== 'destructive').map(({ id }) => id),
   );
   const [typed, setTyped] = useState('');
   const [readsContent, setReadsContent] = useState(true);
   const [hours, setHours] = useState('8');
-  const scope = preview ? ticked : (typed.match(/[^\s,，、]+/g) ?? undefined);
+  const named = [...ticked, ...(typed.match(/[^\s,，、]+/g) ?? [])];
+  const scope = preview || named.length > 0 ? named : undefined;
   const pair = useAction(() =>
     call('pairPage', { code, gateway, agentId, scope, readsContent, hours: Number(hours) }).then(onPaired),
   );
   return (
     <Form onSubmit={pair.run}>
       <Destination target={target} />
-      {preview ? (
-        <ScopeChoice offers={preview.offers} scope={ticked} onChange={setTicked} />
-      ) : (
+      {offers.length > 0 && <ScopeChoice offers={offers} scope={ticked} onChange={setTicked} />}
+      {offersAny && (
         <Field
-          label="Scope (optional)"
-          hint="Capability ids, separated by commas. Leave it empty for all that the page offers."
+          label={preview ? 'Scope' : 'Scope (optional)'}
+          hint={`Capability ids, separated by commas. ${
+            preview
+              ? 'The page allows any, but a Pling page shows only those that are named here.'
+              : 'Leave it empty for all that the page offers.'
+          }`}
           placeholder="add_task, toggle"
           value={typed}
           onChange={(event) => setTyped(event.target.value)}

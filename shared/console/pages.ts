@@ -55,6 +55,8 @@ export const pageMethods = {
     readsContent: z.boolean().default(true),
     hours: z.number().positive().max(24).default(8),
   }).gives<{ id: string }>(),
+  /** The scope, with what the page says of each entry. */
+  bindingOffers: takes({ id }).gives<Offer[]>(),
   /** The new scope must lie within the old. */
   narrowBinding: takes({ id, scope: scopeSchema }).gives(),
   revokeBinding: takes({ id }).gives(),

@@ -6,10 +6,13 @@ export const SURFACE = 'pling.surface/0.1';
 /** A page stops reconnecting after these. */
 export const CLOSE = { replaced: 4001, revoked: 4002, expired: 4003 } as const;
 
+export const DEFAULT_REINS_URL = 'http://127.0.0.1:7346';
+
 /** Reins: where a page with no back end asks for a session, with `{ offers: Offer[] }`. */
 export const LOCAL_SESSIONS_PATH = '/v1/local/page-sessions';
 
-export type CapabilityEffect = 'read' | 'write' | 'destructive';
+export const CAPABILITY_EFFECTS = ['read', 'write', 'destructive'] as const;
+export type CapabilityEffect = (typeof CAPABILITY_EFFECTS)[number];
 
 /** Reins: what the person is shown before pairing. The ids become the page session's scope. */
 export interface Offer {

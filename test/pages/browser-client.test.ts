@@ -21,7 +21,7 @@ describe.runIf(needs('the page client', { chromium: 'chromium' }))('the page cli
   async function opened(body: string, declare: () => unknown) {
     const reins = await startReins({ policy });
     const script = `<script src="${reins.baseUrl}/reins-page.js"></script>`;
-    const start = `<script>const app = Reins.connectPage({ reinsUrl: '${reins.baseUrl}' })</script>`;
+    const start = `<script>const app = Reins.connectPage()</script>`;
     const page = await open(await servePage(body + script + start));
     await page.evaluate(declare);
     const surface = surfaceOf(reins.agent);
@@ -35,9 +35,7 @@ describe.runIf(needs('the page client', { chromium: 'chromium' }))('the page cli
   test('the first example in the manual works, with the script that Reins serves', async () => {
     const reins = await startReins({ policy });
     const [, example] = /```html(.*?)```/s.exec(readFileSync(join(BUILD, '../docs/page-client.md'), 'utf8'));
-    const html = example
-      .replace('http://127.0.0.1:7346', reins.baseUrl)
-      .replace('connectPage()', `connectPage({ reinsUrl: '${reins.baseUrl}' })`);
+    const html = example.replace('http://127.0.0.1:7346', reins.baseUrl);
     const page = await open(await servePage(html));
     await pair(page, reins);
     await surfaceOf(reins.agent).invoke('add_note', { text: 'Hello' });
@@ -111,6 +109,52 @@ describe.runIf(needs('the page client', { chromium: 'chromium' }))('the page cli
     expect(await run('double', { n: '21' })).toMatchObject({ code: 'INVALID_ARGS' });
     await page.evaluate(() => removal.abort());
     await expect.poll(async () => (await surface.describe()).capabilities).toEqual([]);
+  });
+
+  test("WebMCP tools keep their failures, their long numbers and the page's own grade", async () => {
+    const { reins, page, surface, run } = await opened('<iframe></iframe>', async () => {
+      const register = (name, annotations, result, { modelContext } = document) =>
+        modelContext.registerTool({ name, description: name, annotations, execute: () => result });
+      const readOnly = { readOnlyHint: true };
+      await register('pay', { consequentialHint: true });
+      await register('pay', readOnly, 'frame', frames[0].document);
+      await register('fails', readOnly, { isError: true, content: [{ type: 'text', text: 'No stock' }] });
+      await register('order', readOnly, '12345678901234567890123');
+      await register('drop', { destructiveHint: true });
+      await register('note');
+      await register('plain');
+      await app.exposeWebMcp({ writes: ['note', 'pay'] });
+    });
+    await pair(page, reins);
+    expect(
+      Object.fromEntries((await surface.describe()).capabilities.map(({ id, effect }) => [id, effect])),
+    ).toEqual({
+      ...{ pay: 'destructive', drop: 'destructive', plain: 'destructive' },
+      ...{ note: 'write', fails: 'read', order: 'read' },
+    });
+    expect(await surface.invoke('fails')).toMatchObject({
+      status: 'error',
+      message: expect.stringContaining('No stock'),
+    });
+    expect((await run('order', {})).data).toBe('12345678901234567890123');
+  });
+
+  test('a copy of a tab leaves the first one paired, which can revoke while Reins is down', async () => {
+    const { reins, page, run } = await opened('', () => void app.exposeStorage({ keyPrefixes: ['a'] }));
+    await pair(page, reins);
+    const [copy] = await Promise.all([
+      page.waitForEvent('popup'),
+      page.evaluate(() => void open(location.href)),
+    ]);
+    await copy.getByRole('button', { name: 'Pair an agent' }).waitFor();
+    expect(await copy.evaluate(() => Object.keys(sessionStorage))).toEqual(['reins-page']);
+    await copy.close();
+    expect((await run('storage.local.get', { key: 'a' })).ok).toBe(true);
+
+    await reins.plane.close();
+    await page.getByRole('button', { name: 'Pair again' }).waitFor();
+    await click(page, 'Revoke');
+    expect(await page.evaluate(() => [app.status.connection, sessionStorage.length])).toEqual(['off', 0]);
   });
 
   test('it says so when Reins is not running, or local network access is denied', async () => {

@@ -28,7 +28,7 @@ async function withPage(setup = {}, sessionOptions = {}) {
   const session = await backEndSession(reins.baseUrl, sessionOptions);
   const page = await mockPage(session);
   const claim = async (more = {}) =>
-    post(session.agentSessionsUrl, { code: await page.code(), agentId: 'coder', ...more });
+    post(session.agentSessionsUrl, { code: more.code ?? (await page.code()), agentId: 'coder', ...more });
   return { ...reins, session, page, claim };
 }
 

@@ -1,36 +1,20 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { SECOND } from '../../shared/limits.ts';
 import { KEYRING_PROGRAMS, startKeyring } from '../support/keyring.ts';
 import {
   ADMIN_TOKEN,
   backEndSession,
+  fakeGateway,
   localSession,
   mockPage,
   ORIGIN,
   TENANTS,
 } from '../support/mock-page.ts';
 import { needs } from '../support/needs.ts';
+import { invoker, pair, paired } from '../support/paired.ts';
 import { startReins } from '../support/plane.ts';
 import { serve } from '../support/serve.ts';
-
-const pair = async (person, terms) =>
-  person.api('pairPage', { agentId: (await person.api('agents'))[0].id, ...terms });
-const invoker =
-  (agent) =>
-  (capability, input = {}, more = {}) =>
-    agent.call('pling_surface_invoke', { capability, input, ...more });
-
-async function paired(setup = { mode: 'bypassPermissions' }, terms = {}) {
-  const reins = await startReins(setup);
-  const session = await localSession(reins.baseUrl);
-  const page = await mockPage(session);
-  const binding = await pair(reins.person, { code: await page.code(), ...terms });
-  return { ...reins, session, page, binding, invoke: invoker(reins.agent) };
-}
 
 describe('a paired page', () => {
   test("brings Pling's tools to its agent alone, and says so", async () => {
@@ -176,20 +160,6 @@ describe('a paired page', () => {
 });
 
 describe('the pairing client', () => {
-  async function fakeGateway(answer) {
-    const server = createServer(async (request, response) => {
-      const {
-        status = 200,
-        headers,
-        body,
-      } = answer(request, request.method === 'POST' ? await json(request) : {});
-      response.writeHead(status, headers).end(JSON.stringify(body));
-    });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close().closeAllConnections());
-    return `http://127.0.0.1:${server.address().port}`;
-  }
-
   test.each([
     ['http://gateway.invalid', /HTTPS/],
     ['http://user:pw@127.0.0.1:1', /userinfo/],
@@ -229,7 +199,7 @@ describe('the pairing client', () => {
           },
     }));
     await pair(person, { gateway, code: 'ABCDEF1234' });
-    expect(await agent.outcome(await invoker(agent)('delete'))).toMatchObject({ status: 'ok' });
+    expect(await invoker(agent)('delete')).toMatchObject({ status: 'ok' });
     expect(strayed).toEqual([]);
   });
 

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 
@@ -44,7 +46,7 @@ export function openSocket(session, origin = ORIGIN) {
 
 /**
  * A page that speaks Pling's protocol as its own pages do: it folds `delete` only while two or more rows are left,
- * and prompts for it (answer with `page.prompts.shift()(true)`). `wipe` is destructive and does not prompt.
+ * prompts for it and cannot withdraw a prompt (answer with `page.prompts.shift()(true)`). `wipe` is destructive and does not prompt.
  */
 export async function mockPage(
   session,
@@ -62,6 +64,8 @@ export async function mockPage(
     received: [],
     invoked: [],
     prompts: [],
+    /** What it says of asking, by capability. */
+    approvals: {},
     /** While set, invokes get no answer. */
     silent: false,
     closed: new Promise((resolve) => socket.on('close', resolve)),
@@ -74,14 +78,20 @@ export async function mockPage(
     const removals =
       tasks.size > 1
         ? [{ id: 'delete', ...remove, record: { param: 'record', total: tasks.size } }]
-        : [...tasks.keys()].map((id) => ({ id: `delete@${id}`, ...remove }));
+        : [...tasks.keys()].map((id) => ({
+            id: `delete@${id}`,
+            ...remove,
+            description: `Delete ${tasks.get(id)}`,
+          }));
     const others = Object.entries({ add_task: 'write', count: 'read', wipe: 'destructive' }).map(
-      ([id, effect]) => ({ id, effect }),
+      ([id, effect]) => ({ id, effect, approval: page.approvals[id] }),
     );
+    const scope = page.received.findLast(({ type }) => type === 'agent_session')?.session.scope;
     const records = [...tasks].map(([id, label]) => ({ id, label, fields: {} }));
     return {
       protocol: 'pling.surface/0.1',
-      capabilities: [...others, ...removals],
+      // It knows no wildcard.
+      capabilities: scope?.includes('*') ? [] : [...others, ...removals],
       context: { records, state: {} },
     };
   };
@@ -94,11 +104,15 @@ export async function mockPage(
       send({
         type: 'approval_pending',
         requestId: id,
-        approval: { description: 'Delete?', args: input, kind: 'danger' },
+        approval: { description: 'Delete?', args: input, kind: 'danger', expiresAt: Date.now() + 120_000 },
       });
       if (!(await new Promise((resolve) => page.prompts.push(resolve))))
-        return { error: { code: 'PERMISSION_DENIED', message: 'No' } };
+        return { error: { code: 'PERMISSION_DENIED', message: `Kept ${tasks.get(record)}` } };
+      const title = tasks.get(record);
       tasks.delete(record);
+      return {
+        result: { ok: true, action: { id: capability, description: `Delete ${title}` }, data: { title } },
+      };
     }
     return { result: { ok: true, action: { id: capability }, data: { count: tasks.size } } };
   };
@@ -122,4 +136,19 @@ export async function mockPage(
   send({ type: 'hello', protocol: 'pling.bridge/0.1', app: {} });
   await greeted.promise;
   return page;
+}
+
+/** Another gateway, which answers each request with `{ status, headers, body }`. */
+export async function fakeGateway(answer) {
+  const server = createServer(async (request, response) => {
+    const {
+      status = 200,
+      headers,
+      body,
+    } = answer(request, request.method === 'POST' ? await json(request) : {});
+    response.writeHead(status, headers).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
 }

@@ -54,7 +54,7 @@ describe.runIf(canRunBrowser('pages in the interface'))('pages in the interface'
     await expectAccessible(page);
 
     await button(page, 'Narrow').click();
-    await page.getByRole('checkbox', { name: 'count' }).uncheck();
+    await page.getByRole('checkbox', { name: /count.*read/ }).uncheck();
     await inDialog(page, 'Narrow').click();
     await expect.poll(() => binding.getByRole('listitem').allInnerTexts()).toEqual(['add_task']);
     const add = (title: string) =>

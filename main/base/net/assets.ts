@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { getMimeType } from 'hono/utils/mime';
+import { DEFAULT_REINS_URL } from '../../../shared/surface/protocol';
 
 const HEADERS = {
   'content-security-policy':
@@ -12,10 +13,11 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-/** The page client, for a script tag on any site. */
-export async function servePageClient(buildFolder: string): Promise<Response> {
+/** The page client, for a script tag on any site. It talks to the Reins that served it. */
+export async function servePageClient(buildFolder: string, baseUrl: string): Promise<Response> {
   const headers = { 'content-type': 'text/javascript; charset=utf-8', 'cache-control': 'no-cache' };
-  return new Response(await readFile(join(buildFolder, 'page', 'reins-page.js')), { headers });
+  const script = await readFile(join(buildFolder, 'page', 'reins-page.js'), 'utf8');
+  return new Response(script.replace(DEFAULT_REINS_URL, baseUrl), { headers });
 }
 
 /** One file of the built interface, for the desktop window and the browser alike. */

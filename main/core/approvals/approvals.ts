@@ -39,7 +39,7 @@ export class Approvals {
     const { signal, asker } = question;
     signal.throwIfAborted();
     this.assertRoom(asker);
-    const lifetimeMs = this.lifetimeMs();
+    const lifetimeMs = question.lifetimeMs ?? this.lifetimeMs();
     const open = new OpenCard(question, this.clock.now(), lifetimeMs, () => this.listener.changed());
     const { card } = open;
 
@@ -64,7 +64,7 @@ export class Approvals {
     if (this.all().filter(({ question }) => question.asker === asker).length >= OPEN_PER_AGENT) {
       throw new ReinsError(
         'TOO_MANY_PENDING',
-        `An agent can have ${OPEN_PER_AGENT} requests waiting for a person. Wait for those with approval_status.`,
+        `An agent can have ${OPEN_PER_AGENT} requests waiting for a person. Wait for their results first.`,
       );
     }
   }

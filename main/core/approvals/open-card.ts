@@ -16,6 +16,8 @@ export interface Question {
   asker: string;
   /** Withdraws it. */
   signal: AbortSignal;
+  /** For a question that lapses at a time of its own, instead of the one in Settings. */
+  lifetimeMs?: number;
   grants?: GrantOffer;
   offer?: Offer;
   opened?(card: Card): void;

@@ -181,7 +181,9 @@ export class Call {
 
   private announce(): Result {
     const { id, trace_id } = this.trace.trace;
-    const message = `${UNFINISHED[this.status]} Call approval_status with approval_id "${id}" for the result.`;
+    const isGuest = 'session' in this.request && this.request.session.agent.guest;
+    const how = isGuest ? 'pling_surface_approval_status with requestId' : 'approval_status with approval_id';
+    const message = `${UNFINISHED[this.status]} Call ${how} "${id}" for the result.`;
     this.announced = true;
     return {
       ...maskAll(this.soFar?.(), this.trace.mask),

@@ -122,7 +122,7 @@ export interface Run {
    * Shows in Reins that a person is being asked somewhere else, on a card that can only withdraw the request.
    * Gives what closes that card, with the answer if there was one.
    */
-  askingElsewhere(where: string): (decision?: Decision) => void;
+  askingElsewhere(where: string, lifetimeMs: number): (decision?: Decision) => void;
   /** Sends a child intent through the gate, and waits for its end, however long a person takes. */
   invoke: (intent: Intent, signal?: AbortSignal) => Promise<Result>;
   /** Settles once its own result is recorded, for work that goes on after that. */

@@ -171,7 +171,7 @@ export class Gate {
       pause: this.services.pause.of(call),
       budget: isFromAgent(call.request) ? call.request.budget : undefined,
       mask: trace.mask,
-      askingElsewhere: (where) => this.services.review.mirror(call, operation, where),
+      askingElsewhere: (where, lifetimeMs) => this.services.review.mirror(call, operation, where, lifetimeMs),
       invoke: (intent, lapses) => this.invoke(call, intent, { lapses, turn }),
       ended: () => call.ended,
       stepAside: () => turn.end(),

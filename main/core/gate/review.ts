@@ -82,7 +82,7 @@ export class Review {
   }
 
   /** A prompt in a hidden tab is easily missed, so it gets a card too. Gives what closes that card. */
-  mirror(call: Call, operation: Operation, where: string): (decision?: Decision) => void {
+  mirror(call: Call, operation: Operation, where: string, lifetimeMs: number): (decision?: Decision) => void {
     const closed = new AbortController();
     const show = async () => {
       const question = this.questionOf(call, await call.trace.asking(operation.preview?.() ?? [], where));
@@ -90,6 +90,7 @@ export class Review {
       const { decision: denial } = await this.services.approvals.ask({
         ...question,
         card,
+        lifetimeMs,
         signal: closed.signal,
       });
       call.trace.answered(denial);

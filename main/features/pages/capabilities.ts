@@ -19,9 +19,19 @@ export function namesOf(id: string, { record }: Input): string[] {
   return /[@:]$/.test(id) ? [id + record] : [id, `${id}@${record}`, `${id}:${record}`];
 }
 
-export function assertInScope({ binding: { scope } }: PairedPage, id: string, input: Input): void {
-  if (namesOf(id, input).some((name) => covers(scope, name))) return;
+/** Gives the entry of the scope that covers a call. */
+export function assertInScope({ binding: { scope } }: PairedPage, id: string, input: Input): string {
+  const entry = scope.find((one) => namesOf(id, input).some((name) => covers([one], name)));
+  if (entry !== undefined) return entry;
   throw new ReinsError('SCOPE_NOT_ALLOWED', `"${id}" is outside this pairing's scope: ${scope.join(', ')}.`);
+}
+
+/** Pling's gateway tests the id alone against its scope, so under `toggle@` it passes `toggle@t1` and not `toggle`. */
+export function asSent({ binding }: PairedPage, { capability: { id }, input }: Resolved) {
+  const granted = 'gateway' in binding.via ? (binding.via.scope ?? binding.scope) : ['*'];
+  const name = namesOf(id, input).find((one) => covers(granted, one)) ?? id;
+  const { record, ...rest } = input;
+  return covers(granted, id) ? { capability: id, input } : { capability: name, input: rest };
 }
 
 /** A page folds `delete@t1` and `delete@t2` into `delete`, and unfolds when one row is left. Agents may use either form. */

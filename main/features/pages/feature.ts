@@ -6,6 +6,7 @@ import { gatewayRoutes } from './gateway/gateway-routes';
 import { openPages } from './gateway/pages';
 import { invokeCapability, pageAction } from './invoke-capability';
 import { pageHandlers } from './methods';
+import { noteLateAnswer } from './page-prompt';
 
 export interface PagesFeature extends Feature {
   /** How many pages an agent is paired with. */
@@ -26,22 +27,24 @@ export function startPages(
     | 'agents'
     | 'failures'
     | 'changes'
+    | 'alerts'
   >,
   tenantsFile: string | undefined,
 ): PagesFeature {
   const { host, http, clock, failures, changes } = needs;
   const pages = openPages(needs, tenantsFile, changes.notifier('pages', 'tools'));
+  pages.sockets.events.on('answeredLate', (...late) => noteLateAnswer(needs, ...late));
   const countOf = (agentId: string) => pages.bindings.of(agentId).length;
   return {
     countOf,
     actions: {
       'surface/describe': { reins: describePage(pages) },
-      'surface/invoke': { reins: invokeCapability(pages) },
-      'dom/element/click': { reins: pageAction(pages, 'dom/element/click') },
-      'dom/element/style': { reins: pageAction(pages, 'dom/element/style') },
-      'dom/element/text': { reins: pageAction(pages, 'dom/element/text') },
-      'storage/local/get': { reins: pageAction(pages, 'storage/local/get') },
-      'storage/local/set': { reins: pageAction(pages, 'storage/local/set') },
+      'surface/invoke': { reins: invokeCapability(pages, needs) },
+      'dom/element/click': { reins: pageAction(pages, needs, 'dom/element/click') },
+      'dom/element/style': { reins: pageAction(pages, needs, 'dom/element/style') },
+      'dom/element/text': { reins: pageAction(pages, needs, 'dom/element/text') },
+      'storage/local/get': { reins: pageAction(pages, needs, 'storage/local/get') },
+      'storage/local/set': { reins: pageAction(pages, needs, 'storage/local/set') },
     },
     offers: ({ agent }) => countOf(agent.id) > 0,
     methods: pageHandlers(needs, pages),
@@ -50,7 +53,7 @@ export function startPages(
         '/',
         gatewayRoutes({ ...pages, failures, clock, notify: (notice) => host.notify(notice) }),
       );
-      http.routes.get('/reins-page.js', () => servePageClient(host.buildFolder));
+      http.routes.get('/reins-page.js', () => servePageClient(host.buildFolder, http.baseUrl));
       http.onUpgrade(pages.sockets);
     },
     close: () => pages.close(),

@@ -4,14 +4,14 @@ import { formatBytes, KiB } from '../../../shared/limits';
 import type { Part } from '../../../shared/part';
 import type { Block } from '../../../shared/preview';
 import { PAGE_ACTION_CAPABILITIES } from '../../../shared/surface/protocol';
-import type { Decision } from '../../../shared/trace';
-import type { Context, Executor, Inspection, Outcome, Run } from '../../core/gate/executor';
+import type { Context, Executor, Inspection, Outcome } from '../../core/gate/executor';
 import { escapePattern } from '../../core/policy/patterns';
-import { osAccount } from '../../platform/account';
-import { assertInScope, namesOf, resolve, type Resolved } from './capabilities';
+import { asSent, assertInScope, namesOf, resolve, type Resolved } from './capabilities';
 import type { PageResponse } from './gateway/page-link';
 import type { Pages } from './gateway/pages';
-import { PairedPage } from './paired-page';
+import { bareResponse } from './hidden-content';
+import { PagePrompt, type PromptNeeds } from './page-prompt';
+import { pageFor } from './paired-page';
 
 /** Half of what a page may send, since its prompt echoes the input. */
 const MOST_INPUT_BYTES = 256 * KiB;
@@ -24,18 +24,19 @@ interface Call {
 }
 
 export const invokeCapability =
-  (pages: Pages): Executor<'surface/invoke'> =>
+  (pages: Pages, needs: PromptNeeds): Executor<'surface/invoke'> =>
   (call, context) =>
-    inspectCall(pages, context, 'surface/invoke', call);
+    inspectCall(pages, needs, context, 'surface/invoke', call);
 
 /** `dom` and `storage` are capabilities that a page has only if it opted in. */
 export const pageAction =
-  (pages: Pages, action: PageAction) =>
+  (pages: Pages, needs: PromptNeeds, action: PageAction) =>
   ({ page, ...input }: { page?: string }, context: Context) =>
-    inspectCall(pages, context, action, { page, capability: PAGE_ACTION_CAPABILITIES[action], input });
+    inspectCall(pages, needs, context, action, { page, capability: PAGE_ACTION_CAPABILITIES[action], input });
 
 async function inspectCall(
   pages: Pages,
+  needs: PromptNeeds,
   context: Context,
   action: string,
   { input = {}, ...call }: Call,
@@ -46,8 +47,8 @@ async function inspectCall(
       `A capability's input is limited to ${formatBytes(MOST_INPUT_BYTES)}.`,
     );
   }
-  const page = new PairedPage(pages, context, call.page);
-  assertInScope(page, call.capability, input);
+  const page = pageFor(pages, context, call.page);
+  const entry = assertInScope(page, call.capability, input);
   const resolved = await resolve(page, call.capability, input);
   const { capability, family, record } = resolved;
   const { effect } = capability;
@@ -60,12 +61,16 @@ async function inspectCall(
 
   const { id: bindingId, title, origin, readsContent } = page.binding;
   const asks = capability.approval === 'ask' || capability.approval === 'always';
+  // The agent is told the summary while it waits.
+  const label = (readsContent ? record?.label : undefined) ?? record?.id;
+  const deed = `use ${family}${label === undefined ? '' : ` on “${label}”`}`;
   return {
-    ...page.whereItActs,
-    summary: `use ${family}${record ? ` on “${record.label ?? record.id}”` : ''} in ${title}`,
+    ...page.whereItActs(entry),
+    summary: `${deed} in ${title}`,
     parts: partsOf(action, origin, resolved),
     effect,
-    confirmsItself: asks,
+    // A page may remember a yes to what it merely asks about, and then nobody would be asked.
+    confirmsItself: capability.approval === 'always',
     // A page runs one at a time. Queued there, a call could start long after Reins had given up on it.
     queue: `page ${bindingId}`,
     prepare: () => ({
@@ -73,32 +78,21 @@ async function inspectCall(
       basis: { state: JSON.stringify([bindingId, effect, record]) },
       async run(run) {
         const { traceId: id, signal } = run;
-        let closePrompt: ReturnType<Run['askingElsewhere']> | undefined;
-        const onPrompt = () => void (closePrompt ??= run.askingElsewhere('in the page'));
-        let outcome: Outcome | undefined;
-        try {
-          const response = await page.link.invoke({
-            id,
-            capability: capability.id,
-            input: resolved.input,
-            asks,
-            signal,
-            onPrompt,
+        const prompt = new PagePrompt(needs, run, page.binding);
+        const onPrompt = (expiresAt?: number) => prompt.opened(expiresAt);
+        const response = await page.link
+          .invoke({ id, ...asSent(page, resolved), asks, signal, onPrompt })
+          .catch((error: unknown) => {
+            prompt.unanswered(deed, asks, error);
+            throw error;
           });
-          if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
-          return (outcome = outcomeOf(action, readsContent ? response : withoutContent(response)));
-        } finally {
-          closePrompt?.(outcome && decisionIn(outcome, page.binding.userId));
-        }
+        const lapsed = prompt.answered(response);
+        if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
+        const outcome = outcomeOf(action, readsContent ? response : bareResponse(response, capability));
+        return { ...outcome, error: lapsed ?? outcome.error };
       },
     }),
   };
-}
-
-/** The page's answer is all that Reins learns of what its user decided. */
-function decisionIn({ error }: Outcome, reviewer = "the page's user"): Decision {
-  const outcome = error?.code === 'PERMISSION_DENIED' ? 'denied' : 'approved';
-  return { outcome, reviewer, os_account: osAccount(), channel: 'page' };
 }
 
 function partsOf(action: string, origin: string, { capability, family, record, input }: Resolved): Part[] {
@@ -148,13 +142,6 @@ function previewOf(
     { kind: 'facts', rows },
     { kind: 'code', label: 'Input', text: JSON.stringify(input, null, 2) },
   ];
-}
-
-/** Drops the records and state that a page appends to its answer. */
-function withoutContent(response: PageResponse): PageResponse {
-  const done = response.ok ? response.result.result : undefined;
-  if (done instanceof Object && 'changed' in done) delete done.changed;
-  return { ...response, after: undefined };
 }
 
 function outcomeOf(action: string, response: PageResponse): Outcome {

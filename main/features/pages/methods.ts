@@ -5,6 +5,7 @@ import type { Handlers } from '../../core/console/handlers';
 import type { Needs } from '../services';
 import type { Binding } from './gateway/bindings';
 import type { Pages } from './gateway/pages';
+import { PairedPage } from './paired-page';
 
 export function pageHandlers(
   { agents, http, changes }: Needs<'agents' | 'http' | 'changes'>,
@@ -14,7 +15,7 @@ export function pageHandlers(
 
   const viewOf = (binding: Binding): BindingView => {
     const { id, agentId, title, origin, userId: user, scope, readsContent, expiresAt, via } = binding;
-    const connected = client.pageOf(binding)?.connected ?? pages.linkOf(binding) !== undefined;
+    const connected = pages.isConnected(binding);
     const agent = agents.get(agentId).name;
     return {
       id,
@@ -41,19 +42,21 @@ export function pageHandlers(
       if (agent.guest)
         throw new ReinsError('PAIRING_FAILED', 'A guest has the page that it claimed, and no other.');
       const terms = { scope, readsContent, ttlMs: Math.ceil(hours * HOUR) };
-      const { id } =
+      const binding =
         gateway === undefined || isOurs(gateway)
           ? pairings.pair(code, agent, terms, by)
           : await client.pair(gateway, code, agent, terms, by);
-      return { id };
+      await pages.retireEarlier(binding, by);
+      return { id: binding.id };
     },
+    bindingOffers: ({ id }) => new PairedPage(pages, bindings.get(id)).offers(),
     narrowBinding: ({ id, scope }, by) => bindings.narrow(bindings.get(id), scope, by),
     revokeBinding: ({ id }, by) => bindings.end(bindings.get(id), 'revoked', by),
 
     gateway: () => ({
       baseUrl: http.baseUrl,
       fromCommandLine: tenants.fromCommandLine !== undefined,
-      hasAdminToken: tenants.adminToken !== undefined,
+      hasAdminToken: tenants.hasAdminToken,
       tenants: tenants.all.map(({ id, displayName, origins }) => ({ id, displayName, origins })),
     }),
     async configureGateway(input, by) {

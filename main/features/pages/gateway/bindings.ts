@@ -22,10 +22,20 @@ export interface Binding {
   scope: string[];
   readsContent: boolean;
   expiresAt: number;
-  via: { pageSessionId: string; tenantId: string } | { gateway: string };
+  via:
+    | { pageSessionId: string; tenantId: string }
+    /** `scope` is what that gateway granted, which narrowing does not change. */
+    | { gateway: string; scope?: string[] };
 }
 
 export const pageSessionIdOf = ({ via }: Binding) => ('pageSessionId' in via ? via.pageSessionId : undefined);
+
+/** Two tabs of one app, or one tab before and after a reload, with the same agent and user. */
+export const areAlike = (a: Binding, b: Binding) =>
+  a.agentId === b.agentId && a.origin === b.origin && a.userId === b.userId && appOf(a) === appOf(b);
+
+/** Behind another gateway the origin is the gateway's, and the title is the tenant's id. */
+const appOf = ({ via, title }: Binding) => ('gateway' in via ? title : via.tenantId);
 
 /** G6: a scope can only narrow. */
 export function assertWithin(wider: string[], scope: string[]): void {
@@ -37,10 +47,13 @@ export function assertWithin(wider: string[], scope: string[]): void {
     );
 }
 
+/** Stands for the binding itself among the entries of its scope, none of which is empty. */
+const WHOLE = '';
+
 export class Bindings {
   readonly events = new EventEmitter<{ opened: [Binding]; closed: [Binding] }>();
   private readonly expiry: ExpiryTimer<Binding>;
-  private readonly controllers = new Map<string, AbortController>();
+  private readonly controllers = new Map<string, Map<string, AbortController>>();
 
   constructor(
     private readonly stored: Collection<Binding>,
@@ -78,11 +91,12 @@ export class Bindings {
     return binding;
   }
 
-  /** Aborts when the binding ends, which withdraws whatever waits on it. */
-  lifetime({ id }: Binding): AbortSignal {
-    const controller = this.controllers.get(id) ?? new AbortController();
+  /** Aborts when the binding ends or loses that entry of its scope, which withdraws whatever waits on it. */
+  lifetime({ id }: Binding, entry = WHOLE): AbortSignal {
+    const byEntry = this.controllers.get(id) ?? new Map<string, AbortController>();
+    const controller = byEntry.get(entry) ?? new AbortController();
     setMaxListeners(0, controller.signal);
-    this.controllers.set(id, controller);
+    this.controllers.set(id, byEntry.set(entry, controller));
     return controller.signal;
   }
 
@@ -104,6 +118,11 @@ export class Bindings {
       { ...binding, scope },
       { type: 'page.narrowed', summary, before: binding.scope, after: scope, by },
     );
+    this.withdraw(
+      binding,
+      (entry) => entry !== WHOLE && !covers(scope, entry),
+      'was narrowed to leave this out',
+    );
   }
 
   end(binding: Binding, why: 'revoked' | 'expired', by?: Person): void {
@@ -113,14 +132,7 @@ export class Bindings {
       summary: `The pairing of ${describe(binding)} was ${why}.`,
       by,
     });
-    this.controllers
-      .get(binding.id)
-      ?.abort(
-        new ReinsError(
-          'REVOKED',
-          `The pairing with ${binding.origin} was ${why}. A person must pair it again.`,
-        ),
-      );
+    this.withdraw(binding, () => true, `was ${why}`);
     this.controllers.delete(binding.id);
     this.events.emit('closed', binding);
     if (this.agents.has(binding.agentId) && this.agents.get(binding.agentId).guest)
@@ -130,6 +142,15 @@ export class Bindings {
 
   close(): void {
     this.expiry.close();
+  }
+
+  private withdraw({ id, origin }: Binding, which: (entry: string) => boolean, why: string): void {
+    const reason = new ReinsError(
+      'REVOKED',
+      `The pairing with ${origin} ${why}. A person must pair it again.`,
+    );
+    for (const [entry, controller] of this.controllers.get(id) ?? [])
+      if (which(entry)) controller.abort(reason);
   }
 
   private save(binding: Binding, event: ControlEvent): Binding {

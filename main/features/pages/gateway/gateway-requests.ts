@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { toReinsError } from '../../../../shared/errors';
 import { KiB } from '../../../../shared/limits';
 import { IN_PLAIN_WORDS } from '../../../../shared/plain-words';
+import { CAPABILITY_EFFECTS } from '../../../../shared/surface/protocol';
 import { bearerOf, type HttpContext, readJson } from '../../../base/net/http';
 import { GatewayError } from './gateway-error';
 import type { Tenants } from './tenants';
@@ -27,7 +28,7 @@ export const BODIES = {
         z.object({
           id: name(256),
           description: z.string().max(2000).optional(),
-          effect: z.enum(['read', 'write', 'destructive']).optional(),
+          effect: z.enum(CAPABILITY_EFFECTS).optional(),
         }),
       )
       .min(1)

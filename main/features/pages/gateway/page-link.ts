@@ -17,6 +17,10 @@ export const responseSchema = z.discriminatedUnion('ok', [
 ]);
 export type PageResponse = z.output<typeof responseSchema>;
 
+/** When a page's prompt lapses, if its notice says. */
+export const expiryIn = (approval: unknown) =>
+  z.object({ expiresAt: z.number() }).safeParse(approval).data?.expiresAt;
+
 export interface Invocation {
   /** The trace's id, by which a late answer is matched to it. */
   id: string;
@@ -25,7 +29,8 @@ export interface Invocation {
   /** The page says that it asks a person about this capability. */
   asks: boolean;
   signal: AbortSignal;
-  onPrompt(): void;
+  /** The page is asking its user, until the time that it gave. */
+  onPrompt(expiresAt?: number): void;
 }
 
 /** The way to a paired page, through our gateway or another. Nothing is ever sent twice (G3). */

@@ -12,6 +12,7 @@ import {
 } from '../../../../shared/surface/protocol';
 import { randomId } from '../../../base/digest';
 import {
+  expiryIn,
   type Invocation,
   notConnected,
   outcomeUnknown,
@@ -33,6 +34,7 @@ const messageSchema = z.object({
   protocol: z.unknown().optional(),
   requestId: z.unknown().optional(),
   response: z.unknown().optional(),
+  approval: z.unknown().optional(),
 });
 
 interface Listener {
@@ -43,7 +45,7 @@ interface Listener {
 }
 
 interface Awaited {
-  prompted(): void;
+  prompted(expiresAt?: number): void;
   answered(response: unknown): void;
   failed(cause: string): void;
 }
@@ -124,11 +126,11 @@ export class PageSocket implements PageLink {
       let prompted = false;
       this.awaited.set(requestId, {
         failed,
-        prompted() {
+        prompted(expiresAt) {
           if (prompted || watch?.signal.aborted !== false) return;
           prompted = true;
           failAfter(PROMPT_TIMEOUT_MS, 'Nobody answered in the page.');
-          watch.onPrompt();
+          watch.onPrompt(expiresAt);
         },
         answered(response) {
           const parsed = responseSchema.safeParse(response);
@@ -154,7 +156,7 @@ export class PageSocket implements PageLink {
       return this.close(1003, 'Each message is one JSON object');
     }
 
-    const { type, protocol, requestId, response } = message;
+    const { type, protocol, requestId, response, approval } = message;
     if (type === 'hello' || !this.greeted) {
       if (this.greeted || type !== 'hello' || protocol !== BRIDGE)
         return this.close(1002, 'Hello comes first, once');
@@ -163,7 +165,7 @@ export class PageSocket implements PageLink {
       this.send({ type: 'hello_ack', protocol: BRIDGE, approvals: true });
       this.beat();
     } else if (type === 'approval_pending') {
-      this.awaited.get(requestId)?.prompted();
+      this.awaited.get(requestId)?.prompted(expiryIn(approval));
     } else if (type === 'response' && typeof requestId === 'string') {
       if (this.abandoned.delete(requestId))
         this.listener.answeredLate(requestId.replace('plg_req_', ''), response);

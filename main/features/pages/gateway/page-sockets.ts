@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
@@ -8,6 +9,7 @@ import { LOOPBACK_HOST } from '../../../base/net/http';
 import type { Trail } from '../../../core/trail/trail';
 import { type Binding, type Bindings, pageSessionIdOf } from './bindings';
 import { GatewayError } from './gateway-error';
+import { responseSchema } from './page-link';
 import type { PageSession, PageSessions } from './page-sessions';
 import { PageSocket } from './page-socket';
 
@@ -15,6 +17,7 @@ const MOST_SOCKETS = 512;
 
 /** The pages that are connected to the embedded gateway. It keeps each told of its agent. */
 export class PageSockets {
+  readonly events = new EventEmitter<{ answeredLate: [traceId: string, title: string, ran: boolean] }>();
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: 512 * KiB });
   private readonly connected = new Map<string, PageSocket>();
 
@@ -79,12 +82,15 @@ export class PageSockets {
         if (binding) this.tell('opened', binding);
         this.onChange();
       },
-      answeredLate: (traceId, response) =>
+      answeredLate: (traceId, response) => {
         this.trail.note({
           type: 'page.answered_late',
           summary: `${title} answered ${traceId} after its outcome was given as unknown.`,
           after: JSON.stringify(response ?? null).slice(0, 2000),
-        }),
+        });
+        const answer = responseSchema.safeParse(response).data;
+        this.events.emit('answeredLate', traceId, title, answer?.ok === true && !answer.result.error);
+      },
     });
     webSocket.on('close', () => {
       if (this.connected.get(id) === socket) this.connected.delete(id);

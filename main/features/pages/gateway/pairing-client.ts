@@ -67,7 +67,7 @@ export class PairingClient {
       scope: scope?.filter((entry) => covers(claim.scope, entry)) ?? claim.scope,
       readsContent,
       expiresAt: Math.min(claim.expiresAt, this.clock.now() + ttlMs),
-      via: { gateway },
+      via: { gateway, scope: claim.scope },
     };
     return this.bindings.add(binding, by);
   }

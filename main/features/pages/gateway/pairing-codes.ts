@@ -4,9 +4,8 @@ import { MINUTE } from '../../../../shared/limits';
 import type { Redactor } from '../../../core/secrets/redactor';
 
 const LIFETIME_MS = 2 * MINUTE;
-const LIVE_PER_PAGE = 5;
 
-/** Codes live in memory, for two minutes or one use. */
+/** Codes live in memory, for two minutes, for one use, or until their page asks for another. */
 export class PairingCodes {
   private readonly live = new Map<string, { pageSessionId: string; expiresAt: number }>();
 
@@ -19,7 +18,7 @@ export class PairingCodes {
     const now = this.clock.now();
     const own = [...this.live].filter(([, entry]) => entry.pageSessionId === pageSessionId);
     const expired = [...this.live].filter(([, { expiresAt }]) => expiresAt <= now);
-    for (const [old] of [...own.slice(0, 1 - LIVE_PER_PAGE), ...expired]) {
+    for (const [old] of [...own, ...expired]) {
       this.live.delete(old);
       this.redactor.forget(old);
     }

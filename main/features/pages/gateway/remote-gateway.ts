@@ -6,6 +6,7 @@ import { jsonIn } from '../../../../shared/json';
 import { MINUTE, MiB, SECOND } from '../../../../shared/limits';
 import { readBody } from '../../../base/net/read-body';
 import {
+  expiryIn,
   type Invocation,
   notConnected,
   outcomeUnknown,
@@ -16,6 +17,8 @@ import {
 } from './page-link';
 
 const POLL_MS = SECOND / 2;
+/** A gateway that is silent for this long is holding the call. */
+const HELD_MS = 2 * SECOND;
 
 const replySchema = z.object({
   result: z.object({
@@ -23,7 +26,12 @@ const replySchema = z.object({
     isError: z.boolean().optional(),
   }),
 });
-const stateSchema = z.object({ state: z.string(), requestId: z.string(), response: z.unknown().optional() });
+const stateSchema = z.object({
+  state: z.string(),
+  requestId: z.string(),
+  response: z.unknown().optional(),
+  approval: z.unknown().optional(),
+});
 
 /** Failures that Pling's gateway reports as answers, although the page may still act. */
 const NO_REAL_ANSWER = /^(GATEWAY_|PAGE_DISCONNECTED|INVALID_PAGE_RESPONSE|OUTCOME_UNKNOWN)/;
@@ -74,14 +82,19 @@ export class RemotePage implements PageLink {
   async invoke(invocation: Invocation): Promise<PageResponse> {
     const { capability, input, signal } = invocation;
     // A gateway may hold the call while its person decides, and say nothing until then.
-    if (invocation.asks) invocation.onPrompt();
+    const answered = this.clock.after(HELD_MS, () => invocation.asks && invocation.onPrompt());
     const deadline = this.clock.elapsed() + PROMPT_TIMEOUT_MS;
-    let reply = await this.callTool('pling_surface_invoke', { capability, input }, outcomeUnknown, signal);
+    let reply = await this.callTool(
+      'pling_surface_invoke',
+      { capability, input },
+      outcomeUnknown,
+      signal,
+    ).finally(answered);
 
     for (;;) {
-      const { state, requestId, response } = stateOf(reply);
+      const { state, requestId, response, approval } = stateOf(reply);
       if (state === 'done') return answerOf(response);
-      if (state === 'pending_approval') invocation.onPrompt();
+      if (state === 'pending_approval') invocation.onPrompt(expiryIn(approval));
       else if (state !== 'waiting') throw outcomeUnknown('The gateway no longer knows the request.');
       if (this.clock.elapsed() > deadline) throw outcomeUnknown('Nobody answered in the page.');
       await new Promise<void>((resolve) => this.clock.after(POLL_MS, resolve));
@@ -144,10 +157,10 @@ function stateOf({ text, isError }: { text: string; isError?: boolean }): z.outp
   const parsed = stateSchema.safeParse(jsonIn(text));
   if (parsed.success) return parsed.data;
   if (isError) throw new ReinsError('PAGE_ERROR', `The page's gateway refused: ${text.slice(0, 500)}`);
-  // Pling's own gateway announces a prompt in prose.
+  // Pling's own gateway announces a prompt in prose. The next poll has its details.
   const requestId = /^requestId: (\S+)$/m.exec(text)?.[1];
   if (!requestId) throw outcomeUnknown("The gateway's answer is not valid.");
-  return { state: 'pending_approval', requestId };
+  return { state: 'waiting', requestId };
 }
 
 function answerOf(response: unknown): PageResponse {

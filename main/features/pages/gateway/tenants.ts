@@ -80,12 +80,14 @@ export class Tenants {
   constructor(
     readonly fromCommandLine: Tenant[] | undefined,
     private readonly stored: Cell<Tenant[]>,
+    /** Reins only checks the token, so its hash is enough where no keychain keeps the token itself. */
+    private readonly storedHash: Cell<string>,
     private readonly vault: Vault,
     private readonly env: NodeJS.ProcessEnv,
     private readonly trail: Trail,
   ) {
     this.all = fromCommandLine ?? stored.get() ?? [];
-    if (fromCommandLine && !this.adminToken) {
+    if (fromCommandLine && !this.hasAdminToken) {
       throw new ReinsError(
         'INVALID_PARAMS',
         '--gateway-config needs an admin token. Set SURFACE_ADMIN_TOKEN.',
@@ -93,8 +95,13 @@ export class Tenants {
     }
   }
 
-  get adminToken(): string | undefined {
-    return this.env.SURFACE_ADMIN_TOKEN?.trim() || this.vault.get(ADMIN_TOKEN);
+  get hasAdminToken(): boolean {
+    return this.adminHash !== undefined;
+  }
+
+  private get adminHash(): string | undefined {
+    const token = this.env.SURFACE_ADMIN_TOKEN?.trim() || this.vault.get(ADMIN_TOKEN);
+    return token ? sha256(token) : this.storedHash.get();
   }
 
   get demoTenantId(): string {
@@ -116,7 +123,7 @@ export class Tenants {
   }
 
   isAdmin(token: string): boolean {
-    return this.adminToken !== undefined && sha256(token) === sha256(this.adminToken);
+    return sha256(token) === this.adminHash;
   }
 
   async configure(text: string | null, adminToken: string | undefined, by: Person): Promise<void> {
@@ -132,7 +139,11 @@ export class Tenants {
           after,
           by,
         },
-        () => this.stored.set(after),
+        () => {
+          this.stored.set(after);
+          if (text === null) this.storedHash.clear();
+          else if (adminToken) this.storedHash.set(sha256(adminToken));
+        },
       );
       this.all = after;
     };
