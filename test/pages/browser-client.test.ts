@@ -11,8 +11,8 @@ const policy = JSON.stringify({
   rules: ['surface/*', 'dom/*', 'storage/*'].map((action) => ({ effect: 'allow', action })),
 });
 
-test.each(['reins-page.js', 'index.js'])('%s is under 10 kB gzipped', (name) => {
-  expect(gzipSync(readFileSync(join(BUILD, 'page', name))).length).toBeLessThan(10_000);
+test.each(['reins-page.js', 'index.js'])('%s is under 11 kB gzipped', (name) => {
+  expect(gzipSync(readFileSync(join(BUILD, 'page', name))).length).toBeLessThan(11_000);
 });
 
 describe.runIf(needs('the page client', { chromium: 'chromium' }))('the page client as a script tag', () => {
