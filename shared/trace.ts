@@ -114,6 +114,8 @@ export interface Trace {
   /** As the client names them. */
   model?: string;
   subagent?: string;
+  /** The name of the MCP tool that was called, if it came that way. */
+  tool?: string;
   /** The agent's own words for what it is doing. Nothing checks them. */
   description?: string;
   runner: 'reins' | 'client';

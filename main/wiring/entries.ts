@@ -7,11 +7,15 @@ import { Hooks } from '../entries/hooks/hooks';
 import { ShellRelay } from '../entries/hooks/shell-relay';
 import { LocalEntry } from '../entries/local/local-entry';
 import { listenLocally } from '../entries/local/local-socket';
+import { Fetcher } from '../entries/mcp/fetcher';
 import { GuestMcp } from '../entries/mcp/guest-mcp';
 import { McpConnections } from '../entries/mcp/mcp-connection';
 import { McpOverHttp } from '../entries/mcp/mcp-http';
 import { mcpOverSocket } from '../entries/mcp/mcp-socket';
 import { Prompts } from '../entries/mcp/prompts';
+import { Resources } from '../entries/mcp/resources';
+import { Responder } from '../entries/mcp/responder';
+import { StatelessHttp } from '../entries/mcp/stateless-http';
 import { Toolbox } from '../entries/mcp/toolbox';
 import { Rest } from '../entries/rest';
 import type { addFeatures } from '../features';
@@ -28,16 +32,23 @@ export async function openEntries(
   const { clock, log, http, state, agents, sessions, gate, calls, failures } = core;
   const windows = new Windows(sessions, agents);
   const toolbox = new Toolbox(gate, calls, core.features, servers);
-  const connections = new McpConnections(toolbox, new Prompts(skills, gate, calls, log), calls, windows, log);
-  core.changes.subscribe(
-    (event) => event.type === 'changed' && event.topic === 'tools' && connections.refreshLists(),
-  );
+  const fetcher = new Fetcher(gate, calls);
+  const prompts = new Prompts(skills, servers, core.features, fetcher);
+  const responder = new Responder(toolbox, prompts, new Resources(servers, core.features, fetcher), log);
+  const connections = new McpConnections(responder, calls, windows);
+  const stateless = new StatelessHttp(responder);
+  core.changes.subscribe((event) => {
+    if (event.type !== 'changed' || event.topic !== 'tools') return;
+    connections.refreshLists();
+    void stateless.refreshLists();
+  });
 
   const mcpOverHttp = new McpOverHttp({
     ...core,
     windows,
     connections,
-    guests: new GuestMcp(sessions, toolbox),
+    stateless,
+    guests: new GuestMcp(sessions, responder),
   });
   const rest = new Rest(core);
   http.routes.all('/mcp', (c) => mcpOverHttp.handle(c));
@@ -66,5 +77,6 @@ export async function openEntries(
     sessions.close();
     await connections.answered();
     mcpOverHttp.closeAll();
+    await stateless.close();
   });
 }

@@ -11,14 +11,17 @@ import { SafeText } from '../ui/safe-text';
 import { Scroller } from '../ui/screen';
 import { Time, TimeLeft } from '../ui/time';
 import { useKeys } from '../ui/use-keys';
+import { CardForm } from './card-form';
 import { CardWhy } from './card-why';
 import { type Deciding, DecisionBar } from './decision-bar';
+import { useDraft } from './drafts';
 import type { Row } from './use-queue';
 
 /** Give it the card's id as its key: the focus and readiness must not pass to the next card. */
 export function ApprovalCard(deciding: Deciding) {
   const { card } = deciding;
   const preview = useQuery('approvalPreview', { id: card.id });
+  const [draft, edit] = useDraft(card.id);
   const details = useRef<HTMLDivElement>(null);
   const turnPage = (by: number) => details.current?.scrollBy(0, by * details.current.clientHeight * 0.85);
   useKeys({ PageDown: () => turnPage(1), PageUp: () => turnPage(-1) });
@@ -49,6 +52,9 @@ export function ApprovalCard(deciding: Deciding) {
           {!preview.data &&
             !card.endedAt &&
             (preview.error ? <Failure of={preview} /> : <p className="muted">Loading the preview…</p>)}
+          {card.form && (
+            <CardForm fields={card.form} entered={draft.entered} onChange={(entered) => edit({ entered })} />
+          )}
           <Background card={card} />
         </div>
       </Scroller>

@@ -10,6 +10,7 @@ import { SafeText } from '../ui/safe-text';
 import { MODIFIER, useKeys } from '../ui/use-keys';
 import { useSettled } from '../ui/use-settled';
 import { CardChoices } from './card-choices';
+import { answersOf } from './card-form';
 import { useDraft } from './drafts';
 import { useOutcome } from './receipts';
 import { hasEmptyPattern, RememberChoice } from './remember-choice';
@@ -33,7 +34,12 @@ export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding &
 
   const decide = useAction(async (outcome: Decision['outcome']) => {
     const approves = outcome === 'approved';
-    const extras = approves && { choice, remember, offer: takesOffer ? offer?.id : undefined };
+    const extras = approves && {
+      choice,
+      answers: card.form && answersOf(card.form, draft.entered),
+      remember,
+      offer: takesOffer ? offer?.id : undefined,
+    };
     const { decided } = await call('decide', {
       id,
       outcome,

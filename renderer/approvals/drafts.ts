@@ -1,10 +1,12 @@
 import { create } from 'zustand';
+import type { Entered } from './card-form';
 import type { Remembering } from './remember-choice';
 
 /** What a person has entered on a card that they have not yet decided. */
 interface Draft {
   comment?: string;
   choice?: string;
+  entered?: Entered;
   remembering?: Remembering;
   takesOffer?: boolean;
 }

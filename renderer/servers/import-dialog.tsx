@@ -1,15 +1,17 @@
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ConfigSource, ServerCandidate } from '../../shared/console/servers';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
+import { Diff } from '../ui/diff';
 import { Field } from '../ui/field';
 import { Form } from '../ui/form';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { LinesField } from './fields';
+import { useTrial } from './use-trial';
 
 /** A pasted config lives in this dialog's state alone, and goes when it does (G7). */
 export function ImportDialog({ onClose }: { onClose: () => void }) {
@@ -76,7 +78,9 @@ function SourceForm({ busy, onChoose }: { busy: boolean; onChoose: (source: Conf
 function Candidate({ source, candidate }: { source: ConfigSource; candidate: ServerCandidate }) {
   const { name, shown, problem } = candidate;
   const [imported, setImported] = useState(false);
-  const add = useAction(() => call('importServer', { source, name, shown }).then(() => setImported(true)));
+  const add = useTrial(name, () =>
+    call('importServer', { source, name, shown }).then(() => setImported(true)),
+  );
   return (
     <article className="server stack" aria-label={name}>
       <div className="cluster">
@@ -93,12 +97,44 @@ function Candidate({ source, candidate }: { source: ConfigSource; candidate: Ser
         </code>
       )}
       <Failure of={{ error: problem ?? add.error }} />
-      {imported && (
-        <Notice tone="warn">
-          Imported. Now remove {name} from the client’s own config. Until you do, the client can call it
-          without Reins, and its secrets stay in that file.
-        </Notice>
-      )}
+      {imported &&
+        ('file' in source ? <OwnEntry file={source.file} name={name} /> : <StillThere name={name} />)}
     </article>
+  );
+}
+
+function StillThere({ name, action }: { name: string; action?: ReactNode }) {
+  return (
+    <Notice tone="warn" action={action}>
+      Imported. Now remove {name} from the client’s own config. Until you do, the client can call it without
+      Reins, and its secrets stay in that file.
+    </Notice>
+  );
+}
+
+function OwnEntry({ file, name }: { file: string; name: string }) {
+  const removal = useQuery('clientEntryRemoval', { file, name }, { live: false });
+  const [removed, setRemoved] = useState(false);
+  const remove = useAction((digest: string) =>
+    call('removeClientEntry', { file, name, digest }).then(() => setRemoved(true)),
+  );
+  if (removed)
+    return <Notice tone="good">Imported, and removed from the client’s config. Restart the client.</Notice>;
+  const { data } = removal;
+  return (
+    <>
+      <StillThere
+        name={name}
+        action={
+          data && (
+            <Button busy={remove.busy} onClick={() => remove.run(data.digest)}>
+              Remove it there
+            </Button>
+          )
+        }
+      />
+      {data && <Diff {...data.diff} />}
+      <Failure of={{ error: removal.error ?? remove.error }} />
+    </>
   );
 }

@@ -8,10 +8,11 @@ import { ConfirmButton } from '../ui/confirm-button';
 import { Dialog } from '../ui/dialog';
 import { Diff } from '../ui/diff';
 import { FoldedText } from '../ui/folded';
-import { Form } from '../ui/form';
+import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
-import { TimeoutField } from './fields';
+import { ServerDialog } from './server-dialog';
+import { SignInNotice } from './sign-in-notice';
 
 const STATES: Record<ServerView['state'], [Tone, string]> = {
   idle: ['neutral', 'Starts when needed'],
@@ -21,8 +22,22 @@ const STATES: Record<ServerView['state'], [Tone, string]> = {
 };
 
 export function ServerPanel({ server }: { server: ServerView }) {
-  const { name, shown, state, problem, stderr, tools, changes, variables } = server;
-  const [tone, label] = STATES[state];
+  const {
+    name,
+    shown,
+    state,
+    problem,
+    stderr,
+    tools,
+    changes,
+    variables,
+    signIn,
+    unusable,
+    prompts,
+    resources,
+  } = server;
+  const [tone, label] = signIn === 'needed' ? (['warn', 'Needs sign-in'] as const) : STATES[state];
+  const [editing, setEditing] = useState(false);
   const restart = useAction(() => call('restartServer', { name }));
   /** Kept as it was when opened, so that nothing changes under the reader. */
   const [reviewed, review] = useState<ToolChange>();
@@ -35,6 +50,16 @@ export function ServerPanel({ server }: { server: ServerView }) {
         <Button busy={restart.busy} onClick={() => restart.run()}>
           {state === 'idle' ? 'Start' : 'Restart'}
         </Button>
+        <Button onClick={() => setEditing(true)}>Edit</Button>
+        {signIn === 'done' && (
+          <ConfirmButton
+            label="Sign out"
+            question={`Sign out of ${name}?`}
+            onConfirm={() => call('signOutOfServer', { name })}
+          >
+            Its tokens are deleted, and its calls fail until you sign in again.
+          </ConfirmButton>
+        )}
         <ConfirmButton
           label="Remove"
           question={`Remove ${name}?`}
@@ -46,7 +71,16 @@ export function ServerPanel({ server }: { server: ServerView }) {
       <code className="server-launch muted">
         <SafeText text={shown} multiline />
       </code>
-      <Failure of={{ error: restart.error ?? (problem && `${problem} The next call starts it again.`) }} />
+      {signIn === 'needed' ? (
+        <SignInNotice name={name} />
+      ) : (
+        <Failure of={{ error: restart.error ?? (problem && `${problem} The next call starts it again.`) }} />
+      )}
+      {unusable.map((tool, at) => (
+        <Notice key={at} tone="neutral">
+          <SafeText text={`${tool.name} is not offered. ${tool.problem}`} />
+        </Notice>
+      ))}
       {changes.map((change) => (
         <Notice key={change.tool} tone="warn" action={<Button onClick={() => review(change)}>Review</Button>}>
           <code>
@@ -62,12 +96,16 @@ export function ServerPanel({ server }: { server: ServerView }) {
         </Notice>
       )}
       <details>
-        <summary>{tools.length === 1 ? '1 tool' : `${tools.length} tools`}</summary>
+        <summary>
+          {count(tools.length, 'tool')}
+          {prompts > 0 && `, ${count(prompts, 'prompt')}`}
+          {resources > 0 && `, ${count(resources, 'resource')}`}
+        </summary>
         <ul className="stack">
           {tools.map((tool) => (
             <li key={tool.name}>
               <code>
-                <SafeText text={`${name}__${tool.name}`} />
+                <SafeText text={tool.name} />
               </code>
               <p className="muted">
                 <SafeText text={tool.description ?? ''} multiline />
@@ -75,10 +113,6 @@ export function ServerPanel({ server }: { server: ServerView }) {
             </li>
           ))}
         </ul>
-      </details>
-      <details>
-        <summary>Timeout: {server.timeoutS} s</summary>
-        <TimeoutForm server={server} />
       </details>
       {stderr && (
         <details>
@@ -88,24 +122,9 @@ export function ServerPanel({ server }: { server: ServerView }) {
           </div>
         </details>
       )}
+      {editing && <ServerDialog editing={server.entry} onClose={() => setEditing(false)} />}
       {reviewed && <ChangeDialog name={name} change={reviewed} onClose={() => review(undefined)} />}
     </article>
-  );
-}
-
-function TimeoutForm({ server: { name, timeoutS } }: { server: ServerView }) {
-  const [seconds, setSeconds] = useState(String(timeoutS));
-  const save = useAction(() => call('setServerTimeout', { name, timeoutS: Number(seconds) }));
-  return (
-    <Form onSubmit={save.run}>
-      <TimeoutField value={seconds} onChange={setSeconds} />
-      <Failure of={save} />
-      <div className="cluster end">
-        <Button type="submit" busy={save.busy}>
-          Save timeout
-        </Button>
-      </div>
-    </Form>
   );
 }
 

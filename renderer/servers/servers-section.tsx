@@ -4,8 +4,8 @@ import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
 import { Section } from '../ui/screen';
-import { AddServerDialog } from './add-server-dialog';
 import { ImportDialog } from './import-dialog';
+import { ServerDialog } from './server-dialog';
 import { ServerPanel } from './server-panel';
 
 export function ServersSection() {
@@ -30,7 +30,7 @@ export function ServersSection() {
       {servers.data?.length === 0 && (
         <p className="panel panel-row muted">None yet. Import those that a client already has.</p>
       )}
-      {dialog === 'add' && <AddServerDialog onClose={close} />}
+      {dialog === 'add' && <ServerDialog onClose={close} />}
       {dialog === 'import' && <ImportDialog onClose={close} />}
     </Section>
   );

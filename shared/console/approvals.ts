@@ -38,7 +38,25 @@ export interface Card {
   offer?: { id: 'edits' | 'sandboxed' | 'registry'; label: string };
   /** Approving also takes one of these: the first, unless `choice` names another. */
   choices?: { label: string; options: Choice[] };
+  /** Approving also sends what the person fills in here. */
+  form?: FormField[];
 }
+
+export interface FormField {
+  name: string;
+  label: string;
+  hint?: string;
+  /** `one` and `several` are chosen from `options`. */
+  kind: 'text' | 'number' | 'yes-no' | 'one' | 'several';
+  options?: { value: string; label: string }[];
+  required: boolean;
+  initial?: Answers[string];
+}
+
+const answer = z.string().max(100_000);
+const answers = z.record(z.string(), z.union([answer, z.number(), z.boolean(), z.array(answer)]));
+/** By the name of a form's field. */
+export type Answers = z.infer<typeof answers>;
 
 export interface Choice {
   value: string;
@@ -69,6 +87,7 @@ export const approvalMethods = {
     outcome: z.enum(['approved', 'denied']),
     comment: z.string().trim().max(2000).optional(),
     choice: id.optional(),
+    answers: answers.optional(),
     /** With an approval: the id of the card's offer. */
     offer: id.optional(),
     /** With an approval: for this session, for a number of minutes, or always, as a rule for this agent and workspace. */

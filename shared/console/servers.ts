@@ -9,6 +9,7 @@ const value = z
   .max(16_384)
   .refine((text) => !text.includes('\0'), 'has a NUL character');
 const named = (name: RegExp) => z.record(z.string().max(200).regex(name), value).default({});
+const tools = z.array(z.string().max(200)).max(1000).optional();
 const timeoutS = z.number().min(1).max(86_400);
 
 /** A server as a person describes it, secrets and all. */
@@ -21,6 +22,11 @@ export const serverEntry = z.strictObject({
       'must be letters and digits, joined by single hyphens or underscores',
     ),
   timeoutS: timeoutS.default(DEFAULT_TIMEOUT_S),
+  /** Agents are offered no tool but these, and none of `exceptTools`. */
+  onlyTools: tools,
+  exceptTools: tools,
+  /** For a server that lets no client register itself. */
+  oauthClient: z.strictObject({ id: value.min(1), secret: value.min(1).optional() }).optional(),
   launch: z.discriminatedUnion('type', [
     z.strictObject({
       type: z.literal('stdio'),
@@ -51,7 +57,14 @@ export interface ServerView {
   name: string;
   /** Its command or URL, then its variables or headers, with no secret. */
   shown: string;
-  timeoutS: number;
+  /** For editing it. Each secret stands as `[secret]`, which keeps it. */
+  entry: ServerEntry;
+  /** Absent where the server has not asked for one. */
+  signIn?: 'needed' | 'done';
+  /** Tools that no client could use. */
+  unusable: { name: string; problem: string }[];
+  prompts: number;
+  resources: number;
   state: 'idle' | 'starting' | 'running' | 'failed';
   problem?: string;
   stderr: string;
@@ -68,6 +81,12 @@ export interface ServerCandidate {
   problem?: string;
 }
 
+/** What taking a server out of a client's config would change, with secrets masked. */
+export interface EntryRemoval {
+  diff: Extract<Block, { kind: 'diff' }>;
+  digest: string;
+}
+
 export const serverMethods = {
   servers: takes({}).gives<ServerView[]>().refreshedBy('servers'),
   /** Starts it, to pin its tools. */
@@ -75,11 +94,20 @@ export const serverMethods = {
   removeServer: takes({ name: id }).gives(),
   /** Stops it, starts it, and compares its tools. */
   restartServer: takes({ name: id }).gives(),
-  setServerTimeout: takes({ name: id, timeoutS }).gives(),
+  /** Tries it first. If it does not start, the server stays as it was. */
+  updateServer: takes(serverEntry.shape).gives(),
+  /** Ends the try of an add, an import or an update. `cancelled` is false if that had ended already. */
+  cancelServerChange: takes({ name: id }).gives<{ cancelled: boolean }>(),
+  /** Gives the address at which to sign in, and opens it where Reins has a browser to open. */
+  signInToServer: takes({ name: id }).gives<{ url: string; opened: boolean }>(),
+  signOutOfServer: takes({ name: id }).gives(),
   acceptServerTool: takes({ name: id, tool: z.string().max(1000), digest: id }).gives(),
   /** The clients' configs that exist in their usual places. */
   serverConfigs: takes({}).gives<{ client: string; file: string }[]>(),
   serverCandidates: takes({ source }).gives<ServerCandidate[]>(),
   /** `shown` is what the person saw, which it must still be. */
   importServer: takes({ source, name: id, shown: z.string() }).gives(),
+  clientEntryRemoval: takes({ file: folder, name: id }).gives<EntryRemoval>(),
+  /** Only for a server that Reins has. `digest` is that of the difference which the person saw. */
+  removeClientEntry: takes({ file: folder, name: id, digest: id }).gives(),
 };

@@ -95,9 +95,18 @@ describe('delivery', () => {
         traceId,
         parentSpanId,
         spanId: trace.id,
-        name: trace.action,
+        name: 'tools/call list_files',
         startTimeUnixNano: expect.closeTo(Date.parse(trace.started_at) * 1e6, -4),
-        attributes: { 'reins.status': 'ok', 'reins.verdict': 'allow', 'reins.agent': 'coder' },
+        attributes: {
+          'reins.status': 'ok',
+          'reins.verdict': 'allow',
+          'reins.action': trace.action,
+          'mcp.method.name': 'tools/call',
+          'gen_ai.operation.name': 'execute_tool',
+          'gen_ai.tool.name': 'list_files',
+          'gen_ai.agent.name': 'coder',
+          'gen_ai.conversation.id': trace.session_id,
+        },
         events: trace.steps.map(({ name }) => ({ name })),
         resource,
       },
@@ -117,6 +126,26 @@ describe('delivery', () => {
     });
     for (const { headers } of receiver.requests)
       expect(headers).toMatchObject({ 'content-type': type, 'x-team': 'a b' });
+  });
+
+  test('leaves a receiver alone for as long as it asks, and for good once it refuses the credential', async () => {
+    const receiver = await startReceiver();
+    receiver.answer = () => 429;
+    const { agent, alerts, until, clock, plane } = await sendingTo(receiver, {
+      env: { OTEL_LOGS_EXPORTER: 'none' },
+    });
+    await agent.call('list_files');
+    await until(async () => expect(await alerts()).toMatch(/keeps trying/));
+    const since = clock.elapsed();
+    receiver.answer = () => 401;
+    await until(
+      async () => (clock.advance(MINUTE), expect(await alerts()).toMatch(/HTTP 401.*restart Reins/)),
+    );
+    expect(clock.elapsed() - since).toBeGreaterThan(9 * MINUTE);
+    await agent.call('list_files');
+    clock.advance(DAY);
+    await plane.close();
+    expect(receiver.requests).toHaveLength(2);
   });
 
   test('resumes after an outage and after a restart, with nothing lost', async () => {
@@ -158,7 +187,7 @@ describe('delivery', () => {
   test('G7: no content and no secret is sent, and no header is shown or recorded', async () => {
     const [secret, header] = ['planted-7f3a9c1e55d2', 'header-91b7c04e6a'];
     const receiver = await startReceiver();
-    receiver.answer = () => 401;
+    receiver.answer = () => 404;
     const { agent, approved, alerts, until, person, plane, dataDir } = await sendingTo(receiver, {
       env: {
         [ENDPOINT]: `${receiver.url.replace('//', '//me:pw@')}?key=k`,
@@ -169,7 +198,7 @@ describe('delivery', () => {
     });
     await agent.call('read_file', { path: 'notes.txt' });
     await approved('write_file', { path: `${secret}/${header}`, content: 'x' });
-    await until(async () => expect(await alerts()).toContain('/v1/logs. It answered with HTTP 401.'));
+    await until(async () => expect(await alerts()).toContain('/v1/logs. It answered with HTTP 404.'));
     const status = await person.api('status');
     expect(status.telemetryEndpoint).toBe(`${receiver.url}/v1/traces, ${receiver.url}/v1/logs`);
     expect(JSON.stringify(status)).not.toMatch(new RegExp(`${header}|me:pw|key=k`));

@@ -62,7 +62,7 @@ function behavesAsADatabase(connect, mark) {
       truncated: true,
     });
     expect(await query(`${COUNTING} SELECT '${'x'.repeat(10_000)}' FROM c`)).toMatchObject({
-      rows: { length: 209 },
+      message: expect.stringContaining('of 209'),
       truncated: true,
     });
     expect((await query(`${COUNTING} SELECT count(*) FROM c`, { timeout_s: 0.5 })).code).toBe('TIMEOUT');
@@ -77,6 +77,17 @@ describe('SQLite', () => {
     return connected(file);
   };
   behavesAsADatabase(connect, '?');
+
+  test('counts the rows that a statement changed, and not those of its triggers', async () => {
+    const file = join(tempFolder(), 'app.db');
+    const logging =
+      'CREATE TABLE log (id); CREATE TRIGGER t AFTER DELETE ON notes BEGIN INSERT INTO log VALUES (1), (2); END';
+    new Database(file).exec(`${TABLE}; ${logging}`).close();
+    const { approved } = await connected(file);
+    expect(
+      (await approved('database_query', { sql: 'DELETE FROM notes WHERE id = 1', write: true })).rows_changed,
+    ).toBe(1);
+  });
 
   test("writes no other file, and G1 is never Reins' own store", async () => {
     const { query, approved, person, dataDir } = await connect();
@@ -106,6 +117,12 @@ describe.runIf(hasPostgres('PostgreSQL'))('PostgreSQL', () => {
     return connected(`postgres://app:app-test-password@127.0.0.1:${server.port}/postgres`);
   };
   behavesAsADatabase(connect, '$1');
+
+  test('takes a password with a bare % in its URL', async () => {
+    await server.admin.query("CREATE ROLE shop LOGIN PASSWORD '100%-cotton'");
+    const { query } = await connected(`postgres://shop:100%-cotton@127.0.0.1:${server.port}/postgres`);
+    expect((await query('SELECT 1')).rows).toEqual([[1]]);
+  });
 
   test('lets no statement make itself or the next one writable, and G7 shows no password', async () => {
     const { query, person } = await connect();

@@ -81,7 +81,10 @@ describe('http_request', () => {
         : response.writeHead(302, { location: other.origin + request.url }).end(),
     );
     const { fetch, person } = await start(LOOPBACK, rule('deny', { port: `${other.port}`, path: '/denied' }));
-    await person.api('saveCredential', { name: 'api', origin: own.origin, secret });
+    const save = (more) => person.api('saveCredential', { name: 'api', origin: own.origin, ...more });
+    await expect(save({})).rejects.toThrow('Enter the secret.');
+    await expect(save({ secret, origin: `${own.origin}/v1` })).rejects.toThrow(/every path/);
+    await save({ secret });
     expect((await fetch(`${own.origin}/echo`)).body).toBe('Bearer [reins-masked:http-api]');
     expect(own.seen[0].headers.authorization).toBe(`Bearer ${secret}`);
     expect((await fetch(other.origin, { credential: 'api' })).code).toBe('INVALID_PARAMS');

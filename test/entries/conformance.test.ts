@@ -2,11 +2,8 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { ALLOW_SERVERS, fixtureServer, packaged } from '../fixtures/servers/launch.ts';
-import { REINS } from '../support/command.ts';
 import { tempFolder } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 
@@ -70,25 +67,4 @@ test('the conformance scenarios that apply to a server of tools pass', { timeout
   // An unknown tool also answers with text, so the suite alone cannot tell that the calls arrived.
   const arrived = (await person.traces()).filter(({ action }) => action === 'mcp/tool/call');
   expect(new Set(arrived.filter(({ status }) => status === 'ok').map(({ summary }) => summary)).size).toBe(6);
-});
-
-test.each([
-  ['HTTP', undefined],
-  ['HTTP', 'auto'],
-  ['reins mcp', undefined],
-  ['reins mcp', 'auto'],
-])('a 2.x client calls a tool over %s, negotiating by %s', async (way, mode) => {
-  const { baseUrl, tokenFor, dataDir, workspace, person } = await startReins({ holdMs: 30_000 });
-  const client = new Client({ name: 'newer', version: '2' }, mode && { versionNegotiation: { mode } });
-  onTestFinished(() => client.close());
-  if (way === 'HTTP') {
-    const requestInit = { headers: { authorization: `Bearer ${await tokenFor('newer')}` } };
-    await client.connect(new StreamableHTTPClientTransport(new URL(`${baseUrl}/mcp`), { requestInit }));
-  } else {
-    const args = [REINS, 'mcp', '--data-dir', dataDir];
-    await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: workspace }));
-  }
-  const result = client.callTool({ name: 'read_file', arguments: { path: 'README.md' } });
-  if (way !== 'HTTP') expect((await person.approve()).agent).toBe('newer');
-  expect((await result).structuredContent).toMatchObject({ status: 'ok', content: '# Test\n' });
 });

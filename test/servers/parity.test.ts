@@ -21,7 +21,10 @@ const EVERYTHING = [
 ];
 
 async function expectSame(launch, calls) {
-  const direct = new Client({ name: 'direct', version: '1' });
+  const direct = new Client(
+    { name: 'direct', version: '1' },
+    { capabilities: { elicitation: { form: {}, url: {} } } },
+  );
   const { agent, person } = await startReins({ policy: ALLOW_SERVERS });
   await Promise.all([
     direct.connect(

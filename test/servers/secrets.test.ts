@@ -96,7 +96,7 @@ test('G7: a credential follows no redirect, and goes neither to plain HTTP nor t
 });
 
 const CONFIGS = {
-  '.claude.json': `{"projects": {"/app": {"mcpServers": {"reins": {"command": "x"},
+  '.claude.json': `{"projects": {"/no/such/app": {"mcpServers": {"reins": {"command": "x"},
     "my notes": {"command": "notes", "args": ["--port", 80], "env": {"KEY": "\${NOTES}"}}}}}}`,
   '.gemini/settings.json': `// Mine.
     {"mcpServers": {"gate": {"command": "/opt/reins.cjs", "args": ["mcp"]},
@@ -145,6 +145,8 @@ test('an import names what is wrong, and runs only what was shown', async () => 
   await expect(person.api('importServer', { source, ...before })).rejects.toThrow('has changed');
   expect(server.pids()).toEqual([]);
   await person.api('importServer', { source, ...(await candidates(source))[0] });
-  expect(await person.api('servers')).toMatchObject([{ name: 'fx', timeoutS: 90, state: 'running' }]);
+  expect(await person.api('servers')).toMatchObject([
+    { name: 'fx', entry: { timeoutS: 90 }, state: 'running' },
+  ]);
   expect((await candidates(source))[0].problem).toContain('already');
 });

@@ -106,7 +106,7 @@ describe('skills', () => {
     await person.approve();
     expect((await agent.outcome(pending)).code).toBe('APPROVAL_STALE');
 
-    expect((await failure(get(agent))).message).toMatch(/Get the prompt again/);
+    expect((await failure(get(agent))).message).toMatch(/Ask for it again/);
     await person.approve();
     await expect.poll(async () => (await person.traces())[0].status).toBe('ok');
     expect((await texts(agent))[0]).toContain('Changed.');

@@ -36,7 +36,10 @@ function stepsAfter({ target, wanted, edits, shell: chosen }: Change): string[] 
 }
 
 /** G7: the lines around ours hold other servers' secrets, so there is no context, and a shared line is masked. */
-function patchOf({ file, before = '', after = '' }: FileEdit, env: NodeJS.ProcessEnv): string {
+export function patchOf(
+  { file, before = '', after = '' }: Omit<FileEdit, 'backup'>,
+  env: NodeJS.ProcessEnv,
+): string {
   const redactor = new Redactor(env);
   for (const text of [before, after])
     for (const secret of secretsIn(parseConfig(file, text), false)) redactor.learn('secret', secret);

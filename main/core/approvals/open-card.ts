@@ -1,5 +1,5 @@
 import { type FSWatcher, watch } from 'chokidar';
-import type { Card } from '../../../shared/console/approvals';
+import type { Answers, Card } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
 import type { Block } from '../../../shared/preview';
 import type { Decision, Result } from '../../../shared/trace';
@@ -20,6 +20,7 @@ export interface Question {
   lifetimeMs?: number;
   grants?: GrantOffer;
   offer?: Offer;
+  takeAnswers?: (answers: Answers) => void;
   opened?(card: Card): void;
   /** It never rejects. */
   prospect?(): Promise<Prospect>;
@@ -34,6 +35,7 @@ export interface Extras {
   remember?: Remembering;
   /** The id of the card's offer. */
   offer?: string;
+  answers?: Answers;
 }
 
 /** One card while it waits. Its checks only inform the reviewer: the gate's own, after approval, is what refuses. */
@@ -89,6 +91,7 @@ export class OpenCard {
       throw invalid('No grant would cover this request. Approve it once.');
     if (extras.offer !== undefined && extras.offer !== card.offer?.id)
       throw invalid('This card does not offer that. Approve it once.');
+    question.takeAnswers?.(extras.answers ?? {});
 
     // A request that will not run leaves no permission behind.
     if (!card.stale && card.ruled !== 'deny') {

@@ -1,6 +1,6 @@
 import type { ActionName, Params } from '../../../shared/actions';
 import type { Effect } from '../../../shared/actions/spec';
-import type { Card } from '../../../shared/console/approvals';
+import type { Answers, Card, FormField } from '../../../shared/console/approvals';
 import type { GrantDraft } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
@@ -98,6 +98,8 @@ export interface Operation {
   basis?: { state: string; files?: string[] };
   /** What the person chooses between as they approve. */
   choices?: Card['choices'];
+  /** What the person fills in as they approve. `take` throws if the answers will not do, and the card then still waits. */
+  form?: { fields: FormField[]; take: (answers: Answers) => void };
   /** Allow rules that its card offers to save, where rules could cover it. */
   lasting?: NonNullable<Card['offer']> & { rules: GrantDraft[] };
   run(run: Run): Outcome | Promise<Outcome>;
@@ -105,6 +107,8 @@ export interface Operation {
 
 export interface Run {
   traceId: string;
+  /** The W3C header that makes another service's work a child of this trace. */
+  traceparent: string;
   /** The session that the trace belongs to. */
   sessionId?: string;
   /** Present if a person approved it. */

@@ -164,6 +164,7 @@ export class Gate {
     const { id, decision } = trace.trace;
     return {
       traceId: id,
+      traceparent: `00-${trace.trace.trace_id}-${id}-01`,
       sessionId: trace.trace.session_id,
       decision,
       permit: permitOf(call, judgement),

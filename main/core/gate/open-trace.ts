@@ -344,6 +344,7 @@ function contextOf(origin: Omit<AgentRequest, 'intent'>, attempt: Intent | strin
     turn: session.turn,
     model: session.model,
     subagent: subagent && shown(subagent),
+    tool: origin.tool && shown(origin.tool),
     description: description && shown(description),
   };
 }

@@ -20,6 +20,8 @@ export interface AgentRequest {
   /** What its client says of it: the agent's own words for why, and the subagent that asks. No rule reads them. */
   description?: string;
   subagent?: string;
+  /** The name of the MCP tool that was called, if it came that way. */
+  tool?: string;
   /** The summary of the action that sent it, where that is a script or a command. */
   sentBy?: string;
   /** How many bytes of data the caller can take at once, if it is a model. Its children have no budget. */

@@ -8,6 +8,7 @@ import type { Approvals } from '../approvals/approvals';
 import { modeOffer, type Offer } from '../approvals/offers';
 import type { Prospect, Question } from '../approvals/open-card';
 import type { GrantOffer, Grants } from '../policy/grants';
+import { maskAll } from '../secrets/redactor';
 import type { Modes } from '../sessions/modes';
 import type { Turns } from '../sessions/turns';
 import type { Call } from './call';
@@ -62,7 +63,12 @@ export class Review {
     const grantOffer = grants.offer(session, ruling, policy);
     const { decision, stale: wasStale } = await approvals.ask({
       ...question,
-      card: { ...question.card, choices: operation.choices },
+      card: {
+        ...question.card,
+        choices: operation.choices,
+        form: maskAll(operation.form?.fields, trace.mask),
+      },
+      takeAnswers: operation.form?.take,
       grants: grantOffer,
       offer: lastingOffer(operation, grantOffer) ?? modeOffer(modes, session, inspection.parts, policy),
       basis: operation.basis,

@@ -1,4 +1,4 @@
-import { KiB } from '../../../shared/limits';
+import { KiB, MiB } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
 import { headWithin, jsonSize, tailWithin } from '../../base/json-size';
 
@@ -6,6 +6,9 @@ import { headWithin, jsonSize, tailWithin } from '../../base/json-size';
 export const RESULT_BUDGET = 44 * KiB;
 /** What an action's own data may take, which leaves room for the status and messages. */
 export const DATA_BUDGET = 40 * KiB;
+
+/** What is passed on from another server as it is. The SDK's stdio client closes for good on a message of 10 MiB. */
+export const LARGEST_MESSAGE = 9 * MiB;
 
 /** A smaller share would be taken up by saying what is missing. */
 const SMALLEST_SHARE = 2 * KiB;

@@ -2,22 +2,16 @@ import { z } from 'zod';
 import type { Pass } from '../../core/sessions/agents';
 import type { Session } from '../../core/sessions/session';
 import type { Sessions } from '../../core/sessions/sessions';
+import { RpcError, unknownMethod } from './protocol-errors';
+import type { Caller, Responder } from './responder';
 import { initializeResult } from './server-info';
-import type { Toolbox } from './toolbox';
 
 const id = z.union([z.string(), z.number()]);
 const messageSchema = z.object({
   jsonrpc: z.literal('2.0'),
   id: id.nullish(),
   method: z.string(),
-  params: z
-    .object({
-      name: z.string().default(''),
-      arguments: z.record(z.string(), z.unknown()).default({}),
-      protocolVersion: z.unknown().optional(),
-      requestId: id.optional(),
-    })
-    .prefault({}),
+  params: z.looseObject({ protocolVersion: z.unknown().optional(), requestId: id.optional() }).prefault({}),
 });
 
 /** MCP as Pling's agents speak it: stateless JSON-RPC, one reply to a POST, with `initialize` optional. */
@@ -26,7 +20,7 @@ export class GuestMcp {
 
   constructor(
     private readonly sessions: Sessions,
-    private readonly toolbox: Toolbox,
+    private readonly responder: Responder,
   ) {}
 
   async handle(pass: Pass, body: unknown, gone: AbortSignal): Promise<Response> {
@@ -47,22 +41,24 @@ export class GuestMcp {
 
     if (method === 'initialize') return reply(id, { result: initializeResult(params.protocolVersion) });
     if (method === 'ping') return reply(id, { result: {} });
-    if (method === 'tools/list') return reply(id, { result: { tools: this.toolbox.list(session) } });
-    if (method !== 'tools/call')
-      return reply(id, { error: { code: -32601, message: 'There is no such method.' } });
 
     const [key, call] = [`${session.id} ${id}`, new AbortController()];
     this.held.set(key, call);
     try {
-      return reply(id, {
-        result: await this.toolbox.call(session, params.name, params.arguments, {
-          cancelled: call.signal,
-          gone,
-        }),
-      });
+      if (!method.startsWith('tools/')) throw unknownMethod();
+      const caller = { ...this.callerOf(pass), waiter: { cancelled: call.signal, gone } };
+      return reply(id, { result: await this.responder.respond(method, params, caller) });
+    } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
+      return reply(id, { error: { code: error.code, message: error.message } });
     } finally {
       this.held.delete(key);
     }
+  }
+
+  callerOf(pass: Pass): Omit<Caller, 'waiter'> {
+    const session = this.sessionOf(pass);
+    return { session, admitted: () => Promise.resolve(session) };
   }
 
   /** With no connections to tell apart, a guest has one session. */

@@ -3,6 +3,7 @@ import { isInitializeRequest, LATEST_PROTOCOL_VERSION } from '@modelcontextproto
 import type { Clock } from '../../../shared/clock';
 import { toReinsError } from '../../../shared/errors';
 import { LIMITS, MINUTE } from '../../../shared/limits';
+import { sha256 } from '../../base/digest';
 import {
   bearerOf,
   type HttpContext,
@@ -18,6 +19,8 @@ import type { Windows } from '../../core/sessions/windows';
 import type { FailedAttempts } from '../../core/trail/failed-attempts';
 import type { GuestMcp } from './guest-mcp';
 import type { McpConnections } from './mcp-connection';
+import { isStateless } from './revision';
+import type { CallerOf, StatelessHttp } from './stateless-http';
 
 /** Most clients exit without ending their session. One whose event stream has closed gets this long to return. */
 const RETURN_WITHIN_MS = 5 * MINUTE;
@@ -35,6 +38,7 @@ interface Services {
   windows: Windows;
   connections: McpConnections;
   guests: GuestMcp;
+  stateless: StatelessHttp;
   failures: FailedAttempts;
   clock: Clock;
 }
@@ -43,10 +47,14 @@ interface Services {
 export class McpOverHttp {
   /** By `Mcp-Session-Id`, which is the id of the session that the connection began with. */
   private readonly open = new Map<string, Open>();
+  /** Where the revision has no connections, each token stands for one. */
+  private readonly byToken = new Map<string, Connection>();
 
   constructor(private readonly services: Services) {
     services.sessions.events.on('ended', (ended) => {
       for (const [id, { connection }] of this.open) if (connection.session.id === ended) this.close(id);
+      for (const [key, connection] of this.byToken)
+        if (connection.session.id === ended && this.byToken.delete(key)) connection.close();
     });
   }
 
@@ -64,6 +72,8 @@ export class McpOverHttp {
       failures.note('/mcp');
       return refuse(401, bearerOf(c).startsWith('plg_') ? 'AGENT_SESSION_INVALID' : code, message);
     }
+    if (isStateless(parsedBody))
+      return this.services.stateless.handle(c.req.raw, parsedBody, this.callerOf(c, pass));
     if (pass.agent.guest) return this.handleGuest(c, pass, parsedBody);
 
     const id = c.req.header('mcp-session-id');
@@ -82,6 +92,17 @@ export class McpOverHttp {
     const authInfo = { token: '', clientId: pass.agent.id, scopes: [], extra: { gone: this.watch(c, open) } };
     await open.ready;
     return open.transport.handleRequest(c.req.raw, { parsedBody, authInfo });
+  }
+
+  private callerOf(c: HttpContext, pass: Pass): CallerOf {
+    const { guests, windows, connections } = this.services;
+    if (pass.agent.guest) return () => guests.callerOf(pass);
+    return (client) => {
+      const key = keyOf(sha256(bearerOf(c)));
+      const connection = this.byToken.get(key) ?? windows.connect({ pass, via: 'http', key });
+      this.byToken.set(key, connection);
+      return connections.callerIn({ connection, admitted: () => Promise.resolve(connection) }, client);
+    };
   }
 
   private handleGuest(c: HttpContext, pass: Pass, body: unknown): Response | Promise<Response> {

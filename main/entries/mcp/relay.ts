@@ -47,9 +47,6 @@ export class Relay {
     if (!message)
       return this.send({ id: null, error: { code: -32700, message: 'The line is not a JSON-RPC message.' } });
     const { id, method, params } = message;
-    // A newer client probes first. Connecting now would seat it before it has given its name.
-    if (method === 'server/discover')
-      return this.send({ id, error: { code: -32601, message: 'Method not found. Send initialize.' } });
     if (method === 'initialize') this.initialize = message;
     if (method === 'notifications/cancelled') this.unanswered.delete(params?.requestId);
     if (id !== undefined && method !== undefined) {
@@ -104,7 +101,8 @@ export class Relay {
   private fromApp(line: string): void {
     const { id, method } = parse(line) ?? {};
     if (id === REPLAYED) {
-      for (const list of ['tools', 'prompts']) this.send({ method: `notifications/${list}/list_changed` });
+      for (const list of ['tools', 'prompts', 'resources'])
+        this.send({ method: `notifications/${list}/list_changed` });
       return;
     }
     if (method === undefined) this.unanswered.delete(id);
@@ -123,7 +121,9 @@ export class Relay {
     if (method === 'ping') return { result: {} };
     if (method === 'tools/list') return { result: { tools: (await import('./tools')).listTools() } };
     if (method === 'prompts/list') return { result: { prompts: [] } };
-    if (method === 'prompts/get')
+    if (method === 'resources/list') return { result: { resources: [] } };
+    if (method === 'resources/templates/list') return { result: { resourceTemplates: [] } };
+    if (method === 'prompts/get' || method === 'resources/read')
       return { error: { code: -32603, message: `${error.code}: ${error.message}`, data: untraced(error) } };
     if (method !== 'initialize') return { error: { code: -32601, message: error.message } };
     const { initializeResult, SERVER_OPTIONS } = await import('./server-info');
@@ -137,7 +137,7 @@ export class Relay {
   }
 }
 
-function parse(line: string): Message | undefined {
+export function parse(line: string): Message | undefined {
   try {
     const value: unknown = JSON.parse(line);
     return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;

@@ -13,7 +13,8 @@ import type { Servers } from '../../features/servers/servers';
 import { DATA_BUDGET } from './budget';
 import { plingResult } from './pling-result';
 import { Remainders } from './remainders';
-import { passedResult, splitName, toolsOf, wrappedResult } from './server-tools';
+import { listedName, splitName } from './server-names';
+import { passedResult, toolsOf, wrappedResult } from './server-tools';
 import { toolResult } from './tool-result';
 import { isReinsTool, listTools, readToolCall, type ToolCall } from './tools';
 
@@ -74,6 +75,7 @@ export class Toolbox {
         session,
         runner: REINS,
         parent: waiter.parent,
+        tool: name,
         budget: DATA_BUDGET,
       });
       if (asked.intent.action === 'mcp/tool/call') {
@@ -100,8 +102,13 @@ export class Toolbox {
   }
 
   /** Withheld and unknown tools of a server count: the gate is what refuses them. */
-  private serverTool(name: string): ReturnType<typeof splitName> {
-    const named = splitName(name);
-    return this.servers.all().some(({ id }) => id === named?.server) ? named : undefined;
+  private serverTool(called: string): { server: string; tool: string } | undefined {
+    const named = splitName(called);
+    if (!named || !this.servers.has(named.server)) return undefined;
+    const { id, pinned } = this.servers.get(named.server);
+    return {
+      server: id,
+      tool: pinned.find(({ name }) => listedName(id, name) === called)?.name ?? named.name,
+    };
   }
 }

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { accessSync, constants, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Clock } from '../../../shared/clock';
@@ -153,7 +154,7 @@ export class Databases {
     // G7: a stored password is only ever sent where it was meant for.
     const kept =
       (this.stored.get(name)?.location ?? location) === location ? this.passwordOf(name) : undefined;
-    const secret = password || decodeURIComponent(url.password) || kept;
+    const secret = password || unescape(url.password) || kept;
     const pool = await this.connect(location, secret);
     try {
       return { engine: 'postgres', location, privileged: await pool.isPrivileged(), secret } as const;

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import pg from 'pg';
 import Cursor from 'pg-cursor';
 import type { Clock } from '../../../shared/clock';
@@ -34,8 +35,8 @@ export class Postgres {
     this.pool = new pg.Pool({
       host: hostname.replace(/^\[|\]$/g, ''),
       port: Number(port || 5432),
-      user: decodeURIComponent(username),
-      database: decodeURIComponent(pathname.slice(1)),
+      user: unescape(username),
+      database: unescape(pathname.slice(1)),
       // As a function, so that no password is ever taken from the environment instead.
       password: () => password ?? '',
       ssl: !LOOPBACK_HOST.test(hostname),

@@ -19,7 +19,7 @@ function run({ file, sql, params, write, maxRows }: Query & { file: string }): R
   const columns = statement.reader ? statement.columns().map(({ name }) => name) : [];
   if (!statement.reader) statement.run(...values);
   const found = withinLimits(statement.reader ? statement.raw().iterate(...values) : [], maxRows);
-  const rows_changed = write ? Number(db.prepare('SELECT total_changes()').pluck().get()) : undefined;
+  const rows_changed = write ? Number(db.prepare('SELECT changes()').pluck().get()) : undefined;
   db.exec('COMMIT').close();
   return { columns, ...found, rows_changed };
 }

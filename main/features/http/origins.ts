@@ -118,8 +118,16 @@ export class Origins {
     { name, secret, ...given }: Omit<Credential, 'id'> & { name: string; secret?: string },
     by: Person,
   ): Promise<void> {
-    const credential = { id: name, ...given, origin: credentialUrl(given.origin).origin };
     assertOwnVariable(name, this.names());
+    const { origin, pathname } = credentialUrl(given.origin);
+    if (pathname !== '/')
+      throw new ReinsError(
+        'INVALID_PARAMS',
+        `A credential goes to every path of its origin. If you mean that, enter ${origin}.`,
+      );
+    if (!secret && this.secretOf(name) === undefined)
+      throw new ReinsError('INVALID_PARAMS', 'Enter the secret.');
+    const credential = { id: name, ...given, origin };
     const before = this.credentials.get(name);
     if (before && before.origin !== credential.origin && !secret)
       throw new ReinsError('INVALID_PARAMS', 'Enter the secret again to send it to another origin.');

@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { parse as parseDotenv } from 'dotenv';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { z } from 'zod';
 import { type ConfigSource, type ServerEntry, serverEntry } from '../../../shared/console/servers';
@@ -7,12 +8,15 @@ import { messageOf, ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
 import { formatBytes, LIMITS, SECOND } from '../../../shared/limits';
 import { parseJsonc } from '../../base/jsonc';
+import { readableText } from '../../base/text';
 import { CLIENTS } from '../../clients/registry';
+import type { Path } from '../../clients/settings/format';
 import { expandHome, homeFolder } from '../../platform/user-folders';
 import { mapValues } from './launch';
 
+const PROJECT_FILES = CLIENTS.flatMap(({ serverFiles }) => serverFiles.project);
 /** The folders of a project in which clients keep such a file, as `.cursor` is. */
-const CLIENT_FOLDERS = CLIENTS.flatMap(({ serverFiles }) => serverFiles.project.map((path) => dirname(path)));
+const CLIENT_FOLDERS = PROJECT_FILES.map((path) => dirname(path));
 
 const table = z.record(z.string(), z.unknown()).optional();
 const holder = z.object({ mcpServers: table, servers: table, mcp_servers: table });
@@ -23,6 +27,8 @@ const config = holder.extend({
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const values = z.record(z.string(), scalar).default({});
+
+const names = z.array(z.string()).optional();
 
 /** The union of the clients' dialects. */
 const written = z.object({
@@ -40,6 +46,16 @@ const written = z.object({
   bearer_token_env_var: z.string().optional(),
   timeout: z.number().optional(),
   tool_timeout_sec: z.number().optional(),
+  envFile: z.string().optional(),
+  enabled_tools: names,
+  includeTools: names,
+  disabled_tools: names,
+  disabledTools: names,
+  excludeTools: names,
+  enabled: z.boolean().optional(),
+  disabled: z.boolean().optional(),
+  sandboxEnabled: z.boolean().optional(),
+  oauth: z.object({ clientId: z.string().optional(), clientSecret: z.string().optional() }).optional(),
 });
 
 /** OpenCode lists its servers directly under `mcp`, each with its command and arguments in one list. */
@@ -52,7 +68,17 @@ const inOpenCode = z
     env: environment,
   }));
 
-export type Found = { name: string } & ({ entry: ServerEntry } | { problem: string });
+export interface Importable {
+  entry: ServerEntry;
+  /** Its settings that mean nothing in Reins. */
+  ignored: string[];
+}
+
+/** `path` leads to it in the config. */
+export type Found = { name: string; path: Path } & (Importable | { problem: string });
+
+export const fileOf = (written: string, env: NodeJS.ProcessEnv) =>
+  resolve(homeFolder(env), expandHome(written, homeFolder(env)));
 
 const projectOf = (folder: string) => (CLIENT_FOLDERS.includes(basename(folder)) ? dirname(folder) : folder);
 
@@ -67,23 +93,39 @@ export function usualConfigs(env: NodeJS.ProcessEnv, roots: string[]): { client:
 
 /** The servers in a client's config. One that cannot be used spoils no other. */
 export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[] {
-  const file =
-    'file' in source ? resolve(homeFolder(env), expandHome(source.file, homeFolder(env))) : undefined;
+  const file = 'file' in source ? fileOf(source.file, env) : undefined;
   const label = file ?? 'The pasted text';
   const text = 'text' in source ? source.text : readText(label);
   const { mcp, projects = {}, ...top } = validate(config, parse(text, label) ?? {}, label);
-  const project = file && projectOf(dirname(file));
-  const variables = { ...env, userHome: homeFolder(env), workspaceFolder: project };
+  const folder = file && projectOf(dirname(file));
+  const isProjects =
+    PROJECT_FILES.some((path) => folder && join(folder, path) === file) && folder !== homeFolder(env);
+  const holders = [
+    { held: top, at: [], project: isProjects ? folder : undefined },
+    { held: holder.parse(mcp ?? {}), at: ['mcp'], project: isProjects ? folder : undefined },
+    ...Object.entries(projects).map(([project, held]) => ({
+      held,
+      at: ['projects', project],
+      project: existsSync(project) ? project : undefined,
+    })),
+  ];
 
   const found = new Map<string, Found>();
-  const entries = [top, mcp ?? {}, ...Object.values(projects)].flatMap((held: z.output<typeof holder>) =>
-    Object.entries({ ...held.mcpServers, ...held.servers, ...held.mcp_servers }),
+  const entries = holders.flatMap(({ held, at, project }) =>
+    holder.keyof().options.flatMap((key) =>
+      Object.entries(held[key] ?? {}).map(([given, value]) => ({
+        given,
+        value,
+        project,
+        path: [...at, key, given],
+      })),
+    ),
   );
-  for (const [name, value] of Object.entries(mcp ?? {})) {
-    const { data } = inOpenCode.safeParse(value);
-    if (data) entries.push([name, data]);
+  for (const [given, listed] of Object.entries(mcp ?? {})) {
+    const { data: value } = inOpenCode.safeParse(listed);
+    if (value) entries.push({ given, value, project: isProjects ? folder : undefined, path: ['mcp', given] });
   }
-  for (const [given, value] of entries) {
+  for (const { given, value, project, path } of entries) {
     const name =
       given
         .match(/[a-z\d]+(?:[-_][a-z\d]+)*/gi)
@@ -93,20 +135,36 @@ export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[
     let free = name;
     for (let count = 2; found.has(free); count++) free = `${name.slice(0, 28).replace(/[-_]$/, '')}-${count}`;
     try {
-      found.set(free, { name: free, entry: entryOf(free, value, variables, project ?? homeFolder(env)) });
+      const variables = { ...env, userHome: homeFolder(env), workspaceFolder: project ?? folder };
+      const entry = entryOf(free, value, variables, project ?? folder ?? homeFolder(env), project);
+      const ignored = Object.keys(value ?? {}).filter((key) => !Object.hasOwn(written.shape, key));
+      found.set(free, { name: free, path, entry, ignored });
     } catch (error) {
-      found.set(free, { name: free, problem: messageOf(error) });
+      found.set(free, { name: free, path, problem: messageOf(error) });
     }
   }
   return [...found.values()];
 }
 
-function entryOf(name: string, value: unknown, variables: NodeJS.ProcessEnv, base: string): ServerEntry {
+/** Relative paths start from `base`. A project's own server starts in that `project`, as it does in its client. */
+function entryOf(
+  name: string,
+  value: unknown,
+  variables: NodeJS.ProcessEnv,
+  base: string,
+  project?: string,
+): ServerEntry {
   const given = validate(written, value, name);
   const { command, cwd, bearer_token_env_var: bearer, timeout } = given;
   const url = given.httpUrl ?? given.url;
   if (given.type === 'sse')
     throw new Error('It uses the older SSE transport. Add its Streamable HTTP URL instead.');
+  if (given.disabled === true || given.enabled === false)
+    throw new Error('It is switched off there. Switch it on first, or add it by hand.');
+  if (given.sandboxEnabled)
+    throw new Error(
+      'Its client runs it in a sandbox, and Reins would run it with all of your access. To accept that, add it by hand.',
+    );
   const fill = (text: string) => expand(text, variables);
   const from = (variable: string) => `\${${variable}}`;
   const each = (pairs: [string, string][]) =>
@@ -128,7 +186,7 @@ function entryOf(name: string, value: unknown, variables: NodeJS.ProcessEnv, bas
       command: fill(command),
       args: given.args,
       env,
-      cwd: cwd && resolve(base, fill(cwd)),
+      cwd: cwd ? resolve(base, fill(cwd)) : project,
     };
   } else throw new Error('It has neither a command nor a URL.');
 
@@ -136,7 +194,22 @@ function entryOf(name: string, value: unknown, variables: NodeJS.ProcessEnv, bas
   const filled = mapValues(launch, (text, { kind }) =>
     fill(kind === 'arg' ? text : text.replace(/^\$([A-Z_\d]+)$/, '$${$1}')),
   );
-  return validate(serverEntry, { name, timeoutS, launch: filled }, name);
+  if (filled.type === 'stdio' && given.envFile)
+    filled.env = { ...parseDotenv(readText(resolve(base, fill(given.envFile)))), ...filled.env };
+  const { clientId, clientSecret } = given.oauth ?? {};
+  const except = [given.disabled_tools, given.disabledTools, given.excludeTools].flatMap(
+    (tools) => tools ?? [],
+  );
+  return validate(
+    serverEntry,
+    {
+      ...{ name, timeoutS, launch: filled },
+      onlyTools: given.enabled_tools ?? given.includeTools,
+      exceptTools: except.length > 0 ? except : undefined,
+      oauthClient: clientId && { id: fill(clientId), secret: clientSecret && fill(clientSecret) },
+    },
+    name,
+  );
 }
 
 /** `${NAME}`, `${env:NAME}`, `{env:NAME}` and `${NAME:-default}`. */
@@ -176,8 +249,7 @@ function readText(file: string): string {
       'LIMIT_EXCEEDED',
       `${file} is over the limit of ${formatBytes(LIMITS.messageBytes)}.`,
     );
-  const bytes = readFileSync(file);
-  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+  return readableText(readFileSync(file));
 }
 
 function sizeOf(file: string): number | undefined {

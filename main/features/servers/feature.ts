@@ -1,15 +1,23 @@
 import type { Feature } from '../../core/features';
-import { scrubbed } from '../../platform/environment';
+import { withinLimits } from '../../core/policy/mode-table';
+import { proxySettings, scrubbed } from '../../platform/environment';
 import type { History } from '../history/feature';
 import type { Needs } from '../services';
-import { callTool } from './call-tool';
+import { returnFromSignIn } from './callback';
+import { argumentsBlock, callTool, getPrompt, readResource } from './executors';
 import { serverHandlers } from './methods';
+import type { Outgoing } from './outgoing';
+import { serverPart } from './parts';
+import { Questions } from './questions';
+import { Sender } from './sender';
 import { Servers } from './servers';
-import { toolCallPart } from './tool-call-part';
+import { Setup } from './setup';
+import { CALLBACK_PATH } from './sign-in';
 
 /** Other MCP servers, behind the gate. */
 export function startServers(
   needs: Needs<
+    | 'host'
     | 'env'
     | 'clock'
     | 'toolchain'
@@ -27,28 +35,43 @@ export function startServers(
   >,
   { observer }: History,
 ): Feature & { servers: Servers } {
-  const { state, env, toolchain, dataFolder, redactor, clock, changes } = needs;
-  const inherited = () => ({ ...scrubbed(env), PATH: toolchain.pathOutside(dataFolder) });
-  const onChange = changes.notifier('servers', 'tools');
-  const servers = new Servers(state.collection('server'), { ...needs, inherited, onChange });
+  const { host, http, state, env, toolchain, dataFolder, redactor, clock, changes } = needs;
+  let loaded: Outgoing | undefined;
+  const servers = new Servers(state.collection('server'), {
+    ...needs,
+    signInRecords: state.collection('server-sign-in'),
+    inherited: () => ({ ...scrubbed(env), ...proxySettings(env), PATH: toolchain.pathOutside(dataFolder) }),
+    outgoing: () => import('./outgoing').then(({ Outgoing }) => (loaded ??= new Outgoing(env))),
+    onChange: changes.notifier('servers', 'tools'),
+  });
+  const setup = new Setup(servers, needs);
+  const questions = new Questions(host);
+  const services = { servers, redactor, sender: new Sender(servers, questions, clock) };
   return {
     servers,
     actions: {
       'mcp/tool/call': {
-        reins: callTool(servers, redactor, clock),
-        client: ({ server, tool, arguments: args = {} }, context) => ({
+        reins: callTool(services),
+        client: ({ server, tool, arguments: args }, context) => ({
           summary: `call ${tool} of ${server}`,
-          parts: [toolCallPart(server, tool)],
-          prepare: () =>
-            observer.watching(
-              context.workspace,
-              context.handOver([{ kind: 'code', label: 'Arguments', text: JSON.stringify(args, null, 2) }]),
-            ),
+          parts: [serverPart('mcp/tool/call', { server, tool })],
+          prepare: () => observer.watching(context.workspace, context.handOver([argumentsBlock(args)])),
         }),
       },
+      'mcp/resource/read': { reins: readResource(services) },
+      'mcp/prompt/get': { reins: getPrompt(services) },
+      'mcp/question/ask': { reins: questions.ask },
     },
-    methods: serverHandlers(needs, servers),
-    open: () => servers.raiseAlerts(),
-    close: () => servers.close(),
+    offers: (session) =>
+      !session.agent.guest && withinLimits({ action: 'mcp/tool/call', kind: 'other' }, session),
+    methods: serverHandlers(needs, servers, setup),
+    open() {
+      http.routes.get(CALLBACK_PATH, (c) => returnFromSignIn(servers, c));
+      servers.raiseAlerts();
+    },
+    async close() {
+      await Promise.all([setup.close(), servers.close()]);
+      await loaded?.close();
+    },
   };
 }

@@ -74,8 +74,41 @@ export function secretsOf(launch: Launch<Kept>): string[] {
   return values.flatMap(({ secret }) => secret ?? []);
 }
 
+const HIDDEN = '[secret]';
+
+export const withoutSecrets = (kept: Launch<Kept>): Launch =>
+  mapValues(kept, ({ text, secret }) => (secret ? text + HIDDEN : text));
+
+/** Fills in each value that a person has left as `withoutSecrets` showed it. */
+export function withKeptSecrets(
+  edited: Launch,
+  earlier: Launch<Kept>,
+  secretOf: (name: string) => string | undefined,
+): Launch {
+  const addressOf = (launch: Launch) => (launch.type === 'http' ? URL.parse(launch.url)?.origin : '');
+  const moved = addressOf(edited) !== addressOf(withoutSecrets(earlier));
+  const argumentsLeft = earlier.type === 'stdio' ? earlier.args.filter(({ secret }) => secret) : [];
+  return mapValues(edited, (value, slot) => {
+    if (!value.includes(HIDDEN)) return value;
+    // Arguments may have been added or removed, so the hidden ones go by their order.
+    const named = earlier.type === 'http' ? earlier.headers : earlier.env;
+    const kept =
+      'name' in slot ? named[slot.name] : earlier.type === 'http' ? earlier.url : argumentsLeft.shift();
+    const secret =
+      kept?.secret !== undefined && kept.text + HIDDEN === value && !moved
+        ? secretOf(kept.secret)
+        : undefined;
+    if (secret !== undefined) return value.slice(0, -HIDDEN.length) + secret;
+    const what = 'name' in slot ? slot.name : slot.kind === 'url' ? 'the URL' : `argument ${slot.at + 1}`;
+    throw new ReinsError(
+      'INVALID_PARAMS',
+      `Enter the secret in ${what} again${moved ? ', to send it to another address' : ''}.`,
+    );
+  });
+}
+
 export function showLaunch(kept: Launch<Kept>): string {
-  const launch = mapValues(kept, ({ text, secret }) => (secret ? `${text}[secret]` : text));
+  const launch = withoutSecrets(kept);
   const lines = (values: Record<string, string>, joint: string) =>
     Object.entries(values).map((pair) => pair.join(joint));
   if (launch.type === 'http') return [launch.url, ...lines(launch.headers, ': ')].join('\n');

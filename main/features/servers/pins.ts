@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { structuredPatch } from 'diff';
 import { stringify } from 'safe-stable-stringify';
-import type { ToolChange } from '../../../shared/console/servers';
+import type { ServerEntry, ToolChange } from '../../../shared/console/servers';
 import { sha256 } from '../../base/digest';
 
 /** A server's tools as a person accepted them and, where that differs, as it last offered them. */
@@ -16,6 +16,13 @@ const LONGEST_DIFF = 2000;
 export const toolNamed = (tools: Tool[], name: string) => tools.find((tool) => tool.name === name);
 
 export const digestOf = (tool: Tool | undefined) => sha256(stringify(tool ?? null));
+
+export type ToolChoice = Pick<ServerEntry, 'onlyTools' | 'exceptTools'>;
+
+/** The others are treated as if the server did not have them. */
+export function wantedTools(tools: Tool[], { onlyTools, exceptTools }: ToolChoice): Tool[] {
+  return tools.filter(({ name }) => (onlyTools?.includes(name) ?? true) && !exceptTools?.includes(name));
+}
 
 /** Those that agents may see and call. */
 export function acceptedTools({ pinned, offered }: Pins): Tool[] {

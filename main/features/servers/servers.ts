@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Address } from '../../../shared/console/address';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { ControlEvent } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
-import type { ServerEntry, ServerView } from '../../../shared/console/servers';
-import { messageOf, ReinsError } from '../../../shared/errors';
+import type { Address } from '../../../shared/console/address';
+import type { ServerView } from '../../../shared/console/servers';
+import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import { randomId } from '../../base/digest';
 import { maskAll, type Redactor } from '../../core/secrets/redactor';
 import { variableOf, type Vault } from '../../core/secrets/vault';
 import type { Trail } from '../../core/trail/trail';
@@ -19,18 +19,32 @@ import {
   mapValues,
   secretsOf,
   showLaunch,
-  takeSecrets,
+  withoutSecrets,
 } from './launch';
-import { acceptedTools, changedTools, changeOf, digestOf, type Pins, pinsOf, toolNamed } from './pins';
-import { Supervisor } from './supervisor';
+import type { Outgoing } from './outgoing';
+import {
+  acceptedTools,
+  changedTools,
+  changeOf,
+  digestOf,
+  type Pins,
+  pinsOf,
+  type ToolChoice,
+  toolNamed,
+  wantedTools,
+} from './pins';
+import { SignIn, type SignInRecord } from './sign-in';
+import { type Listed, Supervisor } from './supervisor';
 
-export interface Server extends Pins {
+export interface Server extends Pins, ToolChoice, Omit<Listed, 'tools'> {
   /** Its name. */
   id: string;
   /** Tells it from an earlier server of the same name. */
   nonce: string;
   launch: Launch<Kept>;
   timeoutS: number;
+  /** It was added before anybody had signed in to it, so its tools are pinned when they are first listed. */
+  unpinned?: true;
 }
 
 interface Services {
@@ -43,14 +57,15 @@ interface Services {
   /** What every stdio server inherits. */
   inherited: () => NodeJS.ProcessEnv;
   ownPort: () => number;
+  outgoing: () => Promise<Outgoing>;
+  signInRecords: Collection<SignInRecord>;
   onChange: () => void;
 }
-
-const MOST_SERVERS = 100;
 
 /** The MCP servers behind the gate. Listing and judging use what is pinned, so only a call or a person starts one. */
 export class Servers {
   private readonly supervisors = new Map<string, Supervisor>();
+  private readonly signIns = new Map<string, SignIn>();
   private readonly acceptances = new Acceptances();
 
   constructor(
@@ -60,6 +75,10 @@ export class Servers {
 
   all(): Server[] {
     return this.stored.all();
+  }
+
+  has(name: string): boolean {
+    return this.stored.get(name) !== undefined;
   }
 
   get(name: string): Server {
@@ -75,10 +94,26 @@ export class Servers {
     const { keys, redactor } = this.services;
     const views = this.all().map((server): ServerView => {
       const { state = 'idle', problem, stderr = '' } = this.supervisors.get(server.id) ?? {};
+      const {
+        id: name,
+        launch,
+        timeoutS,
+        onlyTools,
+        exceptTools,
+        unusable = [],
+        prompts = [],
+        resources = [],
+        templates = [],
+      } = server;
+      const { needed, isSignedIn } = this.signInOf(name);
       return {
-        name: server.id,
-        shown: showLaunch(server.launch),
-        timeoutS: server.timeoutS,
+        name,
+        shown: showLaunch(launch),
+        entry: { name, timeoutS, onlyTools, exceptTools, launch: withoutSecrets(launch) },
+        signIn: needed || server.unpinned ? 'needed' : isSignedIn ? 'done' : undefined,
+        unusable,
+        prompts: prompts.length,
+        resources: resources.length + templates.length,
         state,
         problem,
         stderr,
@@ -90,55 +125,15 @@ export class Servers {
     return maskAll(views, redactor.maskFor());
   }
 
-  /** Throws what stands in the way of adding it. */
-  vet({ name, launch }: ServerEntry): void {
-    assertReachable(launch, this.services.ownPort());
-    const taken = ['reins', ...this.all().map(({ id }) => id), ...this.supervisors.keys()];
-    if (taken.some((other) => variableOf(other) === variableOf(name)))
-      throw new ReinsError('ALREADY_EXISTS', `There is already a server named ${name}.`);
-    if (this.all().length >= MOST_SERVERS)
-      throw new ReinsError(
-        'LIMIT_EXCEEDED',
-        `Reins holds at most ${MOST_SERVERS} servers. Remove one first.`,
-      );
-  }
-
-  /** Nothing is kept of a server that does not start. */
-  async add(entry: ServerEntry, by: Person): Promise<void> {
-    const { trail, vault, redactor, onChange } = this.services;
-    const { name, timeoutS } = entry;
-    this.vet(entry);
-    const { kept: launch, secrets } = takeSecrets(entry, redactor.maskFor());
-    const after = { launch: showLaunch(launch), timeoutS };
-    trail.change({
-      type: 'server.tried',
-      summary: `The server ${name} was started, to list its tools.`,
-      by,
-      after,
-    });
-
-    let pinned: Tool[] = [];
-    const supervisor = this.supervise(name, launch, (tools) =>
-      this.stored.get(name) ? this.compare(name, tools) : (pinned = tools),
-    );
-    try {
-      for (const [secret, value] of secrets) await vault.set(secret, value);
-      await supervisor.ready();
-      const tools = Object.fromEntries(pinned.map((tool) => [tool.name, digestOf(tool)]));
-      const summary = `The server ${name} was added, and its ${pinned.length} tools were pinned.`;
-      trail.change({ type: 'server.added', summary, by, after: { ...after, tools } }, () =>
-        this.stored.put({ id: name, nonce: randomId(), launch, timeoutS, pinned }),
-      );
-      onChange();
-    } catch (error) {
-      await this.release(name, launch);
-      const mask = redactor.maskFor();
-      const told = [
-        mask(supervisor.problem ?? messageOf(error)),
-        mask(supervisor.stderr).trim().slice(-1000),
-      ];
-      throw new ReinsError('SERVER_UNAVAILABLE', `${name} was not added. ${told.join('\n').trim()}`);
-    }
+  /** Stores a server that has been tried, in place of any of its name. `running` goes on as its supervisor. */
+  async install(server: Server, running: Supervisor, signIn: SignIn, event: ControlEvent): Promise<void> {
+    const earlier = this.supervisors.get(server.id);
+    await signIn.endTrial();
+    this.services.trail.change(event, () => this.stored.put(server));
+    this.supervisors.set(server.id, running);
+    this.signIns.set(server.id, signIn);
+    this.announce(server.id);
+    await earlier?.stop();
   }
 
   async remove(name: string, by: Person): Promise<void> {
@@ -148,7 +143,12 @@ export class Servers {
       this.stored.remove(name),
     );
     this.announce(name);
-    await this.release(name, launch);
+    await Promise.all([
+      this.stop(name),
+      this.signInOf(name).forget(true),
+      ...secretsOf(launch).map((secret) => this.services.vault.delete(secret)),
+    ]);
+    this.signIns.delete(name);
   }
 
   async restart(name: string, by: Person): Promise<void> {
@@ -158,27 +158,47 @@ export class Servers {
       summary: `The server ${name} was restarted.`,
       by,
     });
-    await this.stop(name);
-    // Its view tells of a failure.
-    await this.supervisorOf(name)
-      .ready()
-      .catch(() => {});
+    await this.startAnew(name);
   }
 
-  setTimeout(name: string, timeoutS: number, by: Person): void {
-    const server = this.get(name);
-    const summary = `The timeout of the server ${name} was set to ${timeoutS} s.`;
-    this.services.trail.change(
-      {
-        type: 'server.configured',
-        summary,
-        by,
-        before: server.timeoutS,
-        after: timeoutS,
-      },
-      () => this.stored.put({ ...server, timeoutS }),
-    );
-    this.services.onChange();
+  signInOf(name: string): SignIn {
+    const urlOf = () => {
+      const launch = this.withSecrets(this.get(name).launch);
+      if (launch.type === 'http') return launch.url;
+      throw new ReinsError('INVALID_PARAMS', `${name} is a command, so there is nothing to sign in to.`);
+    };
+    const signIn = this.signIns.get(name) ?? this.newSignIn(name, urlOf, false);
+    this.signIns.set(name, signIn);
+    return signIn;
+  }
+
+  newSignIn(name: string, url: () => string, onTrial: boolean): SignIn {
+    return new SignIn(name, url, { ...this.services, records: this.services.signInRecords }, onTrial);
+  }
+
+  async finishSignIn(name: string, query: Partial<Record<string, string>>): Promise<void> {
+    await this.signInOf(name).finish(query);
+    this.services.trail.change({
+      type: 'server.signed-in',
+      summary: `Reins was signed in to the server ${name}.`,
+    });
+    await this.startAnew(name);
+  }
+
+  async signOut(name: string, by: Person): Promise<void> {
+    this.get(name);
+    this.services.trail.change({
+      type: 'server.signed-out',
+      summary: `Reins was signed out of the server ${name}.`,
+      by,
+    });
+    await this.signInOf(name).forget(false);
+    await this.startAnew(name);
+  }
+
+  /** A server's answer may have been that it wants a new sign-in. */
+  noteAnswer(name: string): void {
+    if (this.signIns.get(name)?.needed) this.announce(name);
   }
 
   /** G6: `digest` is that of the definition which the person was shown. */
@@ -197,8 +217,33 @@ export class Servers {
   }
 
   supervisorOf(name: string): Supervisor {
-    const { launch } = this.get(name);
-    return this.supervisors.get(name) ?? this.supervise(name, launch, (tools) => this.compare(name, tools));
+    const launch = () => this.withSecrets(this.get(name).launch);
+    const supervisor = this.supervisors.get(name) ?? this.newSupervisor(name, launch, this.signInOf(name));
+    this.supervisors.set(name, supervisor);
+    return supervisor;
+  }
+
+  /** Until it is installed, what its server lists goes to `onTrial`. */
+  newSupervisor(
+    name: string,
+    launch: () => Launch,
+    signIn: SignIn,
+    onTrial?: (listed: Listed) => unknown,
+  ): Supervisor {
+    const { clock, trail, redactor, inherited, outgoing, onChange } = this.services;
+    const isInstalled = () => this.supervisors.get(name) === supervisor;
+    const supervisor: Supervisor = new Supervisor(name, clock, {
+      ...{ launch, signIn, outgoing, env: inherited },
+      listed: (written) => {
+        const listed = maskAll(written, redactor.maskFor());
+        if (isInstalled()) this.compare(name, listed);
+        else onTrial?.(listed);
+      },
+      failed: (problem) =>
+        trail.note({ type: 'server.failed', summary: `The server ${name} failed. ${problem}` }),
+      changed: () => (isInstalled() && signIn.needed ? this.announce(name) : onChange()),
+    });
+    return supervisor;
   }
 
   /** Aborts when the tool is withheld or its server is removed. */
@@ -215,18 +260,13 @@ export class Servers {
     await Promise.all([...this.supervisors.keys()].map((name) => this.stop(name)));
   }
 
-  private supervise(name: string, kept: Launch<Kept>, listed: (tools: Tool[]) => void): Supervisor {
-    const { clock, trail, redactor, inherited, onChange } = this.services;
-    const supervisor = new Supervisor(name, clock, {
-      launch: () => this.withSecrets(kept),
-      env: inherited,
-      listed: (tools) => listed(maskAll(tools, redactor.maskFor())),
-      failed: (problem) =>
-        trail.note({ type: 'server.failed', summary: `The server ${name} failed. ${problem}` }),
-      changed: onChange,
-    });
-    this.supervisors.set(name, supervisor);
-    return supervisor;
+  private async startAnew(name: string): Promise<void> {
+    await this.stop(name);
+    // Its view tells of a failure.
+    await this.supervisorOf(name)
+      .ready()
+      .catch(() => {});
+    this.announce(name);
   }
 
   private withSecrets(kept: Launch<Kept>): Launch {
@@ -236,7 +276,7 @@ export class Servers {
       const value = vault.get(secret);
       if (value === undefined)
         throw new Error(
-          `A secret is missing. Start Reins with ${variableOf(secret)} set, or add the server again.`,
+          `A secret is missing. Start Reins with ${variableOf(secret)} set, or edit the server.`,
         );
       redactor.learn(secret, value);
       return text + value;
@@ -245,8 +285,30 @@ export class Servers {
     return launch;
   }
 
-  private compare(name: string, tools: Tool[]): void {
-    const server = this.get(name);
+  private compare(name: string, { tools, ...others }: Listed): void {
+    const known = this.get(name);
+    const server = { ...known, ...others };
+    if (JSON.stringify(server) !== JSON.stringify(known)) {
+      this.stored.put(server);
+      this.services.onChange();
+    }
+    if (tools) this.compareTools(server, wantedTools(tools, server));
+  }
+
+  private compareTools(server: Server, tools: Tool[]): void {
+    const { id: name } = server;
+    if (server.unpinned) {
+      const after = Object.fromEntries(tools.map((tool) => [tool.name, digestOf(tool)]));
+      this.services.trail.change(
+        {
+          type: 'server.pinned',
+          summary: `The ${tools.length} tools of the server ${name} were pinned.`,
+          after,
+        },
+        () => this.stored.put({ ...server, pinned: tools, unpinned: undefined }),
+      );
+      return this.announce(name);
+    }
     const pins = pinsOf(server.pinned, tools);
     if (isDeepStrictEqual(pins.offered, server.offered)) return;
     const changed = changedTools(pins);
@@ -265,11 +327,13 @@ export class Servers {
   private announce(name: string): void {
     const server = this.stored.get(name);
     this.acceptances.keepOnly(name, server ? acceptedTools(server) : []);
-    const alert = `The server ${name} changed its tools. Those are withheld until you accept them in Settings.`;
-    this.services.alerts.set(`server/${name}`, server?.offered && alert, {
-      screen: 'settings',
-      item: 'connections',
-    });
+    const { alerts } = this.services;
+    const settings: Address = { screen: 'settings', item: 'connections' };
+    const withheld = `The server ${name} changed its tools. Those are withheld until you accept them in Settings.`;
+    alerts.set(`server/${name}`, server?.offered && withheld, settings);
+    const signedOut =
+      server && this.signIns.get(name)?.needed ? `The server ${name} needs you to sign in.` : undefined;
+    alerts.set(`server/${name}/sign-in`, signedOut, settings);
     this.services.onChange();
   }
 
@@ -277,12 +341,5 @@ export class Servers {
     const supervisor = this.supervisors.get(name);
     this.supervisors.delete(name);
     await supervisor?.stop();
-  }
-
-  private async release(name: string, launch: Launch<Kept>): Promise<void> {
-    await Promise.all([
-      this.stop(name),
-      ...secretsOf(launch).map((secret) => this.services.vault.delete(secret)),
-    ]);
   }
 }

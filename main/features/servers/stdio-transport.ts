@@ -1,7 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
-import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import {
+  type JSONRPCMessage,
+  ReadBuffer,
+  serializeMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import type { Clock } from '../../../shared/clock';
 import { formatBytes, LIMITS } from '../../../shared/limits';
 import { ProcessGroup, type ProcessSpec } from '../../platform/process-group';

@@ -1,10 +1,10 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../../shared/clock';
 import type { ServerView } from '../../../shared/console/servers';
 import { messageOf, ReinsError } from '../../../shared/errors';
 import { KiB, MINUTE, SECOND } from '../../../shared/limits';
-import type { Connection } from './connection';
+import type { Connection, Surroundings } from './connection';
 import type { Launch } from './launch';
+import type { Extras, ToolListing } from './listing';
 
 const FIRST_BACK_OFF_MS = 250;
 const LONGEST_BACK_OFF_MS = MINUTE;
@@ -14,10 +14,12 @@ const WAITED_OUT_MS = 2 * SECOND;
 const STEADY_MS = MINUTE;
 const STDERR_LENGTH = 16 * KiB;
 
-interface Duties {
+export type Listed = Extras & Partial<ToolListing>;
+
+interface Duties extends Pick<Surroundings, 'outgoing' | 'signIn'> {
   launch(): Launch;
   env(): NodeJS.ProcessEnv;
-  listed(tools: Tool[]): void;
+  listed(listed: Listed): void;
   failed(problem: string): void;
   changed(): void;
 }
@@ -31,7 +33,7 @@ export class Supervisor {
   private starting?: Promise<Connection>;
   private listing: Promise<void> = Promise.resolve();
   private listWaiting = false;
-  private isRemote = false;
+  private extras = Promise.resolve();
   private failures = 0;
   private startedAt = 0;
   private retryAt = 0;
@@ -49,7 +51,7 @@ export class Supervisor {
     if (known) {
       try {
         // Over HTTP there may be no stream to tell of a change, or of the session's end.
-        await (this.isRemote ? this.list(known) : this.listing);
+        await (known.announces ? this.listing : this.list(known));
         if (this.connection === known) return known;
       } catch (error) {
         if (known.busy) throw this.unavailable(messageOf(error));
@@ -82,19 +84,24 @@ export class Supervisor {
       this.enter('failed', messageOf(error));
       throw this.unavailable(messageOf(error));
     }
-    const connection: Connection = new Connection(launch, this.duties.env(), this.clock, {
+    const connection: Connection = new Connection(launch, {
+      env: this.duties.env(),
+      clock: this.clock,
+      outgoing: this.duties.outgoing,
+      signIn: this.duties.signIn,
+      extrasChanged: () => void this.listExtras(connection),
       stderr: (text) => this.keep(text),
       // The next call awaits this listing, and deals with its failure.
       toolsChanged: () => void this.list(connection).catch(() => {}),
       closed: () => this.state === 'running' && this.drop(connection, 'Its connection closed.'),
     });
     this.connection = connection;
-    this.isRemote = launch.type === 'http';
     this.startedAt = this.clock.elapsed();
     this.enter('starting');
     try {
       await connection.open();
       await this.list(connection);
+      await this.listExtras(connection);
     } catch (error) {
       this.drop(connection, messageOf(error));
       throw this.unavailable(this.problem ?? 'It was stopped.');
@@ -115,6 +122,15 @@ export class Supervisor {
     return (this.listing = this.listing.then(next, next));
   }
 
+  private listExtras(connection: Connection): Promise<void> {
+    const next = async () => {
+      const extras = await connection.extras();
+      if (this.connection === connection) this.duties.listed(extras);
+    };
+    // They only inform, so a store that cannot take them fails no call.
+    return (this.extras = this.extras.then(next).catch(() => {}));
+  }
+
   private drop(connection: Connection, cause: string): void {
     if (this.connection !== connection) return;
     const problem = connection.fault ?? cause;
@@ -123,7 +139,7 @@ export class Supervisor {
     if (now - this.startedAt > STEADY_MS && this.state === 'running') this.failures = 0;
     this.retryAt = now + Math.min(FIRST_BACK_OFF_MS * 2 ** this.failures++, LONGEST_BACK_OFF_MS);
     this.enter('failed', problem);
-    this.duties.failed(problem);
+    if (!this.duties.signIn.needed) this.duties.failed(problem);
     void connection.close();
   }
 

@@ -9,7 +9,7 @@ const BATCH_BYTES = MiB;
 /** With a range, the cursor can move to its end. */
 export type Outcome =
   | { kind: 'idle' }
-  | { kind: 'failed'; cause: string }
+  | { kind: 'failed'; cause: string; waitMs?: number }
   | { kind: 'sent' | 'rejected' | 'partial' | 'pruned'; from: number; through: number };
 
 /** Sends one signal from the store, a batch at a time. */
@@ -43,7 +43,7 @@ export class Batches {
       return this.sendAfter(cursor);
     }
     if (result.rejected && (await this.acceptsOneAfter(through))) return { kind: 'rejected', from, through };
-    return { kind: 'failed', cause: result.cause };
+    return { kind: 'failed', cause: result.cause, waitMs: result.waitMs };
   }
 
   /** Tells one bad record, which is passed over, from a receiver that rejects everything, which is waited for. */

@@ -1,6 +1,6 @@
 import type { Clock } from '../../../shared/clock';
 import { messageOf } from '../../../shared/errors';
-import { MINUTE, SECOND } from '../../../shared/limits';
+import { HOUR, MINUTE, SECOND } from '../../../shared/limits';
 import type { Thread } from '../../base/threads';
 import type { Trail } from '../../core/trail/trail';
 import type { Cell } from '../../storage/state';
@@ -10,6 +10,7 @@ import type { TelemetryWork } from './worker';
 /** Records gather for this long, so that a busy gate makes few requests. */
 const GATHER_MS = SECOND;
 const LONGEST_BACKOFF_MS = MINUTE;
+const LONGEST_RETRY_AFTER_MS = HOUR;
 const LAST_TRY_MS = 2 * SECOND;
 
 const LOSSES = {
@@ -45,14 +46,17 @@ export class Delivery {
   private sending?: Promise<void>;
   private behind = false;
   private failures = 0;
+  /** What the receiver asked for when it last failed. */
+  private waitMs = 0;
   private closed = false;
 
   constructor(private readonly needs: Needs) {}
 
   wake(): void {
     this.behind = true;
-    if (this.sending || this.closed) return;
-    const delay = Math.min(GATHER_MS * 2 ** this.failures, LONGEST_BACKOFF_MS);
+    if (this.sending || this.closed || this.waitMs === Infinity) return;
+    const backOff = Math.min(GATHER_MS * 2 ** this.failures, LONGEST_BACKOFF_MS);
+    const delay = Math.max(backOff, Math.min(this.waitMs, LONGEST_RETRY_AFTER_MS));
     this.cancel ??= this.needs.clock.after(delay, () => {
       this.cancel = undefined;
       this.sending = this.catchUp().then(() => {
@@ -69,7 +73,7 @@ export class Delivery {
     this.cancel?.();
     const cancel = clock.after(this.failures > 0 ? 0 : LAST_TRY_MS, () => void thread.close());
     await this.sending;
-    await this.catchUp();
+    if (this.waitMs === 0) await this.catchUp();
     cancel();
     await thread.close();
   }
@@ -81,7 +85,11 @@ export class Delivery {
     if (cause === undefined || this.closed) return;
     this.failures++;
     this.behind = true;
-    alert(`otlp-${signal}`, `OTLP ${signal} are not reaching ${shown}. ${cause} Reins keeps trying.`);
+    const next =
+      this.waitMs === Infinity
+        ? 'Correct OTEL_EXPORTER_OTLP_HEADERS and restart Reins. The records wait until then.'
+        : 'Reins keeps trying.';
+    alert(`otlp-${signal}`, `OTLP ${signal} are not reaching ${shown}. ${cause} ${next}`);
   }
 
   /** Gives the cause, if it could not. */
@@ -92,6 +100,7 @@ export class Delivery {
       this.behind = false;
       const { seq, loss } = cursor.get() ?? {};
       const outcome = await thread.use((work) => work.sendAfter(seq));
+      this.waitMs = (outcome.kind === 'failed' && outcome.waitMs) || 0;
       if (outcome.kind === 'failed') return outcome.cause;
       this.failures = 0;
       alert(`otlp-${signal}`, undefined);

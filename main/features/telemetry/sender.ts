@@ -13,6 +13,8 @@ export interface Failure {
   cause: string;
   /** Set when the receiver objects to what was sent, so that sending the same again cannot help. */
   rejected?: 'all' | 'some';
+  /** How long the receiver wants to be left alone. It is for good if it has refused the credential. */
+  waitMs?: number;
 }
 
 /** Gives the number of spans or log records that the receiver accepted. */
@@ -23,6 +25,8 @@ interface Exporter<Item> {
 }
 
 const REJECTIONS = [400, 413, 422];
+const REFUSALS = [401, 403];
+const RETRY_AFTER = /retry time (\d+)ms exceeds/;
 const PARTIAL_SUCCESS = /"rejected(Spans|LogRecords)":"?[1-9]/;
 
 export function senderTo({ signal, protocol, url }: Destination): Sender {
@@ -36,23 +40,24 @@ export function senderTo({ signal, protocol, url }: Destination): Sender {
 }
 
 function through<Item>(exporter: Exporter<Item>, itemOf: (row: Row) => Item | undefined): Sender {
-  let warning = '';
-  onWarning((text) => (warning = text));
+  let remarks = '';
+  onRemark((text) => (remarks += text));
   return async (rows) => {
-    warning = '';
+    remarks = '';
     const items = rows.map(itemOf).filter((item) => item !== undefined);
     if (items.length === 0) return 0;
     const { code, error } = await new Promise<ExportResult>((done) => exporter.export(items, done));
-    if (code !== ExportResultCode.SUCCESS) return failureOf(error);
-    return PARTIAL_SUCCESS.test(warning) ? { cause: 'It kept only some.', rejected: 'some' } : items.length;
+    if (code !== ExportResultCode.SUCCESS)
+      return { waitMs: Number(RETRY_AFTER.exec(remarks)?.[1] ?? 0), ...failureOf(error) };
+    return PARTIAL_SUCCESS.test(remarks) ? { cause: 'It kept only some.', rejected: 'some' } : items.length;
   };
 }
 
-/** The exporters count a partial success as a success, and tell of it only here. A thread has one exporter. */
-function onWarning(listener: (text: string) => void): void {
+/** Only here do the exporters tell of a partial success, or of a Retry-After that they will not wait for. A thread has one exporter. */
+function onRemark(listener: (text: string) => void): void {
   const ignore = () => {};
   const warn = (...parts: unknown[]) => listener(parts.join(' '));
-  diag.setLogger({ warn, error: ignore, info: ignore, debug: ignore, verbose: ignore }, DiagLogLevel.WARN);
+  diag.setLogger({ warn, error: ignore, info: warn, debug: ignore, verbose: ignore }, DiagLogLevel.INFO);
 }
 
 /** Only the code is told: an error's text, and a receiver's reply, can quote a header. */
@@ -62,6 +67,7 @@ function failureOf(error?: Error): Failure {
     return {
       cause: `It answered with HTTP ${code}.`,
       rejected: REJECTIONS.includes(code) ? 'all' : undefined,
+      waitMs: REFUSALS.includes(code) ? Infinity : 0,
     };
   const cause =
     typeof code === 'string' ? `The request failed (${code}).` : 'It is busy, or did not answer in time.';

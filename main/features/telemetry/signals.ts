@@ -1,20 +1,19 @@
-import { type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
+import { type SpanContext, SpanStatusCode, TraceFlags } from '@opentelemetry/api';
 import { millisToHrTime } from '@opentelemetry/core';
 import type { Resource } from '@opentelemetry/resources';
 import type { ReadableLogRecord } from '@opentelemetry/sdk-logs';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace';
-import type { Trace, TraceStatus } from '../../../shared/trace';
+import type { Trace } from '../../../shared/trace';
 import { VERSION } from '../../../shared/version';
 import type { EventRow } from '../../storage/chain/chain';
 import { parseRecord } from '../../storage/chain/records';
+import { conventionsOf, FAILURES } from './conventions';
 
 /** An event as it is sent: never with its content. */
 export type Row = Omit<EventRow, 'content'>;
 
 const instrumentationScope = { name: 'reins', version: VERSION };
 const INFO = { severityNumber: 9, severityText: 'INFO' };
-/** A refusal is not among them: that is the gate at work. */
-const FAILURES: TraceStatus[] = ['error', 'partial_success', 'interrupted'];
 
 function contextOf({ trace_id }: Trace, spanId: string): SpanContext {
   return { traceId: trace_id, spanId, traceFlags: TraceFlags.SAMPLED };
@@ -35,9 +34,10 @@ export function spanOf({ seq, record }: Row, resource: Resource): ReadableSpan |
   const { trace } = event;
   const start = Date.parse(trace.started_at);
   const duration = trace.duration_ms + trace.waited_ms;
+  const { name, kind, attributes } = conventionsOf(trace);
   return {
-    name: trace.action,
-    kind: SpanKind.SERVER,
+    name,
+    kind,
     spanContext: () => contextOf(trace, trace.id),
     parentSpanContext: trace.parent_id === undefined ? undefined : contextOf(trace, trace.parent_id),
     startTime: millisToHrTime(start),
@@ -47,7 +47,9 @@ export function spanOf({ seq, record }: Row, resource: Resource): ReadableSpan |
       ? { code: SpanStatusCode.ERROR, message: trace.message }
       : { code: SpanStatusCode.UNSET },
     attributes: defined<string | number>({
+      ...attributes,
       'reins.seq': seq,
+      'reins.action': trace.action,
       'reins.intent': trace.intent,
       'reins.summary': trace.summary,
       'reins.scope': trace.scope,
