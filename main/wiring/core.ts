@@ -70,10 +70,11 @@ export function buildCore(options: Options, records: Records, features: Features
   const policyFor = policyContexts(policies, grants);
 
   const approvals = new Approvals(clock, () => preferences.settings.approvalMinutes * MINUTE, {
-    opened: ({ agent, summary, waitingInPage }) =>
+    opened: ({ id, agent, summary, waitingInPage }) =>
       host.notify({
         title: waitingInPage ? 'Waiting in the page' : 'Approval needed',
         body: `${agent} wants to ${summary}`,
+        to: { screen: 'approvals', item: id },
       }),
     changed: changes.notifier('approvals'),
   });

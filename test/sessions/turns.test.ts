@@ -88,10 +88,11 @@ test('sessions are found by prompt, action and name, and counted as Traces count
 });
 
 test('what a person denied or paused raises no alert', async () => {
-  const { agent, person, read } = await withSession();
+  const { agent, person, read, notices } = await withSession();
   for (let n = 0; n < 20; n++) {
     const pending = await agent.call('write_file', { path: `${n}.txt`, content: '' });
-    await person.deny();
+    const { id } = await person.deny();
+    expect(notices.at(-1).to).toEqual({ screen: 'approvals', item: id });
     expect(await agent.outcome(pending)).toMatchObject({ status: 'denied' });
   }
   await person.api('setPaused', { paused: true });
