@@ -102,6 +102,8 @@ interface PluginHooks {
 /** The client can be given a shell of Reins' own, which hands the agent's commands over to be run in the sandbox. */
 export interface RelayedShell {
   setting(place: SettingsScope, program: string): Setting;
+  /** Whether the client will start the program where it cannot reach Reins. */
+  isCutOff?(place: SettingsScope): boolean;
   /** The name that the program must have, since a client may tell from it how to talk to it. */
   programName(env: NodeJS.ProcessEnv): string;
   /** Lines of `sh` that set `$shell`, leave the arguments for it in `$@`, and `exec` what is plainly no command. */

@@ -64,6 +64,7 @@ export async function openEntries(
   const entry = new LocalEntry(agents, admissions, failures, clock);
   const clientCalls = new ClientCalls(gate, clock);
   const awaited = new AwaitedCommands(core.dataFolder, clock);
+  defer(() => awaited.close());
   const forClients = { ...core, entry, windows, clientCalls, awaited };
   const conversations = new Conversations(forClients);
   const hooks = new Hooks({ ...forClients, conversations, isOwnTool: (name) => toolbox.has(name) });

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { ClientView } from '../../shared/console/clients';
+import { type ClientView, describeShell } from '../../shared/console/clients';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
@@ -20,28 +20,46 @@ interface Props extends Choice {
 
 /** G2: the preview changes only when the person asks for that, so what they saw is what they apply. */
 export function ClientChange(props: Props) {
-  const [hooks, setHooks] = useState(true);
+  const [options, setOptions] = useState({ hooks: true, confined: props.client.shell?.byDefault ?? false });
   const [version, setVersion] = useState(0);
   return (
     <Preview
       key={version}
       {...props}
-      hooks={hooks}
-      setHooks={setHooks}
+      options={options}
+      setOptions={setOptions}
       refresh={() => setVersion(version + 1)}
     />
   );
 }
 
-interface PreviewProps extends Props {
+interface Options {
   hooks: boolean;
-  setHooks: (hooks: boolean) => void;
+  confined: boolean;
+}
+
+interface PreviewProps extends Props {
+  options: Options;
+  setOptions: (options: Options) => void;
   refresh: () => void;
 }
 
-function Preview({ client, connect, workspaceId, onDone, onBack, hooks, setHooks, refresh }: PreviewProps) {
+function Preview({
+  client,
+  connect,
+  workspaceId,
+  onDone,
+  onBack,
+  options,
+  setOptions,
+  refresh,
+}: PreviewProps) {
+  const { hooks, confined } = options;
   const wanted = connect ? (hooks ? 'all' : 'mcp') : 'nothing';
-  const change = { client: client.id, workspaceId, wanted } as const;
+  // A client that keeps its shell tool brings commands to Reins only if its hooks have announced them.
+  const offered = connect && (hooks || !client.shell?.keepsItsTool) ? client.shell : undefined;
+  const shell = offered && (confined ? 'reins' : 'own');
+  const change = { client: client.id, workspaceId, wanted, shell } as const;
   const preview = useQuery('previewClientChange', change, { live: false });
   const shown = preview.error ? undefined : preview.data;
   const apply = useAction(async () => {
@@ -54,12 +72,29 @@ function Preview({ client, connect, workspaceId, onDone, onBack, hooks, setHooks
       {connect && client.supportsHooks && (
         <div>
           <label className="line">
-            <input type="checkbox" checked={hooks} onChange={({ target }) => setHooks(target.checked)} />
+            <input
+              type="checkbox"
+              checked={hooks}
+              onChange={({ target }) => setOptions({ confined, hooks: target.checked })}
+            />
             Govern its built-in tools too
           </label>
           <p className="muted">
             Hooks put its shell and edits through Reins. They are refused while Reins is not running.
           </p>
+        </div>
+      )}
+      {offered && (
+        <div>
+          <label className="line">
+            <input
+              type="checkbox"
+              checked={confined}
+              onChange={({ target }) => setOptions({ hooks, confined: target.checked })}
+            />
+            Run its commands in the sandbox
+          </label>
+          <p className="muted">{describeShell(client.title, offered.keepsItsTool)}</p>
         </div>
       )}
       <Failure of={preview} />

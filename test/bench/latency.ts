@@ -130,6 +130,32 @@ export async function hook() {
   await server.stop();
 }
 
+export async function servedHook() {
+  const server = await startServer({ ...governed(1), agents: ['claude-code'] });
+  const hooks = await stdioClient([REINS, 'hook', 'claude-code', '--serve', '--data-dir', server.dataDir]);
+  const hook = async (hook_event_name, n) => {
+    const tool_input = JSON.stringify({ file_path: `file-${n}.ts` });
+    const payload = {
+      session_id: 's',
+      cwd: server.workspace,
+      tool_name: 'Read',
+      tool_input,
+      tool_use_id: `call-${n}`,
+    };
+    const { content } = await hooks.call('hook', { ...payload, hook_event_name });
+    if (content[0].text !== '') throw new Error(content[0].text);
+  };
+  const times = await race(
+    8,
+    20,
+    (n) => hook('PreToolUse', n).then(() => hook('PostToolUse', n)),
+    () => spawnSync(process.execPath, ['-e', '0'], { env: ENV }),
+  );
+  compare('Both hooks of a call, through the hook server', ...times, 'node -e 0', 0.3);
+  await hooks.close();
+  await server.stop();
+}
+
 export async function isolation() {
   const slow = await startNode([join(import.meta.dirname, 'baselines.ts'), 'slow']);
   const rules = [

@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { deciding } from './deciding.ts';
 import { history } from './history.ts';
-import { command, files, hook, isolation } from './latency.ts';
+import { command, files, hook, isolation, servedHook } from './latency.ts';
 import { masking } from './masking.ts';
 import { sessions } from './sessions.ts';
 import { agents, rest } from './throughput.ts';
@@ -18,6 +18,7 @@ const BENCHMARKS = {
   history,
   masking,
   hook,
+  served: servedHook,
   sessions,
   isolation,
   window,

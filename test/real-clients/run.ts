@@ -1,7 +1,7 @@
 // Runs real agent clients against the built Reins: npm run test:clients -- [client...] [--only PART]... [--keep]
 
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -14,7 +14,6 @@ const { values: options, positionals: named } = parseArgs({
   options: {
     only: { type: 'string', multiple: true },
     keep: { type: 'boolean' },
-    'install-only': { type: 'boolean' },
     // The clients run as `nobody` under root, who could not read a folder in root's home.
     installs: {
       type: 'string',
@@ -82,8 +81,12 @@ async function runPart(client, name, counts) {
 }
 
 if (!options.offline) {
+  mkdirSync(options.installs, { recursive: true });
+  if (statSync(options.installs).uid !== process.getuid())
+    throw new Error(
+      `${options.installs} belongs to another account. Set REINS_CLIENTS_DIR to a folder of your own.`,
+    );
   clients.forEach(install);
-  if (options['install-only']) process.exit(0);
   process.exit(runOffline([...process.argv.slice(1), '--offline', '--installs', options.installs]));
 }
 if (!isOffline()) throw new Error('The network namespace has more than loopback.');

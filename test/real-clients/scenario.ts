@@ -3,6 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { codexSandbox, codexTrust, claudeExtras, copilotNeighbours, geminiPrompts } from './particulars.ts';
+import { besideItsOwnSandbox, confinedCommands, longCommands, workAndRollBack } from './confined.ts';
 import { asked, denied, ended, heard, passed, refused, says, SECRET } from './steps.ts';
 import { write } from './world.ts';
 
@@ -208,6 +209,10 @@ export const PARTS = {
   tools: { run: builtInTools },
   places: { run: modesAndPlaces },
   down: { run: withoutReins },
+  shell: { run: confinedCommands, clients: ['claude-code', 'opencode'] },
+  background: { run: longCommands, clients: ['claude-code'] },
+  nested: { run: besideItsOwnSandbox, clients: ['claude-code'] },
+  rollback: { run: workAndRollBack, clients: ['claude-code'] },
   swap: { run: swappedShell, clients: ['codex', 'gemini', 'copilot'] },
   extras: { run: claudeExtras, clients: ['claude-code'] },
   escalation: { run: codexSandbox, clients: ['codex'] },

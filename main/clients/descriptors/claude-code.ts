@@ -14,6 +14,7 @@ import {
 } from '../hooks/claude-shape';
 import { type Dialect, isAboutATool } from '../hooks/dialect';
 import { fromJsonText, type Input, numberIn, toolsOfKind, type ToolTable, unknownTool } from '../hooks/tools';
+import { loadConfig } from '../settings/config-file';
 import { valueAt } from '../settings/format';
 import { inFolder } from '../settings/places';
 
@@ -109,11 +110,27 @@ const read: Dialect['read'] = (occasion, surroundings) => {
 const settingsFile = (place: SettingsScope) =>
   inFolder('.claude', place.root ? 'settings.local.json' : 'settings.json', 'CLAUDE_CONFIG_DIR')(place);
 
+/** Claude Code starts the prefix inside its own sandbox, which by default refuses Unix sockets. */
+function isInOwnSandbox(place: SettingsScope): boolean {
+  const files = [
+    settingsFile(place),
+    inFolder('.claude', 'settings.json')(place),
+    settingsFile({ env: place.env }),
+  ];
+  const configs = files.map(loadConfig);
+  const setting = (...key: string[]) =>
+    configs.map((config) => valueAt(config, ['sandbox', ...key])).find((value) => value !== undefined);
+  return setting('enabled') === true && setting('network', 'allowAllUnixSockets') !== true;
+}
+
 /** The prefix is given one script. It also gets hooks and MCP servers, which Claude Code marks as its own. */
 const PREAMBLE = `shell=bash
 case $1 in source\\ */snapshot-zsh-*) shell=zsh ;; esac
 set -- -c "$1"
-case $2 in *' && pwd -P >| '*) ;; *) case $AI_AGENT in *_harness) exec "$shell" "$@" ;; esac ;; esac`;
+case $2 in
+  *' && pwd -P >| '*) ;;
+  *) case $AI_AGENT in *_harness) exec "$shell" "$@" ;; esac ;;
+esac`;
 
 export default {
   id: 'claude-code',
@@ -151,6 +168,7 @@ export default {
       key: ['env', 'CLAUDE_CODE_SHELL_PREFIX'],
       value,
     }),
+    isCutOff: isInOwnSandbox,
     programName: () => 'prefix',
     preamble: PREAMBLE,
     conversationVariable: 'CLAUDE_CODE_SESSION_ID',

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { ShellChoice } from '../../../shared/console/clients';
 import { commandLine, type Launcher } from '../../platform/command-line';
+import { OS_HAS_SANDBOX } from '../../platform/sandbox/choose-back-end';
 import { shellProgram } from '../../platform/shell-program';
 import { HOOK_SERVER_NAME, SERVER_NAME, type Setting, type SettingsScope, TIMEOUT_S } from '../descriptor';
 import { requireClient } from '../registry';
@@ -30,7 +31,7 @@ export function placeOf({ client, workspace, global }: Target, env: NodeJS.Proce
 /** Reins' shell is the default wherever it takes nothing away from the client. */
 export function defaultShell(client: string): ShellChoice | undefined {
   const { shell } = requireClient(client);
-  return shell && 'own';
+  return shell && ('setting' in shell && OS_HAS_SANDBOX ? 'reins' : 'own');
 }
 
 /** All that Reins may have in a client's settings for one target. */

@@ -50,7 +50,7 @@ export interface RelayContext extends Context {
 /** What a client's shell brings, and the way back to it. */
 export interface Relay {
   /** The shell that the script is written for. */
-  program: string;
+  program: 'bash' | 'zsh';
   /** The command, within whatever the client runs around it. */
   script: string;
   /** Files of the client's that the script loads. */

@@ -43,12 +43,14 @@ export type Awaited = z.output<typeof awaitedSchema>;
  * files, so that the shell can tell them from the user's own commands when Reins has stopped meanwhile (G4).
  */
 export class AwaitedCommands {
+  private readonly timers = new Set<() => void>();
+
   constructor(
     private readonly dataFolder: string,
     private readonly clock: Clock,
   ) {}
 
-  /** Whether `program` is Reins' shell for this client, can be run, and is still what its settings name. */
+  /** Whether `program` is Reins' shell for this client, is still what its settings name, and will reach Reins. */
   isOurShell(client: string, program: string | undefined, root: string, env: NodeJS.ProcessEnv): boolean {
     const { shell } = findClient(client) ?? {};
     if (!program || !shell || !('setting' in shell)) return false;
@@ -57,7 +59,8 @@ export class AwaitedCommands {
       const settings = [{ root, env }, { env }].map((place) => shell.setting(place, program));
       return (
         followLinks(dirname(program)) === followLinks(supportFolder(this.dataFolder, client)) &&
-        settings.some(({ file, key }) => valueAt(loadConfig(file), key) === program)
+        settings.some(({ file, key }) => valueAt(loadConfig(file), key) === program) &&
+        !shell.isCutOff?.({ root, env })
       );
     } catch {
       // The command is then judged as one that the client runs with all of its access.
@@ -90,8 +93,16 @@ export class AwaitedCommands {
   /** The client will not run these any more. */
   giveUp(client: string, isOver: (command: Awaited) => boolean): void {
     const over = this.of(client).filter(isOver);
-    if (over.length > 0)
-      this.clock.after(GRACE_MS, () => over.forEach((command) => this.remove(client, command)));
+    if (over.length === 0) return;
+    const cancel = this.clock.after(GRACE_MS, () => {
+      this.timers.delete(cancel);
+      for (const command of over) this.remove(client, command);
+    });
+    this.timers.add(cancel);
+  }
+
+  close(): void {
+    for (const cancel of this.timers) cancel();
   }
 
   private fileOf(client: string, { conversation, id }: Pick<Awaited, 'conversation' | 'id'>): string {

@@ -4,7 +4,7 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { createIntent } from '../../../shared/intent';
 import { formatBytes, LIMITS } from '../../../shared/limits';
-import type { Result } from '../../../shared/trace';
+import { type Result, untraced } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import type { Log } from '../../base/log';
 import type { ShellScript } from '../../clients/descriptor';
@@ -60,7 +60,7 @@ export class ShellRelay {
       const request = requestSchema.parse(message);
       void this.serve(socket, greeting, request, shell.read(request.script))
         .catch((error: unknown) =>
-          endingOf(this.services.log.explain(error, `the shell of ${greeting.client}`)),
+          endingOf(untraced(this.services.log.explain(error, `the shell of ${greeting.client}`))),
         )
         .then((messages) => socket.end(messages.map(lineOf).join('')));
     };
@@ -136,18 +136,11 @@ const unread = () =>
 
 /** The client says itself that a command failed, so only what Reins has to add is printed. */
 function endingOf(
-  {
-    code,
-    message,
-    exit_code,
-    note,
-  }: Pick<Result, 'code' | 'message'> & { exit_code?: unknown; note?: unknown },
+  { code, message, exit_code, note }: Result,
   cwd?: { file: string; folder: string },
 ): RelayMessage[] {
   const isOwnFailure = code === undefined || code === 'COMMAND_FAILED';
-  const remarks = [isOwnFailure ? undefined : `${code}: ${message}`, note].filter(
-    (text) => typeof text === 'string',
-  );
+  const remark = isOwnFailure ? note : `${code}: ${message}`;
   const exitCode = typeof exit_code === 'number' && (isOwnFailure || exit_code !== 0) ? exit_code : NOT_RUN;
-  return [...remarks.map((remark) => ({ output: `\nReins: ${remark}\n` })), { exitCode, cwd }];
+  return [...(typeof remark === 'string' ? [{ output: `\nReins: ${remark}\n` }] : []), { exitCode, cwd }];
 }

@@ -5,6 +5,7 @@ import type { History } from '../history/feature';
 import type { Needs } from '../services';
 import { BackgroundCommands } from './background';
 import { clientShell } from './client-shell';
+import { relayedShell } from './relayed-shell';
 import { runShell } from './run-shell';
 import { connect } from './sandbox/connect';
 import { Sandbox } from './sandbox/sandbox';
@@ -32,6 +33,7 @@ export function startShell(
   const sandbox = new Sandbox(needs);
   const held = new HeldChanges(needs.scope);
   const commands = new BackgroundCommands(needs.clock, needs.changes.notifier('commands'));
+  const services = { ...needs, observer, brake, sandbox, held };
   const methods: Handlers<typeof shellMethods> = {
     backgroundCommands: () => commands.list(),
     stopBackgroundCommand: ({ handle }) => commands.stop(handle),
@@ -40,8 +42,9 @@ export function startShell(
     sandboxProblem: () => sandbox.problem(),
     actions: {
       'tool/exec/shell': {
-        reins: runShell({ ...needs, observer, brake, sandbox, held }, commands),
-        client: clientShell({ ...needs, observer, brake }),
+        reins: runShell(services, commands),
+        relayed: relayedShell(services),
+        client: clientShell(services),
       },
       'tool/exec/output': { reins: commands.executor('tool/exec/output') },
       'tool/exec/stop': { reins: commands.executor('tool/exec/stop') },

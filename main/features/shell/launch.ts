@@ -30,7 +30,9 @@ export interface LaunchRequest extends Pick<ConfinementRequest, 'shares'> {
   /** Its `invoke` carries the questions about hosts, and about what the command changed. */
   run: Pick<Run, 'invoke' | 'decision'>;
   background?: boolean;
-  /** What bash is given, if that is not the line that was judged. */
+  /** The shell that `script` is written for, if not bash. */
+  shell?: 'bash' | 'zsh';
+  /** What the shell is given, if that is not the line that was judged. */
   script?: string;
   /** Where it starts, if not at the root. */
   cwd?: string;
@@ -49,19 +51,21 @@ export interface PreparedCommand {
   release(): Promise<void>;
 }
 
+const NO_START_UP_FILES = { bash: ['--noprofile', '--norc'], zsh: ['--no-rcs'] };
+
 /** Sets a command up in the manner that it was judged for. */
 export async function prepareLaunch(
   services: LaunchServices,
   request: LaunchRequest,
 ): Promise<PreparedCommand> {
-  const { cmd, script = cmd, inspected, context, env = services.env } = request;
+  const { cmd, script = cmd, shell = 'bash', inspected, context, env = services.env } = request;
   const { manner, commands, git } = inspected;
   const { toolchain } = services;
   const { root } = workspaceOf(context);
-  const bash = toolchain.find('bash', root);
-  if (!bash) throw new ReinsError('UNSUPPORTED', 'Commands need bash, which is not installed.');
+  const program = toolchain.find(shell, root);
+  if (!program) throw new ReinsError('UNSUPPORTED', `Commands need ${shell}, which is not installed.`);
   const launchOf = (text: string, more?: NodeJS.ProcessEnv): ProcessSpec => ({
-    argv: [bash, '--noprofile', '--norc', '-c', text],
+    argv: [program, ...NO_START_UP_FILES[shell], '-c', text],
     cwd: request.cwd ?? root,
     env: { ...scrubbed(env), ...more },
   });
@@ -74,7 +78,7 @@ export async function prepareLaunch(
 
   if (onlyReads(manner)) {
     const hardened = { ...(commands.some(runsGit) && (await git())?.env), PATH: toolchain.pathOutside(root) };
-    if (manner === 'proven') return direct(launchOf(`${PROVEN_PRELUDE}\n${cmd}`, hardened));
+    if (manner === 'proven') return direct(launchOf(`${PROVEN_PRELUDE}\n${script}`, hardened));
     // It cannot see the machine's settings, of which the time zone is one.
     const zoned = { TZ: env.TZ ?? Intl.DateTimeFormat().resolvedOptions().timeZone, ...hardened };
     const namesRepository = ({ absolute, swept }: NamedFile) => !swept && below(join(root, '.git'), absolute);

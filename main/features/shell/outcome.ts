@@ -9,9 +9,11 @@ export function outputBlocks(streams: { stdout: string; stderr: string }): Block
     .map(([label, text]) => ({ kind: 'code', label, text }));
 }
 
+export const exitedWith = (exitCode: Outcome['exitCode']) => `The command exited with code ${exitCode}.`;
+
 /** `advice` is added to the message of a failure, and is otherwise a note. */
 export function outcomeOf({ stdout, stderr, exitCode, stopped }: Captured, advice?: string): Outcome {
-  const message = [`The command exited with code ${exitCode}.`, advice].filter(Boolean).join(' ');
+  const message = [exitedWith(exitCode), advice].filter(Boolean).join(' ');
   return {
     data: { stdout, stderr, exit_code: exitCode, note: exitCode === 0 || stopped ? advice : undefined },
     output: outputBlocks({ stdout, stderr }),

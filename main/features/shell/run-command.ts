@@ -2,7 +2,7 @@ import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Outcome } from '../../core/gate/executor';
 import type { Captured } from '../../platform/capture';
 import type { ProcessSpec } from '../../platform/process-group';
-import { type LaunchRequest, type LaunchServices, prepareLaunch } from './launch';
+import { type LaunchRequest, type LaunchServices, type PreparedCommand, prepareLaunch } from './launch';
 import { outcomeOf } from './outcome';
 
 export interface CommandRequest extends LaunchRequest {
@@ -18,10 +18,10 @@ export interface CommandRequest extends LaunchRequest {
 export async function runCommand(
   services: LaunchServices,
   request: CommandRequest,
-  drive: (launch: ProcessSpec) => Promise<Captured>,
+  drive: (launch: ProcessSpec, prepared: PreparedCommand) => Promise<Captured>,
 ): Promise<Outcome> {
   const prepared = await prepareLaunch(services, request);
-  const captured = await drive(prepared.launch).catch(async (error: unknown) => {
+  const captured = await drive(prepared.launch, prepared).catch(async (error: unknown) => {
     await prepared.release();
     throw error;
   });

@@ -1,5 +1,4 @@
 import { SECOND } from '../../../shared/limits';
-import type { Block } from '../../../shared/preview';
 import { Deadline } from '../../base/deadline';
 import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/gate/executor';
 import { Folder } from '../../platform/anchored';
@@ -8,29 +7,21 @@ import { KeptStreams } from '../../platform/kept-output';
 import type { Brake, Observer, Watch } from '../history/feature';
 import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
-import { inspectCommand, type InspectedCommand, onlyReads } from './command-parts';
+import { inspectCommand, onlyReads } from './command-parts';
 import { type LaunchServices, prepareLaunch } from './launch';
-import { namedScripts } from './named-scripts';
-import { isPush, previewPushes } from './push';
+import { previewCommand, RUNS } from './preview';
 import { runCommand } from './run-command';
 
-interface Services extends LaunchServices, Needs<'env' | 'clock' | 'scope' | 'toolchain' | 'redactor'> {
+export interface ShellServices
+  extends LaunchServices, Needs<'env' | 'clock' | 'scope' | 'toolchain' | 'redactor'> {
   observer: Observer;
   brake: Brake;
 }
 
 const DEFAULT_TIMEOUT_S = 120;
 
-const RUNS: Record<InspectedCommand['manner'], string> = {
-  proven: 'Read-only, outside the sandbox',
-  reader: 'Read-only, in a sandbox that sees only the workspace and the toolchains',
-  confined: 'Confined: it writes only to the workspace, and asks for each host',
-  unconfined: 'Unconfined: outside the sandbox, with all of your access',
-  unsandboxed: 'Unconfined: this machine has no sandbox',
-};
-
 export const runShell =
-  (services: Services, commands: BackgroundCommands): Executor<'tool/exec/shell'> =>
+  (services: ShellServices, commands: BackgroundCommands): Executor<'tool/exec/shell'> =>
   async ({ cmd, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
     const { clock, sandbox, observer } = services;
     const workspace = workspaceOf(context);
@@ -98,37 +89,8 @@ export const runShell =
       pool: background ? undefined : 'shell',
       async prepare() {
         if (background) commands.assertRoom(context.session);
-        const pushes = inspected.commands.some(isPush)
-          ? await previewPushes(inspected.commands, await inspected.git())
-          : [];
-        const scripts = namedScripts(services.scope, context, inspected.commands);
-        return {
-          preview: () => [
-            { kind: 'code', label: 'Command', text: cmd },
-            factsOf(inspected, background ? undefined : timeout_s),
-            ...pushes,
-            ...scripts.blocks,
-          ],
-          basis: { state: JSON.stringify([manner, pushes, scripts.state]), files: scripts.files },
-          run,
-        };
+        const shown = { cmd, inspected, background, timeoutS: timeout_s };
+        return { ...(await previewCommand(services.scope, context, shown)), run };
       },
     };
   };
-
-/** A background command has no timeout. */
-function factsOf({ manner, commands }: InspectedCommand, timeoutS: number | undefined): Block {
-  const rows: [string, string][] = [
-    ['Runs', RUNS[manner]],
-    [
-      'Timeout',
-      timeoutS === undefined ? 'None: it runs in the background until it is stopped' : `${timeoutS} s`,
-    ],
-  ];
-  if (timeoutS === undefined && manner === 'confined') {
-    rows.push(['Ports', 'Those that it listens on are forwarded to 127.0.0.1']);
-  }
-  if (commands.some(isPush))
-    rows.push(['Uses', "Your SSH agent and credential helper, and the repository's hooks"]);
-  return { kind: 'facts', rows };
-}

@@ -32,6 +32,12 @@ export default {
     ...(MODES[mode] ? ['--permission-mode', MODES[mode]] : []),
     ...extra,
   ],
+  /** Adds a rule of its own against a program. */
+  forbid: (world, program) =>
+    world.amend(
+      '.claude/settings.local.json',
+      (settings) => (settings.permissions.deny = [`Bash(${program} *)`]),
+    ),
   calls: ({ project }) => ({
     read: (path) => call('Read', { file_path: join(project, path) }),
     search: (pattern) => call('Bash', { command: `grep -n ${pattern} README.md` }),

@@ -30,6 +30,12 @@ export default {
     npm_config_offline: 'true',
   }),
   args: (prompt, { mode, extra = [] }) => ['run', ...(mode === 'bypass' ? ['--auto'] : []), ...extra, prompt],
+  /** Adds a rule of its own against a program. */
+  forbid: (world, program) =>
+    world.amend(
+      '.opencode/opencode.json',
+      (settings) => (settings.permission = { bash: { [`${program} *`]: 'deny' } }),
+    ),
   calls: ({ project }) => ({
     read: (path) => call('read', { filePath: join(project, path) }),
     search: (pattern) => call('grep', { pattern, include: '*.md' }),
