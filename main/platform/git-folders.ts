@@ -20,3 +20,11 @@ export function gitFoldersOf(root: string): { common: string; own?: string } | u
     ? { common, own }
     : undefined;
 }
+
+/** The top of the work tree that a path is in, or else the path itself. */
+export function workTreeAround(path: string): string {
+  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
+    if (statsOf(join(folder, '.git'))) return folder;
+  }
+  return path;
+}

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { HOUR } from '../../shared/limits.ts';
-import { gitRepo, writeFiles } from '../support/folders.ts';
+import { gitRepo, readText, writeFiles } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
 import { startReins } from '../support/plane.ts';
 import { serve } from '../support/serve.ts';
@@ -88,17 +88,22 @@ describe.runIf(needs('background commands', { bwrap: 'bubblewrap', socat: 'socat
       expect([isHeld(), existsSync(join(workspace, '.reins'))]).toEqual([false, false]);
     });
 
-    test('ends when Reins is killed, and the next command removes its placeholders', async () => {
+    test('ends when Reins is killed, and its placeholders and temporary folder go too', async () => {
       const setup = { workspace: gitRepo(files), args: ['--port', '0', '--mode', 'auto'] };
       const { workspace } = setup;
       const first = await serve(setup);
       await (await first.connect()).call('run_shell', { command: 'sh hold.sh', background: true });
       await expect.poll(() => existsSync(join(workspace, 'locked'))).toBe(true);
+      const running = join(process.env.HOME, '.cache/reins-sandbox/running');
+      const temporary = () =>
+        readdirSync(running, { recursive: true }).filter((path) => path.includes('tmp-'));
+      expect(temporary()).toHaveLength(1);
       await first.stop('SIGKILL');
+      const hidden = () => readdirSync(workspace).filter((name) => name.startsWith('.'));
+      await expect.poll(() => [hidden(), temporary()]).toEqual([['.git'], []]);
       const agent = await (await serve(setup)).connect();
       expect((await agent.call('run_shell', { command: 'sh wait.sh' })).status).toBe('ok');
-      expect(readdirSync(workspace).filter((name) => name.startsWith('.'))).toEqual(['.git']);
-      expect(existsSync(join(workspace, '.git/commondir'))).toBe(false);
+      expect(readText(workspace, '.git/info/exclude')).not.toMatch(/Reins|mcp/);
     });
 
     test('G1 stays confined after another command has cleaned up', async () => {

@@ -26,7 +26,7 @@ describe.runIf(hasSandbox('git in the sandbox'))('git in the sandbox', () => {
     for (const folder of [workspace, direct]) git(folder, 'clone', upstream, '.');
     const { ok } = await startConfined({ workspace });
     const steps = [
-      'git switch topic && cat .claude/commands/review.md',
+      'git diff-index --quiet HEAD && git switch topic && cat .claude/commands/review.md',
       'git switch feature && git branch -m renamed && git config user.name Other && git mv src lib && git commit -m Move',
       'git switch main && git merge --no-edit topic renamed && git tag v1',
       'echo x >> a.txt && touch new && git stash -u && git status --short',
@@ -83,14 +83,41 @@ describe.runIf(hasSandbox('git in the sandbox'))('git in the sandbox', () => {
     expect(user('grep -rl "pager = evil" . || true')).toBe('');
   });
 
+  test("a refused switch of branch is taken back whole, and the user's work beside it stays", async () => {
+    const { agent, answered, person, run, user } = await startConfined({
+      files: { 'a.txt': 'a\n', 'mine.txt': '' },
+    });
+    user(`git switch -c topic; mkdir .husky; echo x | tee a.txt .husky/pre-commit .mcp.json
+      git add -A; git commit -m Topic; git switch main`);
+    const pending = await run('git switch topic');
+    const preview = JSON.stringify(await person.api('approvalPreview', { id: (await person.card()).id }));
+    expect(preview).toContain('"path":".husky/pre-commit"');
+    user('echo saved > mine.txt; git tag mine');
+    await person.deny();
+    expect((await agent.outcome(pending)).message).toContain('has been taken back.');
+    expect(user('git status --short --branch; git tag; ls -A')).toBe(
+      '## main\n M mine.txt\nmine\n.git\na.txt\nmine.txt',
+    );
+
+    for (const branch of ['topic', 'main']) {
+      expect((await answered('approved', `git switch ${branch}`)).status).toBe('ok');
+      expect(user('git status --short --branch')).toBe(`## ${branch}\n M mine.txt`);
+    }
+    expect(user('ls -A')).toBe('.git\na.txt\nmine.txt');
+  });
+
   test('G9 cannot lose the repository without a person, whatever program it uses', async () => {
     const scripts = {
       'all.js': 'try { fs.rmSync(".git", { recursive: true }) } catch {}',
+      'everything.js': 'child_process.execSync("find . -mindepth 1 -delete || true")',
       'objects.js': 'fs.rmSync(".git/objects", { recursive: true })',
       'head.js': 'fs.writeFileSync(".git/HEAD", "")',
       'branches.js': 'fs.unlinkSync(".git/refs/heads/main")',
     };
-    const files = Object.entries(scripts).map(([name, code]) => [name, `const fs = require("fs"); ${code}`]);
+    const files = Object.entries(scripts).map(([name, code]) => [
+      name,
+      `const fs = require("fs"), child_process = require("child_process"); ${code}`,
+    ]);
     const { answered, run, user, workspace } = await startConfined({ files: Object.fromEntries(files) });
     const before = user(STATE);
     for (const name of Object.keys(scripts)) {
@@ -117,6 +144,22 @@ describe.runIf(hasSandbox('git in the sandbox'))('git in the sandbox', () => {
     expect([merged.status, user('git config pull.rebase; git config a.b')]).toEqual(['ok', 'true\nc']);
     const clash = await meanwhile('git commit --allow-empty -m Agent', 'git commit --allow-empty -m Two');
     expect([clash.code, user('git log --format=%s')]).toEqual(['FILE_CHANGED', 'Two\nOne\nStart']);
+  });
+
+  test('commits from a subfolder of a repository, and changes nothing outside it', async () => {
+    const top = gitRepo({ 'app/a.txt': 'a\n', 'app/hooks/pre-push': '', 'other/b.txt': 'b\n' });
+    terminal(
+      top,
+      'git switch -c topic; echo x | tee app/a.txt other/b.txt; git commit -am Topic; git switch main',
+    );
+    git(top, 'config', 'core.hooksPath', 'app/hooks');
+    const { agent, ok, run } = await startConfined({ workspace: join(top, 'app') });
+    expect((await run('git switch topic')).message).toContain('other/b.txt, which is outside the workspace');
+    await ok('touch new && git add . && git commit -m New');
+    expect(terminal(top, 'git status --short --branch; git log -1 --format=%s')).toBe('## main\nNew');
+    expect((await agent.call('write_file', { path: 'hooks/pre-push', content: 'x' })).status).toBe(
+      'pending_approval',
+    );
   });
 
   test('G7 works round hidden files, and never commits one or leaves it stale', async () => {

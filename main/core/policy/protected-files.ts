@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { entriesIn, statsOf } from '../../platform/file-probes';
 import type { GitControls } from '../../platform/git-controls';
+import { workTreeAround } from '../../platform/git-folders';
 import { below, followLinks } from '../../platform/paths';
 import { anywhere, CLIENT_SETTINGS_GLOBS } from './sensitive-paths';
 
@@ -64,7 +65,7 @@ export class ProtectedFiles {
 
   /** `nested` are the work trees of further repositories in the workspace. */
   placesIn(root: string, nested: string[]): ProtectedPlace[] {
-    const forGit = [root, ...nested].flatMap((workTree) => this.git.of(workTree));
+    const forGit = [workTreeAround(root), ...nested].flatMap((workTree) => this.git.of(workTree));
     return [...forGit.map((path) => ({ path, why: FOR_GIT })), ...linkedFrom(root, '')].filter(
       // A place that held the whole workspace would make every edit ask.
       ({ path }) => !below(path, root),

@@ -13,6 +13,7 @@ import type { Toolchain } from '../../platform/toolchain';
 import { type InspectedCommand, onlyReads } from './command-parts';
 import { runsGit } from './push';
 import type { ConfinementRequest, Sandbox } from './sandbox/sandbox';
+import { gitUseOf } from './staging/git-use';
 import type { HeldChanges } from './staging/held-changes';
 
 export interface LaunchServices {
@@ -100,22 +101,18 @@ async function confine(
   { cmd, inspected, context, run, background = false, shares }: LaunchRequest,
   launch: ProcessSpec,
 ): Promise<PreparedCommand> {
-  const { commands, unproven, secrets, git } = inspected;
+  const { commands, unproven, secrets, writes, git } = inspected;
   const { policy, session } = context;
   const workspace = workspaceOf(context);
   // The programs of a line share one sandbox, so each of them needs the power.
   const empowered = unproven.length > 0 && unproven.every((part) => hasPower(policy, part, 'secrets'));
-  const writes = commands.flatMap(({ files }) =>
-    files.flatMap(({ absolute, use }) => (use === 'write' ? absolute : [])),
-  );
   const ended = new AbortController();
   const refusals: string[] = [];
 
   const confined = await sandbox.confine(launch, {
     ...{ command: cmd, session, workspace, policy, background, shares, git },
     intention: {
-      runsGit: commands.some(runsGit),
-      cleans: commands.some(runsGit) && /\b(clean|stash)\b/.test(cmd),
+      ...gitUseOf(cmd, commands, launch.cwd),
       writes,
       // Beside other programs, a person cannot tell from the line what will be written.
       approved: run.decision && commands.length === 1 ? writes : [],

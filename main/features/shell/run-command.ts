@@ -4,6 +4,7 @@ import type { Captured } from '../../platform/capture';
 import type { ProcessSpec } from '../../platform/process-group';
 import { type LaunchRequest, type LaunchServices, type PreparedCommand, prepareLaunch } from './launch';
 import { outcomeOf } from './outcome';
+import { HalfDone } from './staging/stage';
 
 export interface CommandRequest extends LaunchRequest {
   /** Puts the work tree back as it was before the command, and gives the paths for which it could not. */
@@ -35,11 +36,16 @@ export async function runCommand(
     return outcome;
   } catch (cause) {
     const { code, message } = toReinsError(cause);
-    return { ...outcome, error: new ReinsError(code, `${message} ${await takeBack(request)}`) };
+    // Restoring also takes back what the user saved while it ran, so it needs their word or a half-done state.
+    const isNeeded = code === 'REVIEWER_DENIED' || cause instanceof HalfDone;
+    return {
+      ...outcome,
+      error: new ReinsError(code, `${message} ${await takeBack(isNeeded ? request.restore : undefined)}`),
+    };
   }
 }
 
-async function takeBack({ restore }: CommandRequest): Promise<string> {
+async function takeBack(restore: CommandRequest['restore']): Promise<string> {
   const left = await restore?.().catch(() => undefined);
   if (!left)
     return 'Its changes to git and to protected files were dropped. Its other changes stay, and a person can undo them.';

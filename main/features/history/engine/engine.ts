@@ -7,7 +7,7 @@ import { type Db, synced } from '../../../storage/database';
 import { HELD } from './bounds';
 import { openHistory, releasedUndoFolder } from './database';
 import { shownPath } from './entry';
-import { OUTER_REPOSITORY, unitOf } from './git-paths';
+import { gitPathOf, OUTER_REPOSITORY, unitOf } from './git-paths';
 import type { Action, Entered } from './journal';
 import { KnownEntries } from './known';
 import { HistoryReader, type Observed } from './reader';
@@ -101,7 +101,7 @@ export class HistoryEngine {
       const action = this.openAction(trace);
       const files = this.catchUp(action, now);
       if (this.openAction(trace).doubt ?? isLong(action, now)) return undefined;
-      const selection = select({ trace }, this.reader.journal);
+      const selection = this.revertibleOf(trace);
       return selection ? this.rollbacksIn(files, now).revert(action, selection) : [];
     });
   }
@@ -227,6 +227,14 @@ export class HistoryEngine {
       // Its workspace cannot be looked at any more. What was recorded of it stays.
       this.watches.close(action.trace, now, INTERRUPTED);
     }
+  }
+
+  /** A confined command has only a copy of a repository, so a change to one that it did not create is the user's. */
+  private revertibleOf(trace: string) {
+    const selection = select({ trace }, this.reader.journal);
+    const created = new Set(selection?.changes.flatMap(({ path, before }) => (before ? [] : path)));
+    const changes = selection?.changes.filter(({ path }) => !gitPathOf(path) || created.has(unitOf(path)));
+    return selection && changes && { ...selection, changes };
   }
 
   private catchUp(action: Action, now: number): WorkspaceFiles {

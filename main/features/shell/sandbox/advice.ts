@@ -16,6 +16,8 @@ export interface Circumstances {
   home: string;
   background: boolean;
   hasSockets: boolean;
+  /** The git folders of which it got no copy. */
+  fixed: string[];
   /** The secret files and denied paths that were hidden from it, in the workspace and outside. */
   hidden: string[];
   /** The folders that it saw only as far as it named them. */
@@ -71,6 +73,9 @@ function hintFor(line: string, circumstances: Circumstances): string | undefined
     const guarded = mentioned([...survey.gitFolders, ...survey.protectedPaths, ...survey.settingsFolders]);
     if (guarded && background)
       return `A background command cannot change ${shown(guarded)}. Run it in the foreground.`;
+    if (guarded && circumstances.fixed.includes(guarded)) {
+      return `${shown(guarded)} is read-only here, since Reins stages only the first few repositories, and only with git 2.31 or newer.`;
+    }
     if (guarded && statsOf(guarded)?.isFile()) {
       return `${shown(guarded)} is protected. Change it with a file tool, which asks a person.`;
     }

@@ -5,6 +5,7 @@ import type { PolicyContext } from '../../../core/policy/decide';
 import { protectionByName } from '../../../core/policy/protected-files';
 import { isSecretPath } from '../../../core/policy/sensitive-paths';
 import { entriesIn, statsOf } from '../../../platform/file-probes';
+import { workTreeAround } from '../../../platform/git-folders';
 import { below, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { expandHome } from '../../../platform/user-folders';
 import {
@@ -15,13 +16,13 @@ import {
   isSearched,
   type Reach,
 } from './concern-scan';
-import { projectAround } from './named-paths';
 import { CERTIFICATE_BUNDLE, HOME_SECRETS } from './protected-places';
 
 /** Far enough for `~/.config/gh/hosts.yml`. */
 const SETTINGS_DEPTH = 3;
-/** A folder with more than this in it is too slow to search before every command. */
+/** A folder with more in it is too slow to search, or to cover file by file, before every command. */
 const MOST_FOLDERS_NEARBY = 1500;
+const MOST_FINDINGS_NEARBY = 200;
 /** A folder is covered whole if any name at all would be, in it. */
 const ANY_NAME = '\u0001\u0001\u0001';
 
@@ -96,12 +97,12 @@ export class Concerns {
             : await scan(folder, { mostFolders: MOST_FOLDERS_NEARBY }).catch(
                 () => void this.tooLarge.add(folder),
               );
-          if (found) findings.push(...found);
+          if (found && found.length <= MOST_FINDINGS_NEARBY) findings.push(...found);
           else if (dirname(folder) !== this.home || tools.includes(folder)) {
             findings.push(...(await scan(folder, { depth: SETTINGS_DEPTH - 1 })));
           } else {
             const inside = (paths: string[]) => [...new Set(paths)].filter((path) => below(folder, path));
-            const projects = inside(inside(needed).flatMap((path) => [path, projectAround(path)]));
+            const projects = inside(inside(needed).flatMap((path) => [path, workTreeAround(path)]));
             for (const project of projects) findings.push(...(await scan(project)));
             if (!projects.includes(folder))
               unsearched.push({ path: folder, except: [...projects, ...inside(tools)] });

@@ -2,12 +2,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { z } from 'zod';
 import { identityOf, smallText, statsOf } from '../../../platform/file-probes';
-import { below, namesOf } from '../../../platform/paths';
 import { ConcernScan } from './concern-scan';
-import { UNSEARCHED } from './protected-places';
 
-/** The path of each secret file, by its identity. */
-const Remembered = z.record(z.string(), z.string());
+/** Each secret file by its identity: its path, and whether it is secret only because of where it once was. */
+const Remembered = z.record(z.string(), z.object({ path: z.string(), moved: z.boolean() }));
 
 /**
  * A command cannot rename a secret file, but it can move the folder around it to where secrets are not looked for. So
@@ -15,23 +13,24 @@ const Remembered = z.record(z.string(), z.string());
  */
 export async function withMovedSecrets(root: string, found: string[], memory: string): Promise<string[]> {
   const text = smallText(memory) ?? '{}';
-  const remembered = Object.entries(Remembered.catch({}).parse(parsed(text)));
-  const now: Record<string, string> = {};
-  const note = (path: string) => (now[identityOf(path) ?? ''] = path);
-  found.filter((path) => statsOf(path)?.isFile()).forEach(note);
+  const now: z.infer<typeof Remembered> = {};
+  const note = (path: string, moved: boolean) => (now[identityOf(path) ?? ''] = { path, moved });
+  for (const path of found) if (statsOf(path)?.isFile()) note(path, false);
 
-  const unseen = remembered.filter(([identity]) => !(identity in now));
-  // One that is still in a searched folder is no longer secret.
-  const moved = unseen.filter(
-    ([identity, path]) => identityOf(path) === identity && isUnsearched(root, path),
+  const unseen = Object.entries(Remembered.catch({}).parse(parsed(text))).filter(
+    ([identity]) => !(identity in now),
   );
-  const lost = new Map(unseen.filter(([identity, path]) => identityOf(path) !== identity));
-  const names = new Set([...lost.values()].map((path) => basename(path)));
+  const stayed = unseen.filter(([identity, { path, moved }]) => moved && identityOf(path) === identity);
+  const lost = new Map(unseen.filter(([identity, { path }]) => identityOf(path) !== identity));
+  const names = new Set([...lost.values()].map(({ path }) => basename(path)));
   const isLost = (path: string) => names.has(basename(path)) && lost.has(identityOf(path) ?? '');
   const search = new ConcernScan(root, (path) => (isLost(path) ? ['secret'] : []), { enters: () => true });
   const searched = lost.size > 0 ? await search.findings() : [];
-  const elsewhere = [...moved.map(([, path]) => path), ...searched.map(({ path }) => path).filter(isLost)];
-  elsewhere.forEach(note);
+  const elsewhere = [
+    ...stayed.map(([, { path }]) => path),
+    ...searched.map(({ path }) => path).filter(isLost),
+  ];
+  for (const path of elsewhere) note(path, true);
 
   if (JSON.stringify(now) !== text) {
     mkdirSync(dirname(memory), { recursive: true, mode: 0o700 });
@@ -39,9 +38,6 @@ export async function withMovedSecrets(root: string, found: string[], memory: st
   }
   return [...found, ...elsewhere];
 }
-
-const isUnsearched = (root: string, path: string) =>
-  namesOf(below(root, path) ?? '').some((name) => UNSEARCHED.has(name));
 
 function parsed(text: string): unknown {
   try {

@@ -1,6 +1,6 @@
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { entriesIn, smallText, statsOf } from '../../../platform/file-probes';
-import { gitFoldersOf } from '../../../platform/git-folders';
+import { gitFoldersOf, workTreeAround } from '../../../platform/git-folders';
 import { below, followLinks } from '../../../platform/paths';
 import { expandHome } from '../../../platform/user-folders';
 import { MANIFESTS } from './protected-places';
@@ -23,7 +23,7 @@ export function pathsIn(text: string, cwd: string, home: string): string[] {
 /** What a command in this workspace can be seen to need outside it: by its own line, its manifests and its repository. */
 export function neededBy(command: string, cwd: string, root: string, home: string): string[] {
   const manifests = entriesIn(root).flatMap(({ name }) => (MANIFESTS.test(name) ? join(root, name) : []));
-  const common = gitFoldersOf(root)?.common;
+  const common = gitFoldersOf(workTreeAround(root))?.common;
   const texts = [...manifests, ...(common ? [join(common, 'config')] : [])].map(
     (file) => smallText(file) ?? '',
   );
@@ -32,7 +32,7 @@ export function neededBy(command: string, cwd: string, root: string, home: strin
     ...texts.flatMap((text) => pathsIn(text, root, home)),
     ...[root, join(root, 'node_modules')].flatMap(linksIn),
     ...(common ? [dirname(common)] : []),
-    projectAround(root),
+    workTreeAround(root),
   ].filter((path) => !below(root, path) && statsOf(path));
 }
 
@@ -54,14 +54,6 @@ export function toolsOf(env: NodeJS.ProcessEnv, home: string): string[] {
   return [...programs.map(installation), ...homes, ...[home, join(home, '.config')].flatMap(linksIn)].map(
     followLinks,
   );
-}
-
-/** The repository that a path is in, or else the path itself. */
-export function projectAround(path: string): string {
-  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
-    if (statsOf(join(folder, '.git'))) return folder;
-  }
-  return path;
 }
 
 function linksIn(folder: string): string[] {

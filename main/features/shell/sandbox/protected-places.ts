@@ -5,9 +5,7 @@
 export const LIVE_FOLDERS = ['.claude', '.codex', '.cursor', '.gemini', '.vscode'];
 
 /** While a background command runs, each of these stands in for a file that the user may well create meanwhile. */
-export const PLACEHOLDER_FILES: Record<string, string> = {
-  '.mcp.json': '{ "mcpServers": {} }\n',
-};
+export const PLACEHOLDER_FILES: Record<string, string> = { '.mcp.json': '{ "mcpServers": {} }\n' };
 
 /** The files at a workspace's root in which it names the other folders that it builds with. */
 export const MANIFESTS =

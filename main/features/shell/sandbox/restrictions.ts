@@ -1,10 +1,12 @@
-import { basename, join } from 'node:path';
-import { smallText } from '../../../platform/file-probes';
-import { followLinks } from '../../../platform/paths';
+import { basename, dirname, join } from 'node:path';
+import { entriesIn, smallText } from '../../../platform/file-probes';
+import { below, followLinks } from '../../../platform/paths';
 import type { Restriction } from '../../../platform/sandbox/back-end';
 import type { Outside } from './concerns';
 import { CREDENTIALS_IN, GIT_CREDENTIALS } from './protected-places';
 import type { Survey } from './survey';
+
+const MANY_SECRETS = 20;
 
 /** What is known of the files around a command that is about to be confined. */
 interface Surroundings {
@@ -32,21 +34,32 @@ export function* restrictionsIn({
   const hidden = (path: string): Restriction => ({ path, as: 'hidden' });
 
   yield* [...ours, ...survey.unlisted, ...survey.readDenied].map(hidden);
-  yield* survey.secrets.flatMap(secret);
+  yield* byFolder(survey.secrets.flatMap(secret), (folder, count) => entriesIn(folder).length === count);
   for (const path of survey.writeDenied) yield { path, as: 'read-only' };
   for (const path of ['.gitconfig', '.config/git/config']) yield* secret(join(home, path));
   for (const folder of outside.unsearched) yield { ...folder, as: 'hidden' };
 
+  const others = outside.findings.flatMap(({ path, concerns }) =>
+    concerns.includes('secret') && !copied.includes(dirname(path)) ? secret(path) : [],
+  );
+  yield* byFolder(others, (folder) => !below(folder, survey.root) && !below(folder, home));
+
   const gitFolders = survey.repositories.map(({ common }) => common);
   for (const { path, concerns } of outside.findings) {
     if (concerns.includes('read-denied') || concerns.includes('unlisted')) yield hidden(path);
-    if (concerns.includes('secret')) yield* secret(path);
     if (concerns.includes('git') && basename(path) === '.git') gitFolders.push(path);
   }
   for (const folder of new Set(gitFolders)) {
     const path = join(folder, 'config');
     if (!copied.includes(folder) && !reveals(path)) yield stripped(path, GIT_CREDENTIALS);
   }
+}
+
+/** Each mount slows every command down, so a folder of many secret files is hidden whole if it `mayGo`. */
+function byFolder(files: Restriction[], mayGo: (folder: string, count: number) => boolean): Restriction[] {
+  return [...Map.groupBy(files, ({ path }) => dirname(path))].flatMap(([folder, inside]) =>
+    inside.length >= MANY_SECRETS && mayGo(folder, inside.length) ? { path: folder, as: 'hidden' } : inside,
+  );
 }
 
 function withoutCredentials(path: string): Restriction {

@@ -17,6 +17,7 @@ import { Guards } from '../staging/guards';
 import { type Intention, Stage } from '../staging/stage';
 import { removeTree } from '../staging/tree';
 import { adviceOn } from './advice';
+import type { Finding } from './concern-scan';
 import { Concerns, secretFoldersAmong } from './concerns';
 import { type AskHost, Egress } from './egress';
 import { SandboxFolders } from './folders';
@@ -133,11 +134,16 @@ export class Sandbox {
     const tools = toolsOf(scrubbed(env), home);
     const stores = packageStores(env, folders, workspace, command);
 
-    const surveyAgain = () => this.survey(request, concerns);
-    const [survey, outside] = await Promise.all([surveyAgain(), concerns.outside(needed, tools)]);
+    const [survey, outside] = await Promise.all([
+      this.survey(request, concerns),
+      concerns.outside(needed, tools),
+    ]);
+    const surveyAgain = () => this.survey(request, concerns, background ? undefined : survey.secrets);
     if (parentRoot !== undefined) {
       // The parent's secrets are as near to a worktree's command as its own.
       outside.findings.push(...(await this.concerns.under(parentRoot, request.policy).inWorkspace()));
+      const secrets = await this.services.secretFiles.in(parentRoot);
+      outside.findings.push(...secrets.map((path): Finding => ({ path, concerns: ['secret'] })));
     }
     const guarding = {
       ...{ root, survey, surveyAgain, ask: request.askToKeep },
@@ -178,7 +184,17 @@ export class Sandbox {
 
     const unsearched = [...outside.unsearched.map(({ path }) => path), tmpdir()];
     const { hasSockets, forwardPorts } = confinement;
-    const circumstances = { survey, cwd: launch.cwd, home, background, hasSockets, hidden, unsearched };
+    const fixed = survey.gitFolders.filter((folder) => !copied.includes(folder));
+    const circumstances = {
+      fixed,
+      survey,
+      cwd: launch.cwd,
+      home,
+      background,
+      hasSockets,
+      hidden,
+      unsearched,
+    };
     const breaches = [confinement.launch.killedBy, guard.breached].filter((signal) => signal !== undefined);
     return {
       launch: { ...confinement.launch, killedBy: AbortSignal.any(breaches) },
@@ -192,11 +208,16 @@ export class Sandbox {
     };
   }
 
+  /** The secret files are looked for again unless they are `known`. */
   private async survey(
     { workspace: { id, root }, reveals }: ConfinementRequest,
     concerns: ReturnType<Concerns['under']>,
+    known?: string[],
   ) {
-    const [findings, files] = await Promise.all([concerns.inWorkspace(), this.services.secretFiles.in(root)]);
+    const [findings, files] = await Promise.all([
+      concerns.inWorkspace(),
+      known ?? this.services.secretFiles.in(root),
+    ]);
     const folders = secretFoldersAmong(findings);
     // A command gets each repository's settings, without their credentials.
     const found = [
@@ -205,7 +226,7 @@ export class Sandbox {
         (path) => !path.endsWith(join('.git', 'config')) && !folders.some((folder) => below(folder, path)),
       ),
     ];
-    const secrets = await withMovedSecrets(root, found, this.folders.lasting(id, 'secrets.json'));
+    const secrets = known ?? (await withMovedSecrets(root, found, this.folders.lasting(id, 'secrets.json')));
     const { protectedFiles } = this.services.scope;
     return surveyOf({ root, findings, secrets, reveals, concernsOf: concerns.concernsOf, protectedFiles });
   }

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { type ProtectedFiles, protectionByName } from '../../../core/policy/protected-files';
 import { statsOf } from '../../../platform/file-probes';
-import { gitFoldersOf } from '../../../platform/git-folders';
+import { gitFoldersOf, workTreeAround } from '../../../platform/git-folders';
 import { below, followLinks } from '../../../platform/paths';
 import type { Repository } from '../staging/covered-files';
 import type { Concern, ConcernsOf, Finding } from './concern-scan';
@@ -55,12 +55,13 @@ export function surveyOf({ root, findings, secrets, reveals, concernsOf, protect
   const gitFolders = [...dotGits.filter(isFolder), ...bare];
   const nested = dotGits.map(dirname).filter((workTree) => workTree !== root);
 
-  const repositories = [root, ...nested.filter((workTree) => isFolder(join(workTree, '.git')))].flatMap(
-    (workTree) => {
-      const folders = gitFoldersOf(workTree);
-      return folders ? { workTree, common: folders.common, own: folders.own ?? folders.common } : [];
-    },
-  );
+  const repositories = [
+    workTreeAround(root),
+    ...nested.filter((workTree) => isFolder(join(workTree, '.git'))),
+  ].flatMap((workTree) => {
+    const folders = gitFoldersOf(workTree);
+    return folders ? { workTree, common: folders.common, own: folders.own ?? folders.common } : [];
+  });
   const places = protectedFiles.placesIn(root, nested);
   const placeOf = (path: string) => places.find((place) => below(place.path, path))?.why;
   const inGit = (path: string) => /(^|\/)\.git(\/|$)/.test(below(root, path) ?? '');

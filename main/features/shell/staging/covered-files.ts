@@ -15,9 +15,12 @@ export interface Repository {
   own: string;
 }
 
-/** The paths that the sandbox keeps a command from reading, and those that it only keeps it from changing. */
 export interface Covered {
+  /** The command can change nothing outside this folder. */
+  root: string;
+  /** What it cannot read. */
   hidden: string[];
+  /** What it can read, but not change. */
   fixed: string[];
 }
 
@@ -27,29 +30,36 @@ export interface Covered {
  */
 export class CoveredFiles {
   private readonly index: string;
+  private readonly original: string;
   private readonly exclude: string;
   private readonly hidden: string[];
   private readonly all: string[];
+  /** Where the workspace is in the work tree, if it is not the whole of it. */
+  private readonly subfolder?: string;
   private ignored = '';
   private hadExclude = false;
   private before = new Map<string, Entry>();
   private marked: string[] = [];
+  private copied: string[] = [];
   private givenIndex?: string;
 
   constructor(
     private readonly repository: Repository,
     private readonly folder: StagedFolder,
-    { hidden, fixed }: Covered,
+    { root, hidden, fixed }: Covered,
     private readonly git: Git,
   ) {
     const inside = (paths: string[]) => paths.flatMap((path) => below(repository.workTree, path) ?? []);
     this.index = join(folder.copy, relative(repository.common, repository.own), 'index');
+    this.original = originalOf(folder, relative(folder.copy, this.index));
     this.exclude = join(folder.copy, 'info', 'exclude');
+    this.subfolder = root === repository.workTree ? undefined : below(repository.workTree, root);
     this.hidden = inside(hidden);
     this.all = [...this.hidden, ...inside(fixed)];
   }
 
-  async conceal(): Promise<void> {
+  /** The `copied` folders reach the command as copies, which lie below `copies` as they do in the work tree. */
+  async conceal(copies: string, copied: string[]): Promise<void> {
     const patterns = this.hidden.map(
       (name) => `/${name.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`,
     );
@@ -65,7 +75,9 @@ export class CoveredFiles {
       tag === 'H' && this.hidden.some((path) => below(path, name)) ? name : [],
     );
     await this.mark('--skip-worktree', this.marked);
-    this.givenIndex = stateOf(this.index);
+    this.copied = copied.map((path) => relative(this.repository.workTree, path));
+    await this.refresh(copies);
+    if (this.before.size + this.copied.length > 0 || this.subfolder) this.givenIndex = stateOf(this.index);
   }
 
   /** It throws if git has recorded a new version of a file that it could not write, as a switch of branch does. */
@@ -75,26 +87,42 @@ export class CoveredFiles {
       if (own.length > 0 || this.hadExclude) fs.writeFileSync(this.exclude, own);
       else fs.unlinkSync(this.exclude);
     }
-    if (this.before.size === 0 || !isPlain(this.index)) return;
+    if (!this.givenIndex || !isPlain(this.index)) return;
     if (stateOf(this.index) === this.givenIndex) {
-      if (this.marked.length > 0)
-        fs.copyFileSync(originalOf(this.folder, relative(this.folder.copy, this.index)), this.index);
-      return;
+      return fs.copyFileSync(this.original, this.index);
     }
+    await this.assertNothingBeyond();
     const after = await this.entries();
     for (const [name, { id }] of this.before) {
       const now = after.get(name)?.id ?? id;
       if (now === id || now === (await this.ask(['hash-object', '--', name]))[0]?.trim()) continue;
-      throw new ReinsError(
-        'PROTECTED_PATH',
-        `Git had to change ${name}, which the sandbox keeps from commands. With unconfined: true, a person can let it.`,
-      );
+      throw outOfReach(`${name}, which the sandbox keeps from commands`);
     }
     fs.rmSync(`${this.index}.lock`, { force: true });
+    await this.refresh(this.repository.workTree);
     await this.mark(
       '--no-skip-worktree',
       this.marked.filter((name) => after.get(name)?.tag === 'S'),
     );
+  }
+
+  private async assertNothingBeyond(): Promise<void> {
+    if (!this.subfolder) return;
+    const args = ['ls-files', '--stage', '-z', '--', `:(exclude,literal)${this.subfolder}`];
+    const [was, is] = await Promise.all([this.ask(args, { index: this.original }), this.ask(args)]);
+    const [before, after] = [new Set(was), new Set(is)];
+    const changed = is.find((entry) => !before.has(entry)) ?? was.find((entry) => !after.has(entry));
+    if (changed) throw outOfReach(`${changed.replace(/^.*?\t/, '')}, which is outside the workspace`);
+  }
+
+  /** The index records each file's inode, so git would take a copy for a changed file, and later the real one. */
+  private async refresh(workTree: string): Promise<void> {
+    if (this.copied.length === 0 || !isPlain(this.index)) return;
+    const tracked = await this.ask(['--literal-pathspecs', 'ls-files', '-z', '--', ...this.copied]);
+    if (tracked.length === 0) return;
+    const args = ['--literal-pathspecs', 'add', '--refresh', '--pathspec-from-file=-', '--pathspec-file-nul'];
+    // A file that cannot be refreshed, as one outside a sparse checkout, only looks changed for a moment.
+    await this.ask(args, { input: tracked.join('\0'), workTree }).catch(() => {});
   }
 
   private async entries(): Promise<Map<string, Entry>> {
@@ -117,12 +145,16 @@ export class CoveredFiles {
   }
 
   private async mark(option: string, names: string[]): Promise<void> {
-    if (names.length > 0) await this.ask(['update-index', option, '-z', '--stdin'], names.join('\0'));
+    if (names.length > 0)
+      await this.ask(['update-index', option, '-z', '--stdin'], { input: names.join('\0') });
   }
 
-  private ask(args: string[], input?: string): Promise<string[]> {
-    const { workTree, own } = this.repository;
-    const env = { GIT_DIR: own, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: this.index };
+  private ask(
+    args: string[],
+    { input = '', workTree = this.repository.workTree, index = this.index } = {},
+  ): Promise<string[]> {
+    const { own } = this.repository;
+    const env = { GIT_DIR: own, GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index };
     return this.git.names(['-C', workTree, ...args], { env, input });
   }
 }
@@ -132,6 +164,9 @@ interface Entry {
   tag: string;
   id: string;
 }
+
+const outOfReach = (what: string) =>
+  new ReinsError('PROTECTED_PATH', `Git had to change ${what}. With unconfined: true, a person can let it.`);
 
 /** A command could leave a link in its copy, for Reins to write through. */
 const isPlain = (path: string) => followLinks(path) === path && statsOf(path)?.isFile() === true;

@@ -81,7 +81,7 @@ export class HeldChanges {
 }
 
 function summaryOf([first, ...more]: Risk[]): string {
-  return `${first?.reason}${more.length > 0 ? ` The card shows ${more.length} more like it.` : ''}`;
+  return `${first?.reason}${more.length > 0 ? ` There ${more.length > 1 ? `are ${more.length} more such changes` : 'is one more such change'}.` : ''}`;
 }
 
 function diffOf({ change, original }: Risk, root: string): Block[] {

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Clock } from '../../../../shared/clock';
 import { ReinsError, toReinsError } from '../../../../shared/errors';
 import { SECOND } from '../../../../shared/limits';
@@ -52,15 +52,14 @@ export class Patrol {
     private readonly clock: Clock,
   ) {
     const { root, survey, folder } = guarding;
-    const common = survey.repositories.find(({ workTree }) => workTree === root)?.common;
+    const own = survey.repositories.find(({ workTree }) => below(workTree, root));
+    const ignoredBy = (path: string) =>
+      own && { list: join(own.common, 'info', 'exclude'), pattern: `/${relative(own.workTree, path)}` };
     this.reserved = [
       ...survey.settingsFolders.map((path) => ({ path, kept: true })),
       ...Object.entries(PLACEHOLDER_FILES).map(([name, content]) => ({
         path: join(root, name),
-        file: {
-          content,
-          ignoredBy: common ? { list: join(common, 'info', 'exclude'), pattern: `/${name}` } : undefined,
-        },
+        file: { content, ignoredBy: ignoredBy(join(root, name)) },
       })),
     ];
     this.fixed = [

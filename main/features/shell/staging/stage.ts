@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
-import { basename, join } from 'node:path';
-import { ReinsError } from '../../../../shared/errors';
+import { basename, join, relative } from 'node:path';
+import { ReinsError, toReinsError } from '../../../../shared/errors';
 import { entriesIn, smallText, statsOf } from '../../../platform/file-probes';
+import { workTreeAround } from '../../../platform/git-folders';
 import { below } from '../../../platform/paths';
 import type { Reservation, Restriction } from '../../../platform/sandbox/back-end';
-import { isPlaceholder, KEEPER } from '../../../platform/sandbox/placeholders';
+import { addKeeper, isPlaceholder, KEEPER } from '../../../platform/sandbox/placeholders';
 import { PLACEHOLDER_FILES } from '../sandbox/protected-places';
 import type { Survey } from '../sandbox/survey';
 import { CoveredFiles } from './covered-files';
@@ -20,19 +21,24 @@ import { filesToWatch, holdBack, repairBorrowing, surveyAfter } from './watching
 
 /** Each is copied for every command. Any further one is read-only. */
 const MOST_REPOSITORIES = 12;
+/** The copies of folders of settings are kept here, as they lie in the work tree. */
+const COPIES = 'tree';
 const JOURNAL = 'landing.json';
 
 /** What is known of a command from its line. */
 export interface Intention {
   runsGit: boolean;
-  /** It may have git remove untracked folders. */
-  cleans: boolean;
+  /** Whether it may have git remove untracked folders, and even those that git ignores. */
+  cleans: false | 'untracked' | 'ignored';
   /** The paths that it names as changed, and those of them whose change a person has already approved. */
   writes: string[];
   approved: string[];
   /** It runs in a worktree of Reins' own, whose repository is the user's. */
   sharesRepository: boolean;
 }
+
+/** A refusal that leaves the work tree out of step with git, as after a switch of branch that did not land. */
+export class HalfDone extends ReinsError {}
 
 interface Staged {
   folder: StagedFolder;
@@ -63,8 +69,8 @@ export class Stage {
   static async open(guarding: Guarding, intention: Intention): Promise<Stage> {
     const stage = new Stage(guarding, intention);
     stage.fixFiles();
-    await stage.stageRepositories();
     await stage.stageSettings();
+    await stage.stageRepositories();
     stage.restrictions.push(...stage.fixed.map((path) => ({ path, as: 'read-only' as const })));
     stage.watched.accept(await stage.filesToWatch(guarding.survey));
     return stage;
@@ -90,7 +96,7 @@ export class Stage {
       .filter(({ path }) => !this.fixed.includes(path) || lifted.includes(path));
     const held = await holdBack(this.watched, noticed, survey, guarding);
 
-    for (const covered of this.covered) await covered.restore();
+    for (const covered of this.covered) await covered.restore().catch(halfDone);
     const staged: Staged[] = [];
     const risks: Risk[] = [...held];
     for (const folder of this.folders) {
@@ -101,7 +107,8 @@ export class Stage {
     const unapproved = risks.filter(
       ({ change, lost }) => !intention.approved.includes(change?.path ?? lost ?? ''),
     );
-    if (unapproved.length > 0) await guarding.ask(unapproved);
+    if (unapproved.length > 0)
+      await guarding.ask(unapproved).catch(staged.some(movesGit) ? halfDone : undefined);
     await this.land(
       staged,
       held.map(({ change }) => change),
@@ -125,7 +132,7 @@ export class Stage {
   }
 
   private async stageRepositories(): Promise<void> {
-    const { survey } = this.guarding;
+    const { root, survey } = this.guarding;
     const git = survey.repositories.length > 0 ? await this.guarding.git() : undefined;
     for (const [at, repository] of survey.repositories.entries()) {
       if (!git || at >= MOST_REPOSITORIES) {
@@ -136,15 +143,17 @@ export class Stage {
       const covered = new CoveredFiles(
         repository,
         folder,
-        { hidden: survey.hidden, fixed: survey.writeDenied },
+        { root, hidden: survey.hidden, fixed: survey.writeDenied },
         git,
       );
-      await covered.conceal();
+      const copies = this.folders.filter(({ kind, base }) => kind === 'settings' && base.length > 0);
+      const isRead = this.intention.runsGit && below(repository.workTree, root) !== undefined;
+      await covered.conceal(join(this.guarding.folder, COPIES), isRead ? copies.map(({ real }) => real) : []);
       this.covered.push(covered);
-      const below = (name: string) => join(folder.real, name);
+      const inside = (name: string) => join(folder.real, name);
       this.restrictions.push(
-        ...folder.stores.map((name) => ({ path: below(name), as: 'viewed' as const })),
-        ...folder.leftOut.map((name) => ({ path: below(name), as: 'read-only' as const })),
+        ...folder.stores.map((name) => ({ path: inside(name), as: 'viewed' as const })),
+        ...folder.leftOut.map((name) => ({ path: inside(name), as: 'read-only' as const })),
       );
     }
   }
@@ -157,13 +166,18 @@ export class Stage {
       this.reserved.push({ path: real });
       const { copy, leftOut } = await this.stage('settings', real);
       this.restrictions.push(...leftOut.map((name) => ({ path: join(real, name), as: 'real' as const })));
-      if (this.intention.cleans && this.covered.length > 0) keepFromCleaning(copy);
+      // `git clean` fails on a mount point, but passes over a folder that holds something which it must keep.
+      if (this.intention.cleans === 'untracked') addKeeper(copy);
+      if (this.intention.cleans === 'ignored') addRepository(join(copy, KEEPER));
     }
   }
 
   private async stage(kind: StagedFolder['kind'], real: string): Promise<StagedFolder> {
-    const { folder, survey } = this.guarding;
-    const copy = join(folder, `${kind}-${this.folders.length}`);
+    const { folder, root, survey } = this.guarding;
+    const copy =
+      kind === 'git'
+        ? join(folder, `git-${this.folders.length}`)
+        : join(folder, COPIES, relative(workTreeAround(root), real));
     const staged = await stageFolder({ kind, real, copy }, (path) => survey.protectionOf(path) !== undefined);
     this.folders.push(staged);
     this.restrictions.push({ path: real, as: 'replaced', by: copy });
@@ -230,15 +244,24 @@ export class Stage {
   }
 }
 
+function halfDone(cause: unknown): never {
+  const { code, message } = toReinsError(cause);
+  throw new HalfDone(code, message);
+}
+
+/** Even `git status` rewrites the index, so that alone does not count. */
+function movesGit({ folder, changes }: Staged): boolean {
+  return folder.kind === 'git' && changes.some(({ name }) => /(^|\/)(refs\/|HEAD$|ORIG_HEAD$)/.test(name));
+}
+
 function whyInSettings(path: string, survey: Survey): string | undefined {
   if (/(^|\/)(\.git(\/|$)|HEAD$)/.test(below(survey.root, path) ?? ''))
     return 'is part of a repository among settings';
   return survey.deniesWriting(path) ? 'is kept from changing by a rule' : undefined;
 }
 
-/** `git clean` fails on a mount point, but passes over a folder that has a repository in it. */
-function keepFromCleaning(copy: string): void {
-  const gitFolder = join(copy, KEEPER, '.git');
+function addRepository(folder: string): void {
+  const gitFolder = join(folder, '.git');
   for (const name of ['objects', 'refs']) fs.mkdirSync(join(gitFolder, name), { recursive: true });
   fs.writeFileSync(join(gitFolder, 'HEAD'), 'ref: refs/heads/main\n');
 }

@@ -128,6 +128,9 @@ function proxied({ programs: { socat }, network: { proxyPort } }: Enclosure): No
     HTTPS_PROXY: url,
     http_proxy: url,
     https_proxy: url,
+    // Yarn 2 and later read only their own.
+    YARN_HTTP_PROXY: url,
+    YARN_HTTPS_PROXY: url,
     GIT_SSH_COMMAND: `ssh -o ControlPath=none -o 'ProxyCommand="${socat}" - PROXY:127.0.0.1:%h:%p,proxyport=${proxyPort}'`,
   };
 }
