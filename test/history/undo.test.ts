@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY, MiB } from '../../shared/limits.ts';
@@ -199,7 +198,7 @@ describe("G9 a command's effects", () => {
       'large.bin': Buffer.alloc(9 * MiB, 'ab\0'),
       'huge.bin': '',
     });
-    execFileSync('truncate', ['--size', '33M', join(workspace, 'huge.bin')]);
+    truncateSync(join(workspace, 'huge.bin'), 33 * MiB);
     const { ownShell, person } = await startWork({ workspace });
 
     const removal = await ownShell('rm thesis.md large.bin; echo x > node_modules/big/7.js');
