@@ -7,7 +7,7 @@ export type Stamp = Pick<Stats, 'ctimeMs' | 'mtimeMs' | 'ino' | 'size'>;
 /** An entry, with the `lstat` under which it was read. While that stays the same, it is not read again. */
 export interface Known extends Stamp {
   entry: Entry;
-  /** Of a file: its place among those that the last scan found unchanged. It is not stored. */
+  /** Of a file: its place in its tree's list of files. It is not stored. */
   place?: number;
   /** Of a folder: all that it held is known, so whatever else turns up in it is new. */
   listed?: boolean;

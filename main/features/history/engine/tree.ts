@@ -31,6 +31,8 @@ interface Pass {
   /** How many more bytes the disk can spare. */
   room: number;
   ahead?: Lookahead;
+  /** It makes the list of files anew. */
+  newList?: string[];
 }
 
 interface Place {
@@ -65,8 +67,9 @@ const MISNAMED: Known = {
 export class Tree {
   /** The folders that the last scan did not enter. */
   leftOut: string[] = [];
-  /** The files that it found unchanged, absolute and in order. */
-  private unchanged: string[] = [];
+  /** The files that a scan found unchanged, absolute and in order, and how many others the last one found. */
+  private files: string[] = [];
+  private unlisted = 0;
   /** Large folders with a generated folder's name, in which git tracks files. */
   private readonly tracked = new Set<string>();
 
@@ -76,10 +79,15 @@ export class Tree {
   ) {}
 
   scan(now: number, room: number): Found[] {
-    const pass = { ...this.start(true, now, room), ahead: this.around.walker.start(this.unchanged) };
-    [this.leftOut, this.unchanged] = [[], []];
+    const pass = {
+      ...this.start(true, now, room),
+      ahead: this.around.walker.start(this.files),
+      newList: this.unlisted * 10 >= this.files.length ? [] : undefined,
+    };
+    [this.leftOut, this.unlisted] = [[], 0];
     this.visit(pass, this.top(), this.statsAt(this.top()));
     pass.ahead?.stop();
+    this.files = pass.newList ?? this.files;
     return pass.found;
   }
 
@@ -174,21 +182,30 @@ export class Tree {
     for (const name of all.keys()) {
       if (name === '.git') continue;
       const isThere = there?.has(name) ?? true;
-      const file = joinAsWritten(absolute, name);
       const known = listing.get(name);
-      const isConfirmed =
-        isThere && known?.place !== undefined && pass.ahead?.confirms(known.place, known) === true;
-      const stats = isThere && !isConfirmed ? statsOf(file) : undefined;
-      if (known && (isConfirmed || (stats && isCurrent(known, stats) && !stats.isDirectory()))) {
-        known.place = this.unchanged.push(file) - 1;
+      if (isThere && known && !isFolder(known.entry) && this.isUnchanged(pass, known, absolute, name))
         continue;
-      }
+      const stats = isThere ? statsOf(joinAsWritten(absolute, name)) : undefined;
       // A name that is not UTF-8 is listed with U+FFFD in it, and nothing is found under that spelling.
       if (!stats && name.includes('\uFFFD') && isThere) this.record(pass, { folder, name, listed }, MISNAMED);
       else this.visit(pass, { folder, name, listed }, stats);
     }
     if (all.has('.git'))
       this.visit(pass, { folder, name: '.git', listed }, this.statsAt({ folder, name: '.git' }));
+  }
+
+  /** A scan spends its time here, so this makes no new path for a file that is in the list. */
+  private isUnchanged(pass: Pass, known: Known, folder: string, name: string): boolean {
+    const { place } = known;
+    const listed = place === undefined ? undefined : this.files[place];
+    const file = (pass.newList ? undefined : listed) ?? joinAsWritten(folder, name);
+    if (place === undefined || !pass.ahead?.confirms(place, known)) {
+      const stats = statsOf(file);
+      if (!stats || !isCurrent(known, stats)) return false;
+    }
+    if (pass.newList) known.place = pass.newList.push(file) - 1;
+    else if (listed === undefined) this.unlisted++;
+    return true;
   }
 
   private record(pass: Pass, place: Place, next: Known | undefined): void {
