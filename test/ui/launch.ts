@@ -30,7 +30,7 @@ export function canRunDesktop(suite: string): boolean {
   return hasDisplay() || needs(suite, { Xvfb: 'xvfb' });
 }
 
-export function launchBrowser(home: string, { scale = 1, flags = [] as string[] } = {}) {
+export function launchBrowser(home: string, { flags = [] as string[] } = {}) {
   return launching(async (started) => {
     const dataDir = join(home, 'data');
     const args = [REINS, 'serve', '--port', '0', '--json', '--data-dir', dataDir, ...flags];
@@ -44,7 +44,6 @@ export function launchBrowser(home: string, { scale = 1, flags = [] as string[] 
     const browser = started.use(await chromium.launch({ executablePath: which('chromium') }));
     const context = await browser.newContext({
       viewport: { width: 1180, height: 720 },
-      deviceScaleFactor: scale,
     });
     const page = await context.newPage();
     await page.goto(usedLink);
