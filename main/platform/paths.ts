@@ -1,8 +1,10 @@
-import { readlinkSync, lstatSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { ReinsError } from '../../shared/errors';
+import { belowOnWindows, resolveOnWindows } from './windows-paths';
 
 const MOST_LINKS = 40;
+const onWindows = process.platform === 'win32';
 
 /** The top of the file system. */
 export const ROOT_FOLDER = '/';
@@ -12,6 +14,7 @@ export const ROOT_FOLDER = '/';
  * end exists. This only chooses what to judge; access goes through `anchored.ts`, which follows nothing.
  */
 export function resolvePath(base: string, path: string, followLast = true): string {
+  if (onWindows) return resolveOnWindows(base, path, followLast);
   let at = path.startsWith('/') ? '/' : base;
   let links = 0;
   const ahead = namesOf(path).reverse();
@@ -19,7 +22,7 @@ export function resolvePath(base: string, path: string, followLast = true): stri
     const next = name === '..' ? dirname(at) : `${at === '/' ? '' : at}/${name}`;
     const target = name !== '..' && (followLast || ahead.length > 0) ? linkTarget(next) : undefined;
     if (target === undefined) {
-      at = next;
+      at = process.platform === 'darwin' ? asNamedOnDisk(next) : next;
       continue;
     }
     if (++links > MOST_LINKS) throw new ReinsError('LINK_LOOP', `${path} is a loop of symbolic links.`);
@@ -43,13 +46,35 @@ export const isFullPath = (typed: string) => /^(~|\/|[a-z]:|\\\\)/i.test(typed);
 
 /** `absolute` as a path below `root` (`.` for the root itself), or undefined if it is not below it. */
 export function below(root: string, absolute: string): string | undefined {
+  if (onWindows) return belowOnWindows(root, absolute);
   if (absolute === root) return '.';
   const prefix = root === '/' ? root : `${root}/`;
   return absolute.startsWith(prefix) ? absolute.slice(prefix.length) : undefined;
 }
 
+/** A path as rules and patterns see it, with forward slashes on every system. */
+export const withSlashes = (path: string) => (onWindows ? path.replaceAll('\\', '/') : path);
+
+/**
+ * Equal for names that some file system takes for one. APFS goes furthest: it ignores how a letter is composed, and
+ * folds `ſ` to `s` and `ß` to `ss`.
+ */
+export const foldName = (name: string) => name.normalize().toUpperCase().toLowerCase();
+
 export function namesOf(path: string): string[] {
-  return path.split('/').filter((name) => name !== '' && name !== '.');
+  return withSlashes(path)
+    .split('/')
+    .filter((name) => name !== '' && name !== '.');
+}
+
+/** APFS finds a file under several spellings, and a guard must judge the one that it has. */
+function asNamedOnDisk(path: string): string {
+  try {
+    return lstatSync(path).isSymbolicLink() ? path : realpathSync.native(path);
+  } catch {
+    // It does not exist yet, so it will have this name.
+    return path;
+  }
 }
 
 function linkTarget(path: string): string | undefined {

@@ -24,7 +24,7 @@ export function CardWhy({ card: { description, prompt, sentBy } }: { card: Card 
         </Fact>
       )}
       {sentBy && (
-        <Fact label="Part of its call to">
+        <Fact label="Part of">
           <SafeText text={sentBy} />
         </Fact>
       )}

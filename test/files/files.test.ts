@@ -115,6 +115,15 @@ describe('metadata and concurrency', () => {
     expect((await edit('h', 'a', 'b')).code).toBe('HARD_LINKED');
   });
 
+  test('G1 a name that APFS would fold meets the same guards, and a change of case never advises deleting', async () => {
+    const { call } = await inWorkspace({ 'a.md': 'a', 'A.md': 'a' });
+    const write = (path) => call('write_file', { path, content: '' });
+    expect((await write('.reinſ/policy.yaml')).code).toBe('PROTECTED_PATH');
+    for (const path of ['ſecrets.json', '.claude/ſettings.json'])
+      expect((await write(path)).status).toBe('pending_approval');
+    expect((await call('move_file', { from: 'a.md', to: 'A.md' })).message).toMatch(/third name/);
+  });
+
   test('parallel edits all land', async () => {
     const { edit, workspace } = await inWorkspace({ f: 'a\nb\nc\n' });
     await Promise.all([...'abc'].map((letter) => edit('f', letter, letter.toUpperCase())));

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
-import { below, joinAsWritten, resolvePath, ROOT_FOLDER } from '../../platform/paths';
+import { below, foldName, joinAsWritten, resolvePath, ROOT_FOLDER, withSlashes } from '../../platform/paths';
 import { type Context, workspaceOf } from '../gate/executor';
 import { holdsTranslations } from '../secrets/file-secrets';
 import type { SecretFiles } from '../secrets/secret-files';
@@ -67,11 +67,12 @@ export class FileScope {
     // A file in a worktree is held back by whatever would hold back its twin in the parent.
     const twin = parentRoot !== undefined && path !== absolute ? [joinAsWritten(parentRoot, path)] : [];
     const named = alias === undefined || alias === path ? [] : [alias];
-    const aliases = named.length + twin.length > 0 ? { path: [...named, ...twin] } : undefined;
+    const aliases =
+      named.length + twin.length > 0 ? { path: [...named, ...twin].map(withSlashes) } : undefined;
     const part: Part = {
       action,
       kind: use === 'write' ? 'edit' : 'read',
-      fields: { path: [...new Set([path, absolute])] },
+      fields: { path: [...new Set([path, absolute].map(withSlashes))] },
       aliases,
     };
     const reasons: Part['alwaysAsk'] = [];
@@ -82,7 +83,10 @@ export class FileScope {
     if (reasons.length > 0) part.alwaysAsk = reasons;
     if (use === 'write' || path === absolute)
       part.suggest = {
-        path: action === 'tool/file/delete' ? escapePattern('path', path) : patternNear(path),
+        path:
+          action === 'tool/file/delete'
+            ? escapePattern('path', withSlashes(path))
+            : patternNear(withSlashes(path)),
       };
     return part;
   }
@@ -117,7 +121,7 @@ export class FileScope {
   }
 
   private isOurs(absolute: string): boolean {
-    return below(this.dataFolder.toLowerCase(), absolute.toLowerCase()) !== undefined;
+    return below(foldName(this.dataFolder), foldName(absolute)) !== undefined;
   }
 }
 

@@ -6,7 +6,7 @@ import { compilePattern } from './patterns.ts';
 const joined = (parts, separator, maxLength) =>
   fc.array(parts, { minLength: 1, maxLength }).map((some) => some.join(separator));
 
-test('a glob matches what picomatch does', () => {
+test('a glob matches what picomatch does', async () => {
   const name = joined(fc.constantFrom('a', 'b', '*a', '*b', '?', '[ab]', '[a-c]', '{a,bc}', '界'), '', 3);
   const glob = joined(
     fc.oneof(
@@ -20,7 +20,7 @@ test('a glob matches what picomatch does', () => {
     // Only picomatch knows when its trailing `**` also matches the folder itself.
     .filter((written) => !written.endsWith('**'));
   const path = joined(joined(fc.constantFrom('a', 'b', 'c', '界'), '', 4), '/', 4);
-  fc.assert(
+  await fc.assert(
     fc.property(glob, fc.array(path, { minLength: 30, maxLength: 30 }), (pattern, paths) => {
       const reference = picomatch(pattern, { dot: true });
       expect(paths.filter(compilePattern('path', pattern, false))).toEqual(
@@ -63,9 +63,9 @@ test.each([
   ]);
 });
 
-test('any text is a pattern', () => {
+test('any text is a pattern', async () => {
   const text = joined(fc.constantFrom(...'[]{}()\\*?!^-,./:az😀', '[:x:]', '\ud800'), '', 12);
-  fc.assert(
+  await fc.assert(
     fc.property(
       text,
       text,

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { foldName, withSlashes } from '../../platform/paths';
 
 /** Files that usually hold credentials. Reading or changing one always asks. */
 export const SECRET_GLOBS = [
@@ -53,7 +54,7 @@ const CONTROL_GLOBS = ['{.git,.reins}/**'];
 export const anywhere = (globs: string[]) => {
   const pattern = globs.map((glob) => picomatch.makeRe(`**/${glob}`, { dot: true }).source).join('|');
   const expression = new RegExp(pattern, 'is');
-  return (path: string) => expression.test(path.replace(/^\//, ''));
+  return (path: string) => expression.test(foldName(withSlashes(path)).replace(/^\//, ''));
 };
 
 const looksSecret = anywhere(SECRET_GLOBS);

@@ -18,12 +18,12 @@ const { value } = fc.letrec((tie) => ({
   ),
 }));
 
-test('whatever its shape, a result fits the budget, and what was cut is named', () => {
+test('whatever its shape, a result fits the budget, and what was cut is named', async () => {
   const result = fc.record(
     { stdout: value, content: value, rows: value, message: long },
     { requiredKeys: [] },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(result, (data) => {
       const kept = [];
       const fitted = withinBudget({ ...data, status: 'ok', trace_id: 't' }, (text) => `id${kept.push(text)}`);

@@ -1,6 +1,7 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
+import { foldName } from '../../platform/paths';
 import { readSnapshot, readSnapshotIfAny } from '../../platform/snapshots';
 import type { Editor } from '../history/feature';
 
@@ -17,10 +18,12 @@ export const moveFile =
       prepare() {
         const file = readSnapshot(workspace, from.path);
         if (readSnapshotIfAny(workspace, to.path)) {
-          throw new ReinsError(
-            'ALREADY_EXISTS',
-            `${to.path} already exists. Delete it first, or choose another name.`,
-          );
+          // Where letter case is ignored, these are one file, and deleting the one would lose it.
+          const advice =
+            foldName(from.path) === foldName(to.path)
+              ? `It may be ${from.path} itself, so move that to a third name first.`
+              : 'Delete it first, or choose another name.';
+          throw new ReinsError('ALREADY_EXISTS', `${to.path} already exists. ${advice}`);
         }
         const edits = [
           { path: to.path, before: undefined, after: file },

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import type { AuditRecord } from '../../../shared/audit';
-import { HOUR } from '../../../shared/limits';
 import type { Trace } from '../../../shared/trace';
-import { sha256 } from '../../base/digest';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow, Head } from '../chain/chain';
 import { emptyLog } from '../chain/erasure';
 import { lastSeq, parseRecord, rowsAfter } from '../chain/records';
 import { type Db, openPrivate } from '../database';
+import { hourOf, shortId } from './keys';
 import { measuresOf } from './tally';
 import { facetsOf, facetTerm, textOf } from './terms';
 
@@ -35,10 +34,6 @@ const INDEXES = `
 /** An index of another layout is simply built again. */
 const LAYOUT = 6;
 const ROWS_PER_COMMIT = 20_000;
-
-/** 48 bits of a hash, since the ids that callers bring with a `traceparent` may all begin alike. */
-export const shortId = (id: string) => parseInt(sha256(id).slice(0, 12), 16);
-export const hourOf = (ms: number) => Math.floor(ms / HOUR);
 
 /** Derives `index.db` from the chain, off the gate's path. It is a finding aid and no evidence, and can be deleted. */
 export class Indexer {

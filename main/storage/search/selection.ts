@@ -1,7 +1,7 @@
 import type { Trace } from '../../../shared/trace';
 import { FACETS, type TraceFilter } from '../../../shared/trace-filter';
 import type { Db } from '../database';
-import { hourOf, shortId } from './indexer';
+import { hourOf, shortId } from './keys';
 import { facetsOf, hasWords, isId, queryOf, type Reading, relativeTo, textOf, wordsOf } from './terms';
 
 // Which traces a filter means. Every list, count and export asks here, and a property test holds the two forms together.
