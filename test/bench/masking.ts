@@ -57,6 +57,12 @@ export async function masking() {
     delay.max < 50e6,
   );
 
+  const crowded = scratch();
+  const lines = Array.from({ length: 30_000 }, (_, n) => `KEY_${n}=${randomBytes(16).toString('base64')}\n`);
+  writeFileSync(join(crowded, '.env'), lines.join(''));
+  const ms = cpuMs(() => redactor.maskFor(crowded));
+  report('Learn a .env of 1 MiB', `${figure(ms)} ms`, ms < 250);
+
   for (const [name, piece] of Object.entries(TEXTS)) {
     const [small, large] = [SIZE / 4, SIZE].map((size) => {
       const text = piece.repeat(size / piece.length);

@@ -119,6 +119,7 @@ describe('G7 one account of secrets', () => {
         '.env': 'VITE_TITLE=Shop\n',
         '.env.test': 'NODE_ENV=test\nJWT_SECRET=test-secret\n',
         'locales/en/auth.json': '{"password":"Password"}',
+        'test/tls.key': KEY,
       },
     });
     const status = async (command) => (await agent.call('run_shell', { command })).status;

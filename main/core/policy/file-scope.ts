@@ -3,7 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { below, foldName, joinAsWritten, resolvePath, ROOT_FOLDER, withSlashes } from '../../platform/paths';
 import { type Context, workspaceOf } from '../gate/executor';
-import { holdsTranslations } from '../secrets/file-secrets';
+import { isSecretByName } from '../secrets/file-secrets';
 import type { SecretFiles } from '../secrets/secret-files';
 import type { Workspace } from '../sessions/workspaces';
 import { holdsBack } from './decide';
@@ -105,10 +105,7 @@ export class FileScope {
   asksAsSecret(context: Context, absolute: string, use: Use): boolean {
     const { root } = workspaceOf(context);
     const path = below(root, absolute) ?? absolute;
-    return (
-      this.secretFiles.isNamedSecret(absolute, root) ||
-      (use === 'write' && isSecretPath(path) && !holdsTranslations(path))
-    );
+    return this.secretFiles.isNamedSecret(absolute, root) || (use === 'write' && isSecretByName(path));
   }
 
   /** For a reader whose output Reins cannot be sure to mask, a secret by any account asks. */

@@ -1,5 +1,7 @@
 import { isRecord } from '../../../shared/json';
 import { withoutBom } from '../../base/text';
+import { isSecretPath } from '../policy/sensitive-paths';
+import { isLabel } from './labels';
 import { kindOfName } from './secret-names';
 import { findPrivateKeys, findTokens } from './token-formats';
 import { isPath, isSample, lookOf } from './value-looks';
@@ -22,6 +24,9 @@ type Entry = [name: string, value: string];
 
 export const PRIVATE_KEY = 'private-key';
 
+/** A file is read in one go, on the gate's thread. Of more entries than this, those with a secret's name come first. */
+const MOST_ENTRIES = 10_000;
+
 const ASSIGNMENT = /^(?:export |set |- )?["']?([\w./@:-]{1,200}?)["']? {0,40}(?:=|:(?= |$))\s*/;
 const SETTING =
   /^(VITE|REACT_APP|VUE_APP|FEATURE|ENABLE|LOG|SKIP)_|(^|_)(ENV|PORT|URL|DEBUG|TZ|LANG|LOCALE|TITLE|LEVEL|CI)$/i;
@@ -37,13 +42,17 @@ const TRANSLATIONS =
 /** In these, the word beside "password" is the word for password. */
 export const holdsTranslations = (path: string) => TRANSLATIONS.test(path);
 
+/** For a caller that cannot look into the file: whether its name alone is reason enough to treat it as secret. */
+export const isSecretByName = (path: string) => isSecretPath(path) && !holdsTranslations(path);
+
 /** Reads a file that is named like a secret one: variables, JSON, YAML, TOML, INI, PEM or a bare token. */
 export function holdingsOf(path: string, content: string): Holdings {
   const text = withoutBom(content).replace(PUBLIC_BLOCK, '');
   const entries = entriesOf(path, text);
   const strangers = !FULL_OF_IDS.test(path);
   const prose = holdsTranslations(path);
-  const named = entries
+  const named = [...entries.filter(([name]) => isLabel(name)), ...entries.filter(([name]) => !isLabel(name))]
+    .slice(0, MOST_ENTRIES)
     .flatMap(([name, value]) => secretsIn(name, value, strangers))
     .filter(({ value }) => !prose || lookOf(value) === 'random');
   const formats = formatsIn(text);
@@ -51,7 +60,11 @@ export function holdingsOf(path: string, content: string): Holdings {
     !isSample(value) && (kindOfName(name) !== 'maybe' || lookOf(value) !== 'ordinary');
   return {
     secrets: [...named, ...formats],
-    harmless: formats.length === 0 && !named.some(guards) && entries.every(([name]) => name !== ''),
+    harmless:
+      entries.length <= MOST_ENTRIES &&
+      formats.length === 0 &&
+      !named.some(guards) &&
+      entries.every(([name]) => name !== ''),
     onlySettings: entries.every(([name]) => SETTING.test(name) || kindOfName(name) === 'harmless'),
   };
 }

@@ -75,7 +75,7 @@ export function isPlainlyCredential({ name, value, start, form }: Labelled, text
   if (/(token|auth|cookie)s?$/i.test(name) && !/-|^[A-Z_\d]+$|^_auth/.test(name)) return false;
   if (form === 'bare' && /^[A-Za-z_$][\w$]*(\??\.[\w$]+)+$|^[A-Za-z_$]+$/.test(value)) return false;
   const look = lookOf(value);
-  if (look === 'random') return !value.includes('${') && !value.endsWith('EXAMPLEKEY');
+  if (look === 'random') return !/\$\{|:\/\/|EXAMPLEKEY$/.test(value);
   // A line of a diff that sets a variable: the file may be long gone, and so have taught nothing.
   const before = text.slice(Math.max(0, start - name.length - 3), start);
   return look === 'distinct' && /\d/.test(value) && /^[+-][A-Z_\d]+=$/m.test(before);

@@ -28,6 +28,8 @@ interface Watch {
 const OFTEN_HARMLESS = /(^|\/)(auth\.(json|ya?ml|toml)|\.env\.(test|testing|ci|defaults))$|\.pem$/i;
 /** Whatever these hold may be a secret, under any name and however it looks. */
 const MADE_FOR_SECRETS = /(^|\/)\.env(\.prod\w*|.*\.local)?$|secret|credential|\.key$/i;
+/** A key that is committed here is a sample, without which the tests would not run. */
+const FIXTURES = /(^|\/)(tests?|specs?|testdata|_*fixtures_*|__tests__)\//i;
 /** Files whose name says nothing, and that are not source code: they are looked into if they are small. */
 const MAY_HOLD_A_KEY =
   /\/\.?[^./]+$|\.(txt|json|ya?ml|toml|ini|cfg|conf|config|properties|xml|p8|pk8|asc|priv|private|crt|ovpn|tfvars|bak|backup|old|orig|secret|token)$/i;
@@ -147,7 +149,7 @@ export class SecretFiles {
 
     const bytes = headOf(absolute, Math.min(stats.size, LARGEST_READ));
     const text = bytes && readableText(bytes);
-    const verdict = named ? this.judgeNamed(name, text, stats.size <= LARGEST_READ) : this.judgeUnnamed(text);
+    const verdict = named ? this.judgeNamed(name, text, stats.size <= LARGEST_READ) : this.judgeUnnamed(name, text);
     this.verdicts.set(key, { stamp: stamp ?? '', verdict });
     return verdict;
   }
@@ -158,17 +160,20 @@ export class SecretFiles {
     const plain = harmless && isWhole && (OFTEN_HARMLESS.test(name) || holdsTranslations(name));
     if (plain) return 'plain';
     this.teach(secrets);
+    if (isWhole && FIXTURES.test(name) && secrets.length > 0 && secrets.every(isKey)) return 'doubtful';
     const isClear = secrets.length === 0 && (onlySettings || !MADE_FOR_SECRETS.test(name));
     return harmless && isWhole && isClear ? 'doubtful' : 'secret';
   }
 
-  private judgeUnnamed(text = ''): Verdict {
+  private judgeUnnamed(name: string, text = ''): Verdict {
     const secrets = formatsIn(text);
     this.teach(secrets);
-    if (secrets.some(({ name }) => name === PRIVATE_KEY)) return 'secret';
+    if (secrets.some(isKey) && !FIXTURES.test(name)) return 'secret';
     return secrets.length > 0 ? 'doubtful' : 'plain';
   }
 }
+
+const isKey = ({ name }: Secret) => name === PRIVATE_KEY;
 
 const nameOf = (absolute: string, root: string | undefined) => (root && below(root, absolute)) ?? absolute;
 

@@ -22,7 +22,7 @@ const DEFINITIONS = `
  * counts as a name, even in a string, so no way of quoting or commenting can hide one.
  */
 export async function whatCouldAct(client: pg.PoolClient, sql: string): Promise<string | undefined> {
-  const opening = sql.replace(/^(\s|;|--.*)*/, '');
+  const opening = sql.replace(/^(\s|;|--[^\r\n]*)*/, '');
   if (/^(do|call)\b/i.test(opening) || (opening.startsWith('/*') && /\b(do|call)\b/i.test(sql)))
     return 'a procedure';
   const seen = new Set<string>();

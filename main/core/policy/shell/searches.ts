@@ -136,7 +136,7 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
     return proof.hesitate(`The search cannot be checked: over ${MOST_ENTRIES} files, or unreadable ones.`);
   const rules = inherited?.enter(folder);
   for (const entry of entries) {
-    if (proof.files.length > MOST_FILES) return proof.doubt('The search reads too many files of note.');
+    if (proof.files.length > MOST_FILES) return proof.hesitate('The search reads too many files of note.');
     const path = joinAsWritten(folder, entry.name);
     const isFolder = entry.isDirectory();
     if (entry.isSymbolicLink()) {

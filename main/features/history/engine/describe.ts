@@ -7,7 +7,7 @@ import { sha256 } from '../../../base/digest';
 import { editsBetween, hunksBetween, linesOf } from '../../../base/line-diff';
 import { readableText, textOf } from '../../../base/text';
 import { changeOf } from '../../../core/approvals/diff';
-import { isSecretPath } from '../../../core/policy/sensitive-paths';
+import { isSecretByName } from '../../../core/secrets/file-secrets';
 import { type Mask, maskOfFile } from '../../../core/secrets/redactor';
 import { named } from '../words';
 import { isGeneratedPath } from './bounds';
@@ -55,7 +55,7 @@ export class Describer {
     const inUse = new Set(
       [...changes, ...undone.map(({ change }) => change)].flatMap(({ path }) => foldersAbove(path)),
     );
-    const ofSecrets = [...secrets, ...changes.filter(({ path }) => isSecretPath(path))];
+    const ofSecrets = [...secrets, ...changes.filter(({ path }) => isSecretByName(path))];
     const secretContents = new Set(ofSecrets.flatMap(({ before, after }) => [before, after].map(contentOf)));
     const mask = this.maskOf(ofSecrets);
     const shown = [...groupBy(changes, ({ path }) => unitOf(path))].flatMap(([unit, own]): Shown[] => {
@@ -67,7 +67,7 @@ export class Describer {
           : [];
       if (!itself || (isBareFolder(itself) && inUse.has(unit))) return [];
       const secret =
-        isSecretPath(unit) ||
+        isSecretByName(unit) ||
         [itself.before, itself.after].some(
           (entry) => entry?.kind === 'file' && entry.size > 0 && secretContents.has(entry.content),
         );

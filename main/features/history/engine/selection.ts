@@ -1,6 +1,6 @@
 import type { Work } from '../../../../shared/console/history';
 import type { Workspace } from '../../../core/sessions/workspaces';
-import { isSecretPath } from '../../../core/policy/sensitive-paths';
+import { isSecretByName } from '../../../core/secrets/file-secrets';
 import { type Change, foldersAbove, isBareFolder } from './entry';
 import { unitOf } from './git-paths';
 import type { Entered, Journal, Recorded } from './journal';
@@ -40,7 +40,7 @@ export function select(work: Work, journal: Journal): Selection | undefined {
   const wanted = paths && new Set(paths.map(withoutSlash));
   const above = new Set([...(wanted ?? [])].flatMap(foldersAbove));
   const everything = actions.flatMap((action) => journal.changesOf(action.trace));
-  const secrets = everything.filter(({ path }) => isSecretPath(path));
+  const secrets = everything.filter(({ path }) => isSecretByName(path));
   const all = everything
     .filter(({ at }) => at >= since)
     .filter(
