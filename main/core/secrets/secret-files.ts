@@ -149,7 +149,9 @@ export class SecretFiles {
 
     const bytes = headOf(absolute, Math.min(stats.size, LARGEST_READ));
     const text = bytes && readableText(bytes);
-    const verdict = named ? this.judgeNamed(name, text, stats.size <= LARGEST_READ) : this.judgeUnnamed(name, text);
+    const verdict = named
+      ? this.judgeNamed(name, text, stats.size <= LARGEST_READ)
+      : this.judgeUnnamed(name, text);
     this.verdicts.set(key, { stamp: stamp ?? '', verdict });
     return verdict;
   }

@@ -84,7 +84,12 @@ export async function prepareLaunch(
     const zoned = { TZ: env.TZ ?? Intl.DateTimeFormat().resolvedOptions().timeZone, ...hardened };
     const namesRepository = ({ absolute, swept }: NamedFile) => !swept && below(join(root, '.git'), absolute);
     const reader = await services.sandbox.confineReader(launchOf(`${PROVEN_PRELUDE}\n${script}`, zoned), {
-      ...{ root, policy: context.policy, swept: inspected.swept, shares: request.shares },
+      ...{
+        workspace: workspaceOf(context),
+        policy: context.policy,
+        swept: inspected.swept,
+        shares: request.shares,
+      },
       programs: commands.flatMap(({ words }) => toolchain.find(words[0] ?? '', root) ?? []),
       needsRepository: commands.some((command) => runsGit(command) || command.files.some(namesRepository)),
     });

@@ -45,8 +45,8 @@ export interface ConfinementRequest {
   askToKeep: Guarding['ask'];
 }
 
-type ReaderRequest = Pick<ConfinementRequest, 'policy' | 'shares'> &
-  Pick<Reading, 'root' | 'programs' | 'needsRepository'> & { swept: string[] };
+type ReaderRequest = Pick<ConfinementRequest, 'workspace' | 'policy' | 'shares'> &
+  Pick<Reading, 'programs' | 'needsRepository'> & { swept: string[] };
 
 /** A command that is ready to start in the sandbox. */
 export interface Confined extends Pick<Confinement, 'launch' | 'forwardPorts'> {
@@ -97,19 +97,18 @@ export class Sandbox {
   /** A likely reader shares nothing with its session, so that it can leave nothing behind. */
   async confineReader(
     launch: ProcessSpec,
-    { policy, swept, programs, shares = [], ...request }: ReaderRequest,
+    { workspace, policy, swept, programs, shares = [], ...request }: ReaderRequest,
   ) {
     const { home, folders } = this;
-    const { root } = request;
+    const { root } = workspace;
     const temporary = await folders.make('tmp');
     try {
-      const [findings, secrets] = await Promise.all([
-        this.concerns.under(root, policy, ['deny', 'ask']).inWorkspace(),
-        this.services.secretFiles.in(root),
-      ]);
-      const heldBack = [...new Set([...secrets, ...swept, ...secretFoldersAmong(findings)])];
+      const concerns = this.concerns.under(root, policy, ['deny', 'ask']);
+      const { secrets } = await this.survey({ workspace, reveals: () => false }, concerns);
+      const findings = await concerns.inWorkspace();
+      const heldBack = [...new Set([...secrets, ...swept])];
       const bounds = readingBounds({
-        ...{ ...request, home, findings, shares, programs: programs.map(followLinks) },
+        ...{ ...request, root, home, findings, shares, programs: programs.map(followLinks) },
         heldBack: [...heldBack, this.services.dataFolder, folders.base],
       });
       const confinement = await this.backEnd.newPlace(temporary).confine(launch, bounds);
@@ -210,7 +209,7 @@ export class Sandbox {
 
   /** The secret files are looked for again unless they are `known`. */
   private async survey(
-    { workspace: { id, root }, reveals }: ConfinementRequest,
+    { workspace: { id, root }, reveals }: Pick<ConfinementRequest, 'workspace' | 'reveals'>,
     concerns: ReturnType<Concerns['under']>,
     known?: string[],
   ) {
