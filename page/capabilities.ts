@@ -1,4 +1,4 @@
-import type { Offer } from '../shared/surface/protocol.js';
+import type { CallPreview, Offer } from '../shared/surface/protocol.js';
 import { covers } from '../shared/surface/scope.js';
 import { Refusal } from './errors.js';
 import type { Input, Schema } from './schema.js';
@@ -8,6 +8,8 @@ export interface Capability extends Declaration<Schema> {
   id: string;
   /** It acts on a record, and its scope is `id@`. */
   onRecord?: boolean;
+  /** Says what a call would do. Such a capability runs only while that still holds. */
+  preview?(input: unknown): CallPreview;
   /** The input has been checked against the schema, and the record is there if `onRecord` is. */
   run(input: unknown, record?: PageRecord): unknown;
 }
@@ -15,7 +17,7 @@ export interface Capability extends Declaration<Schema> {
 /** Gives `run` the type that its schema promises. */
 export const capability = <const S extends Schema>(
   id: string,
-  action: Declaration<S> & { run(input: Input<S>): unknown },
+  action: Declaration<S> & { run(input: Input<S>): unknown; preview?(input: Input<S>): CallPreview },
 ): Capability => ({ ...action, id });
 
 /** What the page has declared, and how much of it a scope reaches. */

@@ -8,7 +8,7 @@ const MAX_TEXT = 100_000;
 const PLAIN_FUNCTIONS =
   /(?<![\w-])(rgba?|hsla?|hwb|(ok)?l(ab|ch)|calc|min|max|clamp|(translate|scale|rotate)[xy]?|(linear|radial)-gradient)\(/gi;
 
-function strings<Key extends string>(...keys: Key[]) {
+export function strings<Key extends string>(...keys: Key[]) {
   const properties = Object.fromEntries(keys.map((key) => [key, { type: 'string' }]));
   return {
     type: 'object',

@@ -62,13 +62,15 @@ export class Surface {
   }
 
   private async handle(id: string, request: Partial<SurfaceRequest>, caller: Caller): Promise<object> {
-    const { protocol, method, capability, input = {} } = request;
+    const { protocol, method, capability, input = {}, state } = request;
     if (protocol !== SURFACE)
       throw new Refusal('PROTOCOL_VERSION_UNSUPPORTED', `This page speaks ${SURFACE}.`);
     if (method === 'describe') return this.describe(input, caller);
-    if (method !== 'invoke') throw new Refusal('METHOD_NOT_SUPPORTED', 'Use describe or invoke.');
+    if (method !== 'invoke' && method !== 'preview')
+      throw new Refusal('METHOD_NOT_SUPPORTED', 'Use describe or invoke.');
     if (typeof capability !== 'string' || !isObject(input))
       throw new Refusal('INVALID_REQUEST', 'An invoke needs a capability and an input object.');
+    if (method === 'preview') return this.preview(capability, input, caller);
     if (this.seen.has(id)) throw new Refusal('REPLAY_DETECTED', 'This request id has been used.');
     if (this.open.size >= MAX_WAITING) throw new Refusal('RATE_LIMITED', 'Too many requests are waiting.');
     this.seen.add(id);
@@ -77,7 +79,9 @@ export class Surface {
 
     const controller = new AbortController();
     this.open.set(id, controller);
-    const done = this.queue.then(() => this.invoke(id, capability, input, caller, controller.signal));
+    const done = this.queue.then(() =>
+      this.invoke(id, { name: capability, args: input, state }, caller, controller.signal),
+    );
     this.queue = done.catch(() => {}).then(() => this.open.delete(id));
     return done;
   }
@@ -95,6 +99,7 @@ export class Surface {
         description,
         effect,
         approval: effect === 'destructive' && !leaves ? 'always' : undefined,
+        previews: capability.preview && true,
         inputSchema: input,
         record: onRecord ? { param: 'record', total: reachable().length } : undefined,
       };
@@ -103,10 +108,15 @@ export class Surface {
     return withContext({ protocol: SURFACE, app, capabilities }, this.options, records, query);
   }
 
+  private preview(name: string, args: Record<string, unknown>, caller: Caller): object {
+    const { capability, input } = this.capabilities.resolve(name, args, liveAgent(caller).scope);
+    assertFits(input, capability);
+    return { preview: capability.preview?.(input) };
+  }
+
   private async invoke(
     requestId: string,
-    name: string,
-    args: Record<string, unknown>,
+    { name, args, state }: { name: string; args: Record<string, unknown>; state?: string },
     caller: Caller,
     cancelled: AbortSignal,
   ): Promise<object> {
@@ -122,8 +132,7 @@ export class Surface {
           'ACTION_NOT_FOUND',
           'This page has no such record. Describe it for the current ids.',
         );
-      const problem = misfit(input, capability.input ?? NO_INPUT);
-      if (problem) throw new ActionError('INVALID_ARGS', problem);
+      assertFits(input, capability);
       return { agentId, capability, input, record, label: record?.label ?? record?.id };
     };
 
@@ -151,6 +160,9 @@ export class Surface {
         throw new ActionError('ACTION_UNAVAILABLE', 'The page changed while the user was being asked.');
     }
 
+    // Nothing is awaited between this and the run, so the page cannot change in between.
+    if (capability.preview && capability.preview(input).state !== state)
+      throw new ActionError('APPROVAL_STALE', 'The element has changed since the request was judged.');
     let data;
     try {
       data = await capability.run(input, call.record);
@@ -160,6 +172,11 @@ export class Surface {
     const id = call.record ? `${capability.id}@${call.record.id}` : capability.id;
     return { result: { ok: true, action: { id, description }, ...sendable(data) } };
   }
+}
+
+function assertFits(input: unknown, capability: Capability): void {
+  const problem = misfit(input, capability.input ?? NO_INPUT);
+  if (problem) throw new ActionError('INVALID_ARGS', problem);
 }
 
 function liveAgent({ agent }: Caller): AgentSession {

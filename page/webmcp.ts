@@ -58,7 +58,7 @@ function asCapability(
  * Lists the page's tools or, with `call`, runs one. A frame's tool is left out if another has its name.
  * The extension sends this function into the page as text, so it may use nothing else of this file.
  */
-export async function reachTools(call?: { name: string; input: unknown }) {
+export async function reachTools(call?: { name: string; input: unknown } | null) {
   const { modelContext: context }: Document & { modelContext?: ModelContext } = document;
   const all = (await context?.getTools()) ?? [];
   const tools = all.filter(
@@ -94,7 +94,7 @@ export function toolDeclarer(capabilities: Capabilities, reach: typeof reachTool
     return result;
   };
   return {
-    async refresh(this: void) {
+    async refresh() {
       const turn = ++latest;
       const { listed = [] } = await reach();
       if (turn !== latest || declared === JSON.stringify(listed)) return;

@@ -1,3 +1,4 @@
+import type { AgentSession } from '../shared/surface/protocol.js';
 import type { Confirm } from './surface.js';
 import type { PageStatus, ReinsPage } from './types.js';
 import css from './widget.css?inline';
@@ -5,21 +6,21 @@ import css from './widget.css?inline';
 /** A click that was meant for whatever was there before must not answer a prompt. */
 const SETTLE_MS = 700;
 
-function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, ...children: (Node | string)[]) {
+export function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, ...children: (Node | string)[]) {
   const made = document.createElement(tag);
   made.append(...children);
   return made;
 }
 
 /** Only a person's click counts, never a script's. */
-function button(label: string, act: () => unknown): HTMLButtonElement {
+export function button(label: string, act: () => unknown): HTMLButtonElement {
   const made = element('button', label);
   made.onclick = ({ isTrusted }) => void (isTrusted && act());
   return made;
 }
 
 /** Spells out the characters that would hide or reorder what a person is agreeing to. */
-const visible = (text: string) =>
+export const visible = (text: string) =>
   text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
 /** The pairing panel and the prompt. A constructed style sheet and text nodes suit the strictest CSP. */
@@ -54,6 +55,11 @@ export class Widget {
     this.root.append(panel);
   }
 
+  /** A panel that only says who is here, for a pairing that is made elsewhere. */
+  showAgent(agent: AgentSession, revoke: () => unknown): void {
+    this.root.append(element('section', agentRow(agent, button('Revoke', revoke))));
+  }
+
   readonly confirm: Confirm = ({ agent, description, record, input }, signal) =>
     new Promise((resolve) => {
       const answer = (approved: boolean) => {
@@ -81,14 +87,16 @@ export class Widget {
     });
 }
 
+function agentRow({ agentId, scope }: AgentSession, revoke: Node): Node {
+  const who = element('p', element('b', visible(agentId)), ' is connected');
+  who.title = `It may use: ${scope.join(', ')}`;
+  return element('div', who, revoke);
+}
+
 function panelContent({ connection, agent, pairing, problem }: PageStatus, page: ReinsPage): Node[] {
   const pair = (label: string) => button(label, () => page.pair());
   const revoke = button('Revoke', () => page.revoke());
-  if (agent) {
-    const who = element('p', element('b', visible(agent.agentId)), ' is connected');
-    who.title = `It may use: ${agent.scope.join(', ')}`;
-    return [element('div', who, revoke)];
-  }
+  if (agent) return [agentRow(agent, revoke)];
   if (pairing && pairing.expiresAt > Date.now()) {
     const until = new Date(pairing.expiresAt).toLocaleTimeString([], { timeStyle: 'short' });
     return [

@@ -1,5 +1,9 @@
-// What the package offers to other programs: PonytailURI, the page client, and the Todo page that shows it off.
+// What the package offers to other programs: PonytailURI, the page client, the Todo page that shows it off,
+// and the browser extension.
+import { copyFile, writeFile } from 'node:fs/promises';
 import { build } from 'vite';
+import project from '../package.json' with { type: 'json' };
+import manifest from '../page/extension/manifest.json' with { type: 'json' };
 
 /** @type {import('vite').InlineConfig} */
 const common = { configFile: false, logLevel: 'warn' };
@@ -30,3 +34,25 @@ await build({
   root: 'page/todo',
   build: { outDir: '../../out/page/todo', emptyOutDir: true, assetsInlineLimit: 0 },
 });
+
+// A script that is injected into a tab cannot import, so each of the extension's scripts stands alone.
+const extension = 'out/page/extension';
+for (const name of ['worker', 'content', 'popup']) {
+  await build({
+    ...common,
+    build: {
+      outDir: extension,
+      emptyOutDir: false,
+      target: 'es2022',
+      minify: false,
+      lib: { entry: `page/extension/${name}.ts`, name, formats: ['iife'], fileName: () => `${name}.js` },
+    },
+  });
+}
+for (const name of ['popup.html', 'popup.css'])
+  await copyFile(`page/extension/${name}`, `${extension}/${name}`);
+await copyFile('build/icon.png', `${extension}/icon.png`);
+await writeFile(
+  `${extension}/manifest.json`,
+  JSON.stringify({ ...manifest, version: project.version }, null, 2),
+);

@@ -25,6 +25,7 @@ import { loginEvent } from '../features/connect/login-event';
 import { locateFolder } from '../platform/folder-identity';
 import { loginFile } from '../platform/login-item';
 import { followLinks } from '../platform/paths';
+import { BROWSER, connectBrowser } from './connect-browser';
 import { planeOptions } from './host';
 import type { GlobalOptions } from './options';
 import { printable } from './terminal';
@@ -44,9 +45,10 @@ export function addConnect(program: Command): void {
     program
       .command(name)
       .description(description)
-      .addArgument(new Argument('<client>').choices(CLIENT_IDS))
+      .addArgument(new Argument('<client>').choices([...CLIENT_IDS, BROWSER]))
       .option('--workspace <dir>', 'the project', '.')
       .option('--global', "edit the user's settings, which hold in every project")
+      .option('--user-data-dir <dir>', `for ${BROWSER}: the browser's folder, if it is not the usual one`)
       .option('-y, --yes', 'do not ask')
       .option('--dry-run', 'show the change and write nothing')
       .option('--json', 'print the result as JSON');
@@ -69,6 +71,7 @@ export function addConnect(program: Command): void {
 }
 
 async function rewire(client: string, wanted: Wanted, options: ConnectOptions): Promise<void> {
+  if (client === BROWSER) return connectBrowser(wanted !== 'nothing', options);
   const { host, env, clock, dataFolder: named } = planeOptions(options);
   const dataFolder = followLinks(named);
   const record = (event: ControlEvent) => recordFromOutside(dataFolder, event, env, clock);

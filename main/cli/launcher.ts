@@ -13,6 +13,7 @@ async function launch(args: string[]): Promise<void> {
     return (await import('./hook-server')).serveHooks(rest);
   if (args[at] === 'hook' && !args.includes('--help')) return (await import('./hook')).hook(rest);
   if (args[at] === 'mcp' && !args.includes('--help')) return (await import('./mcp')).mcp(rest);
+  if (args[at] === 'native-host') return (await import('./native-host')).nativeHost(rest);
   if (parseInt(process.versions.node) < OLDEST_NODE && !process.versions.electron)
     return (await import('./hand-over')).handOver(__filename);
 

@@ -35,7 +35,7 @@ interface Start {
 
 /** One line for each feature. One that builds on another is handed it here. Gives those that the entries and hosts use. */
 export function addFeatures(features: Features, services: Services, { approvals, gatewayConfig }: Start) {
-  const pages = features.add(startPages(services, gatewayConfig));
+  const pages = features.add(startPages(services, gatewayConfig, (question) => approvals.ask(question)));
   const history = features.add(startHistory(services));
   const shell = features.add(startShell(services, history));
   const servers = features.add(startServers(services, history));
@@ -59,5 +59,5 @@ export function addFeatures(features: Features, services: Services, { approvals,
   const connect = features.add(startConnect(services));
   features.add(startSessions(services, delegates, connect));
   features.add(startSessionPage(services));
-  return { shell, servers: servers.servers, skills: skills.skills, demo: demo.demo };
+  return { pages, shell, servers: servers.servers, skills: skills.skills, demo: demo.demo };
 }

@@ -26,7 +26,7 @@ import type { Defer, Options } from './options';
 export async function openEntries(
   { port, holdMs }: Options,
   core: Core,
-  { servers, skills, shell }: ReturnType<typeof addFeatures>,
+  { pages, servers, skills, shell }: ReturnType<typeof addFeatures>,
   defer: Defer,
 ) {
   const { clock, log, http, state, agents, sessions, gate, calls, failures } = core;
@@ -70,7 +70,14 @@ export async function openEntries(
   const hooks = new Hooks({ ...forClients, conversations, isOwnTool: (name) => toolbox.has(name) });
   const relay = new ShellRelay(forClients);
   const mcp = mcpOverSocket(entry, windows, connections, holdMs);
-  defer(await listenLocally(core.dataFolder, { mcp, hook: hooks.conversation, shell: relay.conversation }));
+  defer(
+    await listenLocally(core.dataFolder, {
+      mcp,
+      hook: hooks.conversation,
+      tab: pages.tabConversation,
+      shell: relay.conversation,
+    }),
+  );
 
   // The entries stay open until every call that is under way has been stopped and answered.
   defer(async () => {

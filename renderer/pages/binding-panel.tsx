@@ -17,7 +17,8 @@ import { PageUser } from './page-user';
 import { ScopeChoice } from './scope-choice';
 
 export function BindingPanel({ binding }: { binding: BindingView }) {
-  const { id, title, agent, scope, connected } = binding;
+  const { id, title, agent, scope, suspended } = binding;
+  const connected = binding.connected && !suspended;
   const remote = binding.via === 'remote';
   const [narrowing, setNarrowing] = useState(false);
   return (
@@ -32,12 +33,13 @@ export function BindingPanel({ binding }: { binding: BindingView }) {
               <SafeText text={title} />
             </h3>
             <Badge tone={connected ? 'good' : 'warn'} icon={connected ? Plug : Unplug}>
-              {connected ? 'Connected' : 'Disconnected'}
+              {suspended ? 'Suspended: the tab is at another site' : connected ? 'Connected' : 'Disconnected'}
               {remote && ' when last asked'}
             </Badge>
           </div>
           <p className="muted">
             {remote && 'Through '}
+            {binding.via === 'extension' && 'A browser tab at '}
             <SafeText text={binding.origin} /> · <TimeLeft until={binding.expiresAt} />
           </p>
         </div>

@@ -31,6 +31,7 @@ export function PagesSection({ agents }: { agents: AgentView[] }) {
           <h3>No pages are paired</h3>
           <p className="muted">
             In a web app that supports agents, ask for a pairing code. Then choose “Pair a page” and enter it.
+            For any other site, run <code>reins connect chrome</code> and use the browser extension.
           </p>
         </div>
       )}

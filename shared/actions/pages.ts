@@ -5,6 +5,7 @@ const page = text(300)
   .optional()
   .describe("The page's id, origin or title. Needed only when several are paired");
 const selector = text(1000).min(1);
+const offset = z.int().min(0).optional();
 const key = text(1000).min(1);
 
 export const PAGE_ACTIONS = {
@@ -18,7 +19,7 @@ export const PAGE_ACTIONS = {
     params: z.strictObject({
       page,
       record: text(256).optional().describe('Show this record alone'),
-      offset: z.int().min(0).optional(),
+      offset,
       limit: z.int().min(1).max(100).optional(),
     }),
     where: ['origin'],
@@ -44,6 +45,20 @@ export const PAGE_ACTIONS = {
     params: z.strictObject({ page, selector }),
     where: ['origin', 'selector'],
   },
+  'dom/element/fill': {
+    effect: 'write',
+    attempt: 'fill {selector}',
+    description: "Replace a field's value, in a tab that the browser extension has paired.",
+    params: z.strictObject({ page, selector, value: text(100_000) }),
+    where: ['origin', 'selector'],
+  },
+  'dom/element/outline': {
+    effect: 'read',
+    attempt: 'list the controls of a page',
+    description: 'List links, buttons and fields, in a tab that the browser extension has paired.',
+    params: z.strictObject({ page, selector: selector.optional(), offset }),
+    where: ['origin', 'selector'],
+  },
   'dom/element/style': {
     effect: 'write',
     attempt: 'set {property} of {selector}',
@@ -55,7 +70,7 @@ export const PAGE_ACTIONS = {
     effect: 'read',
     attempt: 'read the text of {selector}',
     description: "Read an element's text, on a page that allows it.",
-    params: z.strictObject({ page, selector }),
+    params: z.strictObject({ page, selector, offset }),
     where: ['origin', 'selector'],
   },
   'storage/local/get': {

@@ -14,7 +14,7 @@ export interface BindingView {
   title: string;
   /** The page's origin or, behind another gateway, that gateway's. */
   origin: string;
-  via: 'embedded' | 'remote';
+  via: 'embedded' | 'remote' | 'extension';
   /** The signed-in user, where a back end vouches for one. Absent means unverified. */
   user?: string;
   scope: string[];
@@ -22,6 +22,8 @@ export interface BindingView {
   readsContent: boolean;
   /** Behind another gateway, this is as of the last call. */
   connected: boolean;
+  /** The extension's tab is at another origin just now. */
+  suspended: boolean;
   expiresAt: number;
 }
 

@@ -24,6 +24,8 @@ export interface Offer {
 /** Reins: Ponytail's `dom` and `storage` travel as capabilities under these ids, so any gateway can carry them. */
 export const PAGE_ACTION_CAPABILITIES = {
   'dom/element/click': 'dom.element.click',
+  'dom/element/fill': 'dom.element.fill',
+  'dom/element/outline': 'dom.element.outline',
   'dom/element/style': 'dom.element.style',
   'dom/element/text': 'dom.element.text',
   'storage/local/get': 'storage.local.get',
@@ -54,9 +56,20 @@ export interface AgentSession {
 export interface SurfaceRequest {
   protocol: typeof SURFACE;
   id: string;
-  method: 'describe' | 'invoke';
+  /** Reins adds `preview`, for a capability that is listed with `previews: true`. It changes nothing. */
+  method: 'describe' | 'invoke' | 'preview';
   capability?: string;
   input?: Record<string, unknown>;
+  /** Reins: the state of the preview that this invoke rests on. If that has changed, the page refuses. */
+  state?: string;
+}
+
+/** Reins: what a call would do, in the page's words. */
+export interface CallPreview {
+  /** Follows "wants to". */
+  deed: string;
+  facts: [string, string][];
+  state: string;
 }
 
 export type GatewayMessage =

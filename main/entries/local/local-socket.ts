@@ -6,7 +6,7 @@ import { listenOnSocket } from '../../platform/socket-listener';
 
 /** The first line on the socket. JSON messages follow, one a line. */
 const greetingSchema = z.object({
-  speaks: z.enum(['mcp', 'hook', 'shell']),
+  speaks: z.enum(['mcp', 'tab', 'hook', 'shell']),
   client: z.string().max(1000),
   /** A hook that was given none takes it from its payload. */
   workspace: folder.optional(),
@@ -21,7 +21,7 @@ export type Greeting = z.output<typeof greetingSchema>;
 /** Takes over a socket after its greeting, and returns what receives its messages. */
 export type Conversation = (socket: Socket, greeting: Greeting) => (message: unknown) => void;
 
-/** The owner-only socket through which `reins mcp` and `reins hook` reach the app. Nothing on it can approve (G1). */
+/** The owner-only socket through which `reins mcp`, `reins hook` and the browser extension reach the app. Nothing on it can approve (G1). */
 export async function listenLocally(
   dataFolder: string,
   conversations: Record<Greeting['speaks'], Conversation>,

@@ -6,8 +6,9 @@ import type { Block } from '../../../shared/preview';
 import { PAGE_ACTION_CAPABILITIES } from '../../../shared/surface/protocol';
 import type { Context, Executor, Inspection, Outcome } from '../../core/gate/executor';
 import { escapePattern } from '../../core/policy/patterns';
+import { previewFrom, previewOf } from './call-preview';
 import { asSent, assertInScope, namesOf, resolve, type Resolved } from './capabilities';
-import type { PageResponse } from './gateway/page-link';
+import { failureIn, type PageResponse } from './gateway/page-link';
 import type { Pages } from './gateway/pages';
 import { bareResponse } from './hidden-content';
 import { PagePrompt, type PromptNeeds } from './page-prompt';
@@ -63,7 +64,9 @@ async function inspectCall(
   const asks = capability.approval === 'ask' || capability.approval === 'always';
   // The agent is told the summary while it waits.
   const label = (readsContent ? record?.label : undefined) ?? record?.id;
-  const deed = `use ${family}${label === undefined ? '' : ` on “${label}”`}`;
+  const plainDeed = `use ${family}${label === undefined ? '' : ` on “${label}”`}`;
+  const { shown, refusal } = await previewFrom(page, resolved);
+  const deed = (readsContent ? shown?.deed : undefined) ?? plainDeed;
   return {
     ...page.whereItActs(entry),
     summary: `${deed} in ${title}`,
@@ -73,25 +76,28 @@ async function inspectCall(
     confirmsItself: capability.approval === 'always',
     // A page runs one at a time. Queued there, a call could start long after Reins had given up on it.
     queue: `page ${bindingId}`,
-    prepare: () => ({
-      preview: () => previewOf(origin, page.binding.userId, resolved),
-      basis: { state: JSON.stringify([bindingId, effect, record]) },
-      async run(run) {
-        const { traceId: id, signal } = run;
-        const prompt = new PagePrompt(needs, run, page.binding);
-        const onPrompt = (expiresAt?: number) => prompt.opened(expiresAt);
-        const response = await page.link
-          .invoke({ id, ...asSent(page, resolved), asks, signal, onPrompt })
-          .catch((error: unknown) => {
-            prompt.unanswered(deed, asks, error);
-            throw error;
-          });
-        const lapsed = prompt.answered(response);
-        if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
-        const outcome = outcomeOf(action, readsContent ? response : bareResponse(response, capability));
-        return { ...outcome, error: lapsed ?? outcome.error };
-      },
-    }),
+    prepare: () => {
+      if (refusal) throw refusal;
+      return {
+        preview: () => previewOf(origin, page.binding.userId, resolved, shown),
+        basis: { state: JSON.stringify([bindingId, effect, record, shown?.state]) },
+        async run(run) {
+          const { traceId: id, signal } = run;
+          const prompt = new PagePrompt(needs, run, page.binding);
+          const onPrompt = (expiresAt?: number) => prompt.opened(expiresAt);
+          const response = await page.link
+            .invoke({ id, ...asSent(page, resolved), state: shown?.state, asks, signal, onPrompt })
+            .catch((error: unknown) => {
+              prompt.unanswered(deed, asks, error);
+              throw error;
+            });
+          const lapsed = prompt.answered(response);
+          if (signal.aborted && !response.ok && response.error.code === 'CANCELLED') throw signal.reason;
+          const outcome = outcomeOf(action, readsContent ? response : bareResponse(response, capability));
+          return { ...outcome, error: lapsed ?? outcome.error };
+        },
+      };
+    },
   };
 }
 
@@ -103,7 +109,7 @@ function partsOf(action: string, origin: string, { capability, family, record, i
   const kind = capability.effect === 'read' ? 'read' : 'other';
   const alwaysAsk =
     capability.effect === 'destructive'
-      ? [{ reason: 'The page calls this destructive, so it always asks.' }]
+      ? [{ reason: 'The page grades this as destructive, or not at all, so it always asks.' }]
       : undefined;
 
   const suggest = {
@@ -120,49 +126,21 @@ function partsOf(action: string, origin: string, { capability, family, record, i
   ];
 }
 
-function previewOf(
-  origin: string,
-  user: string | undefined,
-  { capability, record, input }: Resolved,
-): Block[] {
-  const rows: [string, string][] = [
-    ['Page', origin],
-    ['Signed in as', user ?? 'unverified'],
-    ['Capability', `${capability.id} (${capability.effect})`],
-  ];
-  if (capability.description) rows.push(['The page describes it as', capability.description]);
-  if (record)
-    rows.push([
-      'Record',
-      record.label === undefined
-        ? `${record.id}, which the page does not list`
-        : `${record.label} (${record.id})`,
-    ]);
-  return [
-    { kind: 'facts', rows },
-    { kind: 'code', label: 'Input', text: JSON.stringify(input, null, 2) },
-  ];
-}
-
 function outcomeOf(action: string, response: PageResponse): Outcome {
   const output: Block[] = [
     { kind: 'code', label: "The page's answer", text: JSON.stringify(response, null, 2) },
   ];
-  const failure = response.ok ? response.result.error : response.error;
-  if (failure) {
-    const known = (['PERMISSION_DENIED', 'POLICY_VIOLATION', 'CAPABILITY_NOT_EXPOSED'] as const).find(
-      (code) => code === failure.code,
-    );
-    const error = new ReinsError(known ?? 'PAGE_ERROR', `The page says ${failure.code}: ${failure.message}`, {
-      violation: failure.violation,
-    });
-    return { data: { response }, output, error };
-  }
-  if (action === 'surface/invoke') return { data: { response }, output };
-  const { text, value } = pageDataSchema.safeParse(response.result).data?.result.data ?? {};
-  return { data: { text, value }, output };
+  const error = failureIn(response);
+  if (error || action === 'surface/invoke') return { data: { response }, output, error };
+  return { data: pageDataSchema.safeParse(response.result).data?.result.data, output };
 }
 
 const pageDataSchema = z.object({
-  result: z.object({ data: z.object({ text: z.string().optional(), value: z.string().nullish() }) }),
+  result: z.object({
+    data: z.object({
+      text: z.string().optional(),
+      value: z.string().nullish(),
+      next_offset: z.number().optional(),
+    }),
+  }),
 });

@@ -3,8 +3,9 @@ import { ReinsError } from '../../../shared/errors';
 import { HOUR } from '../../../shared/limits';
 import type { Handlers } from '../../core/console/handlers';
 import type { Needs } from '../services';
-import type { Binding } from './gateway/bindings';
+import { type Binding, pageSessionIdOf } from './gateway/bindings';
 import type { Pages } from './gateway/pages';
+import { EXTENSION_TENANT } from './gateway/tenants';
 import { PairedPage } from './paired-page';
 
 export function pageHandlers(
@@ -28,7 +29,8 @@ export function pageHandlers(
       readsContent,
       expiresAt,
       connected,
-      via: 'gateway' in via ? 'remote' : 'embedded',
+      suspended: pages.sockets.of(pageSessionIdOf(binding))?.suspended ?? false,
+      via: 'gateway' in via ? 'remote' : via.tenantId === EXTENSION_TENANT ? 'extension' : 'embedded',
     };
   };
   const isOurs = (url: string) =>

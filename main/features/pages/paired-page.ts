@@ -14,6 +14,7 @@ const capabilitySchema = z.looseObject({
   effect: z.string().optional(),
   approval: z.string().nullish(),
   record: z.unknown().optional(),
+  previews: z.unknown().optional(),
 });
 const descriptionSchema = z.looseObject({
   capabilities: z.array(capabilitySchema),

@@ -26,6 +26,8 @@ export interface Invocation {
   id: string;
   capability: string;
   input: Record<string, unknown>;
+  /** The state of the preview that it rests on. */
+  state?: string;
   /** The page says that it asks a person about this capability. */
   asks: boolean;
   signal: AbortSignal;
@@ -36,6 +38,8 @@ export interface Invocation {
 /** The way to a paired page, through our gateway or another. Nothing is ever sent twice (G3). */
 export interface PageLink {
   describe(input: Record<string, unknown>): Promise<PageResponse>;
+  /** Another gateway cannot carry this. */
+  preview?(capability: string, input: Record<string, unknown>): Promise<PageResponse>;
   /** Once the request has left, any failure to hear back is `OUTCOME_UNKNOWN`. */
   invoke(invocation: Invocation): Promise<PageResponse>;
 }
@@ -47,9 +51,34 @@ export function outcomeUnknown(cause: string): ReinsError {
   );
 }
 
+export function suspended(): ReinsError {
+  return new ReinsError(
+    'PAGE_NOT_CONNECTED',
+    'The tab has left the site that was paired, so the pairing is suspended and nothing was done. Ask the user to go back to it.',
+  );
+}
+
 export function notConnected(detail = ''): ReinsError {
   return new ReinsError(
     'PAGE_NOT_CONNECTED',
     `The page is not connected, so nothing was done. Ask the user to open it. ${detail}`.trim(),
   );
+}
+
+/** The page's codes that mean the same in Reins. */
+const SHARED_CODES = [
+  'PERMISSION_DENIED',
+  'POLICY_VIOLATION',
+  'CAPABILITY_NOT_EXPOSED',
+  'APPROVAL_STALE',
+  'OUTCOME_UNKNOWN',
+  'PAGE_NOT_CONNECTED',
+] as const;
+
+export function failureIn(response: PageResponse): ReinsError | undefined {
+  const failure = response.ok ? response.result.error : response.error;
+  if (!failure) return undefined;
+  const { code, message, violation } = failure;
+  const known = SHARED_CODES.find((one) => one === code);
+  return new ReinsError(known ?? 'PAGE_ERROR', `The page says ${code}: ${message}`, { violation });
 }

@@ -77,7 +77,12 @@ export class PageSessions {
     return made;
   }
 
-  createLocal(origin: string, title: string, offers: Offer[]): { session: PageSession; token: string } {
+  createLocal(
+    origin: string,
+    title: string,
+    offers: Offer[],
+    tenantId = LOCAL_TENANT,
+  ): { session: PageSession; token: string } {
     const waiting = [...this.unpaired.values()];
     const same = waiting.filter((session) => session.origin === origin);
     const crowded =
@@ -85,7 +90,7 @@ export class PageSessions {
     if (crowded) this.end(crowded, 'expired');
 
     const scope = [...new Set(offers.map(({ id }) => id))];
-    const { session, token } = this.make({ tenantId: LOCAL_TENANT, title, scope, offers, origin }, DAY);
+    const { session, token } = this.make({ tenantId, title, scope, offers, origin }, DAY);
     this.unpaired.set(session.id, { ...session, expiresAt: this.clock.now() + UNPAIRED.lifetimeMs });
     this.expiry.sweep();
     return { session, token };
@@ -99,10 +104,14 @@ export class PageSessions {
     return kept;
   }
 
+  withToken(token: string): PageSession | undefined {
+    const hash = sha256(token);
+    return this.all().find(({ tokenHash }) => tokenHash === hash);
+  }
+
   authenticate(token: string, origin: string | undefined): PageSession {
     if (!origin) throw new GatewayError('ORIGIN_REQUIRED', 'The request has no Origin header.');
-    const hash = sha256(token);
-    const session = this.all().find(({ tokenHash }) => tokenHash === hash);
+    const session = this.withToken(token);
     if (!session)
       throw new GatewayError('PAGE_SESSION_INVALID', 'The page token is unknown, expired or revoked.');
     if (!this.permits(session, origin))

@@ -1,4 +1,3 @@
-import type { RawData, WebSocket } from 'ws';
 import { z } from 'zod';
 import type { Clock } from '../../../../shared/clock';
 import { messageOf } from '../../../../shared/errors';
@@ -11,6 +10,7 @@ import {
   type SurfaceRequest,
 } from '../../../../shared/surface/protocol';
 import { randomId } from '../../../base/digest';
+import type { Channel } from './channel';
 import {
   expiryIn,
   type Invocation,
@@ -21,10 +21,10 @@ import {
   PROMPT_TIMEOUT_MS,
   REQUEST_TIMEOUT_MS,
   responseSchema,
+  suspended,
 } from './page-link';
 
 const HELLO_MS = 5 * SECOND;
-const HEARTBEAT_MS = 30 * SECOND;
 /** A page that understands `cancel` answers within this. */
 const CANCEL_MS = SECOND;
 const MOST_ABANDONED = 100;
@@ -35,11 +35,13 @@ const messageSchema = z.object({
   requestId: z.unknown().optional(),
   response: z.unknown().optional(),
   approval: z.unknown().optional(),
+  suspended: z.unknown().optional(),
 });
 
 interface Listener {
   /** Sends whatever must precede `hello_ack`. */
   greeted(): void;
+  suspensionChanged(): void;
   /** An invoke whose outcome was given as unknown has been answered after all. */
   answeredLate(id: string, response: unknown): void;
 }
@@ -50,35 +52,35 @@ interface Awaited {
   failed(cause: string): void;
 }
 
-/** One page's WebSocket. Whatever it does wrong closes it and nothing else. */
+/** One page's connection. Whatever it does wrong closes it and nothing else. */
 export class PageSocket implements PageLink {
+  /** The extension's tab has left the origin that was paired. */
+  suspended = false;
   private greeted = false;
-  private cancelTimer: () => void;
+  private readonly cancelTimer: () => void;
   private readonly awaited = new Map<unknown, Awaited>();
   private readonly abandoned = new Set<string>();
 
   constructor(
-    private readonly socket: WebSocket,
+    private readonly channel: Channel,
     private readonly clock: Clock,
     private readonly listener: Listener,
   ) {
     this.cancelTimer = clock.after(HELLO_MS, () => this.close(4008, 'No hello'));
-    // `ws` closes the socket itself after an error, with the right code.
-    socket.on('error', () => {});
-    socket.on('message', (data, binary) => this.receive(data, binary));
-    socket.on('close', () => this.failAll());
+    channel.onMessage((message) => this.receive(message));
+    channel.onClose(() => this.failAll());
   }
 
   get open(): boolean {
-    return this.greeted && this.socket.readyState === this.socket.OPEN;
+    return this.greeted && this.channel.open;
   }
 
   send(message: GatewayMessage): void {
-    this.socket.send(JSON.stringify(message));
+    this.channel.send(message);
   }
 
   close(code: number, reason: string): void {
-    this.socket.close(code, reason);
+    this.channel.close(code, reason);
     this.failAll();
   }
 
@@ -91,8 +93,12 @@ export class PageSocket implements PageLink {
     return this.exchange(request, notConnected);
   }
 
-  invoke({ id, capability, input, ...watch }: Invocation): Promise<PageResponse> {
-    return this.exchange({ id, method: 'invoke', capability, input }, outcomeUnknown, watch);
+  preview(capability: string, input: Record<string, unknown>): Promise<PageResponse> {
+    return this.exchange({ id: randomId(), method: 'preview', capability, input }, notConnected);
+  }
+
+  invoke({ id, capability, input, state, ...watch }: Invocation): Promise<PageResponse> {
+    return this.exchange({ id, method: 'invoke', capability, input, state }, outcomeUnknown, watch);
   }
 
   private exchange(
@@ -101,6 +107,7 @@ export class PageSocket implements PageLink {
     watch?: Pick<Invocation, 'asks' | 'signal' | 'onPrompt'>,
   ): Promise<PageResponse> {
     if (!this.open) return Promise.reject(notConnected());
+    if (this.suspended) return Promise.reject(suspended());
     const requestId = `plg_req_${request.id}`;
     return new Promise((resolve, reject) => {
       let cancelTimeout = () => {};
@@ -146,12 +153,11 @@ export class PageSocket implements PageLink {
     });
   }
 
-  private receive(data: RawData, binary: boolean): void {
-    if (this.socket.readyState !== this.socket.OPEN) return;
+  private receive(json: unknown): void {
+    if (!this.channel.open) return;
     let message;
     try {
-      if (binary || !Buffer.isBuffer(data)) throw new Error('Not text');
-      message = validate(messageSchema, JSON.parse(data.toString()), 'the message');
+      message = validate(messageSchema, json, 'the message');
     } catch {
       return this.close(1003, 'Each message is one JSON object');
     }
@@ -163,7 +169,11 @@ export class PageSocket implements PageLink {
       this.greeted = true;
       this.listener.greeted();
       this.send({ type: 'hello_ack', protocol: BRIDGE, approvals: true });
-      this.beat();
+      this.cancelTimer();
+    } else if (type === 'suspended') {
+      const was = this.suspended;
+      this.suspended = message.suspended === true;
+      if (was !== this.suspended) this.listener.suspensionChanged();
     } else if (type === 'approval_pending') {
       this.awaited.get(requestId)?.prompted(expiryIn(approval));
     } else if (type === 'response' && typeof requestId === 'string') {
@@ -178,15 +188,6 @@ export class PageSocket implements PageLink {
     this.abandoned.add(requestId);
     for (const oldest of this.abandoned)
       if (this.abandoned.size > MOST_ABANDONED) this.abandoned.delete(oldest);
-  }
-
-  private beat(): void {
-    let answered = false;
-    this.cancelTimer();
-    this.socket.once('pong', () => (answered = true)).ping();
-    this.cancelTimer = this.clock.after(HEARTBEAT_MS, () =>
-      answered ? this.beat() : this.socket.terminate(),
-    );
   }
 
   private failAll(): void {

@@ -1,13 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { type WebSocket, WebSocketServer } from 'ws';
+import { WebSocketServer } from 'ws';
 import type { Clock } from '../../../../shared/clock';
 import { KiB } from '../../../../shared/limits';
 import { CLOSE } from '../../../../shared/surface/protocol';
 import { LOOPBACK_HOST } from '../../../base/net/http';
 import type { Trail } from '../../../core/trail/trail';
 import { type Binding, type Bindings, pageSessionIdOf } from './bindings';
+import { type Channel, GOING_AWAY, webSocketChannel } from './channel';
 import { GatewayError } from './gateway-error';
 import { responseSchema } from './page-link';
 import type { PageSession, PageSessions } from './page-sessions';
@@ -56,7 +57,9 @@ export class PageSockets {
         new URLSearchParams(query).get('token') ?? '',
         request.headers.origin,
       );
-      this.server.handleUpgrade(request, stream, head, (socket) => this.adopt(socket, session));
+      this.server.handleUpgrade(request, stream, head, (socket) =>
+        this.adopt(webSocketChannel(socket, this.clock), session),
+      );
     } catch (error) {
       if (!(error instanceof GatewayError)) return refuse(503);
       if (error.wireCode !== 'PAGE_SESSION_INVALID') return refuse(error.httpStatus);
@@ -68,12 +71,12 @@ export class PageSockets {
   }
 
   close(): void {
-    for (const socket of this.connected.values()) socket.close(1001, 'Reins is stopping');
+    for (const socket of this.connected.values()) socket.close(GOING_AWAY, 'Reins is stopping');
     for (const socket of this.server.clients) socket.terminate();
   }
 
-  private adopt(webSocket: WebSocket, { id, title }: PageSession): void {
-    const socket = new PageSocket(webSocket, this.clock, {
+  adopt(channel: Channel, { id, title }: PageSession): void {
+    const socket = new PageSocket(channel, this.clock, {
       greeted: () => {
         if (!this.sessions.find(id)) return socket.close(CLOSE.expired, 'Page session ended');
         this.connected.get(id)?.close(CLOSE.replaced, 'Replaced by a newer socket');
@@ -82,6 +85,7 @@ export class PageSockets {
         if (binding) this.tell('opened', binding);
         this.onChange();
       },
+      suspensionChanged: this.onChange,
       answeredLate: (traceId, response) => {
         this.trail.note({
           type: 'page.answered_late',
@@ -92,7 +96,7 @@ export class PageSockets {
         this.events.emit('answeredLate', traceId, title, answer?.ok === true && !answer.result.error);
       },
     });
-    webSocket.on('close', () => {
+    channel.onClose(() => {
       if (this.connected.get(id) === socket) this.connected.delete(id);
       this.onChange();
     });

@@ -44,17 +44,19 @@ export class Pairings {
     return { title, origin, user: userId, offers: offers ?? scope.map((id) => ({ id })) };
   }
 
-  /** A person pairs the page to one of their own agents. */
+  /** A person enters a page's code. */
   pair(code: string, agent: Agent, terms: PairingTerms, by: Person): Binding {
-    const page = this.pageOf(code, 'person');
+    const binding = this.pairPage(this.pageOf(code, 'person'), agent, terms, by);
+    this.services.codes.useUp(code);
+    return binding;
+  }
+
+  /** A person pairs a page to one of their own agents. */
+  pairPage(page: PageSession, agent: Agent, terms: PairingTerms, by: Person): Binding {
+    const { pageSessions, bindings } = this.services;
     const scope = narrowed(page, terms.scope);
-    return this.bind(
-      code,
-      this.draft(this.services.pageSessions.keep(page), scope, terms),
-      agent.id,
-      agent.name,
-      by,
-    );
+    const draft = this.draft(pageSessions.keep(page), scope, terms);
+    return bindings.add({ ...draft, agentId: agent.id, agentName: agent.name }, by);
   }
 
   /** A program trades the code for a token, and becomes a guest. */
@@ -62,7 +64,8 @@ export class Pairings {
     const page = this.pageOf(code, 'program');
     const draft = this.draft(page, narrowed(page, terms.scope), terms);
     const { agent, token } = this.services.agents.admitGuest(name, draft.expiresAt);
-    return { binding: this.bind(code, draft, agent.id, name), token };
+    this.services.codes.useUp(code);
+    return { binding: this.services.bindings.add({ ...draft, agentId: agent.id, agentName: name }), token };
   }
 
   private pageOf(code: string, claimer: 'person' | 'program'): PageSession {
@@ -101,17 +104,6 @@ export class Pairings {
       expiresAt,
       via: { pageSessionId, tenantId },
     };
-  }
-
-  private bind(
-    code: string,
-    draft: ReturnType<Pairings['draft']>,
-    agentId: string,
-    agentName: string,
-    by?: Person,
-  ): Binding {
-    this.services.codes.useUp(code);
-    return this.services.bindings.add({ ...draft, agentId, agentName }, by);
   }
 }
 

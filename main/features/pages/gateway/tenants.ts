@@ -14,6 +14,8 @@ import { GatewayError } from './gateway-error';
 
 /** The tenant of pages that have no back end. */
 export const LOCAL_TENANT = 'local';
+/** The tenant of the browser extension's tabs. No configured one has this id, since theirs are trimmed. */
+export const EXTENSION_TENANT = ' extension';
 const ADMIN_TOKEN = 'gateway-admin-token';
 
 const positive = z.int().positive();
