@@ -115,7 +115,10 @@ export class SecretFiles {
       breathed = performance.now();
     }
     const verdictOf = (file: string) => this.verdicts.peek(keyOf(file, root))?.verdict;
-    const doubtful = step.value.filter((file) => verdictOf(file) === 'doubtful');
+    // Every repository has its own settings, which it cannot track, so they are no reason to ask git.
+    const doubtful = step.value.filter(
+      (file) => verdictOf(file) === 'doubtful' && !file.endsWith(join('.git', 'config')),
+    );
     watch.tracked = new Set(doubtful.length > 0 ? await this.tracked(root, doubtful) : []);
     return step.value.filter((file) => verdictOf(file) !== 'plain' && !watch.tracked.has(file));
   }

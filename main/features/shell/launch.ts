@@ -134,7 +134,7 @@ async function confine(
       refusals.push(refusal);
       throw new Error(refusal);
     },
-    askToKeep: (risks) => held.ask(run.invoke, { session, command: cmd, background, risks }),
+    askToKeep: (risks) => held.ask(run.invoke, { session, background, risks }),
   });
   return {
     launch: confined.launch,

@@ -29,6 +29,8 @@ export const isSearched = (folder: string) => !UNSEARCHED.has(basename(folder));
 
 interface Listing {
   stamp?: string;
+  /** The root's plain files of no concern. Placeholders change the root with every command, and rules are slow to match. */
+  ordinary?: Set<string>;
   folders: string[];
   findings: Finding[];
 }
@@ -79,14 +81,20 @@ export class ConcernScan {
       // A command could make it readable again, and nobody knows what is in it.
       return { folders: [], findings: [{ path: folder, concerns: ['unlisted'] }] };
     }
-    const listing: Listing = { stamp: settled ? stamp : undefined, folders: [], findings: [] };
+    const ordinary = folder === this.root ? new Set<string>() : undefined;
+    const listing: Listing = { stamp: settled ? stamp : undefined, folders: [], findings: [], ordinary };
     for (const entry of entries) {
+      if (entry.isFile() && known?.ordinary?.has(entry.name)) {
+        ordinary?.add(entry.name);
+        continue;
+      }
       const path = joinAsWritten(folder, entry.name);
       const concerns = this.concernsOf(
         path,
         entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'link' : 'file',
       );
       if (concerns.length > 0) listing.findings.push({ path, concerns });
+      else if (entry.isFile()) ordinary?.add(entry.name);
       const hidden = concerns.includes('read-denied') || concerns.includes('secret');
       if (entry.isDirectory() && !hidden && (this.reach.enters ?? isSearched)(path))
         listing.folders.push(path);

@@ -16,7 +16,6 @@ const MOST_FILES = 200;
 
 interface Held {
   session: Session;
-  command: string;
   background: boolean;
   risks: Risk[];
 }
@@ -42,7 +41,7 @@ export class HeldChanges {
     const held = this.held.get(change);
     if (held?.session !== context.session)
       throw new ReinsError('NOT_FOUND', 'No change is held under that id.');
-    const { command, background, risks } = held;
+    const { background, risks } = held;
     if (risks.length > MOST_FILES) {
       throw new ReinsError(
         'LIMIT_EXCEEDED',
@@ -50,11 +49,11 @@ export class HeldChanges {
       );
     }
     const { root } = workspaceOf(context);
+    const first = risks[0]?.change?.path ?? risks[0]?.lost ?? 'your repository';
     const writes = risks.flatMap(({ change }) =>
       change ? this.scope.partAt(context, 'tool/file/write', change.path, 'write') : [],
     );
     const preview = (): Block[] => [
-      { kind: 'code', label: background ? 'While this ran in the background' : 'Command', text: command },
       ...risks.flatMap((risk): Block[] => [{ kind: 'warning', text: risk.reason }, ...diffOf(risk, root)]),
       {
         kind: 'facts',
@@ -70,7 +69,7 @@ export class HeldChanges {
       },
     ];
     return {
-      summary: `keep what ${command} changed`,
+      summary: `keep a command's change to ${below(root, first) ?? first}${risks.length > 1 ? ` and ${risks.length - 1} more` : ''}`,
       parts: [
         { action: 'tool/exec/keep', kind: 'other', fields: {}, alwaysAsk: [{ reason: summaryOf(risks) }] },
         ...writes.map((part) => ({ ...part, implied: true as const, alwaysAsk: undefined })),

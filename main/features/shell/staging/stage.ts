@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { ReinsError, toReinsError } from '../../../../shared/errors';
 import { entriesIn, smallText, statsOf } from '../../../platform/file-probes';
 import { workTreeAround } from '../../../platform/git-folders';
@@ -121,13 +121,14 @@ export class Stage {
   /** A protected file at the root is read-only, unless the line names it or git may need to change it. */
   private fixFiles(): void {
     const { root, survey } = this.guarding;
-    for (const path of entriesIn(root).flatMap((entry) => (entry.isFile() ? join(root, entry.name) : []))) {
+    const isRootFile = (path: string) => dirname(path) === root && statsOf(path)?.isFile();
+    for (const path of [...survey.protectedPaths, ...survey.gitPointers].filter(isRootFile)) {
       const content = PLACEHOLDER_FILES[basename(path)];
       // A background command's placeholder must not be removed from under this one.
       if (content && isPlaceholder(path) && smallText(path) === content)
         this.reserved.push({ path, file: { content } });
       const isOpen = this.intention.runsGit || this.intention.writes.includes(path);
-      if (basename(path) === '.git' || (survey.protectionOf(path) && !isOpen)) this.fixed.push(path);
+      if (basename(path) === '.git' || !isOpen) this.fixed.push(path);
     }
   }
 
