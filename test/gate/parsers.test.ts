@@ -14,7 +14,7 @@ import { GENESIS, nextLink } from '../../main/storage/chain/chain.ts';
 import { Signer } from '../../main/storage/chain/signer.ts';
 import { BundleWriter } from '../../main/storage/export/bundle.ts';
 import { unpackBundle } from '../../main/storage/export/unpack.ts';
-import { queryOf, textOf, wordsOf } from '../../main/storage/search/terms.ts';
+import { hasWords, queryOf, textOf, wordsOf } from '../../main/storage/search/terms.ts';
 import { ReinsError } from '../../shared/errors.ts';
 import { tempFolder } from '../support/folders.ts';
 
@@ -248,8 +248,8 @@ test('a search finds in the index what it finds in the text, whatever is typed',
       fc.pre(wordsOf(typed).length > 0);
       const searched = textOf({ summary: present ? `${before} ${typed} ${after}` : before + after });
       db.prepare('REPLACE INTO words (rowid, text) VALUES (1, ?)').run(searched);
-      const found = db.prepare('SELECT rowid FROM words WHERE words MATCH ?').get(queryOf(typed));
-      expect(found !== undefined).toBe(present || wordsOf(typed).every((word) => searched.includes(word)));
+      const found = db.prepare('SELECT rowid FROM words WHERE words MATCH ?').get(queryOf([{ text: typed }]));
+      expect(found !== undefined).toBe(present || hasWords(searched, typed));
     }),
     runs(200),
   );

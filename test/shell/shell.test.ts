@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LIMITS, SECOND } from '../../shared/limits.ts';
+import { SECOND } from '../../shared/limits.ts';
 import { git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 

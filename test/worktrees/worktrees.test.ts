@@ -252,6 +252,11 @@ describe('a merge is refused, and leaves the parent as it was,', () => {
   test.each([
     ['a secret path', /id_rsa, which may hold secrets/, (root) => writeFiles(root, { id_rsa: '' })],
     ["Reins' rules", /controls Reins/, (root) => writeFiles(root, { '.reins/policy.yaml': 'rules: []' })],
+    [
+      "a hook of git's",
+      /\.husky\/pre-commit, which/,
+      (root) => writeFiles(root, { '.husky/pre-commit': '' }),
+    ],
     ['a path that a rule denies', /deny tool\/file\/write/, (root) => writeFiles(root, { 'x.lock': '' })],
     ['a symbolic link', /is a link/, (root) => symlinkSync('..', join(root, 'up'))],
     ['a hard link', /is a hard link/, (root) => linkSync(join(root, 'a.txt'), join(root, 'twin'))],

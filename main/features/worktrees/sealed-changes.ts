@@ -4,7 +4,8 @@ import { formatBytes, MiB } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
 import { diffBlock } from '../../core/approvals/diff';
-import { isClientSettingsPath, isControlPath } from '../../core/policy/sensitive-paths';
+import { protectionByName } from '../../core/policy/protected-files';
+import { isControlPath } from '../../core/policy/sensitive-paths';
 import { isSecretByName } from '../../core/secrets/file-secrets';
 import type { Git } from '../../platform/git';
 import { joinAsWritten } from '../../platform/paths';
@@ -46,8 +47,9 @@ export async function obstacleAmong(
     return `It changes ${changes.length} files, and at most ${REVIEWABLE.files} can be reviewed.`;
   for (const { path, modes } of changes) {
     if (isSecretByName(path)) return `It changes ${path}, which may hold secrets.`;
-    if (isControlPath(path) || isClientSettingsPath(path))
-      return `It changes ${path}, which controls Reins or an agent client.`;
+    if (isControlPath(path)) return `It changes ${path}, which controls Reins or git.`;
+    const protection = protectionByName(path);
+    if (protection) return `It changes ${path}, which ${protection}.`;
     if (!modes.every((mode) => /^(100|000)/.test(mode))) return `${path} is a link or a submodule.`;
     if (
       (lstatSync(joinAsWritten(root, path), { throwIfNoEntry: false })?.nlink ?? 1) > 1 &&
