@@ -26,6 +26,7 @@ jobs:
         with:
           node-version: 20 # the oldest that Reins installs on
           cache: npm
+      - uses: mamba-org/setup-micromamba@v2 # for the newest git, Rust and Windows' Node
       - run: .ci/run
 
   package:

@@ -25,7 +25,13 @@ describe('a request that needs a person', () => {
     expect(await person.api('approvalPreview', { id: card.id })).toEqual([
       { kind: 'diff', path: 'a.txt', change: 'modified', patch: '@@ -1,1 +1,1 @@\n-one\n+one more' },
     ]);
-    expect(notices).toEqual([{ title: 'Approval needed', body: 'coder wants to edit a.txt' }]);
+    expect(notices).toEqual([
+      {
+        title: 'Approval needed',
+        body: 'coder wants to edit a.txt',
+        to: { screen: 'approvals', item: card.id },
+      },
+    ]);
     expect(readText(workspace, 'a.txt')).toBe('one\n');
 
     await person.approve();
