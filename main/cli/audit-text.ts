@@ -75,7 +75,7 @@ export function describeVerification({
     complete === false &&
       'The bundle is a selection. Its records are genuine, but it cannot prove that nothing was left out.',
     abridged &&
-      `The text of edits was taken out of ${abridged} records, for which only the bundle's signature vouches.`,
+      `Content was erased from, or left out of, ${abridged} records, for which only the bundle's signature vouches.`,
     prunedThrough && `Records up to ${prunedThrough} were pruned under a signed marker.`,
     unsigned && `The last ${unsigned} are not yet covered by a checkpoint.`,
   ]

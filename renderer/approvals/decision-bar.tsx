@@ -1,5 +1,5 @@
 import { Check, X } from 'lucide-react';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { Card } from '../../shared/console/approvals';
 import type { Decision } from '../../shared/trace';
 import { call } from '../console/transport';
@@ -54,14 +54,24 @@ export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding &
   const canApprove =
     useSettled(previewed) && isOpen && !waitingInPage && !remember?.grants.some(hasEmptyPattern);
 
+  const bar = useRef<HTMLElement>(null);
+  function approveByKey() {
+    if (!canApprove || !bar.current) return;
+    const { scrollHeight, scrollTop, clientHeight } = bar.current;
+    // Like the button, the chord is reached only past every pattern that it would save.
+    if (remember && scrollHeight - scrollTop > clientHeight + 1) bar.current.scrollBy(0, clientHeight * 0.85);
+    else if (comment === '') decide.run('approved');
+    // After typing an objection, the chord is more likely meant as "send" than as "yes".
+    else setChordRefused(true);
+  }
+
   useKeys({
-    // After typing an objection, this chord is more likely meant as "send" than as "yes".
-    'Mod+Enter': () => canApprove && (comment === '' ? decide.run('approved') : setChordRefused(true)),
+    'Mod+Enter': approveByKey,
     'Mod+.': () => canDeny && decide.run('denied'),
   });
 
   return (
-    <footer className="pinned-bar decision-bar">
+    <footer ref={bar} className="pinned-bar decision-bar">
       {card.endedAt && !decide.busy && <Ended id={id} cameLate={cameLate} onMoveOn={onMoveOn} />}
       <Failure of={decide} />
       {chordRefused && comment !== '' && isOpen && (

@@ -1,5 +1,7 @@
 import { create } from 'zustand';
 import type { Entered } from './card-form';
+import { persist } from 'zustand/middleware';
+import { tabStorage } from '../console/tab-storage';
 import type { Remembering } from './remember-choice';
 
 /** What a person has entered on a card that they have not yet decided. */
@@ -13,8 +15,10 @@ interface Draft {
 
 const NOTHING: Draft = {};
 
-/** By card. They outlast a look at another card or screen. */
-const useDrafts = create<Partial<Record<string, Draft>>>(() => ({}));
+/** By card. They outlast a look at another card or screen, and a reload. */
+const useDrafts = create<Partial<Record<string, Draft>>>()(
+  persist(() => ({}), { name: 'reins.drafts', storage: tabStorage() }),
+);
 
 export function useDraft(id: string): [Draft, (change: Draft) => void] {
   return [

@@ -1,7 +1,10 @@
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
 import type { Card } from '../../shared/console/approvals';
 import { SECOND } from '../../shared/limits';
 import { useAddress } from '../console/navigation';
+import { tabStorage } from '../console/tab-storage';
 import { commentOn } from './drafts';
 
 export interface Row extends Card {
@@ -20,15 +23,23 @@ interface Queue {
 const NOTICED_MS = 5 * SECOND;
 const MOST_ENDED = 50;
 
+/** The card to come back to, after a look at another screen or a reload. */
+const place = create<{ shownId?: string }>()(
+  persist(() => ({}), { name: 'reins.card', storage: tabStorage() }),
+);
+
 const isWaiting = ({ endedAt }: Row) => endedAt === undefined;
 
 /** The queue as the person sees it. A card that ends keeps its place, and stays shown, until they move on. */
 export function useQueue(cards: Card[]) {
   const address = useAddress();
   const [seen, setSeen] = useState({ cards, address });
-  const [queue, setQueue] = useState<Queue>(() =>
-    followLink(updated({ rows: [], left: [] }, cards), address.item),
-  );
+  const [queue, setQueue] = useState<Queue>(() => {
+    const asLeft = followLink(updated({ rows: [], left: [] }, cards), place.getState().shownId);
+    return followLink(asLeft, address.item);
+  });
+  const { shownId } = queue;
+  useEffect(() => void place.setState({ shownId }), [shownId]);
   if (seen.cards !== cards || seen.address !== address) {
     const next = updated(queue, cards);
     setSeen({ cards, address });
@@ -36,7 +47,7 @@ export function useQueue(cards: Card[]) {
   }
   return {
     rows: queue.rows,
-    shown: queue.rows.find(({ id }) => id === queue.shownId),
+    shown: queue.rows.find(({ id }) => id === shownId),
     show: (id: string) => setQueue((now) => showing(now, id)),
     /** Leaves this card for the one after it. If the person has already gone elsewhere, they stay there. */
     moveOn: (id: string) => setQueue((now) => without(now, id)),

@@ -1,6 +1,7 @@
 import './rules.css';
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
+import { goTo, useAddress } from '../console/navigation';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Failure } from '../ui/notice';
@@ -12,9 +13,11 @@ import { Grants } from './grants';
 import { Policies } from './policies';
 
 const VIEWS = ['Policy', 'Test an action', 'Grants'] as const;
+const ITEMS = { Policy: undefined, 'Test an action': 'test', Grants: 'grants' };
 
 export function RulesScreen() {
-  const [view, setView] = useState<(typeof VIEWS)[number]>('Policy');
+  const view = useAddress(({ item }) => VIEWS.find((name) => ITEMS[name] === item) ?? 'Policy');
+  const setView = (name: keyof typeof ITEMS) => goTo({ screen: 'rules', item: ITEMS[name] });
   const [editing, setEditing] = useState<Editing>();
   const grants = useQuery('grants', {});
   return (

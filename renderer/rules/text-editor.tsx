@@ -25,7 +25,8 @@ export function TextEditor({
   onSaved: () => void;
 }) {
   // A text area holds every line end as one character, and its offsets count so.
-  const [text, setText] = useState(loaded.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') || STARTER);
+  const opened = loaded.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') || STARTER;
+  const [text, setText] = useState(opened);
   const problems = useProblems(text);
   const area = useRef<HTMLTextAreaElement>(null);
   const gutter = useRef<HTMLPreElement>(null);
@@ -56,6 +57,8 @@ export function TextEditor({
           spellCheck={false}
           value={text}
           onChange={({ target }) => setText(target.value)}
+          // Escape is a habit from other editors, and would close the dialog with the draft in it.
+          onKeyDown={(event) => event.key === 'Escape' && text !== opened && event.preventDefault()}
           onScroll={({ currentTarget }) => gutter.current?.scrollTo(0, currentTarget.scrollTop)}
         />
       </div>

@@ -31,7 +31,7 @@ export function WorkspaceForm({ onTrusted }: { onTrusted?: (workspace: Workspace
           placeholder="/path/to/project"
           required
           value={root}
-          onChange={({ target }) => setRoot(target.value)}
+          onChange={({ target }) => setRoot(target.value.trimStart())}
         />
         {hasPicker && (
           <Button icon={FolderOpen} onClick={() => pick.run()}>

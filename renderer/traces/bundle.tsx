@@ -79,7 +79,7 @@ export function BundleBanner({ bundle: { id, file, verification } }: { bundle: O
           {Boolean(verification.prunedThrough) &&
             ` Records up to ${verification.prunedThrough} had been pruned.`}
           {verification.abridged &&
-            ` The text of edits was taken out of ${count(verification.abridged, 'record')}.`}
+            ` Content was erased from, or left out of, ${count(verification.abridged, 'record')}.`}
         </p>
         <p>
           Signed by <code className="safe-text">{verification.fingerprint}</code>

@@ -1,12 +1,14 @@
 import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
 import type { OpenBundle } from '../../shared/console/traces';
 import { conditionsOf, type ExportFormat, type TraceFilter } from '../../shared/trace-filter';
 import { goTo, useAddress } from '../console/navigation';
+import { tabStorage } from '../console/tab-storage';
 import type { PeriodChoice } from './periods';
 
 export const TABS = ['Actions', 'Events', 'Overview'] as const;
 
-/** What the auditor is looking at. It outlives the screen, so that answering a request loses nothing. */
+/** What the auditor is looking at. It outlives the screen and a reload, so that answering a request loses nothing. */
 interface TrailView {
   tab: (typeof TABS)[number];
   filter: TraceFilter;
@@ -22,15 +24,24 @@ interface TrailView {
   exportId?: string;
 }
 
-export const useTrailView = create<TrailView>(() => ({
-  tab: 'Actions',
-  filter: {},
-  period: { name: 'any' },
-  cleared: 0,
-  exportFormat: 'html',
-  exportsContent: true,
-  openId: useAddress.getState().screen === 'traces' ? useAddress.getState().item : undefined,
-}));
+export const useTrailView = create<TrailView>()(
+  persist(
+    (): TrailView => ({
+      tab: 'Actions',
+      filter: {},
+      period: { name: 'any' },
+      cleared: 0,
+      exportFormat: 'html',
+      exportsContent: true,
+      openId: useAddress.getState().screen === 'traces' ? useAddress.getState().item : undefined,
+    }),
+    {
+      name: 'reins.trail',
+      storage: tabStorage(),
+      partialize: ({ tab, filter, period, bundle }) => ({ tab, filter, period, bundle }),
+    },
+  ),
+);
 
 useAddress.subscribe(({ screen, item }, before) => {
   if (screen !== 'traces' || item === lastOpenTrace()) return;

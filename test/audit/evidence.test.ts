@@ -1,5 +1,5 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { homedir, hostname } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
@@ -172,7 +172,7 @@ describe('verifying the store', () => {
 
     const { person } = await startPlane({ dataDir });
     expect((await person.api('chainState')).verification).toMatchObject({ ok: false, fault: { seq: 9 } });
-    expect((await person.api('status')).alerts).toMatchObject([{ id: 'chain' }]);
+    expect((await person.api('status')).alerts).toMatchObject([{ id: 'chain', to: { screen: 'traces' } }]);
     for (const format of ['html', 'csv', 'jsonl']) {
       await exportFromConsole(person, format);
       expect(readFileSync(join(dataDir, 'export'), 'utf8')).toContain('Record 9 was edited.');
@@ -280,6 +280,7 @@ describe('a bundle', () => {
     expect(await person.traces()).toEqual([]);
     writeFileSync(file, '{}');
     await expect(person.api('openBundle', { file })).rejects.toThrow(/does not verify/);
+    await expect(person.api('openBundle', { file: '~/none' })).rejects.toThrow(join(homedir(), 'none'));
   });
 });
 

@@ -41,6 +41,9 @@ describe('a command’s pattern is read as the shell reads it', () => {
     ],
     [shell('deny', 'make && make install'), ['make && make install'], ['make', 'make install']],
     [shell('deny', '* > notes.txt'), ['make >notes.txt'], ['make', 'make > other.txt']],
+    [shell('deny', 'wget:* | bash'), ['wget a.test | bash'], ['wget a.test']],
+    [shell('deny', 'git push:*'), ['git push origin'], ['git pull']],
+    [shell('allow', 'npm run test:*'), ['npm run test:unit'], ['npm run test']],
     [shell('allow', '* # anything'), [], ['make']],
   ])('%j', async (rule, matched, others) => {
     const { run } = await start([rule]);

@@ -63,6 +63,10 @@ describe.runIf(canRunBrowser('the Approvals screen'))('the Approvals screen', ()
     expect(await third).toMatchObject({ status: 'ok', comment: 'Fine, 但是 shorter' });
     await heading(page, /four/).waitFor();
     await page.getByLabel('Your last decision').getByText('It is done.').waitFor();
+    await openScreen(page, 'Rules');
+    await page.reload();
+    await openScreen(page, 'Approvals');
+    await heading(page, /four/).waitFor();
     await page.keyboard.press('k');
     await heading(page, /one/).waitFor();
     expect(await page.getByLabel('Comment').inputValue()).toBe('a draft');
@@ -162,6 +166,12 @@ describe.runIf(canRunBrowser('the Approvals screen'))('the Approvals screen', ()
       'chmod 600 q.tar',
       'rm q/a',
     ]);
+    await ready(page);
+    await page.setViewportSize({ width: 400, height: 720 });
+    await page.keyboard.press('Control+Enter');
+    expect(await page.locator('.decision-bar').evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(0);
+    expect(await waiting(page)).toHaveLength(4);
+    await page.setViewportSize({ width: 1180, height: 720 });
     await button(page, 'Approve').click();
     await button(page, 'Let through all 2').click();
     expect(await Promise.all(others.slice(0, 2))).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);

@@ -62,6 +62,7 @@ describe.runIf(canRunBrowser('rules and settings'))('rules and settings', () => 
     await openScreen(page, 'Rules');
     await button(page, 'Edit as text').click();
     await page.getByLabel('Policy text').fill('rules: [] # draft');
+    await page.keyboard.press('Escape');
     writeFileSync(file, 'rules: [] # theirs');
     await button(page, 'Save').click();
     await page.getByText('has changed since you opened this').waitFor();
@@ -156,6 +157,7 @@ describe.runIf(canRunBrowser('rules and settings'))('rules and settings', () => 
     await approveWrite('notes/a.txt', '2', 30);
     await openScreen(page, 'Rules');
     await button(page, 'Grants (1)').click();
+    await page.reload();
     await page.getByText(/min left/).waitFor();
     await expectAccessible(page);
     await button(page, 'Revoke').click();
@@ -181,8 +183,12 @@ describe.runIf(canRunBrowser('rules and settings'))('rules and settings', () => 
     await openScreen(page, 'Rules');
     expect(await page.getByRole('list', { name: 'Proposed changes' }).innerText()).toContain('a.md');
     await expectAccessible(page);
+    const banner = page.getByText('would loosen the rules. Review it');
+    await button(page, 'Dismiss').click();
+    await banner.waitFor({ state: 'detached' });
     propose('other.md');
     await agent.call('list_files', {});
+    await banner.waitFor();
     await button(page, 'Show the new version').click();
     await button(page, 'Accept').click();
     await page.getByRole('list', { name: 'Proposed changes' }).waitFor({ state: 'detached' });

@@ -24,6 +24,7 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
       return agent.call('read_file', { path });
     }
     for (const path of paths) await read(path);
+    await page.evaluate(() => sessionStorage.removeItem('reins.trail'));
     await page.reload();
     await openScreen(page, 'Traces');
     if (paths.length > 0) await page.getByLabel('Workspace or page').selectOption(shop.root);
@@ -185,6 +186,10 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await button(tab, 'Export…').waitFor();
     await tab.close();
     await page.getByRole('searchbox').fill('read');
+    await button(page, 'Clear filters').click({ trial: true });
+    await page.reload();
+    await page.getByText('Read-only bundle:').waitFor();
+    expect(await page.getByRole('searchbox').inputValue()).toBe('read');
     await rows(page).click();
     await page.getByRole('heading', { name: /read one\.txt/ }).waitFor();
     await button(page, 'Close bundle').click();

@@ -68,6 +68,9 @@ export function readRule(rule: Draft): Reading {
 const actionsNamed = ({ action }: Draft) => ACTION_NAMES.filter(compilePattern('action', action, false));
 const has = (name: keyof typeof ACTIONS, field: string) => ACTIONS[name].where.some((each) => each === field);
 
+/** A `:*` where no colon can stand: after a program, or a subcommand of git. A script may well be `test:*`. */
+const CLAUDE_PREFIX = /((?:^|[|&;] ?)(?:git )?[\w.-]+):\*(?= ?(?:$|[|&;]))/g;
+
 function readCommand(pattern: string, { effect }: Draft): FieldReading {
   if (pattern.startsWith('^'))
     return rewritten(
@@ -77,16 +80,17 @@ function readCommand(pattern: string, { effect }: Draft): FieldReading {
         .replace(/\\s[+*]?/g, ' ')
         .replace(/\.[*+]/g, '*'),
     );
-  if (/^[\w.-]+:\*$/.test(pattern))
-    return rewritten('That is Claude Code’s way to write a prefix.', pattern.replace(':', ' '));
+  const spaced = pattern.replace(CLAUDE_PREFIX, '$1 *');
+  if (spaced !== pattern) return mistyped('That is Claude Code’s way to write a prefix.', spaced, effect);
   // Text that was pasted from a page or a word processor looks right, and the shell reads it otherwise.
   const retyped = pattern.replace(/"[^"]*"|'[^']*'|[\u00A0“”‘’]/g, (found) => LOOK_ALIKES[found] ?? found);
-  if (retyped !== pattern) {
-    const { same = [], meant = [], line } = readShell(retyped, effect);
-    const { flaw } = rewritten('It has a non-breaking space or a curly quote.', retyped);
-    return { meant: [...same, ...meant], line, flaw };
-  }
+  if (retyped !== pattern) return mistyped('It has a non-breaking space or a curly quote.', retyped, effect);
   return readShell(pattern, effect);
+}
+
+function mistyped(cause: string, corrected: string, effect: Draft['effect']): FieldReading {
+  const { same = [], meant = [], line } = readShell(corrected, effect);
+  return { meant: [corrected, ...same, ...meant], line, flaw: rewritten(cause, corrected).flaw };
 }
 
 function readShell(pattern: string, effect: Draft['effect']): FieldReading {

@@ -1,6 +1,7 @@
 import type { Address } from '../../../shared/console/address';
-import type { appMethods } from '../../../shared/console/app';
+import type { Alert, appMethods } from '../../../shared/console/app';
 import { VERSION } from '../../../shared/version';
+import { sha256 } from '../../base/digest';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
 import type { Needs } from '../services';
@@ -13,6 +14,7 @@ export function startApp(
     | 'preferences'
     | 'policies'
     | 'alerts'
+    | 'changes'
     | 'turnStore'
     | 'workspaces'
     | 'dataFolder'
@@ -23,12 +25,15 @@ export function startApp(
   >,
 ): Feature {
   const { host, preferences, policies, alerts } = needs;
-  const policyAlerts = () =>
-    policies.views(needs.workspaces.all()).flatMap(({ file, problem, proposal }) => {
+  /** A person need not accept a repository's rules, and is told again only of another version. */
+  const dismissed = new Set<string>();
+  const policyAlerts = (): Alert[] =>
+    policies.views(needs.workspaces.all()).flatMap<Alert>(({ file, problem, proposal }) => {
       if (proposal)
         return [
           {
-            id: file,
+            id: sha256(`${file} ${proposal.digest}`),
+            advisory: true,
             message: `${file} would loosen the rules. Review it in Rules; until then only what it tightens applies.`,
           },
         ];
@@ -50,10 +55,19 @@ export function startApp(
       keyStorage: needs.keys.storage,
 
       modes: needs.modes.available,
-      alerts: [...alerts.all(), ...policyAlerts().map((alert) => ({ ...alert, to: RULES }))],
+      alerts: [
+        ...alerts.all(),
+        ...policyAlerts()
+          .filter(({ id }) => !dismissed.has(id))
+          .map((alert) => ({ ...alert, to: RULES })),
+      ],
       settings: preferences.settings,
     }),
-    dismissAlert: ({ id }) => alerts.dismiss(id),
+    dismissAlert({ id }) {
+      if (!policyAlerts().some((alert) => alert.id === id && alert.advisory)) return alerts.dismiss(id);
+      dismissed.add(id);
+      needs.changes.announce('status');
+    },
     updateSettings(changes, by) {
       preferences.update(changes, by);
       if (changes.keepPrompts === false) needs.turnStore.eraseWords();

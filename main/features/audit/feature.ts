@@ -37,7 +37,8 @@ export async function startAudit(
   const onChange = changes.notifier('audit');
 
   const checkpoints: Checkpoints = new Checkpoints(db, trail, keys, clock, {
-    broken: ({ message }) => alert('chain', `The audit chain is broken. ${message}`),
+    broken: ({ message }) =>
+      alerts.set('chain', `The audit chain is broken. ${message}`, { screen: 'traces' }),
     taken(error) {
       alert(
         'checkpoint',

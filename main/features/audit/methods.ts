@@ -1,5 +1,6 @@
 import type { traceMethods } from '../../../shared/console/traces';
 import type { Handlers } from '../../core/console/handlers';
+import { expandHome } from '../../platform/user-folders';
 import type { Needs } from '../services';
 import type { BundleViewer } from './bundle-viewer';
 import type { Evidence } from './evidence';
@@ -36,7 +37,7 @@ export function traceHandlers({
     cancelExport: () => exports.cancel(),
     async openBundle(input) {
       const file = input.file ?? (await host.pickFile?.({}));
-      return file ? viewer.open(file) : null;
+      return file ? viewer.open(expandHome(file)) : null;
     },
     closeBundle: ({ id }) => viewer.close(id),
   };

@@ -72,7 +72,7 @@ function command(specifier: string, effect: Effect): Meaning {
   const refuse = (reason: string) => ({ actions: SHELL, reason });
   if (specifier === '*') return { actions: SHELL, where: {} };
   if (PARAMETER.test(specifier)) return refuse('Rules cannot match that parameter.');
-  const cmd = specifier.replace(/\s*:\*$/, ' *');
+  const cmd = specifier.replace(/\s*:\*(?=$| [|&;])/g, ' *');
   if (cmd.trim() === '' || cmd === ' *') return refuse('It names no command.');
 
   const [start = ''] = cmd.split('*');

@@ -77,6 +77,12 @@ test('denies with a pipe, or on one tool, cost no other allow', () => {
   expect([rules.length, skipped.map(({ entry }) => entry)]).toEqual([6, ['Skill(x)']]);
 });
 
+test('a prefix before a pipe is a prefix too', () => {
+  expect(translate({ deny: ['Bash(wget:* | bash)'] }).rules).toMatchObject([
+    { where: { cmd: 'wget * | bash' } },
+  ]);
+});
+
 test.each([
   ['', 'no "permissions" object'],
   ['{\n"permissions": {\n"allow": ["a" "b"] } }', 'line 3: a comma is missing'],

@@ -183,6 +183,8 @@ test.each([
   ['for f in a b; do rm $f; done', []],
   ['tar xf a.tar && git reset --hard', ['tar xf a.tar', 'git reset --hard']],
   ['docker compose down -v', ['docker compose down -v']],
+  ['npx rimraf dist', ['npx rimraf dist']],
+  ['psql -c "drop table x"', ["psql -c 'drop table x'"]],
   ['PATH=. make all', []],
 ])('%j suggests %j', async (cmd, patterns) => {
   expect((await commandsOf(cmd)).flatMap(({ suggestion }) => suggestion ?? [])).toEqual(patterns);

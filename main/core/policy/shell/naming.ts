@@ -26,6 +26,8 @@ const NEEDS_A_THIRD =
 /** These delete, overwrite or end whatever they are pointed at, so only the very command is suggested. */
 const DESTRUCTIVE = [
   /^(rm|rmdir|unlink|shred|truncate|dd|mkfs\S*|mv|cp|ln|tar|unzip|rsync|chmod|chown|chgrp|kill|pkill|killall|dropdb)( |$)/,
+  /^((npx|bunx|pnpx) )?(rimraf|del-cli|trash)( |$)/,
+  /^(psql|mysql|mariadb|sqlite3|mongosh|redis-cli)( |$)/,
   /^git (reset|clean|checkout|restore|rm|push|branch|tag|stash|rebase|gc|reflog|worktree|update-ref|filter-branch)( |$)/,
   /^(docker|podman|kubectl|helm|terraform|gh|aws|gcloud|az)( \S+){0,3}? (rm|rmi|rb|prune|down|delete\S*|destroy|apply|uninstall)( |$)/,
   /^(npm|pnpm|yarn|cargo) (publish|unpublish|yank)( |$)/,
