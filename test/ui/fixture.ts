@@ -22,7 +22,7 @@ export function useReins<Running extends Console>(launch: (home: string) => Prom
     await closeAgents();
     for (const { id } of await callConsole(page, 'agents', {}))
       await callConsole(page, 'revokeAgent', { id });
-    await page.keyboard.press('Escape');
+    await page.evaluate(() => document.querySelector('dialog')?.close());
     // A card that has ended stays until the person moves on, which opening the screen anew does.
     await page.waitForFunction(() => document.title === 'Reins');
     await openScreen(page, 'Approvals');

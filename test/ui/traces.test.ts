@@ -85,7 +85,10 @@ describe.runIf(canRunBrowser('the Traces screen'))('the Traces screen', () => {
     await page.getByRole('img', { name: /^Activity: 1 trace\b/ }).waitFor();
     await expectAccessible(page);
     await button(page, 'Events').click();
-    await page.getByText(/agent\.admitted .* by /).waitFor();
+    await page
+      .getByText(/agent\.admitted .* by /)
+      .first()
+      .waitFor();
     await expectAccessible(page);
   });
 

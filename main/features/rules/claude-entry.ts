@@ -56,9 +56,9 @@ export function readEntry(entry: string, effect: Effect, inProject: boolean): Me
 function otherTool(tool: string, specifier: string | undefined): Meaning {
   if (!/^[A-Z]\w*$/.test(tool)) return { actions: [], reason: `Claude Code has no tool called ${tool}.` };
   const known = requireClient('claude-code').hooks?.tools[tool];
-  if (typeof known === 'string')
+  if (known === 'bookkeeping' || known === 'question')
     return { actions: [], reason: `${tool} changes nothing itself, so Reins does not judge it.` };
-  if (known)
+  if (known && known !== 'harmless')
     return {
       actions: [],
       reason: `Reins judges ${tool} by the files that it uses. Write the entry with Read or Edit.`,
