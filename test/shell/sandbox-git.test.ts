@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { git, gitRepo, tempFolder } from '../support/folders.ts';
 import { hasSandbox, startConfined, terminal } from '../support/sandbox.ts';
+import { serve } from '../support/serve.ts';
 
 const SECRET = 'API_TOKEN=q8Zr2LmX0vTb7KcW4nYd\n';
 const AT_ONE_TIME = 'export GIT_AUTHOR_DATE="1700000000 +0000" GIT_COMMITTER_DATE="1700000000 +0000"';
@@ -130,7 +131,7 @@ describe.runIf(hasSandbox('git in the sandbox'))('git in the sandbox', () => {
   });
 
   test("keeps the user's commit and settings, if they make them while a command runs", async () => {
-    const { run, user, workspace } = await startConfined();
+    const { run, user, workspace } = await startConfined({ files: { 'README.md': '', 'mine.txt': '' } });
     const meanwhile = async (command: string, theirs: string) => {
       const call = run(`${command}; touch ready; until [ -e go ]; do sleep 0.02; done; rm ready go`);
       await expect.poll(() => existsSync(join(workspace, 'ready'))).toBe(true);
@@ -144,6 +145,47 @@ describe.runIf(hasSandbox('git in the sandbox'))('git in the sandbox', () => {
     expect([merged.status, user('git config pull.rebase; git config a.b')]).toEqual(['ok', 'true\nc']);
     const clash = await meanwhile('git commit --allow-empty -m Agent', 'git commit --allow-empty -m Two');
     expect([clash.code, user('git log --format=%s')]).toEqual(['FILE_CHANGED', 'Two\nOne\nStart']);
+
+    user('git switch -c topic; mkdir lib; touch lib/t; git add lib; git commit -m Topic; git switch main');
+    user('echo precious > README.md');
+    const { code } = await meanwhile(
+      'git stash && git switch topic',
+      'git commit --allow-empty --only -m Three; echo saved > mine.txt',
+    );
+    expect([code, user('git status --short --branch; ls; git show stash:README.md')]).toEqual([
+      'FILE_CHANGED',
+      '## main\n M mine.txt\nREADME.md\nmine.txt\nprecious',
+    ]);
+
+    user('touch .git/index.lock; touch -d yesterday README.md');
+    expect((await run('touch new; git status')).status).toBe('ok');
+  });
+
+  test('G9 keeps a copy of what the user saved during a command that they then refuse', async () => {
+    const { agent, person, run, user, workspace } = await startConfined({
+      files: { 'app/.envrc': '', 'mine.txt': '' },
+    });
+    const call = run('touch ready; until [ -e go ]; do sleep 0.02; done');
+    await expect.poll(() => existsSync(join(workspace, 'ready'))).toBe(true);
+    user('echo one > app/.envrc; echo two > mine.txt; touch go');
+    await person.deny();
+    const { message } = await agent.outcome(await call);
+    expect(terminal(/Copies are in (.+)\.$/.exec(message)[1], 'cat app/.envrc mine.txt')).toBe('one\ntwo');
+  });
+
+  test('G9 keeps what a command had stashed or moved when Reins is killed', async () => {
+    const [workspace, cache] = [gitRepo({ 'a.txt': '', '.claude/x': '' }), tempFolder()];
+    const setup = { workspace, args: ['--port', '0', '--mode', 'auto'], env: { XDG_CACHE_HOME: cache } };
+    terminal(workspace, 'echo precious > a.txt; echo mine > notes');
+    const first = await serve(setup);
+    const command = 'git stash && mv notes .claude && touch ready && sleep 100';
+    (await first.connect()).call('run_shell', { command }).catch(() => {});
+    await expect.poll(() => existsSync(join(workspace, 'ready'))).toBe(true);
+    await first.stop('SIGKILL');
+    await serve({ ...setup, dataDir: first.dataDir });
+    await expect.poll(() => git(workspace, 'stash', 'list')).toContain('WIP on main');
+    expect(git(workspace, 'show', 'stash:a.txt')).toBe('precious');
+    expect(terminal(cache, 'cat reins-sandbox/refused/*/.claude/notes')).toBe('mine');
   });
 
   test('commits from a subfolder of a repository, and changes nothing outside it', async () => {

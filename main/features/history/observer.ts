@@ -4,6 +4,7 @@ import type { Workspace } from '../../core/sessions/workspaces';
 import { below } from '../../platform/paths';
 import { HELD } from './engine/bounds';
 import type { Action } from './engine/journal';
+import type { Reverting } from './engine/rollbacks';
 import type { HistoryThread } from './history-thread';
 
 export interface Watched extends Pick<Action, 'workTreeOnly'> {
@@ -16,7 +17,7 @@ export interface Watched extends Pick<Action, 'workTreeOnly'> {
 /** An action whose changes are being recorded. */
 export interface Watch {
   /** Puts back what it has changed so far. Gives the paths that stay changed, or undefined if it is all left to a person. */
-  restore(): Promise<string[] | undefined>;
+  restore: (how: Reverting) => Promise<string[] | undefined>;
   /** It never rejects. `doubt` is why someone else may have made the changes, and completes "it changed …". */
   end(options?: { doubt?: string; diffs?: boolean }): Promise<Pick<Outcome, 'effects' | 'changes'>>;
   /** Why nothing is being recorded, if that is so. */
@@ -73,7 +74,7 @@ export class Observer {
       failure ? Promise.reject(toReinsError(failure)) : work();
     return {
       failure,
-      restore: () => afterBegin(() => history.call('revert', trace)),
+      restore: (how) => afterBegin(() => history.call('revert', trace, how)),
       end: async ({ doubt, diffs = true } = {}) => {
         try {
           const { count, ...observed } = await afterBegin(() => history.call('end', trace, diffs, doubt));

@@ -46,6 +46,8 @@ export interface PreparedCommand {
   launch: ProcessSpec;
   confined: boolean;
   forwardPorts?: Confinement['forwardPorts'];
+  /** Where copies go of what is dropped or taken back, if anything is. */
+  keptIn?: string;
   /** What the sandbox has refused since the last call, as far as Reins saw it or this output shows it. */
   adviceOn(output: string): string | undefined;
   /** For when it has ended. It throws if what a foreground command did to git or to protected files cannot land. */
@@ -139,6 +141,7 @@ async function confine(
   return {
     launch: confined.launch,
     forwardPorts: confined.forwardPorts,
+    keptIn: confined.keptIn,
     confined: true,
     adviceOn: (output) =>
       [...refusals.splice(0).slice(0, 5), ...confined.adviceOn(output)].join(' ') || undefined,

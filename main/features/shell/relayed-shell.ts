@@ -12,7 +12,7 @@ import { inspectCommand, onlyReads } from './command-parts';
 import { exitedWith } from './outcome';
 import { previewCommand, RUNS } from './preview';
 import { relayProcess, scriptFor } from './relay-process';
-import { runCommand } from './run-command';
+import { type CommandRequest, runCommand } from './run-command';
 import type { ShellServices } from './run-shell';
 
 const ELSEWHERE = "That is an option of Reins' own tool, run_shell.";
@@ -39,7 +39,7 @@ export const relayedShell =
     async function runToEnd(run: Run, watch?: Watch): Promise<Outcome> {
       const relay = context.relay();
       let isAlone = !background;
-      const request = {
+      const request: CommandRequest = {
         ...{ cmd, inspected, context, run, cwd, background },
         // The client's script loads the user's aliases and functions, which would make a reader something else.
         ...(reads
@@ -51,8 +51,8 @@ export const relayedShell =
             }),
         env: relay.env,
         // Once other work has gone on beside it, putting everything back would take that work away too.
-        restore: () =>
-          watch && isAlone ? watch.restore() : Promise.reject(new Error('It did not run alone.')),
+        restore: (how) =>
+          watch && isAlone ? watch.restore(how) : Promise.reject(new Error('It did not run alone.')),
       };
       const outcome = await runCommand(services, request, async (launch, prepared) => {
         let ports = background ? prepared.forwardPorts?.() : undefined;

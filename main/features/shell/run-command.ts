@@ -1,14 +1,16 @@
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Outcome } from '../../core/gate/executor';
 import type { Captured } from '../../platform/capture';
+import { statsOf } from '../../platform/file-probes';
 import type { ProcessSpec } from '../../platform/process-group';
+import type { Watch } from '../history/feature';
 import { type LaunchRequest, type LaunchServices, type PreparedCommand, prepareLaunch } from './launch';
 import { outcomeOf } from './outcome';
 import { HalfDone } from './staging/stage';
 
 export interface CommandRequest extends LaunchRequest {
   /** Puts the work tree back as it was before the command, and gives the paths for which it could not. */
-  restore?: () => Promise<string[] | undefined>;
+  restore?: Watch['restore'];
 }
 
 /**
@@ -36,19 +38,22 @@ export async function runCommand(
     return outcome;
   } catch (cause) {
     const { code, message } = toReinsError(cause);
+    const { keptIn } = prepared;
+    if (keptIn === undefined) throw cause;
+    const paths = cause instanceof HalfDone ? cause.paths : undefined;
     // Restoring also takes back what the user saved while it ran, so it needs their word or a half-done state.
     const isNeeded = code === 'REVIEWER_DENIED' || cause instanceof HalfDone;
-    return {
-      ...outcome,
-      error: new ReinsError(code, `${message} ${await takeBack(isNeeded ? request.restore : undefined)}`),
-    };
+    const left = isNeeded ? await request.restore?.({ keptIn, paths }).catch(() => undefined) : undefined;
+    const copies = statsOf(keptIn) ? ` Copies are in ${keptIn}.` : '';
+    return { ...outcome, error: new ReinsError(code, `${message} ${whatStays(left, paths)}${copies}`) };
   }
 }
 
-async function takeBack(restore: CommandRequest['restore']): Promise<string> {
-  const left = await restore?.().catch(() => undefined);
+function whatStays(left: string[] | undefined, only: string[] | undefined): string {
   if (!left)
     return 'Its changes to git and to protected files were dropped. Its other changes stay, and a person can undo them.';
   const except = left.length > 0 ? `, except ${left.slice(0, 10).join(', ')}` : '';
-  return `All that the command changed has been taken back${except}.`;
+  return only
+    ? `Its changes to git were dropped, and the files that git rewrote have been put back${except}.`
+    : `All that the command changed has been taken back${except}.`;
 }

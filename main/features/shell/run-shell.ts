@@ -40,7 +40,7 @@ export const runShell =
         inspected,
         context,
         run: { invoke, decision: run.decision },
-        restore: watch && (() => watch.restore()),
+        restore: watch?.restore,
       };
       return runCommand(services, request, (launch) =>
         capture(launch, clock, deadline, run.signal, run.pause, output),

@@ -14,7 +14,7 @@ import { HistoryReader, type Observed } from './reader';
 import { importReleasedUndo } from './released-undo';
 import { discardDrafts } from './restore';
 import { forgetBefore, forgetTraces, trim } from './retention';
-import { type Answers, Rollbacks } from './rollbacks';
+import { type Answers, type Reverting, Rollbacks } from './rollbacks';
 import { SecondWalker } from './second-walker';
 import { actionsOf, select } from './selection';
 import { Tree } from './tree';
@@ -96,13 +96,13 @@ export class HistoryEngine {
   }
 
   /** Nobody previews this or can undo it, so it is not done if some of the changes may well be a person's. */
-  revert(now: number, trace: string): string[] | undefined {
+  revert(now: number, trace: string, how: Reverting): string[] | undefined {
     return this.atomically(() => {
       const action = this.openAction(trace);
       const files = this.catchUp(action, now);
       if (this.openAction(trace).doubt ?? isLong(action, now)) return undefined;
       const selection = this.revertibleOf(trace);
-      return selection ? this.rollbacksIn(files, now).revert(action, selection) : [];
+      return selection ? this.rollbacksIn(files, now).revert(action, selection, how) : [];
     });
   }
 

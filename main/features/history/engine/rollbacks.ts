@@ -1,6 +1,10 @@
+import { cpSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { RollbackFile, Work } from '../../../../shared/console/history';
 import { ReinsError } from '../../../../shared/errors';
-import { isBareFolder } from './entry';
+import { statsOf } from '../../../platform/file-probes';
+import { below } from '../../../platform/paths';
+import { foldersAbove, isBareFolder } from './entry';
 import { gitPathOf, unitOf } from './git-paths';
 import type { Action } from './journal';
 import { fit, planRollback } from './plan';
@@ -17,6 +21,13 @@ export interface Answers {
   restore: string[];
   /** They named each file, which settles any doubt about whose change it was, but not a clash. */
   named?: boolean;
+}
+
+export interface Reverting {
+  /** Where copies go of the files that are replaced or removed, since one of them may be a person's save. */
+  keptIn: string;
+  /** The absolute paths to put back, if not all. */
+  paths?: string[];
 }
 
 export interface PreviewedFile extends RollbackFile {
@@ -109,14 +120,23 @@ export class Rollbacks {
   }
 
   /** Takes back what an action that is still open has changed so far. Gives the paths that stay changed. */
-  revert(action: Action, selection: Selection): string[] {
-    const units = fit(this.plan(selection), this.files);
+  revert(action: Action, selection: Selection, { keptIn, paths }: Reverting): string[] {
+    const { root } = this.files.workspace;
+    const wanted =
+      paths &&
+      new Set(
+        paths.flatMap((path) => below(root, path) ?? []).flatMap((path) => [path, ...foldersAbove(path)]),
+      );
+    const changes = selection.changes.filter(({ path }) => wanted?.has(withoutSlash(path)) ?? true);
+    const units = fit(this.plan({ ...selection, changes }), this.files);
     this.reader.contents.keepDrafts();
     const isStuck = ({ obstacle, clash }: Unit) => (obstacle ?? clash) !== undefined;
-    const failures = this.take(
-      units.flatMap((unit) => (isStuck(unit) ? [] : unit.steps)),
-      action,
-    );
+    const steps = units.flatMap((unit) => (isStuck(unit) ? [] : unit.steps));
+    for (const { path } of steps.filter(({ path }) => statsOf(join(root, path))?.isFile())) {
+      mkdirSync(keptIn, { recursive: true, mode: 0o700 });
+      cpSync(join(root, path), join(keptIn, path));
+    }
+    const failures = this.take(steps, action);
     return [...units.filter(isStuck), ...failures].map(({ path }) => path);
   }
 

@@ -1,12 +1,10 @@
-import { cpSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
-import { basename, join, relative } from 'node:path';
+import { basename, join } from 'node:path';
 import { DAY } from '../../../../shared/limits';
-import { sha256 } from '../../../base/digest';
+import { randomId, sha256 } from '../../../base/digest';
 import { entriesIn, statsOf } from '../../../platform/file-probes';
 import { followLinks } from '../../../platform/paths';
 import { cacheHome } from '../../../platform/user-folders';
-import type { Change } from '../staging/staged-folder';
 import { removeTree } from '../staging/tree';
 
 const REFUSED_KEPT_MS = 14 * DAY;
@@ -51,12 +49,8 @@ export class SandboxFolders {
     return join(this.base, kind ? `${workspaceId}.${kind}` : workspaceId);
   }
 
-  keepRefused(root: string, changes: Change[]): string {
-    mkdirSync(this.refused, { recursive: true, mode: 0o700 });
-    const folder = mkdtempSync(join(this.refused, `${basename(root)}-`));
-    for (const { path, source, after } of changes) {
-      if (after) cpSync(source, join(folder, relative(root, path)), { verbatimSymlinks: true });
-    }
-    return folder;
+  /** A new name for a folder of copies of what one command had refused or taken back. */
+  forRefused(root: string): string {
+    return join(this.refused, `${basename(root)}-${randomId()}`);
   }
 }

@@ -5,7 +5,7 @@ import type { PolicyContext } from '../../../core/policy/decide';
 import type { Session } from '../../../core/sessions/session';
 import type { Workspace } from '../../../core/sessions/workspaces';
 import { scrubbed } from '../../../platform/environment';
-import type { Git } from '../../../platform/git';
+import { Git } from '../../../platform/git';
 import { below, followLinks } from '../../../platform/paths';
 import type { ProcessSpec } from '../../../platform/process-group';
 import type { Confinement, SandboxBackEnd } from '../../../platform/sandbox/back-end';
@@ -52,6 +52,7 @@ type ReaderRequest = Pick<ConfinementRequest, 'workspace' | 'policy' | 'shares'>
 export interface Confined extends Pick<Confinement, 'launch' | 'forwardPorts'> {
   /** What the sandbox refused, as far as this output shows it. */
   adviceOn(output: string): string[];
+  keptIn: string;
   /** For when it has ended. It lands what the command did to git and to protected files, or throws the refusal. */
   finish(): Promise<void>;
 }
@@ -78,7 +79,10 @@ export class Sandbox {
   }
 
   open(): void {
-    this.folders.open((folder) => Stage.recover(folder));
+    const { toolchain, env } = this.services;
+    this.folders.open((folder) =>
+      Stage.recover(folder, (root) => Git.open(toolchain, root, env).catch(() => undefined)),
+    );
   }
 
   async close(): Promise<void> {
@@ -145,7 +149,7 @@ export class Sandbox {
       outside.findings.push(...secrets.map((path): Finding => ({ path, concerns: ['secret'] })));
     }
     const guarding = {
-      ...{ root, survey, surveyAgain, ask: request.askToKeep },
+      ...{ root, survey, surveyAgain, ask: request.askToKeep, keptIn: folders.forRefused(root) },
       git: () => request.git().catch(() => undefined),
       isWritable: (path: string) => [root, folders.base].some((folder) => below(folder, path)),
     };
@@ -198,6 +202,7 @@ export class Sandbox {
     return {
       launch: { ...confinement.launch, killedBy: AbortSignal.any(breaches) },
       forwardPorts,
+      keptIn: guarding.keptIn,
       adviceOn: (output) => [...guard.notes.splice(0), ...adviceOn(output, circumstances)],
       async finish() {
         const lifted = confinement.lifted();

@@ -3,6 +3,7 @@
 export const STORE = /^(modules\/.+\/)?objects$/;
 export const IN_LFS_STORE = /^(modules\/.+\/)?lfs\/objects(?=\/|$)/;
 export const ALTERNATES = 'info/alternates';
+export const STASHES = 'logs/refs/stash';
 
 /** The folders that git needs to write to, and that are therefore copied whatever their size. */
 export const GIT_DATA = /^(refs|reftable|logs|modules|worktrees|hooks|lfs|rr-cache|rebase-\w+|sequencer)$/;

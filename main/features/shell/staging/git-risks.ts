@@ -144,7 +144,7 @@ function startOf(file: string): string {
 export function sharedRisk(folder: StagedFolder, changes: Change[], own: string): Risk | undefined {
   const ref = /^ref: (refs\/heads\/(.+))/.exec(smallText(join(own, 'HEAD')) ?? '');
   const stashesOfOthers = (at: string) =>
-    (smallText(join(at, 'logs/refs/stash')) ?? '')
+    (smallText(join(at, layout.STASHES)) ?? '')
       .split('\n')
       .filter((line) => line !== '' && /\t(?:WIP on|On) ([^:]+):/.exec(line)?.[1] !== ref?.[2])
       .map((line) => line.split(' ')[1])

@@ -6,6 +6,8 @@ import type { Judging, Risk } from './git-risks';
 export interface Guarding extends Omit<Judging, 'git'> {
   /** An empty folder of the command's own, which no command can reach. */
   folder: string;
+  /** Where copies go of what is dropped or taken back. It exists only once it holds one. */
+  keptIn: string;
   /** The workspace as it was just before the command. */
   survey: Survey;
   surveyAgain(): Promise<Survey>;

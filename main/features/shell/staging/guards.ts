@@ -64,11 +64,7 @@ export class Guards {
   async background(given: Omit<Guarding, 'folder'>): Promise<Guard> {
     const workspace = this.workspaceAt(given.root);
     const folder = await this.folders.make('stage');
-    const patrol = await Patrol.open(
-      { ...given, folder },
-      this.neighboursIn(workspace, given.root),
-      this.clock,
-    );
+    const patrol = await Patrol.open({ ...given, folder }, this.neighboursIn(workspace), this.clock);
     workspace.patrols.add(patrol);
     const { restrictions, reserved, notes, breached } = patrol;
     const finish = async (lifted: string[]) => {
@@ -84,7 +80,7 @@ export class Guards {
     await Promise.all(this.finishing);
   }
 
-  private neighboursIn(workspace: Workspace, root: string): Neighbours {
+  private neighboursIn(workspace: Workspace): Neighbours {
     return {
       async whenQuiet(look) {
         for (let seen = -1; seen !== workspace.stagesOpened;) {
@@ -94,7 +90,6 @@ export class Guards {
         }
       },
       changed: (paths) => workspace.patrols.forEach((patrol) => patrol.accept(paths)),
-      keep: (changes) => this.folders.keepRefused(root, changes),
     };
   }
 

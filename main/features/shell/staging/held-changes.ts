@@ -63,7 +63,7 @@ export class HeldChanges {
             'If you deny',
             background
               ? 'These files stay as they were.'
-              : 'All that the command changed is taken back. If some of that may be your own saves, Undo on its trace does the rest.',
+              : 'All that changed while the command ran is taken back, and copies are kept in ~/.cache/reins-sandbox/refused. After a long command, Undo on its trace does the rest.',
           ],
         ],
       },

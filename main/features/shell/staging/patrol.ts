@@ -9,7 +9,7 @@ import { PLACEHOLDER_FILES } from '../sandbox/protected-places';
 import type { Survey } from '../sandbox/survey';
 import type { Guarding } from './guarding';
 import { land } from './landing';
-import type { Change } from './staged-folder';
+import { keepCopies } from './salvage';
 import { stateOf } from './tree';
 import { type Noticed, WatchedFiles } from './watched-files';
 import { filesToWatch, holdBack, surveyAfter } from './watching';
@@ -22,8 +22,6 @@ export interface Neighbours {
   whenQuiet(look: (disturbed: () => boolean) => Promise<void>): Promise<void>;
   /** Tells every patrol in the workspace that these paths have changed with leave. */
   changed(paths: string[]): void;
-  /** Keeps a copy of content that was refused, which may have been the user's own, and gives where. */
-  keep(changes: Change[]): string;
 }
 
 /**
@@ -128,9 +126,10 @@ export class Patrol {
     });
     this.questions.push(
       question.catch((error: unknown) => {
-        const copy = this.neighbours.keep(changes);
+        const { root, keptIn } = this.guarding;
+        keepCopies(root, changes, keptIn);
         this.notes.push(
-          `${toReinsError(error).message} The change was taken back, and a copy is in ${copy}.`,
+          `${toReinsError(error).message} The change was taken back, and a copy is in ${keptIn}.`,
         );
       }),
     );

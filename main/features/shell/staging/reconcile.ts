@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { statsOf } from '../../../platform/file-probes';
 import type { Git } from '../../../platform/git';
 import { isSettingsFile, SCRATCH } from './git-layout';
 import { mergeSettings, readSettings } from './git-settings';
@@ -50,7 +51,8 @@ async function fitGitFile(
     if (!(await mergeSettings(git, versions, path, merged))) throw new Clash(path);
     return { ...change, source: merged, after: stateOf(merged) };
   }
-  if (untouched) return undefined;
+  // The user's git holds the index's lock for as long as their editor shows a commit's message.
+  if (untouched && !statsOf(`${path}.lock`)) return undefined;
   if (SCRATCH.test(name)) return 'dropped';
   if (basename(name) !== 'index' || !isFile(after) || !isFile(change.before)) return undefined;
   // Even `git status` rewrites the index, so two versions are compared by what they stage.
@@ -64,7 +66,7 @@ async function fitGitFile(
 }
 
 /** Each as `mode id stage<tab>path`. */
-function stagedEntries(git: Git, gitFolder: string, index: string): Promise<string[]> {
+export function stagedEntries(git: Git, gitFolder: string, index: string): Promise<string[]> {
   const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: git.folder, GIT_INDEX_FILE: index };
   return git.names(['ls-files', '--stage', '-z'], { env });
 }

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { ReinsError, toReinsError } from '../../../../shared/errors';
 import { entriesIn, smallText, statsOf } from '../../../platform/file-probes';
+import type { Git } from '../../../platform/git';
 import { workTreeAround } from '../../../platform/git-folders';
 import { below } from '../../../platform/paths';
 import type { Reservation, Restriction } from '../../../platform/sandbox/back-end';
@@ -14,6 +15,7 @@ import { emptiedStores, lossRisk, type Risk, sharedRisk, whyRisky } from './git-
 import type { Guarding } from './guarding';
 import { addObjects, land, type Landing, resume } from './landing';
 import { Clash, reconcile } from './reconcile';
+import { checkedOut, keepFiles, keepStashes, type Unlanded } from './salvage';
 import { type Change, changesIn, originalOf, type StagedFolder, stageFolder } from './staged-folder';
 import { removeTree, stateOf } from './tree';
 import { WatchedFiles } from './watched-files';
@@ -24,6 +26,7 @@ const MOST_REPOSITORIES = 12;
 /** The copies of folders of settings are kept here, as they lie in the work tree. */
 const COPIES = 'tree';
 const JOURNAL = 'landing.json';
+const UNLANDED = 'unlanded.json';
 
 /** What is known of a command from its line. */
 export interface Intention {
@@ -38,7 +41,15 @@ export interface Intention {
 }
 
 /** A refusal that leaves the work tree out of step with git, as after a switch of branch that did not land. */
-export class HalfDone extends ReinsError {}
+export class HalfDone extends ReinsError {
+  /** `paths` are those that are out of step, if the user's own work lies among the other changes. */
+  constructor(
+    { code, message }: ReinsError,
+    readonly paths?: string[],
+  ) {
+    super(code, message);
+  }
+}
 
 interface Staged {
   folder: StagedFolder;
@@ -58,12 +69,14 @@ export class Stage {
   /** The paths that it cannot change at all. */
   private readonly fixed: string[] = [];
   private readonly watched: WatchedFiles;
+  private readonly unlanded: Unlanded;
 
   private constructor(
     private readonly guarding: Guarding,
     private readonly intention: Intention,
   ) {
     this.watched = new WatchedFiles(join(guarding.folder, 'watched'));
+    this.unlanded = { root: guarding.root, keptIn: guarding.keptIn, folders: this.folders, held: [] };
   }
 
   static async open(guarding: Guarding, intention: Intention): Promise<Stage> {
@@ -73,13 +86,19 @@ export class Stage {
     await stage.stageRepositories();
     stage.restrictions.push(...stage.fixed.map((path) => ({ path, as: 'read-only' as const })));
     stage.watched.accept(await stage.filesToWatch(guarding.survey));
+    stage.noteUnlanded();
     return stage;
   }
 
-  /** Finishes the landing that a crash cut short in a stage's folder, if there is one. */
-  static async recover(folder: string): Promise<void> {
+  /** Finishes the landing that a crash cut short in a stage's folder, or keeps the work that had not begun to land. */
+  static async recover(folder: string, gitIn: (root: string) => Promise<Git | undefined>): Promise<void> {
     const journal = join(folder, JOURNAL);
-    if (statsOf(journal)) await resume(JSON.parse(fs.readFileSync(journal, 'utf8')) as Landing);
+    if (statsOf(journal)) return resume(JSON.parse(fs.readFileSync(journal, 'utf8')) as Landing);
+    if (!statsOf(join(folder, UNLANDED))) return;
+    const unlanded = JSON.parse(fs.readFileSync(join(folder, UNLANDED), 'utf8')) as Unlanded;
+    await keepFiles(unlanded);
+    const git = await gitIn(unlanded.root);
+    if (git) await keepStashes(unlanded, git);
   }
 
   /**
@@ -87,6 +106,22 @@ export class Stage {
    * `lifted` are the paths whose covers were removed from outside.
    */
   async settle(lifted: string[]): Promise<string[]> {
+    try {
+      return await this.judgeAndLand(lifted);
+    } catch (error) {
+      // The refusal must stand, whatever becomes of the copies.
+      await keepFiles(this.unlanded).catch(() => {});
+      throw error;
+    } finally {
+      fs.rmSync(join(this.guarding.folder, UNLANDED));
+    }
+  }
+
+  private noteUnlanded(): void {
+    fs.writeFileSync(join(this.guarding.folder, UNLANDED), JSON.stringify(this.unlanded));
+  }
+
+  private async judgeAndLand(lifted: string[]): Promise<string[]> {
     const { guarding, intention } = this;
     const survey = await surveyAfter(guarding);
     repairBorrowing(survey.gitFolders.filter((folder) => !guarding.survey.gitFolders.includes(folder)));
@@ -95,6 +130,8 @@ export class Stage {
       .noticed(await this.filesToWatch(survey))
       .filter(({ path }) => !this.fixed.includes(path) || lifted.includes(path));
     const held = await holdBack(this.watched, noticed, survey, guarding);
+    this.unlanded.held = held.map(({ change }) => change);
+    if (held.length > 0) this.noteUnlanded();
 
     for (const covered of this.covered) await covered.restore().catch(halfDone);
     const staged: Staged[] = [];
@@ -109,13 +146,24 @@ export class Stage {
     );
     if (unapproved.length > 0)
       await guarding.ask(unapproved).catch(staged.some(movesGit) ? halfDone : undefined);
-    await this.land(
-      staged,
-      held.map(({ change }) => change),
-    ).catch((error: unknown) => {
-      throw error instanceof Clash ? new ReinsError('FILE_CHANGED', `${error.message} Run it again.`) : error;
+    await this.land(staged, this.unlanded.held).catch(async (error: unknown) => {
+      throw error instanceof Clash ? await this.refusalFor(error, staged) : error;
     });
     return noticed.map(({ path }) => path);
+  }
+
+  /** The user is at work in the repository, so no more is taken back than the files that git itself rewrote. */
+  private async refusalFor(clash: Clash, staged: Staged[]): Promise<ReinsError> {
+    const git = await this.guarding.git();
+    const stash = git && (await keepStashes(this.unlanded, git)) ? ' What it stashed is in the stash.' : '';
+    const refusal = new ReinsError('FILE_CHANGED', `${clash.message}${stash} Run it again.`);
+    const rewritten = await Promise.all(
+      this.guarding.survey.repositories.map(async (repository) => {
+        const one = staged.find(({ folder }) => folder.real === repository.common);
+        return git && one ? await checkedOut(one.folder, one.changes, repository, git) : [];
+      }),
+    );
+    return rewritten.flat().length > 0 ? new HalfDone(refusal, rewritten.flat()) : refusal;
   }
 
   /** A protected file at the root is read-only, unless the line names it or git may need to change it. */
@@ -246,8 +294,7 @@ export class Stage {
 }
 
 function halfDone(cause: unknown): never {
-  const { code, message } = toReinsError(cause);
-  throw new HalfDone(code, message);
+  throw new HalfDone(toReinsError(cause));
 }
 
 /** Even `git status` rewrites the index, so that alone does not count. */

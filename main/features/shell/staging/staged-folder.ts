@@ -6,7 +6,7 @@ import { below } from '../../../platform/paths';
 import { viewOf } from '../../../platform/sandbox/back-end';
 import { isPlaceholder, KEEPER } from '../../../platform/sandbox/placeholders';
 import { GIT_CREDENTIALS } from '../sandbox/protected-places';
-import { ALTERNATES, GIT_DATA, IN_LFS_STORE, isObject, isSettingsFile, STORE } from './git-layout';
+import { ALTERNATES, GIT_DATA, IN_LFS_STORE, isObject, isSettingsFile, STASHES, STORE } from './git-layout';
 import { fileState, isLarge, makeAccessible, stampOf, type State, stateOf, walk } from './tree';
 
 /** A folder for which a command is given a private copy. It is plain data, so that it outlasts a crash. */
@@ -33,7 +33,7 @@ export interface Change {
   after?: State;
 }
 
-/** Where the first content of an index or a settings file is kept, since changes to those are merged. */
+/** Where the first content of an index, a settings file or a list of stashes is kept, since changes to those are merged. */
 export const originalOf = ({ copy }: StagedFolder, name: string) => join(`${copy}.original`, name);
 
 /** `holdsPower` tells of the subfolders that must be copied however large they are. */
@@ -101,7 +101,7 @@ function copyEntry(folder: StagedFolder, name: string, stats: fs.Stats): void {
     fs.chmodSync(to, stats.mode & 0o777);
     // Git trusts an entry of the index only if the file is older than the index.
     fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
-    if (isSettings || (isGit && basename(name) === 'index')) {
+    if (isSettings || (isGit && (basename(name) === 'index' || name.endsWith(STASHES)))) {
       fs.mkdirSync(dirname(originalOf(folder, name)), { recursive: true });
       fs.writeFileSync(originalOf(folder, name), given);
     }
