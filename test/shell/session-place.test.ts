@@ -117,6 +117,9 @@ describe.runIf(hasSandbox("a session's place", { curl: 'curl' }))('a session', (
       note: expect.stringContaining('hides .env'),
     });
     expect((await run('sh write.sh')).message).toContain(`refused a write to ${process.env.HOME}/a`);
+    await run('git init inner');
+    expect((await run('mv inner other')).message).toContain('holds inner in place');
+    expect((await run('git mv own.sh .claude/')).message).toContain('Use mv or cp');
     const state = await launch('git tag v1; sleep 600');
     await expect.poll(async () => (await state()).note).toContain('Run it in the foreground');
   });

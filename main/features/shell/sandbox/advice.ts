@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { statsOf } from '../../../platform/file-probes';
 import { below } from '../../../platform/paths';
 import { pathsIn } from './named-paths';
@@ -36,13 +36,16 @@ export function adviceOn(output: string, circumstances: Circumstances): string[]
 const READ_ONLY = /read-only file system|EROFS/i;
 const DENIED = /permission denied|not permitted|EACCES|EPERM/i;
 const BUSY = /resource busy|EBUSY/i;
+const CROSS_DEVICE = /cross-device link|EXDEV/i;
 const MISSING = /no such file|ENOENT|cannot find|not found|does not exist/i;
 const NO_NETWORK =
   /EAI_AGAIN|ENETUNREACH|network is unreachable|failure in name resolution|could not resolve host/i;
 const HOST_SERVICE =
   /docker daemon|docker\.sock|to your authentication agent|failed to sign the data|denied \(publickey/i;
 const SUSPECT = new RegExp(
-  [READ_ONLY, DENIED, BUSY, MISSING, NO_NETWORK, HOST_SERVICE].map(({ source }) => source).join('|'),
+  [READ_ONLY, DENIED, BUSY, CROSS_DEVICE, MISSING, NO_NETWORK, HOST_SERVICE]
+    .map(({ source }) => source)
+    .join('|'),
   'i',
 );
 
@@ -51,8 +54,9 @@ function hintFor(line: string, circumstances: Circumstances): string | undefined
   const shown = (path: string) => below(survey.root, path) ?? path;
   const words = new Set(line.split(/[\s/'"‘’`:,]+/));
   const paths = pathsIn(line.replace(/[‘’]/g, "'"), cwd, home);
+  const relatives = line.split(/[\s'"‘’`:,]+/).flatMap((word) => (word ? resolve(cwd, word) : []));
   const mentioned = (among: string[]) =>
-    among.find((path) => paths.some((named) => below(path, named))) ??
+    among.find((path) => [...paths, ...relatives].some((named) => below(path, named))) ??
     among.find((path) => below(survey.root, path) && words.has(basename(path)));
 
   if (HOST_SERVICE.test(line)) {
@@ -60,6 +64,9 @@ function hintFor(line: string, circumstances: Circumstances): string | undefined
   }
   if (NO_NETWORK.test(line)) {
     return `A program tried to connect directly, and the sandbox's only way out is the proxy in HTTPS_PROXY. Have it use that (NODE_USE_ENV_PROXY=1 for Node's fetch). ${UNCONFINED}`;
+  }
+  if (CROSS_DEVICE.test(line)) {
+    return 'In the sandbox, /tmp and folders of settings such as .claude are file systems of their own, so nothing can be renamed or linked into or out of them. Use mv or cp, and then git add.';
   }
   const secret = mentioned(hidden);
   if (secret) {
@@ -81,7 +88,13 @@ function hintFor(line: string, circumstances: Circumstances): string | undefined
     }
     if (guarded)
       return `The sandbox holds the folder ${shown(guarded)} in place, so only what is in it can be removed.`;
-    if (BUSY.test(line)) return undefined;
+    if (BUSY.test(line)) {
+      const holder = relatives.find((path) => survey.gitFolders.some((folder) => below(path, folder)));
+      return (
+        holder &&
+        `The sandbox holds ${shown(holder)} in place, since it has a repository in it. ${UNCONFINED}`
+      );
+    }
     const target = paths.findLast((path) => !below(survey.root, path)) ?? 'a place outside the workspace';
     return `The sandbox refused a write to ${target}. It allows only the workspace and /tmp. ${UNCONFINED}`;
   }
