@@ -43,6 +43,15 @@ export function putFolder(root: LocatedFolder, path: string, mode: number): void
   inParent(root, path, put, { create: true });
 }
 
+/** The caller has seen that nothing is at `to`. */
+export function moveEntry(root: LocatedFolder, from: string, to: string): void {
+  inParent(root, from, (source, oldName) =>
+    inParent(root, to, (folder, name) => fs.renameSync(source.at(oldName), folder.at(name)), {
+      create: true,
+    }),
+  );
+}
+
 /** A folder goes only if it is empty. */
 export function removeEntry(root: LocatedFolder, path: string): void {
   inParent(root, path, (folder, name) => {

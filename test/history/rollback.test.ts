@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, watch } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, truncateSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { MINUTE } from '../../shared/limits.ts';
+import { MiB, MINUTE } from '../../shared/limits.ts';
 import { reins } from '../support/command.ts';
 import { git, gitRepo, readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
@@ -189,9 +189,56 @@ describe('G9 rolling a session back', () => {
     const next = await startPlane({ dataDir: server.dataDir });
     expect((await next.person.api('changes', { session })).files).toEqual([]);
     expect(treeOf(workspace)).toEqual(before);
+    expect(next.plane.features.newsFor({ id: session, agent: {} })).toMatch(/rolled back changes to docs/);
     const [{ id, status }] = await next.person.traces();
     await next.person.api('rollback', { trace: id });
     expect([status, readdirSync(join(workspace, 'docs'))]).toEqual(['interrupted', []]);
+  });
+
+  test('moves back what history does not hold, and asks before it removes what may be the only copy', async () => {
+    const large = ['data/video', 'data/dist/bundle', 'new', 'packed', 'build/cache'];
+    const workspace = tempFolder({ ...Object.fromEntries(large.map((path) => [path, ''])), old: 'small' });
+    for (const path of large) truncateSync(join(workspace, path), 33 * MiB);
+    const { ownShell, person } = await startWork({ workspace });
+    const sizes = (...paths) =>
+      paths.map((path) => statSync(join(workspace, path), { throwIfNoEntry: false })?.size);
+
+    const moved = await ownShell('mv data data2 && mv new old');
+    const { trace } = await moved.undoAll();
+    expect(sizes('data/video', 'data/dist/bundle', 'new', 'old', 'data2')).toEqual([
+      ...Array(3).fill(33 * MiB),
+      5,
+      undefined,
+    ]);
+    await person.api('rollback', { trace });
+    expect(sizes('data2/video', 'old', 'new')).toEqual([33 * MiB, 33 * MiB, undefined]);
+
+    for (const command of ['gzip -1 packed', 'mv build build.old']) {
+      const { undoAll } = await ownShell(command);
+      await expect(undoAll(), command).rejects.toThrow('may be the only copy');
+    }
+  });
+
+  test('leaves nothing of a submodule or a worktree that the work added', async () => {
+    const { ownShell, workspace } = await startWork();
+    const before = stateOf(workspace);
+    const { undoAll } = await ownShell(
+      `git -c protocol.file.allow=always submodule add ${gitRepo()} sub && git worktree add linked`,
+    );
+    const made = () => ['modules', 'worktrees'].filter((name) => existsSync(join(workspace, '.git', name)));
+    expect(made()).toHaveLength(2);
+    await undoAll();
+    expect([stateOf(workspace), made()]).toEqual([before, []]);
+  });
+
+  test('never removes the branch that a person has switched to', async () => {
+    const { ownShell, person, workspace } = await startWork();
+    const { id, undoAll } = await ownShell('git branch idea');
+    git(workspace, 'switch', 'idea');
+    await expect(person.api('rollback', { trace: id, paths: ['.git'] })).rejects.toThrow('is checked out');
+    git(workspace, 'switch', 'main');
+    await undoAll();
+    expect(git(workspace, 'branch')).toBe('* main');
   });
 
   test('never writes through a link that has taken the place of a folder', async () => {

@@ -61,7 +61,14 @@ export function startHistory(
     methods: historyHandlers(history, needs),
     newsFor: ({ id }) => news.take(id),
     // As the engine opens, it ends what the last run left unfinished.
-    open: () => history.tell('trim'),
+    open() {
+      if (!history.inUse) return;
+      history
+        .call('takeRecovered')
+        .then((rollbacks) => rollbacks.forEach(({ session, paths }) => news.add(session, paths)))
+        .catch((error: unknown) => needs.log.explain(error, "history's recovery"));
+      history.tell('trim');
+    },
     close: () => history.close(),
   };
 }

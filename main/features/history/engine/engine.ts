@@ -40,6 +40,7 @@ export class HistoryEngine {
   private readonly watches: Watches;
   private readonly walker: SecondWalker;
   private readonly trees = new Map<string, Tree>();
+  private readonly recovered: { session: string; paths: string[] }[] = [];
 
   constructor(
     private readonly setup: EngineSetup,
@@ -169,6 +170,11 @@ export class HistoryEngine {
     }));
   }
 
+  /** The rollbacks that were finished as the engine opened. Each is given once. */
+  takeRecovered() {
+    return this.recovered.splice(0);
+  }
+
   /** What is in a workspace now that history does not hold. */
   unheld(now: number, workspace: LocatedFolder) {
     return this.atomically(() => {
@@ -219,7 +225,7 @@ export class HistoryEngine {
     try {
       this.atomically(() => {
         const files = this.filesOf(action.workspace, now);
-        if (action.plan) return void this.rollbacksIn(files, now).finish(action, { again: true });
+        if (action.plan) return this.finishAgain(action, files, now);
         discardDrafts(action.paths, action.trace, files);
         this.watches.end(files, action, now, INTERRUPTED);
       });
@@ -227,6 +233,12 @@ export class HistoryEngine {
       // Its workspace cannot be looked at any more. What was recorded of it stays.
       this.watches.close(action.trace, now, INTERRUPTED);
     }
+  }
+
+  private finishAgain(action: Entered, files: WorkspaceFiles, now: number): void {
+    const { session, paths } = action;
+    this.rollbacksIn(files, now).finish(action, { again: true });
+    if (session !== undefined) this.recovered.push({ session, paths: [...new Set(paths.map(unitOf))] });
   }
 
   /** A confined command has only a copy of a repository, so a change to one that it did not create is the user's. */

@@ -2,6 +2,7 @@ import type { Workspace } from '../../../core/sessions/workspaces';
 import type { Db } from '../../../storage/database';
 import { type Change, contentOf } from './entry';
 import { gitPathOf, unitOf } from './git-paths';
+import type { Step } from './unit';
 
 /** One action that history watches or has watched. */
 export interface Action {
@@ -19,7 +20,7 @@ export interface Action {
   waitingSince?: number;
   waitedMs?: number;
   /** Of a rollback that has not ended: what it is doing, and the changes that it takes back. */
-  plan?: { steps: Change[]; undoes: [id: number, unit: string][] };
+  plan?: { steps: Step[]; undoes: [id: number, unit: string][] };
 }
 
 export interface Recorded extends Change {

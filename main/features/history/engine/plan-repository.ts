@@ -1,6 +1,6 @@
 import { below } from '../../../platform/paths';
 import type { Contents } from './contents';
-import { type Change, childOf, groupBy, same } from './entry';
+import { type Change, childOf, type Entry, groupBy, same } from './entry';
 import { stagedDifferently } from './git-index';
 import { gitPathOf } from './git-paths';
 import { rewind } from './rewind';
@@ -48,6 +48,8 @@ export function planRepository(
     const step = gitPathOf(path)?.role === 'record' && stepOfRecord(path, own, steps, files);
     if (step) steps.set(path, step);
   }
+  for (const { path, before, after } of [...steps.values()])
+    if (before?.kind === 'folder' && !after) clearOrSpare(path, steps, byPath, files);
 
   const unit = { path: repository, steps: [...steps.values()] };
   const unheld = unit.steps.find(({ after }) => after?.kind === 'unheld');
@@ -55,11 +57,61 @@ export function planRepository(
     return { ...unit, obstacle: `History does not hold ${unheld.path}, as it ${unheld.after.why}.` };
   if (steps.size > 0 && files.fileAt(childOf(repository, 'index.lock')))
     return { ...unit, obstacle: `Git is at work here. If it is not, remove ${repository}/index.lock.` };
+  const branch = branchInUse(repository, steps, byPath, files);
+  if (branch)
+    return {
+      ...unit,
+      obstacle: `Restoring would remove the branch ${branch}, which is checked out. Switch to another first.`,
+    };
   const names = [...new Set(clashes)].slice(0, 5).join(', ');
   return {
     ...unit,
     clash: names ? `${names} has changed since, and restoring the repository would lose that.` : undefined,
   };
+}
+
+/**
+ * A folder that the work made, such as a new submodule's, holds objects, records and empty folders that no step
+ * removes. They go with it, unless it also holds something of someone else's, and then it stays.
+ */
+function clearOrSpare(
+  folder: string,
+  steps: Map<string, Change>,
+  byPath: Map<string, Change[]>,
+  files: WorkspaceFiles,
+): void {
+  const inside = [...files.under(folder)];
+  const canGo = ([path, entry]: [string, Entry]) => {
+    if (steps.has(path)) return !steps.get(path)?.after;
+    const role = gitPathOf(path)?.role ?? '';
+    const [first] = byPath.get(path) ?? [];
+    return (
+      entry.kind === 'folder' ||
+      ['record', 'packed-refs'].includes(role) ||
+      (role === 'object' && first && !first.before)
+    );
+  };
+  if (!inside.every(canGo)) return void steps.delete(folder);
+  // Where a whole git folder goes, its refs go as the files that hold them.
+  for (const path of [...steps.keys()])
+    if (below(folder, gitPathOf(path)?.folder ?? '') && path !== folder) steps.delete(path);
+  for (const [path, before] of inside) if (!steps.has(path)) steps.set(path, { path, before });
+}
+
+/** A branch that the work made and someone else has switched to. The first commit of all makes the branch that HEAD names, too. */
+function branchInUse(
+  repository: string,
+  steps: Map<string, Change>,
+  byPath: Map<string, Change[]>,
+  files: WorkspaceFiles,
+): string | undefined {
+  const head = files.at(childOf(repository, 'HEAD'));
+  if (head?.kind !== 'ref' || steps.has(childOf(repository, 'HEAD'))) return undefined;
+  const name = head.value.replace(/^ref: /, '');
+  const step = steps.get(childOf(repository, name));
+  const log = childOf(repository, 'logs/HEAD');
+  const [first = { before: files.at(log) }] = byPath.get(log) ?? [];
+  return step && !step.after && first.before ? name.replace(/^refs\/heads\//, '') : undefined;
 }
 
 /** A record that was removed or cut short comes back, and the reflog of a branch goes with that branch. */

@@ -5,6 +5,7 @@ import type { Contents } from './contents';
 import { byPath, type Change, childOf, foldersAbove, groupBy, isBareFolder, isFolder, same } from './entry';
 import { gitPathOf, unitOf } from './git-paths';
 import type { Journal, Recorded } from './journal';
+import { withMovesBack } from './moves';
 import { planRepository } from './plan-repository';
 import { rewind } from './rewind';
 import type { Selection } from './selection';
@@ -20,16 +21,40 @@ export function planRollback(
   contents: Contents,
 ): Unit[] {
   const doubts = new Map(selection.actions.map((action) => [action.trace, doubtOf(action)]));
-  return [...groupBy(selection.changes, ({ path }) => unitOf(path))]
-    .map(([path, changes]): Unit => {
-      const lost = () => journal.objectsLostSince(files.workspace.root, selection.changes[0]?.id ?? 0);
-      const unit = gitPathOf(path)
-        ? planRepository(path, changes, lost, files, contents)
-        : planFile(path, changes, files, contents);
-      const when = changes.map(({ trace }) => doubts.get(trace)).find(Boolean);
-      const doubt = when && `It changed ${when}, so the change may be someone else's.`;
-      return { ...unit, doubt: unit.doubt ?? (unit.steps.every(isBareFolder) ? undefined : doubt) };
-    })
+  const byUnit = groupBy(selection.changes, ({ path }) => unitOf(path));
+  const lost = () => journal.objectsLostSince(files.workspace.root, selection.changes[0]?.id ?? 0);
+  const planned = [...byUnit].map(([path, changes]) =>
+    gitPathOf(path)
+      ? planRepository(path, changes, lost, files, contents)
+      : planFile(path, changes, files, contents),
+  );
+  const units = withMovesBack(planned, files);
+  const leaving = new Set(units.map(({ steps }) => steps[0]?.from));
+  const tracesOf = ({ path }: Unit) => byUnit.get(path)?.map(({ trace }) => trace) ?? [];
+  // An action that took something away for good may have renamed or packed it into what it created.
+  const goneForGood = new Map(
+    units
+      .filter(({ obstacle, steps: [step] }) => obstacle && step?.after?.kind === 'unheld' && !step.before)
+      .flatMap((unit) => tracesOf(unit).map((trace) => [trace, unit.path] as const)),
+  );
+
+  function doubtAbout(unit: Unit): string | undefined {
+    if (unit.steps.every(isBareFolder)) return undefined;
+    const among = (found: Map<string, string | undefined>) =>
+      tracesOf(unit)
+        .map((trace) => found.get(trace))
+        .find(Boolean);
+    const gone = !leaving.has(unit.path) && !unit.steps.some(({ after }) => after) && among(goneForGood);
+    if (gone)
+      return `Restoring removes it. It came as ${gone} went, which cannot be restored, so it may be the only copy.`;
+    const when = among(doubts);
+    return when && `It changed ${when}, so the change may be someone else's.`;
+  }
+  return units
+    .map((unit) => ({
+      ...unit,
+      doubt: [doubtAbout(unit), unit.doubt].filter(Boolean).join(' ') || undefined,
+    }))
     .sort(byPath);
 }
 
@@ -51,7 +76,10 @@ function planFile(path: string, changes: Recorded[], files: WorkspaceFiles, cont
     clash: clash
       ? `${path} has changed since, and restoring it would lose ${now ? 'some of that' : 'its deletion'}.`
       : undefined,
-    doubt: now?.kind === 'unheld' ? `It ${now.why}, so restoring it cannot be undone.` : undefined,
+    doubt:
+      now?.kind === 'unheld'
+        ? `It ${now.why}, so ${entry ? 'replacing' : 'removing'} it cannot be undone.`
+        : undefined,
   };
 }
 
@@ -61,6 +89,7 @@ export function fit(units: Unit[], files: WorkspaceFiles): Unit[] {
     units.flatMap(({ steps, obstacle }) => (obstacle ? [] : steps.map((step) => [step.path, step] as const))),
   );
   const afterwards = (path: string) => (steps.has(path) ? steps.get(path)?.after : files.at(path));
+  const leaving = new Set([...steps.values()].map(({ from }) => from));
 
   function inTheWay({ path, before, after }: Change): string | undefined {
     const blocking =
@@ -69,6 +98,7 @@ export function fit(units: Unit[], files: WorkspaceFiles): Unit[] {
     const staying =
       isFolder(before) &&
       !isFolder(after) &&
+      !leaving.has(path) &&
       namesIn(path, files).find((name) => !steps.has(childOf(path, name)) || afterwards(childOf(path, name)));
     return staying ? `${path} is now a folder, and ${staying} stays in it.` : undefined;
   }

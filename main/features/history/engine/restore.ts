@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { messageOf, ReinsError } from '../../../../shared/errors';
 import { discardDraft, NEW_FILE_MODE } from '../../../platform/snapshots';
-import { putFile, putFolder, putLink, removeEntry } from '../../../platform/restore';
+import { moveEntry, putFile, putFolder, putLink, removeEntry } from '../../../platform/restore';
 import type { Contents } from './contents';
 import { byPath, type Change, childOf, type Entry, isFolder, same } from './entry';
 import { gitPathOf } from './git-paths';
 import { withoutRef } from './refs';
+import type { Step } from './unit';
 import type { WorkspaceFiles } from './workspace-files';
 
 export interface Failure {
@@ -18,14 +19,14 @@ export interface Failure {
  * finishes the work. `look` brings what is known of a path up to date.
  */
 export function takeSteps(
-  steps: Change[],
+  steps: Step[],
   trace: string,
   files: WorkspaceFiles,
   contents: Contents,
   look: (path: string) => void,
 ): Failure[] {
   const failures = new Map<string, Failure>();
-  const attempt = (list: Change[], take: (step: Change) => void) => {
+  const attempt = (list: Step[], take: (step: Step) => void) => {
     for (const step of list.filter(({ path }) => !failures.has(path))) {
       try {
         take(step);
@@ -51,6 +52,18 @@ export function takeSteps(
   const write = (path: string, text: string) =>
     putFile(...placeOf(path), [Buffer.from(text)], { mode: NEW_FILE_MODE }, trace);
 
+  function moveBack(step: Step): void {
+    const { path, from = path, after } = step;
+    try {
+      if (isDue(step, undefined) && isDue({ path: from, before: after }, after))
+        moveEntry(files.workspace, from, path);
+    } catch (error) {
+      // It is the only copy, so it must not be removed from where it is.
+      failures.set(from, { path: from, reason: `It could not be moved to ${path}.` });
+      throw error;
+    }
+  }
+
   function remove(step: Change): void {
     if (!isDue(step, step.before)) return;
     const git = step.before?.kind === 'ref' ? gitPathOf(step.path) : undefined;
@@ -75,13 +88,19 @@ export function takeSteps(
     else putFolder(...placeOf(path), 0o700);
   }
 
-  const inward = steps.toSorted(byPath);
+  const moves = steps.filter(({ from }) => from !== undefined);
+  const vacated = new Set(moves.map(({ from }) => from));
+  const inward = steps
+    .filter(({ from }) => from === undefined)
+    .map((step) => (vacated.has(step.path) ? { ...step, before: undefined } : step))
+    .sort(byPath);
   const outward = inward.toReversed();
   // A folder gets its own mode last, since that may forbid writing in it.
   attempt(inward, ({ path, before }) => {
     if (before?.kind === 'folder' && (before.mode & 0o700) !== 0o700)
       putFolder(...placeOf(path), before.mode | 0o700);
   });
+  attempt(moves, moveBack);
   attempt(
     outward.filter((step) => !step.after || isReplaced(step)),
     remove,

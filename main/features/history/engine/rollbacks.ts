@@ -76,10 +76,8 @@ export class Rollbacks {
     const [keep, restore, asked] = [answers.keep, answers.restore, paths ?? []].map(
       (list) => new Set(list.map(withoutSlash)),
     );
-    const units = fit(
-      this.plan(selection).filter(({ path }) => !keep?.has(path)),
-      this.files,
-    );
+    const changes = selection.changes.filter(({ path }) => !keep?.has(unitOf(path)));
+    const units = fit(this.plan({ ...selection, changes }), this.files);
     const planned = new Set(units.map(({ path }) => path));
     const undone = new Set(selection.undone.map(({ change }) => unitOf(change.path)));
     for (const path of asked ?? []) {

@@ -1,10 +1,15 @@
 import type { Change } from './entry';
 
+export interface Step extends Change {
+  /** Where what is to be there lies now, if it is to be moved back. */
+  from?: string;
+}
+
 /** One thing that is rolled back or not as a whole: a file, a folder or a repository. */
 export interface Unit {
   path: string;
   /** Each leads from what is there now to what is to be there. */
-  steps: Change[];
+  steps: Step[];
   /** It keeps what someone else has changed since. */
   merged?: boolean;
   /** What of someone else's work it would lose. */
