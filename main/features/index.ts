@@ -49,7 +49,7 @@ export function addFeatures(features: Features, services: Services, { approvals,
   features.add(startDatabase(services));
   features.add(startScripts(services));
   features.add(startPlans(services));
-  features.add(startWorktrees(services));
+  features.add(startWorktrees(services, history));
   features.add(startMemory(services));
   features.add(startNotifications(services));
   features.add(startClientTools(history));

@@ -40,20 +40,22 @@ export function FileChanges({ files, work, choice }: FileChangesProps) {
 
   return (
     <div className="file-changes">
-      <div className="file-index">
-        <input
-          type="search"
-          aria-label="Filter files"
-          placeholder="Filter files"
-          value={filter}
-          onChange={({ target }) => setFilter(target.value)}
-        />
-        <ul aria-label="Changed files">
-          {shown.map((file) => (
-            <IndexEntry key={file.path} file={file} onClick={() => jumpTo(file.path)} />
-          ))}
-        </ul>
-      </div>
+      {(files.length > 1 || filter) && (
+        <div className="file-index">
+          <input
+            type="search"
+            aria-label="Filter files"
+            placeholder="Filter files"
+            value={filter}
+            onChange={({ target }) => setFilter(target.value)}
+          />
+          <ul aria-label="Changed files">
+            {shown.map((file) => (
+              <IndexEntry key={file.path} file={file} onClick={() => jumpTo(file.path)} />
+            ))}
+          </ul>
+        </div>
+      )}
       <div className="file-sections">
         {shown.map((file) => (
           <FileSection

@@ -13,7 +13,7 @@ import { SafeText } from '../ui/safe-text';
 import { type Choice, RollbackRow } from './rollback-row';
 
 /** Work can change thousands of files, and each diff can be long. */
-const MOST_OPEN_DIFFS = 5;
+const MOST_OPEN_DIFFS = 2;
 const ROWS_AT_ONCE = 200;
 
 interface DialogProps {
@@ -23,10 +23,23 @@ interface DialogProps {
 }
 
 export function RollbackDialog(props: DialogProps) {
+  const [previews, setPreviews] = useState(0);
+  return (
+    <Dialog title={`${props.verb} changes`} onClose={props.onClose}>
+      <Preview key={previews} {...props} onRenew={() => setPreviews(previews + 1)} />
+    </Dialog>
+  );
+}
+
+interface PreviewProps extends DialogProps {
+  onRenew: () => void;
+}
+
+function Preview(props: PreviewProps) {
   const preview = useQuery('rollbackPreview', props.work, { live: false });
   const [done, setDone] = useState<Output<'rollback'>>();
   return (
-    <Dialog title={`${props.verb} changes`} onClose={props.onClose}>
+    <>
       <Failure of={preview} />
       {preview.data === undefined && !preview.error && <p className="muted">Comparing with the files now…</p>}
       {preview.data === null && (
@@ -45,18 +58,18 @@ export function RollbackDialog(props: DialogProps) {
           </div>
         </>
       )}
-    </Dialog>
+    </>
   );
 }
 
-interface ChoicesProps extends DialogProps {
+interface ChoicesProps extends PreviewProps {
   preview: RollbackPreview;
   onDone: (done: Output<'rollback'>) => void;
 }
 
 const urgency = ({ question, obstacle }: RollbackFile) => (question ? 2 : obstacle ? 1 : 0);
 
-function Choices({ work, verb, preview, onDone, onClose }: ChoicesProps) {
+function Choices({ work, verb, preview, onDone, onClose, onRenew }: ChoicesProps) {
   // What needs the person's eye comes first.
   const files = preview.files.toSorted((a, b) => urgency(b) - urgency(a));
   const possible = preview.files.filter(({ obstacle }) => !obstacle);
@@ -92,7 +105,9 @@ function Choices({ work, verb, preview, onDone, onClose }: ChoicesProps) {
               key={file.path}
               work={work}
               file={file}
-              open={preview.files.length <= MOST_OPEN_DIFFS}
+              open={
+                preview.files.length <= MOST_OPEN_DIFFS || (file === files[0] && file.question !== undefined)
+              }
               choice={choices.get(file.path)}
               onChoose={(choice) => setChoices(new Map(choices).set(file.path, choice))}
             />
@@ -107,7 +122,11 @@ function Choices({ work, verb, preview, onDone, onClose }: ChoicesProps) {
         </ul>
       )}
       <Remains {...preview} />
-      <Failure of={rollback} />
+      {rollback.error && (
+        <Notice tone="bad" action={<Button onClick={onRenew}>Preview again</Button>}>
+          <SafeText text={rollback.error} multiline />
+        </Notice>
+      )}
       <div className="cluster end">
         {possible.length > 1 && (
           <Button
@@ -137,7 +156,7 @@ function Remains({ lasting, notes }: RollbackPreview) {
   if (lasting.length + notes.length === 0) return null;
   return (
     <Notice tone="warn">
-      <strong>This cannot be taken back.</strong>
+      <strong>Rolling back does not reach these.</strong>
       <ul className="rollback-remains" tabIndex={0}>
         {[...lasting.map(({ summary }) => summary), ...notes].map((text, at) => (
           <li key={at}>

@@ -1,4 +1,5 @@
 import { useId, useState } from 'react';
+import { isRepository } from '../../shared/changed-paths';
 import type { RollbackFile, Work } from '../../shared/console/history';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
@@ -73,6 +74,7 @@ export function RollbackRow({ work, file, open, choice, onChoose }: RowProps) {
             {name}
             <span className="muted">
               {OUTCOMES[change]}
+              {isRepository(file) && ', with its branches, HEAD, stash and index'}
               {merged && ', and later changes to it stay'}
             </span>
           </span>

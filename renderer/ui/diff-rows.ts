@@ -45,3 +45,10 @@ export function readDiff(patch: string, range: Range): { rows: DiffRow[]; added:
   }
   return { rows, added, removed };
 }
+
+/** Whether every line that has an ending has CR LF. Then that is said once, and otherwise each CR is marked. */
+export function isAllCrLf(patch: string): boolean {
+  const lines = patch.split('\n');
+  const ended = lines.filter((line, at) => /^[ +-]/.test(line) && !lines[at + 1]?.startsWith('\\'));
+  return ended.length > 0 && ended.every((line) => line.endsWith('\r'));
+}

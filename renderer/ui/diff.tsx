@@ -4,7 +4,7 @@ import { Fragment, useMemo, useState } from 'react';
 import type { Block } from '../../shared/preview';
 import { Badge, type Tone } from './badge';
 import { Button } from './button';
-import { type DiffRow, readDiff } from './diff-rows';
+import { type DiffRow, isAllCrLf, readDiff } from './diff-rows';
 import type { Span } from './diff-spans';
 import { Folded } from './folded';
 import { count } from './format';
@@ -68,7 +68,13 @@ export function DiffLines({ path, patch }: Pick<DiffBlock, 'path' | 'patch'>) {
 }
 
 function Rows({ path, patch, part }: { path: string; patch: string; part: Range }) {
-  const { rows } = useMemo(() => readDiff(patch, part), [patch, part]);
+  const crLf = useMemo(() => isAllCrLf(patch), [patch]);
+  const rows = useMemo(() => {
+    const read = readDiff(patch, part).rows;
+    if (!crLf) return read;
+    const note: DiffRow = { kind: 'note', text: 'These lines end with CR LF.' };
+    return [...read.map((row) => ({ ...row, text: row.text.replace(/\r$/, '') })), note];
+  }, [patch, part, crLf]);
   const spans = useDiffSpans(path, rows);
   if (rows.length === 0) return <p className="folded-text muted">No lines differ.</p>;
   return (

@@ -132,16 +132,18 @@ function Frame({ worktree, into, problem, merge, children }: FrameProps) {
             merged. Its traces stay.
           </ConfirmButton>
           {state === 'sealed' && revision && <SendBack handle={handle} revision={revision} />}
-          <Button
-            variant="primary"
-            icon={GitMerge}
-            disabled
-            // As with Approve: Enter is the key most often meant for another window.
-            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
-            {...merge}
-          >
-            Merge
-          </Button>
+          {!state.startsWith('merged') && (
+            <Button
+              variant="primary"
+              icon={GitMerge}
+              disabled
+              // As with Approve: Enter is the key most often meant for another window.
+              onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+              {...merge}
+            >
+              Merge
+            </Button>
+          )}
         </div>
       </footer>
     </article>

@@ -196,7 +196,7 @@ describe('G9 rolling a session back', () => {
   });
 
   test('moves back what history does not hold, and asks before it removes what may be the only copy', async () => {
-    const large = ['data/video', 'data/dist/bundle', 'new', 'packed', 'build/cache'];
+    const large = ['film', 'data/video', 'data/dist/bundle', 'new', 'packed', 'build/cache'];
     const workspace = tempFolder({ ...Object.fromEntries(large.map((path) => [path, ''])), old: 'small' });
     for (const path of large) truncateSync(join(workspace, path), 33 * MiB);
     const { ownShell, person } = await startWork({ workspace });
@@ -204,14 +204,15 @@ describe('G9 rolling a session back', () => {
       paths.map((path) => statSync(join(workspace, path), { throwIfNoEntry: false })?.size);
 
     const moved = await ownShell('mv data data2 && mv new old');
-    const { trace } = await moved.undoAll();
+    await moved.undoAll();
     expect(sizes('data/video', 'data/dist/bundle', 'new', 'old', 'data2')).toEqual([
       ...Array(3).fill(33 * MiB),
       5,
       undefined,
     ]);
+    const { trace } = await (await ownShell('mv film movie')).undoAll();
     await person.api('rollback', { trace });
-    expect(sizes('data2/video', 'old', 'new')).toEqual([33 * MiB, 33 * MiB, undefined]);
+    expect(sizes('film', 'movie')).toEqual([undefined, 33 * MiB]);
 
     for (const command of ['gzip -1 packed', 'mv build build.old']) {
       const { undoAll } = await ownShell(command);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { git, readText } from '../support/folders.ts';
+import { git, readText, writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 import { click, useChromium } from '../support/todo.ts';
 import { expectAccessible } from './accessible.ts';
@@ -74,6 +74,11 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
     await expectAccessible(page);
     await page.getByLabel('Choose cart.ts').check();
     await click(page, 'Roll back 1 chosen file…');
+    await page.getByText('is put back').waitFor();
+    writeFiles(workspace, { 'cart.ts': 'saved since the preview\n' });
+    await click(page, 'Roll back 1 file');
+    await click(page, 'Preview again');
+    await page.getByLabel('Restore it').check();
     await click(page, 'Roll back 1 file');
     await click(page, 'Done');
     await cart.waitFor({ state: 'detached' });

@@ -41,6 +41,22 @@ async function opened(names = ['one', 'two'], setup = {}) {
 }
 
 describe('worktrees', () => {
+  test("G9 a merge is among its session's changes, and can be undone", async () => {
+    const { trees, merge, person, workspace } = await opened(['one']);
+    const start = git(workspace, 'rev-parse', 'HEAD');
+    await merge(await trees[0].seal({ 'a.txt': 'one\n' }));
+    const [{ id, session_id: session }] = await person.traces();
+    expect((await person.api('changes', { session })).files).toMatchObject([
+      { path: '.git' },
+      { path: 'a.txt' },
+    ]);
+    await person.api('rollback', { trace: id });
+    expect([git(workspace, 'rev-parse', 'HEAD'), git(workspace, 'status', '--porcelain')]).toEqual([
+      start,
+      '',
+    ]);
+  });
+
   test('take edits unasked, away from the parent, and merge one after the other across a restart', async () => {
     const { trees, workspace, dataDir, person, plane } = await opened();
     const [one, two] = trees;

@@ -4,6 +4,7 @@ import type { Person } from '../../../shared/trace';
 import type { Handlers } from '../../core/console/handlers';
 import { type Feature, inWorkspace } from '../../core/features';
 import { maskAll } from '../../core/secrets/redactor';
+import type { History } from '../history/feature';
 import type { Needs } from '../services';
 import { HandMerges } from './hand-merges';
 import { Merger } from './merger';
@@ -29,6 +30,7 @@ export function startWorktrees(
     | 'policyFor'
     | 'gate'
   >,
+  { observer }: History,
 ): Feature {
   const { host, redactor, gate, policyFor, changes } = needs;
   const refresh = changes.notifier('worktrees');
@@ -37,7 +39,7 @@ export function startWorktrees(
     refresh();
   });
   const handMerges: HandMerges = new HandMerges(worktrees, refresh);
-  const merger = new Merger(worktrees, policyFor);
+  const merger = new Merger(worktrees, policyFor, observer);
   const announceSealed = ({ agent, name }: Worktree, message: string) =>
     host.notify({
       title: 'Ready for review',

@@ -4,6 +4,7 @@ import type { Executor, PersonContext } from '../../core/gate/executor';
 import { decide } from '../../core/policy/decide';
 import type { PolicyFor } from '../../core/policy/policy-context';
 import { joinAsWritten } from '../../platform/paths';
+import type { Observer } from '../history/feature';
 import { refusal, type Repository, someOf } from './repository';
 import { changesBetween, diffsOf, obstacleAmong } from './sealed-changes';
 import type { Worktree, Worktrees } from './worktrees';
@@ -13,6 +14,7 @@ export class Merger {
   constructor(
     private readonly worktrees: Worktrees,
     private readonly policyFor: PolicyFor,
+    private readonly observer: Observer,
   ) {}
 
   async review(worktree: Worktree): Promise<WorktreeReview> {
@@ -55,13 +57,13 @@ export class Merger {
         const files = await diffsOf(repository.git, changes);
         return {
           preview: () => files.flatMap(({ blocks = [] }) => blocks),
-          run: async () => {
-            await advance(repository, from, to);
-            await this.afterMerging(order.map(({ worktree }) => worktree));
-            return {
-              data: { commit: to, branch },
-              effects: { files: changes.map(({ path, change }) => ({ path, change })), complete: true },
-            };
+          run: async (run) => {
+            const outcome = await this.observer.around(parent, run, async () => {
+              await advance(repository, from, to);
+              return { data: { commit: to, branch } };
+            });
+            if (!outcome.error) await this.afterMerging(order.map(({ worktree }) => worktree));
+            return outcome;
           },
         };
       },

@@ -38,6 +38,8 @@ export function packageStores(
   mkdirSync(cache, { recursive: true, mode: 0o700 });
   const moved = Object.entries(CACHE_VARIABLES).map(([name, to]) => [name, join(cache, to)] as const);
   const stores: Stores = { cache, env: Object.fromEntries(moved), restrictions: [] };
+  // With a cache of its own, npm would look for a newer npm at once, and `npm test` would ask for the network.
+  stores.env.npm_config_update_notifier = 'false';
 
   // The user's registries and mirrors are named in the folder that has been moved.
   const cargoSettings = join(env.CARGO_HOME ?? join(homeFolder(env), '.cargo'), 'config.toml');
