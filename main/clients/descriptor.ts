@@ -4,9 +4,6 @@ import type { Path } from './settings/format';
 
 /** How long a client is told to wait for a hook or a tool call. */
 export const TIMEOUT_S = 600;
-export const SERVER_NAME = 'reins';
-/** The MCP server that carries hooks, so that a tool call starts no process. It lists no tools. */
-export const HOOK_SERVER_NAME = 'reins-hooks';
 
 /** A project's settings or, with no `root`, the user's. */
 export interface SettingsScope {

@@ -30,6 +30,7 @@ async function builtInTools(world, client, check) {
   write(join(world.project, '.env'), `API_KEY=${SECRET}\n`);
   write(join(world.project, '.gitignore'), '.env\n');
   write(join(world.project, 'copied.log'), `sent ${SECRET} today\n`);
+  write(join(world.project, 'notes.txt'), `${SECRET}\n`);
   await world.connect();
   const calls = client.calls(world);
   const inner = calls.shell('echo x >> inner.txt');
@@ -92,7 +93,8 @@ async function builtInTools(world, client, check) {
   );
   const isClosed = misfit.traces.every(({ status }) => status === 'error' || status === 'unknown');
   check('a failed edit is neither left running nor called a success', misfit.result && isClosed, misfit);
-  check("another server's tool asks", asked(other) && world.read('notes.txt') === 'x\n', other);
+  check("another server's tool asks", asked(other) && world.read('notes.txt') === `${SECRET}\nx\n`, other);
+  check('a secret in its result is masked', says(other, 'reins-masked'), other);
   check(
     'that server is named',
     other.traces[0]?.parts[0].fields.server[0] === 'other',

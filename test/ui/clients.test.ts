@@ -30,6 +30,8 @@ describe.runIf(canRunBrowser('connecting a client'))('connecting a client', () =
     await button(page, 'Connect Gemini CLI').waitFor();
     await button(page, 'Connect Gemini CLI').click();
     await page.getByText('"trust": true').waitFor();
+    await page.getByLabel('Run its commands in the sandbox').check();
+    await page.getByText('"run_shell_command"').waitFor();
     await expectAccessible(page);
     expect(readText(root, '.gemini/settings.json')).toBe(original);
     await button(page, 'Connect').click();

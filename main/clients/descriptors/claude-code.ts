@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { validate } from '../../../shared/intent';
 import { SECOND } from '../../../shared/limits';
 import { homeFolder } from '../../platform/user-folders';
-import { type ClientDescriptor, SERVER_NAME, type SettingsScope, TIMEOUT_S } from '../descriptor';
+import { type ClientDescriptor, type SettingsScope, TIMEOUT_S } from '../descriptor';
+import { SERVER_NAME } from '../server-names';
 import { readClaudeScript } from '../hooks/claude-script';
 import {
   commandHook,

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { validate } from '../../../shared/intent';
 import { homeFolder } from '../../platform/user-folders';
-import { type ClientDescriptor, SERVER_NAME, TIMEOUT_S } from '../descriptor';
+import { type ClientDescriptor, TIMEOUT_S } from '../descriptor';
+import { SERVER_NAME } from '../server-names';
 import { type Dialect, isAboutATool } from '../hooks/dialect';
 import {
   builtInCall,

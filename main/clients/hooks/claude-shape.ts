@@ -2,7 +2,8 @@
 
 import { z } from 'zod';
 import { validate } from '../../../shared/intent';
-import { HOOK_SERVER_NAME, TIMEOUT_S } from '../descriptor';
+import { TIMEOUT_S } from '../descriptor';
+import { HOOK_SERVER_NAME } from '../server-names';
 import type { HookAnswer, HookEvent, Occasion, Phase, Surroundings } from './dialect';
 import { builtInCall, fromJsonText, inputSchema, mcpCall, textIn, type ToolTable } from './tools';
 

@@ -1,5 +1,4 @@
-import type { Intent } from '../../../shared/intent';
-import type { ToolTable } from './tools';
+import type { Called, ToolTable } from './tools';
 
 /**
  * When an event comes. `permission` may be about a call that `before` has already settled. `waiting` says that the
@@ -62,16 +61,6 @@ export interface HookEvent extends Called {
   /** The program that the client will give a command to, if it has been told to use another than its own. */
   shell?: string;
   report?: Report;
-}
-
-/** The part of an event that says what is called. */
-export interface Called {
-  /** Absent for what is not Reins' to judge: bookkeeping, and Reins' own tools, which meet the gate anyway. */
-  intent?: Intent;
-  /** It is a call of one of Reins' own MCP tools, which will also arrive over MCP. */
-  ownTool?: true;
-  /** The tool puts a question to the user. */
-  asksUser?: true;
 }
 
 export interface Report {

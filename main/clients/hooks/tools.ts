@@ -2,10 +2,9 @@
 
 import { z } from 'zod';
 import type { ActionName } from '../../../shared/actions';
-import { createIntent, validate } from '../../../shared/intent';
-import { SERVER_NAME } from '../descriptor';
+import { createIntent, type Intent, validate } from '../../../shared/intent';
+import { SERVER_NAME } from '../server-names';
 import { parseApplyPatch } from './apply-patch';
-import type { Called } from './dialect';
 
 export type Input = Record<string, unknown>;
 
@@ -18,6 +17,16 @@ export type ToolMapping = (input: Input) => [ActionName, Input];
 
 /** A client's tools, each with the action that it comes to. */
 export type ToolTable = Record<string, ToolKind | ToolMapping>;
+
+/** The part of an event that says what is called. */
+export interface Called {
+  /** Absent for what is not Reins' to judge: bookkeeping, and Reins' own tools, which meet the gate anyway. */
+  intent?: Intent;
+  /** It is a call of one of Reins' own MCP tools, which will also arrive over MCP. */
+  ownTool?: true;
+  /** The tool puts a question to the user. */
+  asksUser?: true;
+}
 
 export const inputSchema = z.record(z.string(), z.unknown());
 

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../../../shared/errors';
 import { wordsOf } from '../../platform/command-line';
-import { HOOK_SERVER_NAME } from '../descriptor';
+import { HOOK_SERVER_NAME } from '../server-names';
 import { formatOf, parseConfig } from './config-file';
 import { entriesOf, listAt, type Path, valueAt } from './format';
 

@@ -131,15 +131,20 @@ export class Hooks {
   ): Promise<HookAnswer> {
     const { clientCalls, awaited } = this.services;
     const { greeting, occasion, dialect, gone } = hook;
-    const { cmd, background } = commandIn(intent) ?? {};
+    const command = commandIn(intent);
     return clientCalls.ask({
       ...{ session, event, intent, waitMs, gone, phase: occasion.phase, typesUnseen: dialect.typesUnseen },
       isRelayed: this.isRelayed(hook, session, event),
       onRelayed: ({ id }) =>
         awaited.add(greeting.client, {
-          ...{ id, background, conversation: event.sessionId, subagent: event.subagent?.id },
+          ...{
+            id,
+            background: command?.background,
+            conversation: event.sessionId,
+            subagent: event.subagent?.id,
+          },
           workspace: session.workspace?.root ?? event.cwd,
-          command: sha256(cmd ?? ''),
+          command: sha256(command?.cmd ?? ''),
         }),
     });
   }

@@ -7,7 +7,7 @@ import type {
 import { messageOf, ReinsError } from '../../../shared/errors';
 import type { Handlers } from '../../core/console/handlers';
 import type { Needs } from '../services';
-import { HOOK_SERVER_NAME, SERVER_NAME } from '../../clients/descriptor';
+import { HOOK_SERVER_NAME, SERVER_NAME } from '../../clients/server-names';
 import type { Importable } from './client-configs';
 import { hidesCommands, isReins, showLaunch, takeSecrets } from './launch';
 import type { Servers } from './servers';
