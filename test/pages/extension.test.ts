@@ -28,7 +28,8 @@ const FORM = `<!doctype html><meta charset="utf-8"><title>Orders</title><h1>Orde
     <button><b>Send order</b></button>
   </form>
   <a href="/help?key=link-secret">Help</a>
-  <div><template shadowrootmode="open"><button>Inside</button></template></div>`;
+  <div><template shadowrootmode="open"><button>Inside</button><input type="password" value="shadow-secret" aria-label="Key"></template></div>
+  <main>No box</main>`;
 
 /** A site under a strict policy, which keeps the forms that it is sent. */
 async function serveSite() {
@@ -161,8 +162,13 @@ describe.runIf(needs('the browser extension', { chromium: 'chromium' }))('the br
     ]);
     expect((await dom('text', { selector: 'body > div >>> :host > button' })).text).toBe('Inside');
 
+    await tab.locator('main').evaluate(({ style }) => (style.display = 'contents'));
+    expect((await dom('text', { selector: 'main' })).text).toBe('No box');
+
     // The person chooses "show password".
     await tab.getByLabel('PIN').evaluate((field) => (field.type = 'text'));
+    await tab.getByLabel('Key').evaluate((field) => (field.type = 'text'));
+    expect((await dom('outline', { selector: 'body' })).text).toBe(outline.text);
     const refusals = [
       await dom('fill', { selector: '[name=pin]', value: 'x' }),
       await dom('text', { selector: '[name=csrf]' }),
@@ -197,6 +203,7 @@ describe.runIf(needs('the browser extension', { chromium: 'chromium' }))('the br
     }
     expect(orders).toEqual([]);
 
+    await tab.locator('form').evaluate((form) => form.append(document.createElement('input')));
     const sending = await dom('click', { selector: 'form button' });
     const [{ rows }] = await person.api('approvalPreview', { id: sending.approval_id });
     expect(Object.fromEntries(rows)).toMatchObject({
@@ -204,6 +211,7 @@ describe.runIf(needs('the browser extension', { chromium: 'chromium' }))('the br
       'It sends its form to': `${url}/order`,
       'Field “Name”': '<b>李</b>',
       'Field “PIN”': '(not shown)',
+      'An unnamed field': '(empty)',
     });
     await person.approve();
     expect((await agent.outcome(sending)).status).toBe('ok');

@@ -9,7 +9,7 @@ import { protectedServer, rawServer, serveWeb, startProxy } from '../fixtures/se
 import { tempFolder } from '../support/folders.ts';
 import { KEYRING_PROGRAMS, startKeyring } from '../support/keyring.ts';
 import { needs } from '../support/needs.ts';
-import { startReins } from '../support/plane.ts';
+import { startPlane, startReins } from '../support/plane.ts';
 import { serve } from '../support/serve.ts';
 
 const http = (url, headers) => ({ type: 'http', url, headers });
@@ -83,6 +83,40 @@ describe('signing in', () => {
     await person.api('updateServer', { name: 'far', launch: http(other.origin) });
     await agent.call('far__whence');
     expect([...sent]).toEqual([null]);
+  });
+
+  test('can be finished in any open tab, and after the service has forgotten Reins', async () => {
+    const far = await protectedServer();
+    const { person, agent, plane, dataDir } = await startReins({ policy: ALLOW_SERVERS });
+    await person.api('addServer', { name: 'far', launch: http(far.url) });
+    const begin = async () => (await person.api('signInToServer', { name: 'far' })).url;
+    const [first, second] = [await begin(), await begin()];
+    expect([(await fetch(first)).status, (await fetch(second)).status]).toEqual([200, 400]);
+    await begin();
+    far.expire();
+    expect(await textOf(agent, 'far__whence')).toMatch(/^"00-/);
+
+    far.forgetClients();
+    await person.api('signOutOfServer', { name: 'far' });
+    expect((await signIn(person, far)).text).toMatch(/is signed in/);
+
+    // With no keychain, the tokens are gone after a restart.
+    await plane.close();
+    const restarted = await startPlane({ dataDir });
+    expect(await restarted.person.api('servers')).toMatchObject([{ signIn: 'needed' }]);
+    expect((await signIn(restarted.person, far)).text).toMatch(/is signed in/);
+  });
+
+  test('is no longer asked for once the server is given a token that it takes', async () => {
+    const far = await protectedServer();
+    const { person } = await startReins();
+    await person.api('addServer', { name: 'far', launch: http(far.url) });
+    const launch = http(far.url, { Authorization: 'Bearer plum-orchard-71' });
+    await expect(person.api('updateServer', { name: 'far', launch })).rejects.toThrow(/did not accept/);
+    far.accept('plum-orchard-71');
+    await person.api('updateServer', { name: 'far', launch });
+    expect(await person.api('servers')).toMatchObject([{ signIn: undefined, state: 'running' }]);
+    expect((await person.api('status')).alerts).toEqual([]);
   });
 
   test('takes a client that a person has registered, and says when one is needed', async () => {

@@ -145,4 +145,9 @@ test("the reference server's question, in an older revision, is a card too", asy
   );
   await person.api('decide', { id, outcome: 'approved', answers: { name: 'Ana Lima' } });
   expect(JSON.stringify(await result)).toContain('Ana Lima');
+
+  // It refuses this call with the address to visit, and asks nothing.
+  const refused = agent.call('all__trigger-url-elicitation', { url: 'https://example.com', errorPath: true });
+  expect((await person.approve()).summary).toBe('pass on a question from all');
+  expect((await refused).message).toMatch(/Call again when they have finished/);
 });

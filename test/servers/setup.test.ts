@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readConfig } from '../../main/features/servers/client-configs.ts';
 import { ALLOW_SERVERS, fixtureServer } from '../fixtures/servers/launch.ts';
 import { readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
@@ -38,6 +39,31 @@ describe('importing', () => {
     const names = (await agent.client.listTools()).tools.map(({ name }) => name);
     expect(names.filter((name) => /^few__|crash/.test(name))).toEqual(['few__greet']);
     expect((await agent.call('some__crash')).code).toBe('UNKNOWN_TOOL');
+  });
+
+  test('reads what each client keeps beside its servers, or spells in its own way', () => {
+    const read = (config) => readConfig({ text: JSON.stringify(config) }, { HOME: tempFolder(), KEY: 'k' });
+    const [x, url] = [{ command: 'x' }, 'https://example.com/mcp'];
+    const off = { problem: expect.stringContaining('switched off') };
+    const mcpServers = { a: x, b: x, c: { httpUrl: url, headers: { Authorization: 'Bearer $KEY' } } };
+    expect(read({ mcp: { allowed: ['b', 'c'], excluded: ['b'] }, mcpServers })).toMatchObject([
+      off,
+      off,
+      { entry: { launch: { headers: { Authorization: 'Bearer k' } } } },
+    ]);
+    expect(read({ projects: { '/': { mcpServers: { x }, disabledMcpServers: ['x'] } } })).toMatchObject([
+      off,
+    ]);
+    const [{ entry }] = read({ servers: { x: { ...x, env: { A: null }, env_vars: ['KEY', 'UNSET'] } } });
+    expect(entry.launch.env).toEqual({ KEY: 'k' });
+    const mcp = {
+      db: { type: 'remote', url, oauth: false },
+      filed: { type: 'local', command: ['x'], environment: { KEY: '{file:~/key}' } },
+    };
+    expect(read({ mcp, tools: { db_drop: false, 'db_set*': false, db_get: true } })).toMatchObject([
+      { entry: { exceptTools: ['drop'] }, ignored: ['tools.db_set*'] },
+      { problem: expect.stringContaining('another file') },
+    ]);
   });
 
   test("G7 can take the entry out of the client's config, as previewed, and keeps a copy", async () => {

@@ -19,16 +19,28 @@ const PROJECT_FILES = CLIENTS.flatMap(({ serverFiles }) => serverFiles.project);
 const CLIENT_FOLDERS = PROJECT_FILES.map((path) => dirname(path));
 
 const table = z.record(z.string(), z.unknown()).optional();
+const names = z.array(z.string()).optional();
 const holder = z.object({ mcpServers: table, servers: table, mcp_servers: table });
 const config = holder.extend({
-  mcp: holder.loose().optional(),
-  projects: z.record(z.string(), holder).optional(),
+  /** Gemini CLI and Claude Code switch servers off in lists beside them, and OpenCode does so with tools. */
+  mcp: holder
+    .extend({ allowed: names.catch(undefined), excluded: names.catch(undefined) })
+    .loose()
+    .optional(),
+  projects: z.record(z.string(), holder.extend({ disabledMcpServers: names })).optional(),
+  tools: table.catch(undefined),
 });
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const values = z.record(z.string(), scalar).default({});
-
-const names = z.array(z.string()).optional();
+/** In VS Code, `null` leaves a variable out. */
+const values = z
+  .record(z.string(), scalar.nullable())
+  .transform((given) =>
+    Object.fromEntries(
+      Object.entries(given).flatMap(([key, text]) => (text === null ? [] : [[key, text] as const])),
+    ),
+  )
+  .default({});
 
 /** The union of the clients' dialects. */
 const written = z.object({
@@ -61,12 +73,15 @@ const written = z.object({
 /** OpenCode lists its servers directly under `mcp`, each with its command and arguments in one list. */
 const inOpenCode = z
   .looseObject({ type: z.enum(['local', 'remote']), command: z.array(z.string()).default([]) })
-  .transform(({ command: [command, ...args], environment, ...rest }) => ({
+  .transform(({ command: [command, ...args], environment, oauth, ...rest }) => ({
     ...rest,
+    oauth: oauth === false ? undefined : oauth,
     command,
     args,
     env: environment,
   }));
+
+const SWITCHED_OFF = 'It is switched off there. Switch it on first, or add it by hand.';
 
 export interface Importable {
   entry: ServerEntry;
@@ -96,36 +111,50 @@ export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[
   const file = 'file' in source ? fileOf(source.file, env) : undefined;
   const label = file ?? 'The pasted text';
   const text = 'text' in source ? source.text : readText(label);
-  const { mcp, projects = {}, ...top } = validate(config, parse(text, label) ?? {}, label);
+  const { mcp, projects = {}, tools = {}, ...top } = validate(config, parse(text, label) ?? {}, label);
   const folder = file && projectOf(dirname(file));
   const isProjects =
     PROJECT_FILES.some((path) => folder && join(folder, path) === file) && folder !== homeFolder(env);
+  const none: string[] = [];
   const holders = [
-    { held: top, at: [], project: isProjects ? folder : undefined },
-    { held: holder.parse(mcp ?? {}), at: ['mcp'], project: isProjects ? folder : undefined },
+    { held: top, at: [], project: isProjects ? folder : undefined, off: none },
+    { held: holder.parse(mcp ?? {}), at: ['mcp'], project: isProjects ? folder : undefined, off: none },
     ...Object.entries(projects).map(([project, held]) => ({
       held,
       at: ['projects', project],
       project: existsSync(project) ? project : undefined,
+      off: held.disabledMcpServers ?? none,
     })),
   ];
 
   const found = new Map<string, Found>();
-  const entries = holders.flatMap(({ held, at, project }) =>
+  const entries = holders.flatMap(({ held, at, project, off }) =>
     holder.keyof().options.flatMap((key) =>
       Object.entries(held[key] ?? {}).map(([given, value]) => ({
         given,
         value,
         project,
         path: [...at, key, given],
+        off: off.includes(given) || mcp?.excluded?.includes(given) || mcp?.allowed?.includes(given) === false,
+        patterns: none,
       })),
     ),
   );
   for (const [given, listed] of Object.entries(mcp ?? {})) {
     const { data: value } = inOpenCode.safeParse(listed);
-    if (value) entries.push({ given, value, project: isProjects ? folder : undefined, path: ['mcp', given] });
+    if (!value) continue;
+    const unwanted = Object.keys(tools).filter((tool) => tools[tool] === false && tool.startsWith(given));
+    const patterns = unwanted.filter((tool) => /[*?]/.test(tool));
+    const disabledTools = unwanted
+      .filter((tool) => !patterns.includes(tool) && tool.startsWith(`${given}_`))
+      .map((tool) => tool.slice(given.length + 1));
+    entries.push({
+      ...{ given, value: { ...value, disabledTools }, patterns, off: false },
+      project: isProjects ? folder : undefined,
+      path: ['mcp', given],
+    });
   }
-  for (const { given, value, project, path } of entries) {
+  for (const { given, value, project, path, off, patterns } of entries) {
     const name =
       given
         .match(/[a-z\d]+(?:[-_][a-z\d]+)*/gi)
@@ -135,9 +164,11 @@ export function readConfig(source: ConfigSource, env: NodeJS.ProcessEnv): Found[
     let free = name;
     for (let count = 2; found.has(free); count++) free = `${name.slice(0, 28).replace(/[-_]$/, '')}-${count}`;
     try {
+      if (off) throw new Error(SWITCHED_OFF);
       const variables = { ...env, userHome: homeFolder(env), workspaceFolder: project ?? folder };
       const entry = entryOf(free, value, variables, project ?? folder ?? homeFolder(env), project);
       const ignored = Object.keys(value ?? {}).filter((key) => !Object.hasOwn(written.shape, key));
+      ignored.push(...patterns.map((pattern) => `tools.${pattern}`));
       found.set(free, { name: free, path, entry, ignored });
     } catch (error) {
       found.set(free, { name: free, path, problem: messageOf(error) });
@@ -159,8 +190,7 @@ function entryOf(
   const url = given.httpUrl ?? given.url;
   if (given.type === 'sse')
     throw new Error('It uses the older SSE transport. Add its Streamable HTTP URL instead.');
-  if (given.disabled === true || given.enabled === false)
-    throw new Error('It is switched off there. Switch it on first, or add it by hand.');
+  if (given.disabled === true || given.enabled === false) throw new Error(SWITCHED_OFF);
   if (given.sandboxEnabled)
     throw new Error(
       'Its client runs it in a sandbox, and Reins would run it with all of your access. To accept that, add it by hand.',
@@ -180,7 +210,9 @@ function entryOf(
     if (bearer) headers.Authorization = `Bearer ${from(bearer)}`;
     launch = { type: 'http', url, headers };
   } else if (command !== undefined) {
-    const env = { ...each(given.env_vars.map((variable) => [variable, variable])), ...given.env };
+    // Codex passes these on only if they are set.
+    const passed = given.env_vars.filter((variable) => variables[variable] !== undefined);
+    const env = { ...each(passed.map((variable) => [variable, variable])), ...given.env };
     launch = {
       type: 'stdio',
       command: fill(command),
@@ -192,7 +224,7 @@ function entryOf(
 
   const timeoutS = given.tool_timeout_sec ?? (timeout && timeout >= SECOND ? timeout / SECOND : undefined);
   const filled = mapValues(launch, (text, { kind }) =>
-    fill(kind === 'arg' ? text : text.replace(/^\$([A-Z_\d]+)$/, '$${$1}')),
+    fill(kind === 'arg' ? text : text.replace(/(?<=^|^\w+ )\$([A-Z_][A-Z_\d]*)$/, '$${$1}')),
   );
   if (filled.type === 'stdio' && given.envFile)
     filled.env = { ...parseDotenv(readText(resolve(base, fill(given.envFile)))), ...filled.env };
@@ -214,6 +246,8 @@ function entryOf(
 
 /** `${NAME}`, `${env:NAME}`, `{env:NAME}` and `${NAME:-default}`. */
 function expand(text: string, variables: NodeJS.ProcessEnv): string {
+  if (/\{file:[^{}]+\}/.test(text))
+    throw new Error('It takes a value from another file. Add this server by hand, with the value.');
   return text.replace(
     /(?:\$\{(?:env:)?|\{env:)([^{}]+?)(?::-([^{}]*))?\}/g,
     (_, name: string, fallback?: string) => {

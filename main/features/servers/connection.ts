@@ -6,6 +6,7 @@ import {
   InsufficientScopeError,
   ProtocolError,
   SdkHttpError,
+  UrlElicitationRequiredError,
   isSpecType,
 } from '@modelcontextprotocol/client';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
@@ -111,6 +112,7 @@ export class Connection {
       return await this.sending.run(progressToken, () => this.send(call, progressToken));
     } catch (error) {
       call.signal.throwIfAborted();
+      if (error instanceof UrlElicitationRequiredError) throw await afterVisits(error, call);
       const refused =
         error instanceof ProtocolError ||
         error instanceof SignInNeeded ||
@@ -206,6 +208,23 @@ export class Connection {
     });
     return client;
   }
+}
+
+/** A server may refuse a call until the person has been to an address. It is for the agent to call again (G3). */
+async function afterVisits(
+  { elicitations, message }: UrlElicitationRequiredError,
+  call: Call,
+): Promise<ReinsError> {
+  const refusal = (next: string) => new ReinsError('TOOL_FAILED', `The server refused the call. ${next}`);
+  const visits = Array.isArray(elicitations) ? elicitations.filter(isSpecType.ElicitRequestURLParams) : [];
+  if (visits.length === 0) return refusal(message);
+  for (const visit of visits) {
+    const { action } = await call.ask(visit, true, call.signal);
+    call.signal.throwIfAborted();
+    if (action !== 'accept')
+      return refusal('It needs the user to visit a web page first, which was not agreed to.');
+  }
+  return refusal('It has sent the user to a web page first. Call again when they have finished there.');
 }
 
 /** The SDK's words for a failed request name neither the status nor what to do. */

@@ -1,4 +1,5 @@
 import { extractWWWAuthenticateParams, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { hasAuthorization } from './launch';
 import type { Outgoing } from './outgoing';
 import type { SignIn } from './sign-in';
 
@@ -13,7 +14,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     private readonly outgoing: Outgoing,
     private readonly signIn: SignIn,
   ) {
-    const authProvider = new Headers(headers).has('authorization')
+    const authProvider = hasAuthorization(headers)
       ? undefined
       : { token: () => signIn.accessToken(), onUnauthorized: () => signIn.renew() };
     super(url, { requestInit: { headers }, authProvider, fetch: (_, init) => this.exchange(init) });

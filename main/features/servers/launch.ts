@@ -137,6 +137,10 @@ export function isReins(launch: Launch, ownPort: number): boolean {
   return LOOPBACK_HOST.test(host) && port === String(ownPort);
 }
 
+/** A credential of its own takes the place of signing in. */
+export const hasAuthorization = (headers: Record<string, string>) =>
+  Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
+
 export function assertReachable(launch: Launch, ownPort: number): void {
   if (isReins(launch, ownPort))
     throw new ReinsError('INVALID_PARAMS', 'That is Reins itself, which cannot stand behind its own gate.');

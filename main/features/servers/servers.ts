@@ -105,12 +105,12 @@ export class Servers {
         resources = [],
         templates = [],
       } = server;
-      const { needed, isSignedIn } = this.signInOf(name);
+      const { needed, isSignedIn, isSignedOut } = this.signInOf(name);
       return {
         name,
         shown: showLaunch(launch),
         entry: { name, timeoutS, onlyTools, exceptTools, launch: withoutSecrets(launch) },
-        signIn: needed || server.unpinned ? 'needed' : isSignedIn ? 'done' : undefined,
+        signIn: needed || isSignedOut || server.unpinned ? 'needed' : isSignedIn ? 'done' : undefined,
         unusable,
         prompts: prompts.length,
         resources: resources.length + templates.length,

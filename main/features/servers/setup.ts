@@ -4,7 +4,14 @@ import type { Person } from '../../../shared/trace';
 import { randomId } from '../../base/digest';
 import { variableOf } from '../../core/secrets/vault';
 import type { Needs } from '../services';
-import { assertReachable, secretsOf, showLaunch, takeSecrets, withKeptSecrets } from './launch';
+import {
+  assertReachable,
+  hasAuthorization,
+  secretsOf,
+  showLaunch,
+  takeSecrets,
+  withKeptSecrets,
+} from './launch';
 import { digestOf, pinsOf, wantedTools } from './pins';
 import type { Server, Servers } from './servers';
 import type { Listed, Supervisor } from './supervisor';
@@ -80,6 +87,8 @@ export class Setup {
     // G7: tokens go only where they were issued for.
     const keepsSignIn =
       before !== undefined &&
+      entry.launch.type === 'http' &&
+      !hasAuthorization(entry.launch.headers) &&
       shown.launch.split('\n', 1).join() === showLaunch(before.launch).split('\n', 1).join();
     const signIn = keepsSignIn
       ? servers.signInOf(name)

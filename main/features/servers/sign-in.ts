@@ -2,6 +2,7 @@ import type {
   AuthOptions,
   OAuthClientProvider,
   OAuthDiscoveryState,
+  StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
 import type { Clock } from '../../../shared/clock';
@@ -52,7 +53,8 @@ export class SignInNeeded extends Error {
 export class SignIn {
   /** Only signing in again will make the server answer. */
   needed = false;
-  private attempt?: { state: string; until: number; provider: OAuthClientProvider };
+  /** By their `state`. A person may have several tabs open, and finish in any of them. */
+  private readonly attempts = new Map<string, { until: number; provider: OAuthClientProvider }>();
   private renewal?: Promise<void>;
   private refused?: string | null;
   private challenge: Pick<SignInRecord, 'scope' | 'resourceMetadataUrl'> = {};
@@ -67,6 +69,11 @@ export class SignIn {
 
   get isSignedIn(): boolean {
     return this.secret('access-token') !== undefined;
+  }
+
+  /** It has had tokens and has none now, as after signing out, or after a restart with no keychain. */
+  get isSignedOut(): boolean {
+    return this.record.issuer !== undefined && !this.isSignedIn;
   }
 
   async accessToken(): Promise<string | undefined> {
@@ -95,32 +102,31 @@ export class SignIn {
     return (this.renewal ??= this.refresh().finally(() => (this.renewal = undefined)));
   }
 
-  /** Gives the address at which the person signs in. An earlier attempt stops working. */
+  /** Gives the address at which the person signs in. */
   async begin(): Promise<string> {
     const state = randomId();
     let address = '';
     const provider = this.provider(state, (url) => (address = url.href));
     await this.authorize(provider, { forceReauthorization: true });
     this.assertMayVisit(new URL(address));
-    this.attempt = { state, until: this.services.clock.now() + SIGN_IN_MS, provider };
+    this.attempts.set(state, { until: this.services.clock.now() + SIGN_IN_MS, provider });
     return address;
   }
 
-  awaits(state: string | undefined): boolean {
-    return (
-      state !== undefined && this.attempt?.state === state && this.services.clock.now() < this.attempt.until
-    );
+  awaits(state = ''): boolean {
+    return this.services.clock.now() < (this.attempts.get(state)?.until ?? 0);
   }
 
-  async finish({ code, iss, error }: Partial<Record<string, string>>): Promise<void> {
-    const { attempt } = this;
-    this.attempt = undefined;
+  async finish({ state = '', code, iss, error }: Partial<Record<string, string>>): Promise<void> {
+    const attempt = this.attempts.get(state);
+    this.attempts.delete(state);
     if (!attempt || code === undefined)
       throw new ReinsError(
         'SERVER_UNAVAILABLE',
         `The sign-in was not completed (${error ?? 'no code was given'}).`,
       );
     await this.authorize(attempt.provider, { authorizationCode: code, iss });
+    this.attempts.clear();
     this.needed = false;
   }
 
@@ -139,20 +145,14 @@ export class SignIn {
 
   /** With `all`, the client's registration goes too. */
   async forget(all: boolean): Promise<void> {
-    this.attempt = undefined;
+    this.attempts.clear();
     for (const secret of all ? SECRETS : SECRETS.slice(0, 2)) await this.keep(secret, undefined);
     if (all) this.services.records.remove(this.name);
   }
 
   private async refresh(): Promise<void> {
     if (this.secret('refresh-token') !== undefined) {
-      if (
-        (await this.authorize(
-          this.provider(randomId(), () => {}),
-          {},
-        )) === 'AUTHORIZED'
-      )
-        return;
+      if ((await this.authorize(this.provider(randomId()), {})) === 'AUTHORIZED') return;
       // The SDK drops a token that was refused, and keeps one that it could not try.
       if (this.secret('refresh-token') !== undefined)
         throw new Error('Its token has expired, and the service that renews it did not answer.');
@@ -203,9 +203,14 @@ export class SignIn {
       );
   }
 
-  private provider(state: string, redirect: (url: URL) => unknown): OAuthClientProvider {
+  /** With `redirect` it signs a person in, and changes nothing that is kept until that succeeds. Without, it renews. */
+  private provider(state: string, redirect?: (url: URL) => unknown): OAuthClientProvider {
     const redirectUrl = `http://127.0.0.1:${this.services.ownPort()}${CALLBACK_PATH}`;
-    const held: { verifier: string; discovered?: OAuthDiscoveryState } = { verifier: '' };
+    const held: {
+      verifier: string;
+      discovered?: OAuthDiscoveryState;
+      client?: StoredOAuthClientInformation;
+    } = { verifier: '' };
     return {
       redirectUrl,
       sdkLogger: { warn() {} },
@@ -217,37 +222,45 @@ export class SignIn {
         token_endpoint_auth_method: 'none',
       },
       state: () => state,
-      redirectToAuthorization: (url) => void redirect(url),
+      redirectToAuthorization: (url) => void redirect?.(url),
       codeVerifier: () => held.verifier,
       saveCodeVerifier: (verifier) => void (held.verifier = verifier),
       discoveryState: () => held.discovered,
       saveDiscoveryState: (discovered) => void (held.discovered = discovered),
       clientInformation: () => {
         const { client } = this.record;
-        // After Reins has moved to another port, an old registration still renews tokens, but signs nobody in.
-        const usable = (client?.redirectUrl ?? redirectUrl) === redirectUrl || !this.needed;
-        return client && usable ? { ...client, client_secret: this.secret('client-secret') } : undefined;
+        // Each sign-in registers anew, since only the browser would learn that the service has forgotten Reins.
+        const usable = client && !(redirect && client.redirectUrl);
+        return (
+          held.client ?? (usable ? { ...client, client_secret: this.secret('client-secret') } : undefined)
+        );
       },
-      saveClientInformation: async ({ client_id, client_secret, issuer, ...more }) => {
-        const registered = 'redirect_uris' in more && {
-          redirectUrl,
-          token_endpoint_auth_method: more.token_endpoint_auth_method,
-        };
-        await this.keep('client-secret', client_secret);
-        this.update({ client: { client_id, issuer, ...registered } });
-      },
+      saveClientInformation: (client) => void (held.client = client),
       tokens: () => this.tokens(),
       saveTokens: async ({ access_token, refresh_token, issuer }) => {
+        if (held.client) await this.keepClient(held.client, redirectUrl);
         await this.keep('refresh-token', refresh_token);
         await this.keep('access-token', access_token);
         this.update({ issuer, ...this.challenge });
       },
       invalidateCredentials: async (what) => {
-        if (what === 'tokens' || what === 'all') await this.forget(false);
-        if ((what === 'client' || what === 'all') && this.record.client?.redirectUrl)
-          this.update({ client: undefined });
+        if (redirect || (what !== 'tokens' && what !== 'all')) return;
+        await this.keep('refresh-token', undefined);
+        await this.keep('access-token', undefined);
       },
     };
+  }
+
+  private async keepClient(
+    { client_id, client_secret, issuer, ...more }: StoredOAuthClientInformation,
+    redirectUrl: string,
+  ): Promise<void> {
+    const registered = 'redirect_uris' in more && {
+      redirectUrl,
+      token_endpoint_auth_method: more.token_endpoint_auth_method,
+    };
+    await this.keep('client-secret', client_secret);
+    this.update({ client: { client_id, issuer, ...registered } });
   }
 
   private tokens(): StoredOAuthTokens | undefined {

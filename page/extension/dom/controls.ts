@@ -17,10 +17,21 @@ const formerPasswords = new WeakSet<Node>();
 
 /** "Show password" turns such a field into a text field, which is no less secret. */
 export function watchPasswords(): void {
-  new MutationObserver((changes) => {
+  const observer = new MutationObserver((changes) => {
     for (const { target, oldValue } of changes)
       if (oldValue?.toLowerCase() === 'password') formerPasswords.add(target);
-  }).observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+  });
+  const watch = (root: Document | ShadowRoot) => {
+    observer.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+    for (const { shadowRoot } of root.querySelectorAll('*')) if (shadowRoot) watch(shadowRoot);
+  };
+  watch(document);
+  // An observer sees into no shadow tree, and nothing announces a new one. A person must touch it to reveal a password.
+  const watchTouched = (event: Event) => {
+    const outermost = event.composedPath().findLast((node) => node instanceof ShadowRoot);
+    if (outermost) watch(outermost);
+  };
+  for (const type of ['focusin', 'pointerdown']) addEventListener(type, watchTouched, true);
 }
 
 export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
@@ -46,7 +57,13 @@ export function isOffLimits(element: Element): boolean {
   );
 }
 
-export const isShown = (element: Element) => element.checkVisibility({ visibilityProperty: true });
+/** An element with `display: contents` has no box of its own, and shows its children all the same. */
+export function isShown(element: Element): boolean {
+  const { display, visibility } = getComputedStyle(element);
+  return display === 'contents' && element.parentElement
+    ? visibility === 'visible' && isShown(element.parentElement)
+    : element.checkVisibility({ visibilityProperty: true });
+}
 
 export function brief(text: string): string {
   const line = text.replace(/\s+/g, ' ').trim();

@@ -63,7 +63,8 @@ export function previewClick(element: HTMLElement): CallPreview {
   const shown = fields.filter(isShown);
   for (const field of shown.slice(0, MOST_FIELDS)) {
     const held = isOffLimits(field) ? field.value && '(not shown)' : brief(valueOf(field) ?? '');
-    facts.push([`Field “${nameOf(field)}”`, held || '(empty)']);
+    const name = nameOf(field);
+    facts.push([name ? `Field “${name}”` : 'An unnamed field', held || '(empty)']);
   }
   if (shown.length > MOST_FIELDS) facts.push(['Further fields', String(shown.length - MOST_FIELDS)]);
   const sent = fields.map((field) => [field.name, field.value, valueOf(field)]);
