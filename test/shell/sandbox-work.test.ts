@@ -47,8 +47,6 @@ const gitServer = (folder: string) =>
 const NEEDED = { bwrap: 'bubblewrap', socat: 'socat', npm: 'npm', 'ssh-agent': 'openssh-client' };
 
 describe.runIf(needs('everyday work in the sandbox', NEEDED))('everyday work in the sandbox', () => {
-  const NPMRC = 'update-notifier=false\naudit=false\nfund=false\n';
-
   test('npm test runs unasked, with a server of its own', async () => {
     const check = `const server = require('http').createServer((_, r) => r.end('served')).listen(0, () => {
       const url = 'http://localhost:' + server.address().port;
@@ -60,7 +58,6 @@ describe.runIf(needs('everyday work in the sandbox', NEEDED))('everyday work in 
     const files = {
       'package.json': '{"scripts":{"test":"node check.js"}}',
       'check.js': check,
-      '.npmrc': NPMRC,
     };
     const { agent } = await startReins({ files, mode: 'auto' });
     expect(await agent.call('run_shell', { command: 'npm test' })).toMatchObject({
@@ -77,7 +74,7 @@ describe.runIf(needs('everyday work in the sandbox', NEEDED))('everyday work in 
       const listing = { name: 'tiny', 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': version } };
       response.end(url === '/tiny' ? JSON.stringify(listing) : readFileSync(join(source, 'tiny.tgz')));
     });
-    const files = { 'package.json': '{}', '.npmrc': `${NPMRC}registry=${registry}\n` };
+    const files = { 'package.json': '{}', '.npmrc': `audit=false\nregistry=${registry}\n` };
     const { agent, person, workspace } = await startReins({ files, mode: 'auto' });
     const pending = await agent.call('run_shell', { command: 'npm install tiny' });
     await person.approve();
