@@ -253,6 +253,8 @@ describe.runIf(needs('the browser extension', { chromium: 'chromium' }))('the br
     });
     const popup = await clickExtension(tab);
     await click(popup, 'Pair');
+    const [, ...offered] = await first.person.api('approvalPreview', { id: (await first.person.card()).id });
+    expect(offered).toEqual([{ kind: 'code', label: 'It may use (read)', text: 'stock: 查看 <i>stock</i>' }]);
     await first.person.deny();
     await popup.getByText('The pairing was denied in Reins.').waitFor();
     expect(await first.person.api('bindings')).toEqual([]);

@@ -149,12 +149,13 @@ function previewOf({ origin, title, offers }: PairRequest, workspace = 'none'): 
     ["The agent's workspace", workspace],
     ['It acts as', 'whoever is signed in there, for 8 hours or until the tab closes'],
   ];
-  const scope = offers.map(({ id, effect, description = '' }): [string, string] => [
-    `${id} (${effect})`,
-    description,
-  ]);
-  return [
-    { kind: 'facts', rows },
-    { kind: 'facts', rows: scope },
-  ];
+  const scope = CAPABILITY_EFFECTS.flatMap((effect): Block[] => {
+    const lines = offers
+      .filter((offer) => offer.effect === effect)
+      .map(({ id, description }) => (description ? `${id}: ${description.replace(/\s+/g, ' ')}` : id));
+    return lines.length > 0
+      ? [{ kind: 'code', label: `It may use (${effect})`, text: lines.join('\n') }]
+      : [];
+  });
+  return [{ kind: 'facts', rows }, ...scope];
 }
