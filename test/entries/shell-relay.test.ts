@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -91,6 +91,30 @@ describe.runIf(process.platform === 'linux' && needs("a client's shell", { bwrap
       expect((await person.traces())[0]).toMatchObject({ status: 'error', exit_code: 1 });
     });
 
+    test("G4 still confines an allowed command after the user's identical one, until it is reported", async () => {
+      const { hook, shell, escape, hasEscaped } = await connected();
+      await hook(escape);
+      for (const session of ['another window', 's1', 's1'])
+        expect([(await shell(escape, session)).code, hasEscaped()]).toEqual([1, false]);
+      await hook(escape, { hook_event_name: 'PostToolUse' });
+      await shell(escape);
+      expect(hasEscaped()).toBe(true);
+    });
+
+    test('G4 still confines a command that arrives after a new prompt, or late in the background', async () => {
+      const { hook, shell, escape, hasEscaped, clock } = await connected();
+      await hook(escape);
+      await hook('', { hook_event_name: 'UserPromptSubmit', prompt: 'And then this.' });
+      clock.advance(10 * SECOND);
+      expect([(await shell(escape)).code, hasEscaped()]).toEqual([1, false]);
+
+      const late = `${escape} late`;
+      await hook(late, { tool_input: { command: late, run_in_background: true } });
+      await hook('', { hook_event_name: 'Stop' });
+      clock.advance(10 * SECOND);
+      expect([(await shell(late)).code, hasEscaped()]).toEqual([1, false]);
+    });
+
     test('G4 asks about a command unless the client is sure to bring it', async () => {
       const { hook, person, workspace, settings } = await connected();
       const asks = async (...call) =>
@@ -114,6 +138,26 @@ describe.runIf(process.platform === 'linux' && needs("a client's shell", { bwrap
         message: expect.stringMatching(/did not bring it/),
       });
       expect(await asks('make 6')).toBe(true);
+    });
+
+    test('does not put what happens to the repository down to a command in the background', async () => {
+      const { hook, start, person, workspace } = await connected();
+      const git = (...args) =>
+        execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.invalid', ...args], {
+          cwd: workspace,
+        });
+      git('init', '-q');
+      const command = 'echo x > made.txt; echo up; until [ -e done ]; do sleep 0.05; done';
+      await hook(command, { tool_input: { command, run_in_background: true } });
+      const child = start(command);
+      await once(child.stdout, 'data');
+      git('add', 'src');
+      git('commit', '-qm', 'Mine');
+      writeFiles(workspace, { done: '' });
+      await once(child, 'exit');
+      const [{ session_id: session }] = await person.traces();
+      const { files } = await person.api('changes', { session, diffs: 'none' });
+      expect(files.map(({ path }) => path).sort()).toEqual(['done', 'made.txt']);
     });
 
     test('stops a command that the client interrupts, and forgets one that it never runs', async () => {

@@ -35,12 +35,14 @@ export class Conversations {
     const early = this.early.get(sessionId);
     if (this.early.delete(sessionId)) turns.begin(session, early?.text);
 
-    // A turn that the user interrupts has no end of its own, so the next prompt ends it.
-    if (phase === 'turn-end' || phase === 'session-end' || (phase === 'prompt' && !subagent)) {
+    const hasEnded = phase === 'turn-end' || phase === 'session-end';
+    // G4: a prompt may be typed while the client is still asking its user about a command, so it gives up on none.
+    if (hasEnded) {
       const isOver = (other?: string) => phase === 'session-end' || other === subagent?.id;
       awaited.giveUp(client, (command) => command.conversation === sessionId && isOver(command.subagent));
-      await clientCalls.endTurn(session, subagent?.id);
     }
+    // A turn that the user interrupts has no end of its own, so the next prompt ends it.
+    if (hasEnded || (phase === 'prompt' && !subagent)) await clientCalls.endTurn(session, subagent?.id);
     if (phase === 'waiting' || (asksUser && phase === 'before')) turns.needsUser(session, text);
     if (subagent) return;
 

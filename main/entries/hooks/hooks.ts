@@ -141,6 +141,7 @@ export class Hooks {
             id,
             background: command?.background,
             conversation: event.sessionId,
+            callId: event.callId,
             subagent: event.subagent?.id,
           },
           workspace: session.workspace?.root ?? event.cwd,
@@ -150,7 +151,8 @@ export class Hooks {
   }
 
   private async report(hook: Hook, session: Session, event: HookEvent, intent: Intent): Promise<HookAnswer> {
-    const { clientCalls, trail, redactor } = this.services;
+    const { clientCalls, awaited, trail, redactor } = this.services;
+    if (commandIn(intent)) awaited.settle(hook.greeting.client, event.sessionId, event.callId);
     // A command that Reins has run was recorded, and closed, before the client heard how it ended.
     const mayBeClosed = intent.action === 'tool/exec/shell' && this.isRelayed(hook, session, event);
     if (!(await clientCalls.report(session, event, intent)) && !mayBeClosed) {

@@ -75,11 +75,13 @@ export class ShellRelay {
     const { awaited, clientCalls } = this.services;
     const [all, digest] = [awaited.of(greeting.client), sha256(command)];
     const own = all.filter((other) => other.conversation === conversation);
-    const same = (own.length > 0 ? own : all).filter((other) => other.command === digest);
+    const due = (own.length > 0 ? own : all).filter((other) => !other.hasArrived);
+    const same = [...due, ...own].filter((other) => other.command === digest);
     const waiting = same.find((other) => this.waitingCall(other, cwd));
-    const related = waiting ?? same[0] ?? own[0];
+    const related = waiting ?? same[0] ?? own.find((other) => !other.hasArrived);
     if (!related) return [{ own: true }];
-    if (related.command === digest) awaited.remove(greeting.client, related);
+    if (related.command === digest && related.conversation === conversation)
+      awaited.add(greeting.client, { ...related, hasArrived: true });
 
     const stop = new AbortController();
     socket.on('close', () => stop.abort(new ReinsError('CANCELLED', 'The client stopped the command.')));

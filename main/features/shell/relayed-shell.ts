@@ -80,6 +80,7 @@ export const relayedShell =
       return observer.around(workspace, run, (watch) => runToEnd(run, watch), {
         kind,
         named: inspected.writes,
+        workTreeOnly: background && inspected.manner === 'confined',
       });
     }
 
