@@ -130,6 +130,10 @@ describe.runIf(process.platform === 'linux' && needs("a client's shell", { bwrap
       rewrite(settings);
       expect(await asks('make 5')).toBe(false);
 
+      // It refuses a command by a rule of its own, which says nothing about its shell.
+      await hook('make 5', { hook_event_name: 'PostToolUseFailure', error: 'A rule prevents this.' });
+      expect(await asks('make 5')).toBe(false);
+
       // It reports a command that never came to the shell.
       await hook('make 5', { hook_event_name: 'PostToolUse' });
       const reported = (await person.traces()).find(({ summary }) => summary === 'run make 5');
@@ -151,8 +155,7 @@ describe.runIf(process.platform === 'linux' && needs("a client's shell", { bwrap
       await hook(command, { tool_input: { command, run_in_background: true } });
       const child = start(command);
       await once(child.stdout, 'data');
-      git('add', 'src');
-      git('commit', '-qm', 'Mine');
+      git('commit', '--allow-empty', '-qm', 'Mine');
       writeFiles(workspace, { done: '' });
       await once(child, 'exit');
       const [{ session_id: session }] = await person.traces();

@@ -2,7 +2,7 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { createIntent, type Intent } from '../../../shared/intent';
 import type { Result } from '../../../shared/trace';
-import type { HookAnswer, HookEvent, Phase } from '../../clients/hooks/dialect';
+import type { HookAnswer, HookEvent, Phase, Report } from '../../clients/hooks/dialect';
 import { NO_OPINION } from '../../clients/hooks/replies';
 import { tellComment } from '../../core/approvals/comments';
 import { type Call, EndedElsewhere } from '../../core/gate/call';
@@ -119,7 +119,7 @@ export class ClientCalls {
     open.isReported = true;
     const { call, run } = open;
     if (run instanceof RelayedRun && run.permit) {
-      await this.settleRelayed(open, run);
+      await this.settleRelayed(open, run, report);
       return true;
     }
     const outcome = await outcomeOf(intent, report);
@@ -147,11 +147,12 @@ export class ClientCalls {
   }
 
   /** The client has stopped waiting for a command whose call is still open. */
-  private async settleRelayed(open: Open, run: RelayedRun): Promise<void> {
+  private async settleRelayed(open: Open, run: RelayedRun, { failure, exitCode }: Report): Promise<void> {
     if (run.relay) return run.relay.onLeftRunning?.();
     if (commandIn(open.intent)?.background) return;
-    // If no command of the session has ever arrived, the client is not using the shell that it names.
-    if (!this.usesOurShell.has(open.session)) this.usesOurShell.set(open.session, false);
+    const mayBeRefused = failure !== undefined && exitCode === undefined;
+    // If it has run, and no command of the session has ever arrived, the client is not using the shell that it names.
+    if (!mayBeRefused && !this.usesOurShell.has(open.session)) this.usesOurShell.set(open.session, false);
     const cause = "The client reports on this command, but did not bring it to Reins' shell.";
     open.call.abort(new ReinsError('OUTCOME_UNKNOWN', cause));
     await open.call.ended;
