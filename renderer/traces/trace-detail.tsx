@@ -146,7 +146,9 @@ function Authority({ trace }: { trace: Trace }) {
         </span>
       </Fact>
       <Fact label="Runner">{RUNNERS[trace.runner]}</Fact>
-      {trace.exit_code !== null && <Fact label="Exit code">{trace.exit_code}</Fact>}
+      {trace.action === 'tool/exec/shell' && trace.exit_code !== null && (
+        <Fact label="Exit code">{trace.exit_code}</Fact>
+      )}
     </Facts>
   );
 }

@@ -150,7 +150,8 @@ test.each([
 
 test('--dry-run writes nothing; --global, --no-hooks and --at-login do as they say', async () => {
   const { home, project, dataDir, run } = machine();
-  expect((await run('connect', 'claude-code', '--dry-run', '--at-login')).stdout).toContain('PreToolUse');
+  const { stdout: preview } = await run('connect', 'claude-code', '--dry-run', '--at-login');
+  expect([preview.includes('PreToolUse'), preview.includes('reins-masked')]).toEqual([true, false]);
   expect([fs.existsSync(dataDir), fs.readdirSync(home)]).toEqual([false, []]);
 
   await run('connect', 'claude-code', '--global');

@@ -10,6 +10,9 @@ import { type Change, editsOf, type FileEdit } from './changes';
 import { parseConfig } from './config-file';
 import { entriesOf } from './format';
 
+/** G2: this names a program that will run every command, so a person must see it. */
+const SHOWN = /_SHELL_PREFIX$/;
+
 export function previewOf(change: Change, env: NodeJS.ProcessEnv): ChangePreview {
   const diffs = editsOf(change).map((edit) => ({
     kind: 'diff' as const,
@@ -56,6 +59,7 @@ function secretsIn(value: unknown, isSecret: boolean): string[] {
     return isSecret || /(key|token|secret|password)=/i.test(value) ? [value] : [];
   return entriesOf(value).flatMap(([key, item], at, all) => {
     const name = Array.isArray(value) ? String(all[at - 1]?.[1]).replace(/^[^-].*/s, '') : key;
+    if (SHOWN.test(name)) return [];
     return secretsIn(item, isSecret || namesSecret(name) || /^(env|--header|\w*headers)$/.test(name));
   });
 }
