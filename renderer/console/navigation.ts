@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { type Address, fromFragment, toFragment } from '../../shared/console/address';
+import { type Address, fromFragment, isAddressFragment, toFragment } from '../../shared/console/address';
 
 /** Where the person is. It mirrors the URL's fragment, so it survives a reload and follows Back. */
 export const useAddress = create<Address>(() => fromFragment(location.hash));
@@ -16,7 +16,11 @@ const STEPS_BY_KEY: Partial<Record<string, number>> = { ArrowLeft: -1, ArrowRigh
 const STEPS_BY_MOUSE_BUTTON: Partial<Record<number, number>> = { 3: -1, 4: 1 };
 
 export function followAddress(): void {
-  addEventListener('popstate', () => useAddress.setState(fromFragment(location.hash), true));
+  addEventListener('popstate', () => {
+    // Any other fragment is a sign-in link, which no screen may replace before it has been redeemed.
+    if (location.hash === '' || isAddressFragment(location.hash))
+      useAddress.setState(fromFragment(location.hash), true);
+  });
   if (!window.reins) return;
 
   // The desktop window has no browser around it to handle Back and Forward.

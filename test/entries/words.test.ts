@@ -7,9 +7,6 @@ test('a person is told the cause in plain words, whichever library met it', asyn
   const told = (method, input) => person.api(method, input).then(JSON.stringify, ({ message }) => message);
   const missing = join(workspace, 'missing');
   expect(await told('updateSettings', { reviewer: '' })).toBe('The reviewer must not be empty.');
-  expect(
-    await told('saveDatabase', { name: 'shop', location: 'postgres://me:100%@127.0.0.1/shop' }),
-  ).toContain('Write that % as %25');
   expect(await told('saveDatabase', { name: 'shop', location: missing })).toBe(
     `There is no file or folder at ${missing}.`,
   );

@@ -96,7 +96,7 @@ describe.runIf(needs('background commands', { bwrap: 'bubblewrap', socat: 'socat
       await expect.poll(() => existsSync(join(workspace, 'locked'))).toBe(true);
       const running = join(process.env.HOME, '.cache/reins-sandbox/running');
       const temporary = () =>
-        readdirSync(running, { recursive: true }).filter((path) => path.includes('tmp-'));
+        readdirSync(running, { recursive: true }).filter((path) => /\/tmp-\w+$/.test(path));
       expect(temporary()).toHaveLength(1);
       await first.stop('SIGKILL');
       const hidden = () => readdirSync(workspace).filter((name) => name.startsWith('.'));

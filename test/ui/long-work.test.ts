@@ -124,6 +124,7 @@ describe.runIf(canRunBrowser('long work in Chromium'))('long work in Chromium', 
       await button(page, 'Move docs earlier').click();
       await button(page, 'Merge 2 worktrees').click();
       await page.getByText('Merged docs, prices into main').waitFor();
+      await page.getByText('No worktrees are left').waitFor();
       expect(await entry(page).count()).toBe(0);
 
       expect(Object.keys(written)).toHaveLength(30);

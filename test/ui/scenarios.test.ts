@@ -108,7 +108,7 @@ function inEitherHost(reins: Fixture, channel: string) {
     expect(existsSync(join(shop.root, 'a.txt'))).toBe(false);
   });
 
-  test.runIf(channel === 'desktop')('Pause suspends a command, which goes on after Resume', async () => {
+  test('Pause suspends a command, which goes on after Resume', async () => {
     const { page, shop, agent } = await reins.withAgent();
     const command = agent.call('run_shell', { command: 'touch began; until [ -e go ]; do sleep 0.02; done' });
     await button(page, 'Approve').click();

@@ -8,10 +8,14 @@ const as = (role) => ({
 });
 
 test.each([
-  ['reviewer', /^(status|approval|decide|trace|recentSessions|session)/, ['approvals', 'decide']],
+  [
+    'reviewer',
+    /^(status|approval|decide|trace|recentSessions|findSessions|session|changes|messages|dismissMessage)/,
+    ['approvals', 'decide'],
+  ],
   [
     'auditor',
-    /^(status|trace|recentSessions|session|audit|overview|chainState|verifyChain|\w*[eE]xport)/,
+    /^(status|trace|recentSessions|session|changes|audit|overview|chainState|verifyChain|\w*[eE]xport)/,
     ['traces', 'startExport'],
   ],
 ])('the role %s is refused every method outside its work', async (role, ownWork, some) => {

@@ -114,6 +114,6 @@ test('a notification carries its agent, on one line, and is no request', async (
   expect(notices.at(-1)).toEqual({
     title: 'Message from the agent coder',
     body: '“Approval needed: 设置 已更新”',
-    fromAgent: true,
+    to: { screen: 'sessions', item: expect.any(String) },
   });
 });
