@@ -5,12 +5,17 @@ import { joinAsWritten } from '../../platform/paths';
 /** Installed packages and caches: large, and their keys are samples. */
 const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__', '.cache', '.npm', '.git']);
 const MOST_FOLDERS = 200_000;
+/** Every edit changes its folder. In haste, one with this many entries is read again only once a second. */
+const LARGE_FOLDER = 1000;
+const REREAD_MS = 1000;
 
 interface Listing {
   stamp?: string;
   folders: string[];
   /** Those still to be looked at, and those that were worth looking at again. */
   files: Set<string>;
+  /** Until when a hasty walk takes it as it is. */
+  trustedUntil: number;
 }
 
 /** What tells that a file or a folder has changed. Undefined while it could change again without its time moving. */
@@ -31,11 +36,13 @@ export class FolderSurvey {
   ) {}
 
   /** Yields after each folder and each file, so that the caller decides how much to do at once. */
-  *steps(): Generator<void, string[]> {
+  *steps({ hasty = false } = {}): Generator<void, string[]> {
     const [folders, kept] = [[this.root], new Array<string>()];
     const seen = new Map<string, Listing>();
     for (const folder of folders) {
-      const listing = this.listingOf(folder);
+      const known = this.listings.get(folder);
+      const listing =
+        hasty && known && performance.now() < known.trustedUntil ? known : this.listingOf(folder);
       this.listings.set(folder, listing);
       seen.set(folder, listing);
       yield;
@@ -52,10 +59,17 @@ export class FolderSurvey {
 
   private listingOf(folder: string): Listing {
     const stats = statsOf(folder);
-    const listing: Listing = { stamp: stats && stampOf(stats), folders: [], files: new Set() };
+    const listing: Listing = {
+      stamp: stats && stampOf(stats),
+      folders: [],
+      files: new Set(),
+      trustedUntil: 0,
+    };
     const known = this.listings.get(folder);
     if (known?.stamp !== undefined && known.stamp === listing.stamp) return known;
-    for (const entry of stats?.isDirectory() ? entriesIn(folder) : []) {
+    const entries = stats?.isDirectory() ? entriesIn(folder) : [];
+    if (entries.length >= LARGE_FOLDER) listing.trustedUntil = performance.now() + REREAD_MS;
+    for (const entry of entries) {
       const path = joinAsWritten(folder, entry.name);
       if (entry.name === '.git' && entry.isDirectory()) listing.files.add(joinAsWritten(path, 'config'));
       else if (entry.isDirectory()) {

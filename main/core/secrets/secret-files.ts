@@ -93,7 +93,7 @@ export class SecretFiles {
   /** Looks at the nearest folders at once, which in a small workspace is all of them. */
   glance(root: string): void {
     const watch = this.watchOf(root);
-    const steps = watch.survey.steps();
+    const steps = watch.survey.steps({ hasty: true });
     for (let taken = 0; taken < GLANCE_STEPS; taken++) if (steps.next().done) break;
     if (performance.now() - (watch.walkedAt ?? -Infinity) > STALE_MS) void this.walk(root, watch);
   }
