@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../console/use-action';
-import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { Form } from '../ui/form';
-import { Failure } from '../ui/notice';
+import { Form, FormEnd } from '../ui/form';
 
 interface SaveDialogProps {
   title: string;
@@ -20,13 +18,9 @@ export function SaveDialog({ title, replaces, onSave, onClose, children }: SaveD
     <Dialog title={title} onClose={onClose}>
       <Form onSubmit={save.run}>
         {children}
-        <Failure of={save} />
-        <div className="cluster end">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.busy}>
-            {replaces ? 'Save and replace' : 'Save'}
-          </Button>
-        </div>
+        <FormEnd action={save} onCancel={onClose}>
+          {replaces ? 'Save and replace' : 'Save'}
+        </FormEnd>
       </Form>
     </Dialog>
   );

@@ -6,8 +6,8 @@ import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/field';
-import { Form } from '../ui/form';
-import { Failure, Notice } from '../ui/notice';
+import { Form, FormEnd } from '../ui/form';
+import { Notice } from '../ui/notice';
 import { PairingTerms, type PairingTarget } from './pairing-terms';
 
 /** People copy the address from the page or from an MCP configuration, or type it without its scheme. */
@@ -75,13 +75,9 @@ export function PairDialog({ agents, onClose }: { agents: AgentView[]; onClose: 
             value={gateway}
             onChange={(event) => setGateway(event.target.value)}
           />
-          <Failure of={lookUp} />
-          <div className="cluster end">
-            <Button onClick={onClose}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={lookUp.busy}>
-              Continue
-            </Button>
-          </div>
+          <FormEnd action={lookUp} onCancel={onClose}>
+            Continue
+          </FormEnd>
         </Form>
       )}
     </Dialog>

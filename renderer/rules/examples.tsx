@@ -1,5 +1,6 @@
-import { useId, useState } from 'react';
+import { useState } from 'react';
 import type { RuleDraft } from '../../shared/console/workbench';
+import { LinesField } from '../ui/field';
 
 type Lists = Pick<RuleDraft, 'match' | 'not_match'>;
 
@@ -30,19 +31,12 @@ function Lines({
   lines?: string[];
   onChange: (lines: string[]) => void;
 }) {
-  const id = useId();
   return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      <textarea
-        id={id}
-        className="code"
-        rows={3}
-        wrap="off"
-        spellCheck={false}
-        value={lines.join('\n')}
-        onChange={({ target }) => onChange(target.value.split('\n'))}
-      />
-    </div>
+    <LinesField
+      label={label}
+      wrap="off"
+      value={lines.join('\n')}
+      onChange={(text) => onChange(text.split('\n'))}
+    />
   );
 }

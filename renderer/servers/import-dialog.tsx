@@ -6,11 +6,10 @@ import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Diff } from '../ui/diff';
-import { Field } from '../ui/field';
+import { Field, LinesField } from '../ui/field';
 import { Form } from '../ui/form';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
-import { LinesField } from './fields';
 import { useTrial } from './use-trial';
 
 /** A pasted config lives in this dialog's state alone, and goes when it does (G7). */
@@ -65,7 +64,7 @@ function SourceForm({ busy, onChoose }: { busy: boolean; onChoose: (source: Conf
         value={file}
         onChange={({ target }) => setFile(target.value)}
       />
-      <LinesField label="Or paste it" example='{ "mcpServers": { … } }' value={text} onChange={setText} />
+      <LinesField label="Or paste it" placeholder='{ "mcpServers": { … } }' value={text} onChange={setText} />
       <div className="cluster end">
         <Button type="submit" variant="primary" busy={busy}>
           Find servers

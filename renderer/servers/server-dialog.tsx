@@ -1,12 +1,10 @@
 import { useState } from 'react';
 import { DEFAULT_TIMEOUT_S, type ServerEntry } from '../../shared/console/servers';
 import { call } from '../console/transport';
-import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { Field, SelectField } from '../ui/field';
-import { Form } from '../ui/form';
-import { Failure } from '../ui/notice';
-import { LinesField, TimeoutField } from './fields';
+import { Field, LinesField, SelectField } from '../ui/field';
+import { Form, FormEnd } from '../ui/form';
+import { TimeoutField } from './timeout-field';
 import { useTrial } from './use-trial';
 
 const KINDS = [
@@ -67,17 +65,17 @@ export function ServerDialog({ editing, onClose }: { editing?: ServerEntry; onCl
             />
             <LinesField
               label="Arguments, one on each line"
-              example={'-y\nsome-mcp-server'}
+              placeholder={'-y\nsome-mcp-server'}
               {...lines('args')}
             />
-            <LinesField label="Environment, one on each line" example="API_TOKEN=…" {...lines('env')} />
+            <LinesField label="Environment, one on each line" placeholder="API_TOKEN=…" {...lines('env')} />
           </>
         ) : (
           <>
             <Field label="URL" type="url" placeholder="https://example.com/mcp" {...input('url')} />
             <LinesField
               label="Headers, one on each line"
-              example="Authorization: Bearer …"
+              placeholder="Authorization: Bearer …"
               {...lines('headers')}
             />
           </>
@@ -104,12 +102,12 @@ export function ServerDialog({ editing, onClose }: { editing?: ServerEntry; onCl
             )}
             <LinesField
               label="Offer only these tools, one on each line"
-              example="search"
+              placeholder="search"
               {...lines('only')}
             />
             <LinesField
               label="Never offer these tools, one on each line"
-              example="delete_all"
+              placeholder="delete_all"
               {...lines('except')}
             />
           </div>
@@ -119,13 +117,9 @@ export function ServerDialog({ editing, onClose }: { editing?: ServerEntry; onCl
             ? 'Reins tries the change first. Leave [secret] as it is to keep that secret.'
             : 'Reins starts it now and pins its tools. Secrets are never shown again. If a client has this server too, remove it there, or its calls will bypass Reins.'}
         </p>
-        <Failure of={add} />
-        <div className="cluster end">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={add.busy}>
-            {editing ? 'Start and save' : 'Start and add'}
-          </Button>
-        </div>
+        <FormEnd action={add} onCancel={onClose}>
+          {editing ? 'Start and save' : 'Start and add'}
+        </FormEnd>
       </Form>
     </Dialog>
   );

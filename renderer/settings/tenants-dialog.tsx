@@ -1,10 +1,9 @@
 import { useId, useState } from 'react';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
-import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/field';
-import { Form } from '../ui/form';
+import { Form, FormEnd } from '../ui/form';
 import { Failure } from '../ui/notice';
 
 const MAX_FILE_BYTES = 1_000_000;
@@ -58,13 +57,9 @@ export function TenantsDialog({ hasAdminToken, onClose }: { hasAdminToken: boole
           value={adminToken}
           onChange={({ target }) => setAdminToken(target.value)}
         />
-        <Failure of={save} />
-        <div className="cluster end">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.busy}>
-            Save tenants
-          </Button>
-        </div>
+        <FormEnd action={save} onCancel={onClose}>
+          Save tenants
+        </FormEnd>
       </Form>
     </Dialog>
   );

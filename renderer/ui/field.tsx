@@ -21,6 +21,29 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
   );
 }
 
+type LinesFieldProps = { label: string; onChange: (text: string) => void } & Omit<
+  ComponentProps<'textarea'>,
+  'onChange'
+>;
+
+/** A few lines of code or settings. */
+export function LinesField({ label, onChange, ...area }: LinesFieldProps) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <textarea
+        id={id}
+        className="code"
+        rows={3}
+        spellCheck={false}
+        onChange={({ target }) => onChange(target.value)}
+        {...area}
+      />
+    </div>
+  );
+}
+
 interface SelectProps<Value extends string> {
   label: string;
   value: Value;

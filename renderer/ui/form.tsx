@@ -1,4 +1,7 @@
 import type { KeyboardEvent, ReactNode } from 'react';
+import type { Action } from '../console/use-action';
+import { Button } from './button';
+import { Failure } from './notice';
 
 /**
  * Enter in a field presses the main button of its form or dialog, as Ctrl+Enter does in a text area. It leaves
@@ -30,5 +33,28 @@ export function Form({ onSubmit, children }: { onSubmit: () => void; children: R
     >
       {children}
     </form>
+  );
+}
+
+/** How a dialog's form ends: why its action failed, Cancel, and the button that submits it, named by `children`. */
+export function FormEnd({
+  action,
+  onCancel,
+  children,
+}: {
+  action: Action;
+  onCancel: () => void;
+  children: ReactNode;
+}) {
+  return (
+    <>
+      <Failure of={action} />
+      <div className="cluster end">
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={action.busy}>
+          {children}
+        </Button>
+      </div>
+    </>
   );
 }

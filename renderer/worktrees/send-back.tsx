@@ -4,8 +4,7 @@ import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/field';
-import { Form } from '../ui/form';
-import { Failure } from '../ui/notice';
+import { Form, FormEnd } from '../ui/form';
 
 export function SendBack({ handle, revision }: { handle: string; revision: string }) {
   const [asking, setAsking] = useState(false);
@@ -26,13 +25,9 @@ export function SendBack({ handle, revision }: { handle: string; revision: strin
               value={comment}
               onChange={({ target }) => setComment(target.value)}
             />
-            <Failure of={send} />
-            <div className="cluster end">
-              <Button onClick={close}>Cancel</Button>
-              <Button type="submit" variant="primary" busy={send.busy}>
-                Send back
-              </Button>
-            </div>
+            <FormEnd action={send} onCancel={close}>
+              Send back
+            </FormEnd>
           </Form>
         </Dialog>
       )}
