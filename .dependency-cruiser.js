@@ -47,6 +47,12 @@ export default {
       { path: '^main/features/([^/]+)/' },
       { path: '^main/features/', pathNot: '^main/features/($1/|(services|host)\\.ts$|[^/]+/feature\\.ts$)' },
     ),
+    forbid('only-its-command-loads-the-hub', { pathNot: '^(hub/|main/cli/hub\\.ts$)' }, { path: '^hub/' }),
+    forbid(
+      'the-hub-runs-no-action',
+      { path: '^hub/' },
+      { path: '^(main/(cli|desktop|wiring|features|control-plane)|preload|renderer)' },
+    ),
     forbid('shared-stands-alone', { path: '^shared/' }, { path: '^(main|preload|renderer|page)/' }),
     forbid(
       'no-node-in-a-browser',

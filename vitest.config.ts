@@ -2,8 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['{shared,main,renderer,page,test}/**/*.test.ts'],
-    exclude: ['test/projects/**'],
+    include: ['{shared,main,hub,renderer,page,test}/**/*.test.ts'],
+    exclude: ['test/{projects,hub}/**'],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -8,7 +8,7 @@ export interface TraceEvent {
 
 /** Anything else that an auditor should know of: `agent.admitted`, `mode.changed`, `app.started`. */
 export interface ControlEvent {
-  type: `${'app' | 'agent' | 'session' | 'workspace' | 'mode' | 'policy' | 'settings' | 'page' | 'auth' | 'grant' | 'audit' | 'client' | 'server' | 'memory'}.${string}`;
+  type: `${'app' | 'agent' | 'session' | 'workspace' | 'mode' | 'policy' | 'settings' | 'page' | 'auth' | 'grant' | 'audit' | 'client' | 'server' | 'memory' | 'team' | 'hub'}.${string}`;
   summary: string;
   /** Absent when Reins did it, or when a file changed. */
   by?: Person;

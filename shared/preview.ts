@@ -1,9 +1,22 @@
-/** One piece of what a person is shown about an action. All of it is text, never markup. */
-export type Block =
+import { z } from 'zod';
+
+const text = z.string();
+
+export const blockSchema = z.discriminatedUnion('kind', [
   /** `patch` holds unified-diff hunks, each starting with an `@@` line, and no file header. */
-  | { kind: 'diff'; path: string; change: 'created' | 'modified' | 'deleted'; patch: string }
-  | { kind: 'code'; label: string; text: string }
-  | { kind: 'facts'; rows: [label: string, value: string][] }
+  z.object({
+    kind: z.literal('diff'),
+    path: text,
+    change: z.enum(['created', 'modified', 'deleted']),
+    patch: text,
+  }),
+  z.object({ kind: z.literal('code'), label: text, text }),
+  /** Each row is a label and a value. */
+  z.object({ kind: z.literal('facts'), rows: z.array(z.tuple([text, text])) }),
   /** Rendered as headings, lists and code. Its HTML, images and links stay text. */
-  | { kind: 'markdown'; text: string }
-  | { kind: 'warning'; text: string };
+  z.object({ kind: z.literal('markdown'), text }),
+  z.object({ kind: z.literal('warning'), text }),
+]);
+
+/** One piece of what a person is shown about an action. All of it is text, never markup. */
+export type Block = z.output<typeof blockSchema>;

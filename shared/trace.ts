@@ -2,6 +2,7 @@ import type { ErrorCode, ReinsError } from './errors';
 import type { Mode } from './modes';
 import type { Part } from './part';
 import type { Block } from './preview';
+import type { CountedBallot } from './team/ballot';
 
 export const TRACE_STATUSES = [
   'pending_approval',
@@ -30,7 +31,7 @@ export interface Verdict {
   rule?: string;
 }
 
-export type Channel = 'desktop' | 'browser' | 'page' | 'terminal';
+export type Channel = 'desktop' | 'browser' | 'page' | 'terminal' | 'hub';
 
 export interface Person {
   reviewer: string;
@@ -45,6 +46,8 @@ export interface Decision extends Person {
   comment?: string;
   /** Which of the card's choices was taken. */
   choice?: string;
+  /** G10: the passkey signatures of those who decided from the hub. */
+  ballots?: CountedBallot[];
 }
 
 export interface FileChange {

@@ -44,7 +44,7 @@ export interface Status {
 }
 
 export const appMethods = {
-  status: takes({}).gives<Status>().refreshedBy('status').openTo('reviewer', 'auditor'),
+  status: takes({}).gives<Status>().refreshedBy('status'),
   dismissAlert: takes({ id }).gives(),
   updateSettings: takes(settingsSchema.partial().shape).gives(),
 };

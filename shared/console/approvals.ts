@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Block } from '../preview';
+import type { Requirement } from '../team/reviewers';
 import type { Decision, Result } from '../trace';
 import { id, takes } from './method';
 import { type GrantDraft, grantDraftSchema } from './rules';
@@ -40,6 +41,8 @@ export interface Card {
   choices?: { label: string; options: Choice[] };
   /** Approving also sends what the person fills in here. */
   form?: FormField[];
+  /** A rule requires people other than the device's owner, who decide on the team's hub. */
+  reviewers?: { needed: Requirement[]; approvedBy: { id: string; name: string }[] };
 }
 
 export interface FormField {
@@ -77,10 +80,10 @@ export interface Ending {
 
 export const approvalMethods = {
   /** Oldest first. */
-  approvals: takes({}).gives<Card[]>().refreshedBy('approvals').openTo('reviewer'),
-  approvalPreview: takes({ id }).gives<Block[]>().openTo('reviewer'),
+  approvals: takes({}).gives<Card[]>().refreshedBy('approvals'),
+  approvalPreview: takes({ id }).gives<Block[]>(),
   /** Null while it waits, and for a card that is long gone. */
-  approvalEnding: takes({ id }).gives<Ending | null>().refreshedBy('approvals').openTo('reviewer'),
+  approvalEnding: takes({ id }).gives<Ending | null>().refreshedBy('approvals'),
   /** `decided` is false when the request had already ended, as on a second click. */
   decide: takes({
     id,
@@ -103,7 +106,5 @@ export const approvalMethods = {
         grants: z.array(grantDraftSchema).min(1).max(20),
       })
       .optional(),
-  })
-    .gives<{ decided: boolean }>()
-    .openTo('reviewer'),
+  }).gives<{ decided: boolean }>(),
 };

@@ -7,6 +7,7 @@ import { clientMethods } from './clients';
 import { databaseMethods, originMethods } from './connections';
 import { memoryMethods } from './memory';
 import { messageMethods } from './messages';
+import type { Role } from './method';
 import { pageMethods } from './pages';
 import { pauseMethods } from './pause';
 import { ruleMethods } from './rules';
@@ -52,7 +53,14 @@ export function isMethodName(name: string): name is MethodName {
   return Object.hasOwn(CONTRACT, name);
 }
 
-export const METHOD_NAMES = Object.keys(CONTRACT).filter(isMethodName);
+const methodsFor = (accepts: (role: Role) => boolean) =>
+  Object.keys(CONTRACT)
+    .filter(isMethodName)
+    .filter((name) => CONTRACT[name].roles.some(accepts));
+
+/** Those that a device answers. */
+export const METHOD_NAMES = methodsFor((role) => role === 'owner');
+export const HUB_METHOD_NAMES = methodsFor((role) => role !== 'owner');
 
 /** Errors travel as values, since IPC would strip them of their code. */
 export type Reply<T = unknown> = { ok: true; value: T } | { ok: false; code: ErrorCode; message: string };

@@ -77,8 +77,7 @@ export type Work = z.infer<z.ZodObject<typeof work>>;
 export const historyMethods = {
   changes: takes({ ...work, diffs: z.enum(['none', 'hunks', 'whole']).default('hunks') })
     .gives<ChangeSet | null>()
-    .refreshedBy('history')
-    .openTo('reviewer', 'auditor'),
+    .refreshedBy('history'),
   rollbackPreview: takes(work).gives<RollbackPreview | null>(),
   /** A file with a question must be in `keep` or in `restore`. `trace` is the rollback's own, which undoes it. */
   rollback: takes({ ...work, keep: paths.default([]), restore: paths.default([]) }).gives<{

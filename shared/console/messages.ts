@@ -10,6 +10,6 @@ export interface Message {
 
 export const messageMethods = {
   /** Those that nobody has dismissed, oldest first. */
-  messages: takes({}).gives<Message[]>().refreshedBy('messages').openTo('reviewer'),
-  dismissMessage: takes({ id }).gives().openTo('reviewer'),
+  messages: takes({}).gives<Message[]>().refreshedBy('messages'),
+  dismissMessage: takes({ id }).gives(),
 };

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import type { TeamRole } from '../team/roster';
 
-/** The `owner` is the person at this machine, and may call every method. */
-export type Role = 'owner' | 'reviewer' | 'auditor';
+/** The `owner` is the person at a device. The other roles are those of a hub. */
+export type Role = 'owner' | TeamRole;
 
 export class Method<Input extends z.ZodType, Output, Topic extends string = never> {
   /** Carries the result's type. It is never set. */
@@ -18,8 +19,14 @@ export class Method<Input extends z.ZodType, Output, Topic extends string = neve
     return new Method(this.input, topics, this.roles);
   }
 
-  openTo(...roles: Role[]): Method<Input, Output, Topic> {
+  /** A hub answers it too, for these roles. */
+  openTo(...roles: TeamRole[]): Method<Input, Output, Topic> {
     return new Method(this.input, this.topics, [...this.roles, ...roles]);
+  }
+
+  /** Only a hub answers it. */
+  onlyFor(...roles: TeamRole[]): Method<Input, Output, Topic> {
+    return new Method(this.input, this.topics, roles);
   }
 }
 

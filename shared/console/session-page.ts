@@ -85,13 +85,11 @@ export const sessionPageMethods = {
     limit: z.int().min(1).max(MOST_SESSIONS_LISTED).default(10),
   })
     .gives<{ sessions: FoundSession[]; more: boolean }>()
-    .refreshedBy('agents', 'traces')
-    .openTo('reviewer'),
-  session: takes({ id }).gives<SessionSummary | null>().refreshedBy('agents', 'traces').openTo('reviewer'),
-  sessionTurns: takes({ id }).gives<TurnView[]>().refreshedBy('turns').openTo('reviewer'),
+    .refreshedBy('agents', 'traces'),
+  session: takes({ id }).gives<SessionSummary | null>().refreshedBy('agents', 'traces'),
+  sessionTurns: takes({ id }).gives<TurnView[]>().refreshedBy('turns'),
   /** `open` are those that wait or run now. */
   sessionActions: takes({ id, after: z.int().min(0).default(0) })
     .gives<SessionActions & { open: SessionAction[] }>()
-    .refreshedBy('traces')
-    .openTo('reviewer'),
+    .refreshedBy('traces'),
 };

@@ -86,6 +86,5 @@ export const sessionMethods = {
   /** The latest sessions that have made a call, open or ended, most recently active first. */
   recentSessions: takes({})
     .gives<{ id: string; name: string; startedAt: number }[]>()
-    .refreshedBy('agents', 'traces')
-    .openTo('reviewer', 'auditor'),
+    .refreshedBy('agents', 'traces'),
 };

@@ -93,43 +93,35 @@ function isTimeZone(timeZone: string): boolean {
 export const traceMethods = {
   traces: takes({ ...source, ...paging, filter })
     .gives<TracePage>()
-    .refreshedBy('traces')
-    .openTo('reviewer', 'auditor'),
+    .refreshedBy('traces'),
   /** How many rows `traces` gives in all. */
   traceCount: takes({ ...source, filter })
     .gives<number>()
-    .refreshedBy('traces')
-    .openTo('reviewer', 'auditor'),
+    .refreshedBy('traces'),
   trace: takes({ ...source, id })
     .gives<TraceFamily | null>()
-    .refreshedBy('traces')
-    .openTo('reviewer', 'auditor'),
+    .refreshedBy('traces'),
   /** The values that each filter can take. */
-  traceFacets: takes(source)
-    .gives<Record<Facet, string[]>>()
-    .refreshedBy('traces')
-    .openTo('reviewer', 'auditor'),
+  traceFacets: takes(source).gives<Record<Facet, string[]>>().refreshedBy('traces'),
   /** Everything that is not an action: admissions, rule changes, starts and stops. Newest first. */
   auditEvents: takes({ ...source, ...paging, ...period })
     .gives<EventPage>()
-    .refreshedBy('traces')
-    .openTo('auditor'),
+    .refreshedBy('traces'),
   /** With no `zone`, the days are those of the machine that Reins runs on. */
   overview: takes({ ...source, filter, zone: zone.optional() })
     .gives<Overview>()
-    .refreshedBy('traces')
-    .openTo('auditor'),
+    .refreshedBy('traces'),
 
   /** Erases what a trace, and those that it started, say of their actions. It is recorded, and the chain still verifies. */
   eraseTrace: takes({ id }).gives(),
 
-  chainState: takes({}).gives<ChainState>().refreshedBy('audit').openTo('auditor'),
+  chainState: takes({}).gives<ChainState>().refreshedBy('audit'),
   /** Returns once it has ended. */
-  verifyChain: takes({}).gives().openTo('auditor'),
-  exportJob: takes({}).gives<ExportJob | null>().refreshedBy('audit').openTo('auditor'),
+  verifyChain: takes({}).gives(),
+  exportJob: takes({}).gives<ExportJob | null>().refreshedBy('audit'),
   /** One at a time. It gives the job's id. The desktop first asks where to save, and gives null if that is cancelled. */
-  startExport: takes(exportChoice).gives<string | null>().openTo('auditor'),
-  cancelExport: takes({}).gives().openTo('auditor'),
+  startExport: takes(exportChoice).gives<string | null>(),
+  cancelExport: takes({}).gives(),
   /** With no `file`, the desktop asks for one, and gives null if that is cancelled. One that does not verify is refused. */
   openBundle: takes({ file: z.string().trim().min(1).max(4096).optional() }).gives<OpenBundle | null>(),
   closeBundle: takes({ id }).gives(),

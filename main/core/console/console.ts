@@ -8,15 +8,15 @@ import type { Changes } from './changes';
 import type { Handlers } from './handlers';
 
 /** Who makes a console call, and in which role. The transport that carries the call vouches for both. */
-export interface Principal {
-  person: Person;
+export interface Principal<Who = Person> {
+  person: Who;
   role: Role;
 }
 
-/** All that a person can do. IPC and the browser transport are its only callers, and no agent reaches either. */
-export class Console {
+/** All that a person can do. IPC, the browser transport and a hub's server are its only callers, and no agent reaches any. */
+export class Console<Who = Person> {
   constructor(
-    private readonly handlers: Partial<Handlers>,
+    private readonly handlers: Partial<Handlers<typeof CONTRACT, Who>>,
     private readonly changes: Changes,
     private readonly log: Log,
   ) {}
@@ -25,13 +25,13 @@ export class Console {
     return this.changes.subscribe(listener);
   }
 
-  async call({ person, role }: Principal, method: MethodName, input: unknown): Promise<Reply> {
+  async call({ person, role }: Principal<Who>, method: MethodName, input: unknown): Promise<Reply> {
     try {
       const { input: schema, roles } = CONTRACT[method];
       if (!roles.includes(role))
         throw new ReinsError('UNAUTHORIZED', `That is not open to the role ${role}.`);
       // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
-      const handler = this.handlers[method] as (input: unknown, by: Person) => unknown;
+      const handler = this.handlers[method] as (input: unknown, by: Who) => unknown;
       return { ok: true, value: (await handler(validate(schema, input), person)) ?? null };
     } catch (error) {
       const { code, message } = this.log.explain(error, `the console's ${method}`);
