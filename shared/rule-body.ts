@@ -1,4 +1,5 @@
 import type { Power } from './part';
+import type { Requirement } from './team/reviewers';
 import type { Verdict } from './trace';
 
 /** What a rule says, wherever it is written. */
@@ -11,6 +12,8 @@ export interface RuleBody {
   /** The root of the one workspace in which it holds. */
   workspace?: string;
   powers?: Power[];
+  /** On an `ask`: the people who must approve, in place of the device's owner. */
+  reviewers?: Requirement;
   why?: string;
   /** Commands or values that it must match, and must not. They are checked when the file is read. */
   match?: string[];

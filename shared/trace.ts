@@ -3,6 +3,7 @@ import type { Mode } from './modes';
 import type { Part } from './part';
 import type { Block } from './preview';
 import type { CountedBallot } from './team/ballot';
+import type { Requirement } from './team/reviewers';
 
 export const TRACE_STATUSES = [
   'pending_approval',
@@ -29,6 +30,10 @@ export interface Verdict {
   reason: string;
   /** The deciding rule or grant. */
   rule?: string;
+  /** On an `ask`: what the rules that matched require. All of it holds. */
+  reviewers?: Requirement[];
+  /** The version of the team's managed policy that was in force. */
+  policy?: number;
 }
 
 export type Channel = 'desktop' | 'browser' | 'page' | 'terminal' | 'hub';
@@ -134,6 +139,8 @@ export interface Trace {
   mode?: Mode;
   verdict?: Verdict;
   decision?: Decision;
+  /** The approvals that were counted while more were needed. Once there is a decision, they are in it. */
+  ballots?: CountedBallot[];
   effects?: Effects;
   steps: Step[];
   /** A person has erased all that it said of the action itself. */

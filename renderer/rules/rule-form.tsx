@@ -6,6 +6,7 @@ import { VERDICTS } from '../../shared/trace';
 import { Field, SelectField } from '../ui/field';
 import { Notice } from '../ui/notice';
 import { Examples } from './examples';
+import { ReviewersFields } from './reviewers-fields';
 import { SaveEdit } from './save-edit';
 import { WorkspaceField } from './workspace-field';
 
@@ -59,6 +60,10 @@ export function RuleForm({ initial = BLANK, editOf, onSaved }: RuleFormProps) {
     agent: filled(form.agent),
     workspace: filled(form.workspace),
     powers: given.length > 0 ? given : undefined,
+    reviewers:
+      effect === 'ask' && form.reviewers
+        ? { group: filled(form.reviewers.group)?.trim().toLowerCase(), count: form.reviewers.count }
+        : undefined,
     why: filled(form.why),
     match: lines(form.match),
     not_match: lines(form.not_match),
@@ -103,6 +108,9 @@ export function RuleForm({ initial = BLANK, editOf, onSaved }: RuleFormProps) {
           onChange={(workspace) => set({ workspace })}
         />
       </div>
+      {effect === 'ask' && (
+        <ReviewersFields value={form.reviewers} onChange={(reviewers) => set({ reviewers })} />
+      )}
       <Field
         label="Why"
         placeholder="Shown with the verdict"

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RuleView } from '../../shared/console/rules';
 import type { RuleDraft } from '../../shared/console/workbench';
+import { describeRequirements } from '../../shared/team/requirements';
 import { Badge } from '../ui/badge';
 import { SafeText } from '../ui/safe-text';
 import { VerdictBadge } from '../ui/verdict-badge';
@@ -23,6 +24,7 @@ export function RuleRow({ rule, aside, children }: RuleRowProps) {
           <Conditions action={rule.action} where={Object.entries(rule.where)} />
           {rule.agent && <Condition field="agent" value={rule.agent} />}
           {rule.workspace && <Condition field="in" value={rule.workspace} />}
+          {rule.reviewers && <Badge tone="accent">{describeRequirements([rule.reviewers])}</Badge>}
           {rule.powers?.map((power) => (
             <Badge key={power} tone="warn">
               {power}

@@ -1,16 +1,12 @@
-import { ArrowRight, History } from 'lucide-react';
+import { History } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { PolicyEdit, Replay } from '../../shared/console/workbench';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
-import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Form } from '../ui/form';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
-import { SafeText } from '../ui/safe-text';
-import { VerdictBadge } from '../ui/verdict-badge';
-import { WindowNote } from './window-note';
+import { ReplayResult } from './replay-result';
 
 interface SaveEditProps {
   edit: PolicyEdit;
@@ -43,7 +39,7 @@ export function SaveEdit({ edit, label = 'Save', onSaved, children }: SaveEditPr
   return (
     <Form onSubmit={save.run}>
       {children}
-      {shown?.outcome && <Outcome {...shown.outcome} />}
+      {shown?.outcome && <ReplayResult {...shown.outcome} />}
       {shown?.isOld && <Notice tone="neutral">Your file has this rule already, so nothing was added.</Notice>}
       {shown && <Failure of={shown.step === 'save' ? save : replay} />}
       <div className="cluster end">
@@ -55,37 +51,5 @@ export function SaveEdit({ edit, label = 'Save', onSaved, children }: SaveEditPr
         </Button>
       </div>
     </Form>
-  );
-}
-
-function Outcome({ window, changed, overruled, changes }: Replay) {
-  const unlisted = changed - changes.reduce((sum, { times }) => sum + times, 0);
-  return (
-    <>
-      <Notice tone={overruled > 0 ? 'warn' : 'accent'}>
-        {changed === 0 ? 'No verdict would change.' : `${count(changed, 'verdict')} would change.`}
-        {overruled > 0 && ` It would run ${count(overruled, 'action')} that a person denied.`}
-      </Notice>
-      {changes.length > 0 && (
-        <ul className="panel rule-results" aria-label="Changed verdicts" tabIndex={0}>
-          {changes.map(({ summary, agent, before, after, denied, times }, index) => (
-            <li key={index} className="panel-row">
-              <span className="line">
-                <VerdictBadge effect={before} />
-                <ArrowRight role="img" aria-label="becomes" />
-                <VerdictBadge effect={after} />
-              </span>
-              <span className="grow">
-                <SafeText text={`${agent}: ${summary}`} />
-              </span>
-              {denied && <Badge tone="bad">was denied</Badge>}
-              {times > 1 && <span className="muted">{count(times, 'time')}</span>}
-            </li>
-          ))}
-          {unlisted > 0 && <li className="panel-row muted">And {unlisted} more.</li>}
-        </ul>
-      )}
-      <WindowNote window={window} />
-    </>
   );
 }

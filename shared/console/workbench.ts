@@ -3,6 +3,8 @@ import { LIMITS, MiB } from '../limits';
 import { MODES } from '../modes';
 import { type Part, POWERS } from '../part';
 import type { RuleBody } from '../rule-body';
+import { MOST_REVIEWERS } from '../team/requirements';
+import { groupName } from '../team/roster';
 import { type Verdict, VERDICTS } from '../trace';
 import { folder, id, takes } from './method';
 
@@ -16,6 +18,9 @@ const ruleDraft = z.strictObject({
   agent: word.optional(),
   workspace: folder.optional(),
   powers: z.array(z.enum(POWERS)).min(1).max(POWERS.length).optional(),
+  reviewers: z
+    .strictObject({ group: groupName.optional(), count: z.int().min(1).max(MOST_REVIEWERS) })
+    .optional(),
   why: word.optional(),
   match: z.array(word).max(100).optional(),
   not_match: z.array(word).max(100).optional(),
@@ -70,6 +75,8 @@ export interface Replay {
     agent: string;
     before: Verdict['effect'];
     after: Verdict['effect'];
+    /** Who would have to approve, in words, if not the owner. */
+    reviewers?: string;
     denied: boolean;
     times: number;
   }[];

@@ -92,6 +92,8 @@ export const fromDeviceSchema = z.discriminatedUnion('type', [
     /** Why that policy is not wholly in force, or why an entry was refused. */
     problem: z.string().max(2000).optional(),
     sandbox: z.boolean(),
+    /** Its owner's home folder, which is what `~` in a managed rule means there. */
+    home: z.string().max(4096).optional(),
     /** Its admitted agents. With `hooks`, their own tools pass the gate too. */
     agents: z.array(z.object({ name: id, hooks: z.boolean(), mode: z.enum(MODES) })).max(500),
   }),

@@ -23,9 +23,10 @@ export function addRules(text: string, rules: RuleBody[]): string {
 
 export const lineEndOf = (text: string) => /\r\n?|\n/.exec(text)?.[0] ?? '\n';
 
-function fieldsOf({ effect, action, where, agent, workspace, powers, why, match, not_match }: RuleBody) {
+function fieldsOf(rule: RuleBody) {
+  const { effect, action, where, agent, workspace, powers, reviewers, why, match, not_match } = rule;
   const conditions = Object.keys(where).length > 0 ? where : undefined;
-  return { effect, action, where: conditions, agent, workspace, powers, why, match, not_match };
+  return { effect, action, where: conditions, agent, workspace, powers, reviewers, why, match, not_match };
 }
 
 function insert(text: string, rules: ReturnType<typeof fieldsOf>[]): string {
@@ -90,6 +91,13 @@ function blockOf(rules: ReturnType<typeof fieldsOf>[], indent: number): string {
   const inline = (value?: object) =>
     value && document.createNode(value, { flow: true, aliasDuplicateObjects: false });
   for (const rule of rules)
-    document.add(document.createNode({ ...rule, where: inline(rule.where), powers: inline(rule.powers) }));
+    document.add(
+      document.createNode({
+        ...rule,
+        where: inline(rule.where),
+        powers: inline(rule.powers),
+        reviewers: inline(rule.reviewers),
+      }),
+    );
   return document.toString({ lineWidth: 0 }).replace(/^(?=.)/gm, ' '.repeat(indent));
 }

@@ -1,10 +1,12 @@
 import type { Mode } from '../../../shared/modes';
 import type { Part, Power } from '../../../shared/part';
 import { citationOf } from '../../../shared/rule-body';
+import { combined } from '../../../shared/team/requirements';
 import { type Verdict, VERDICTS } from '../../../shared/trace';
 import { KIND_NAMES, MODE_DEFAULTS, withinLimits } from './mode-table';
+import type { ManagedTerms } from './parse-managed';
 import { literalOf } from './patterns';
-import { describeRule, type Rule } from './rule';
+import { describeRule, isManaged, type Rule } from './rule';
 import type { RuleSet } from './rule-set';
 
 /** Who is asking, and under what. */
@@ -17,6 +19,8 @@ export interface PolicyContext {
   /** What the place that it acts in lets run, whatever the mode. `where` starts the verdict's reason. */
   unasked?: { kinds: Part['kind'][]; where: string };
   rules: readonly RuleSet[];
+  /** The team's policy, whose rules are among `rules`. */
+  managed?: Pick<ManagedTerms, 'version' | 'forbiddenModes' | 'requireSandbox'>;
 }
 
 export interface Ruling {
@@ -28,7 +32,11 @@ export interface Ruling {
 const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effect, by: 'guard', reason });
 
 /** Judges each part alone. The strictest verdict wins. */
-export function decide(parts: readonly Part[], policy: PolicyContext): Ruling {
+export function decide(parts: readonly Part[], given: PolicyContext): Ruling {
+  const { managed } = given;
+  const policy: PolicyContext = managed?.forbiddenModes.includes(given.mode)
+    ? { ...given, mode: 'manual' }
+    : given;
   const judged = parts.map((part) => {
     const matched = matching(policy, part, parts);
     return { part, matched, verdict: decidePart(part, matched, policy) };
@@ -46,7 +54,21 @@ export function decide(parts: readonly Part[], policy: PolicyContext): Ruling {
       reason: `Mode dontAsk denies whatever would ask. ${verdict.reason}`,
     };
   }
-  return { verdict, parts: judged };
+  if (verdict.effect === 'ask')
+    verdict = withReviewers(
+      verdict,
+      judged.flatMap(({ matched }) => matched),
+    );
+  return { verdict: managed ? { ...verdict, policy: managed.version } : verdict, parts: judged };
+}
+
+/** Whatever asks first, each rule that requires reviewers holds, and is cited. */
+function withReviewers(verdict: Verdict, matched: Rule[]): Verdict {
+  const reviewers = combined(matched.flatMap((rule) => rule.reviewers ?? []));
+  if (reviewers.length === 0) return verdict;
+  const cited = matched.filter((rule) => rule.reviewers && reviewers.includes(rule.reviewers));
+  const reasons = new Set([verdict, ...cited.map(byRule)].map(({ reason }) => reason));
+  return { ...verdict, reason: [...reasons].join(' '), reviewers };
 }
 
 /** Whether a `deny` or `ask` rule matches. */
@@ -77,6 +99,10 @@ function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict
 
   const deny = matched.find(({ effect }) => effect === 'deny');
   if (deny) return byRule(deny);
+  if (policy.managed?.requireSandbox && part.kind === 'shell' && !matched.some(exemptsFromSandbox)) {
+    const reason = `The team's managed policy v${policy.managed.version} requires Reins' sandbox, and this command would run outside it.`;
+    return byGuard('deny', reason);
+  }
   const always = part.alwaysAsk?.find(
     ({ power }) => !power || !matched.some(({ powers }) => powers?.includes(power)),
   );
@@ -98,6 +124,8 @@ function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict
   }
   return byMode(mode, part);
 }
+
+const exemptsFromSandbox = ({ id, powers }: Rule) => isManaged(id) && powers?.includes('unconfined');
 
 /** A path may be named by its folder. A host is named only in full. */
 function names({ where }: Rule, field: string): boolean {

@@ -4,6 +4,9 @@ import { ACTION_NAMES, ACTIONS } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
 import { POWERS } from '../../../shared/part';
 import { IN_PLAIN_WORDS } from '../../../shared/plain-words';
+import type { RuleBody } from '../../../shared/rule-body';
+import { MOST_REVIEWERS } from '../../../shared/team/requirements';
+import { groupName } from '../../../shared/team/roster';
 import { VERDICTS } from '../../../shared/trace';
 import { faultyExample } from './examples';
 import { compilePattern, literalOf } from './patterns';
@@ -31,7 +34,7 @@ const HARD_SPACE = 'This line has a non-breaking space, as text from a web page 
 const OTHER_YAML_FAULT =
   'This is not valid YAML. Check the indentation, and put quotes around a value that has punctuation.';
 
-const word = z.string().trim().min(1).max(2000);
+export const word = z.string().trim().min(1).max(2000);
 const examples = z.array(word).max(100).optional();
 
 /** Letter case in keys is forgiven. Two keys that differ only in case are left to be refused as unknown. */
@@ -55,6 +58,18 @@ const ifNoFields = (message: string) => ({
   error: ({ code }: { code: string }) => (code === 'invalid_type' ? message : undefined),
 });
 
+const reviewersSchema = z.strictObject(
+  {
+    group: word.toLowerCase().normalize().pipe(groupName).optional(),
+    count: word
+      .regex(/^\d+$/, 'must be a whole number')
+      .transform(Number)
+      .pipe(z.number().min(1).max(MOST_REVIEWERS))
+      .default(1),
+  },
+  ifNoFields('must say how many, as in { group: platform, count: 2 }'),
+);
+
 const ruleSchema = z
   .strictObject(
     {
@@ -67,6 +82,7 @@ const ruleSchema = z
         .array(word.toLowerCase().pipe(z.enum(POWERS)))
         .min(1)
         .optional(),
+      reviewers: anyCase(reviewersSchema).optional(),
       why: z
         .string()
         .trim()
@@ -78,7 +94,9 @@ const ruleSchema = z
     },
     ifNoFields('A rule is a set of fields, such as effect: deny, each on a line of its own.'),
   )
-  .superRefine(({ effect, action, where, powers }, context) => {
+  .superRefine(({ effect, action, where, powers, reviewers }, context) => {
+    if (reviewers && effect !== 'ask')
+      context.addIssue({ code: 'custom', path: ['reviewers'], message: 'need a rule whose effect is ask' });
     if (
       powers &&
       (effect !== 'allow' || !['cmd', 'path'].some((field) => literalOf(field, where[field] ?? '')))
@@ -102,16 +120,50 @@ const ruleSchema = z
     }
   });
 
-const fileSchema = anyCase(
-  z
-    .strictObject(
-      { rules: z.array(anyCase(ruleSchema)).max(10_000).nullish() },
-      ifNoFields('The file must start with the line "rules:".'),
-    )
-    .nullable(),
-);
+/** A file of rules, which may have these fields besides. */
+export const fileSchemaWith = <Shape extends z.ZodRawShape>(others: Shape) =>
+  anyCase(
+    z
+      .strictObject(
+        { rules: z.array(anyCase(ruleSchema)).max(10_000).nullish(), ...others },
+        ifNoFields('The file must start with the line "rules:".'),
+      )
+      .nullable(),
+  );
+
+const fileSchema = fileSchemaWith({});
+
+type LineOf = (path: PropertyKey[]) => number;
 
 export function parsePolicy(text: string, source: string, owner: 'user' | 'repository' = 'user'): Parsed {
+  const read = readFields(text, fileSchema);
+  if ('problem' in read) return read;
+  const rules = read.fields?.rules ? placed(read.fields.rules, source, read.lineOf) : undefined;
+  const refused = owner === 'repository' ? refusedInRepository(rules ?? []) : undefined;
+  const problem = refused ?? wrongExampleIn(rules ?? [], read.lineOf);
+  return problem ? { problem } : { rules };
+}
+
+export function placed(bodies: RuleBody[], source: string, lineOf: LineOf): FileRule[] {
+  return bodies.map((body, at) => ({ ...body, id: ruleId(body), source, line: lineOf(['rules', at]) }));
+}
+
+export function wrongExampleIn(rules: FileRule[], lineOf: LineOf): Problem | undefined {
+  for (const [at, rule] of rules.entries()) {
+    const wrong = faultyExample(rule);
+    if (wrong)
+      return {
+        line: lineOf(['rules', at, wrong.list, wrong.index]),
+        message: `${wrong.list}: ${wrong.message}`,
+      };
+  }
+  return undefined;
+}
+
+export function readFields<Fields>(
+  text: string,
+  schema: z.ZodType<Fields>,
+): { fields: Fields; lineOf: LineOf } | { problem: Problem } {
   const lines = new LineCounter();
   // Every value in a policy is text, so `cmd: true` and `agent: 007` mean what they say.
   const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
@@ -145,14 +197,14 @@ export function parsePolicy(text: string, source: string, owner: 'user' | 'repos
     };
   }
 
-  const listKey = Object.keys(data ?? {}).find((key) => key.toLowerCase() === 'rules');
-  const lineOf = (path: PropertyKey[]): number => {
-    const node = document.getIn(path.length > 0 ? [listKey, ...path.slice(1)] : [], true);
+  const asWritten = (name?: PropertyKey) => Object.keys(data ?? {}).find((key) => key.toLowerCase() === name);
+  const lineOf: LineOf = (path) => {
+    const node = document.getIn(path.length > 0 ? [asWritten(path[0]), ...path.slice(1)] : [], true);
     if (isNode(node) && node.range) return lines.linePos(node.range[0]).line;
     return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
   };
 
-  const parsed = fileSchema.safeParse(data, IN_PLAIN_WORDS);
+  const parsed = schema.safeParse(data, IN_PLAIN_WORDS);
   if (!parsed.success) {
     const { issues } = parsed.error;
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
@@ -161,29 +213,12 @@ export function parsePolicy(text: string, source: string, owner: 'user' | 'repos
       ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
     ];
     const field = path.findLast((key) => typeof key === 'string');
-    const isOfAField = issue?.code !== 'unrecognized_keys' && path.length !== 0 && path.length !== 2;
+    const isOfARule = path[0] === 'rules' && path.length === 2;
+    const isOfAField = issue?.code !== 'unrecognized_keys' && path.length !== 0 && !isOfARule;
     const subject = isOfAField ? `${field}: ` : '';
     return { problem: { line: lineOf(path), message: `${subject}${issue?.message}` } };
   }
-  const rules = parsed.data?.rules?.map((body, at) => ({
-    ...body,
-    id: ruleId(body),
-    source,
-    line: lineOf(['rules', at]),
-  }));
-  const refused = owner === 'repository' && refusedInRepository(rules ?? []);
-  if (refused) return { problem: refused };
-  for (const [at, rule] of rules?.entries() ?? []) {
-    const wrong = faultyExample(rule);
-    if (wrong)
-      return {
-        problem: {
-          line: lineOf(['rules', at, wrong.list, wrong.index]),
-          message: `${wrong.list}: ${wrong.message}`,
-        },
-      };
-  }
-  return { rules };
+  return { fields: parsed.data, lineOf };
 }
 
 /** The rules in the text of the user's file, for an edit of it. */

@@ -1,4 +1,5 @@
 import type { RuleBody } from '../../../shared/rule-body';
+import { describeRequirements } from '../../../shared/team/requirements';
 import { sha256 } from '../../base/digest';
 
 export type Rule = FileRule | GrantedRule;
@@ -19,18 +20,32 @@ export interface GrantedRule extends RuleBody {
   grant: true;
 }
 
-export function ruleId({ effect, action, where, agent, workspace, powers }: RuleBody): string {
+export function ruleId({ effect, action, where, agent, workspace, powers, reviewers }: RuleBody): string {
+  const needs = reviewers ? [reviewers.group, reviewers.count] : [];
   return sha256(
-    JSON.stringify([effect, action, Object.entries(where).sort(), agent, workspace, powers]),
+    JSON.stringify([effect, action, Object.entries(where).sort(), agent, workspace, powers, ...needs]),
   ).slice(0, 12);
 }
 
-export function describeRule({ effect, action, where, agent, workspace, powers }: RuleBody): string {
+/** Starts the id of a rule of the team's managed policy, so that a stored verdict tells whose rule gave it. */
+export const MANAGED = 'managed';
+export const isManaged = (id: string) => id.startsWith(MANAGED);
+
+export function describeRule({
+  effect,
+  action,
+  where,
+  agent,
+  workspace,
+  powers,
+  reviewers,
+}: RuleBody): string {
   const conditions = Object.entries(where).map(([field, pattern]) => `${field} is "${pattern}"`);
   if (agent) conditions.push(`the agent is ${agent}`);
   if (workspace) conditions.push(`the workspace is ${workspace}`);
   const lifting = powers ? `, with the power ${powers.join(' and ')}` : '';
-  return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}${lifting}`;
+  const needs = reviewers ? `, for ${describeRequirements([reviewers])}` : '';
+  return `${effect} ${action}${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}${lifting}${needs}`;
 }
 
 export function onlyIn(these: readonly FileRule[], others: readonly { id: string }[]): FileRule[] {

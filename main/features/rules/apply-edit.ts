@@ -16,6 +16,7 @@ const KEYS = [
   'agent',
   'workspace',
   'powers',
+  'reviewers',
   'why',
   'match',
   'not_match',
@@ -85,8 +86,13 @@ function rewrite(text: string, index: number, draft?: RuleDraft): string {
 
 function update(document: Document, entry: unknown, draft: RuleDraft): void {
   if (!isMap(entry) || entry.has('<<')) throw needsText();
-  for (const key of KEYS)
-    assign(document, entry, key, key === 'where' && isEmpty(draft.where) ? undefined : draft[key]);
+  const { where, reviewers } = draft;
+  const fields = {
+    ...draft,
+    where: isEmpty(where) ? undefined : where,
+    reviewers: reviewers && { ...reviewers, count: String(reviewers.count) },
+  };
+  for (const key of KEYS) assign(document, entry, key, fields[key]);
 }
 
 /** Sets a value in place where it can, so that its comment and quotes stay. */
@@ -94,7 +100,7 @@ function assign(
   document: Document,
   map: YAMLMap,
   key: string,
-  value?: string | string[] | Record<string, string>,
+  value?: string | string[] | Record<string, string | undefined>,
 ): void {
   const written = map.items.find((pair) => nameOf(pair.key) === key)?.key ?? key;
   const old: unknown = map.get(written, true);

@@ -7,7 +7,9 @@ import type { Person } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
+import { decide, type PolicyContext } from '../../core/policy/decide';
 import { parsePolicy, rulesOrThrow } from '../../core/policy/parse-policy';
+import { isJudged, type Judged, replay, windowOf } from '../../core/policy/replay';
 import { type FileRule, onlyIn } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
 import { trialSession } from '../../core/sessions/trial-session';
@@ -15,8 +17,7 @@ import type { Needs } from '../services';
 import { applyEdit, rulesIn } from './apply-edit';
 import { translateClaudeSettings } from './claude-settings';
 import { flawOf, problemsIn, refuseFaultyExamples, refuseFlawed } from './flaws';
-import { readHistory } from './past-cases';
-import { replay } from './replay';
+import { recentTraces } from './past-cases';
 import { rulesAt, type RulesByWorkspace, ruleUses } from './rule-uses';
 import { suggestRules } from './suggest';
 
@@ -40,18 +41,19 @@ export function startRules(
     return inForce;
   }
 
-  function history(inForce: RulesByWorkspace) {
-    const readOnly = new Set(agents.all().flatMap((agent) => (agent.readOnly ? [agent.id] : [])));
-    return readHistory(
-      (limit, before) => reader.page(limit, before),
-      ({ agent, agent_id = '', mode = 'manual', scope }) => ({
-        agent,
-        mode,
-        workspace: isAbsolute(scope) ? scope : undefined,
-        readOnly: readOnly.has(agent_id),
-        rules: rulesAt(inForce, scope),
-      }),
-    );
+  const recent = () => recentTraces((limit, before) => reader.page(limit, before));
+
+  function policyOf(
+    { agent, agent_id = '', mode = 'manual', scope }: Judged,
+    rules: RulesByWorkspace,
+  ): PolicyContext {
+    return {
+      agent,
+      mode,
+      workspace: isAbsolute(scope) ? scope : undefined,
+      readOnly: agents.has(agent_id) && agents.get(agent_id).readOnly,
+      rules: rulesAt(rules, scope),
+    };
   }
 
   const agentNames = () => agents.all().map(({ name }) => name);
@@ -99,12 +101,21 @@ export function startRules(
     async replayEdit({ edit }) {
       const draft = new RuleSet(draftOf(edit).rules);
       const inForce = rulesInForce();
-      return replay(await history(inForce), new Map(inForce).set(undefined, [draft]));
+      const under = (rules: RulesByWorkspace) => (trace: Judged) =>
+        decide(trace.parts, policyOf(trace, rules)).verdict;
+      return replay(await recent(), under(inForce), under(new Map(inForce).set(undefined, [draft])));
     },
     async ruleInsights() {
       const inForce = rulesInForce();
-      const { window, cases } = await history(inForce);
-      return { window, uses: await ruleUses(inForce, cases), suggestions: await suggestRules(cases) };
+      const traces = await recent();
+      const cases = traces
+        .filter(isJudged)
+        .map((trace) => ({ trace, parts: trace.parts, policy: policyOf(trace, inForce) }));
+      return {
+        window: windowOf(traces),
+        uses: await ruleUses(inForce, cases),
+        suggestions: await suggestRules(cases),
+      };
     },
     testAction({ uri, agent: name, mode, workspace: root }) {
       const workspace = workspaces.all().findLast((known) => known.root === root);

@@ -1,6 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
 import type { TracePage } from '../../../shared/console/traces';
-import type { TraceWindow } from '../../../shared/console/workbench';
 import type { Part } from '../../../shared/part';
 import type { Trace } from '../../../shared/trace';
 import type { PolicyContext } from '../../core/policy/decide';
@@ -15,16 +13,10 @@ export interface Case {
   policy: PolicyContext;
 }
 
-export interface History {
-  window: TraceWindow;
-  /** Newest first. */
-  cases: Case[];
-}
-
-export async function readHistory(
+/** Newest first. */
+export async function recentTraces(
   page: (limit: number, before?: number) => Promise<TracePage>,
-  policyOf: (trace: Trace) => PolicyContext,
-): Promise<History> {
+): Promise<Trace[]> {
   const traces: Trace[] = [];
   let before: number | undefined;
   do {
@@ -32,23 +24,5 @@ export async function readHistory(
     traces.push(...next.traces.slice(0, WINDOW_TRACES - traces.length));
     before = next.next;
   } while (before !== undefined && traces.length < WINDOW_TRACES);
-
-  const cases = traces.flatMap((trace) =>
-    trace.parts?.length ? [{ trace, parts: trace.parts, policy: policyOf(trace) }] : [],
-  );
-  const window = {
-    traces: traces.length,
-    since: traces.at(-1)?.started_at,
-    unjudged: traces.length - cases.length,
-  };
-  return { window, cases };
-}
-
-/** Walks a long list, and lets the gate work in between. */
-export async function* paced<Item>(items: Iterable<Item>): AsyncGenerator<Item> {
-  let walked = 0;
-  for (const item of items) {
-    if (++walked % 50 === 0) await setImmediate();
-    yield item;
-  }
+  return traces;
 }

@@ -1,15 +1,16 @@
 import type { RuleUse } from '../../../shared/console/workbench';
 import { decide } from '../../core/policy/decide';
-import { type FileRule, type Rule, ruleId } from '../../core/policy/rule';
+import { paced } from '../../core/policy/replay';
+import { type FileRule, MANAGED, type Rule, ruleId } from '../../core/policy/rule';
 import type { RuleSet } from '../../core/policy/rule-set';
-import { type Case, paced } from './past-cases';
+import type { Case } from './past-cases';
 import { coveringRule, isStricter } from './shadows';
 
-/** Each file's rules in force, by its workspace. The user's are under `undefined`. */
+/** Each file's rules in force, by its workspace. The user's are under `undefined`, and the team's under `MANAGED`. */
 export type RulesByWorkspace = Map<string | undefined, readonly RuleSet<FileRule>[]>;
 
 export function rulesAt(inForce: RulesByWorkspace, workspace?: string): RuleSet[] {
-  return [...new Set([undefined, workspace])].flatMap((root) => inForce.get(root) ?? []);
+  return [...new Set([MANAGED, undefined, workspace])].flatMap((root) => inForce.get(root) ?? []);
 }
 
 interface Tally {
@@ -43,7 +44,7 @@ export async function ruleUses(inForce: RulesByWorkspace, cases: Case[]): Promis
 function groupAlike(rules: FileRule[]): Iterable<FileRule[]> {
   const groups = new Map<string, FileRule[]>();
   for (const rule of rules) {
-    const key = ruleId({ ...rule, effect: 'allow', powers: undefined });
+    const key = ruleId({ ...rule, effect: 'allow', powers: undefined, reviewers: undefined });
     groups.set(key, [...(groups.get(key) ?? []), rule]);
   }
   return groups.values();

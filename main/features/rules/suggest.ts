@@ -1,10 +1,11 @@
 import type { RuleDraft, Suggestion } from '../../../shared/console/workbench';
 import { decide } from '../../core/policy/decide';
+import { paced } from '../../core/policy/replay';
 import { type Rule, ruleId } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
 import { isSweeping } from '../../core/policy/shell/naming';
 import { countMasks } from '../../core/secrets/redactor';
-import { type Case, paced } from './past-cases';
+import type { Case } from './past-cases';
 
 const FEWEST_APPROVALS = 2;
 const MOST_SUGGESTIONS = 10;
