@@ -1,5 +1,5 @@
-import { toReinsError } from '../shared/errors';
 import { VERSION } from '../shared/version';
+import { withDisposal } from './base/disposal';
 import { Console, type Principal } from './core/console/console';
 import { Features } from './core/features';
 import { addFeatures } from './features';
@@ -8,7 +8,7 @@ import { startTelemetry } from './features/telemetry/feature';
 import { buildCore } from './wiring/core';
 import { openEntries } from './wiring/entries';
 import { borrowHome, openHome } from './wiring/home';
-import type { Defer, Options } from './wiring/options';
+import type { Options } from './wiring/options';
 import { openRecords } from './wiring/records';
 
 export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
@@ -58,28 +58,4 @@ export function startDryRun(options: Options) {
       ...addFeatures(features, core, { ...options, approvals: core.approvals }),
     };
   });
-}
-
-async function withDisposal<T>(build: (defer: Defer) => Promise<T>): Promise<T & { close(): Promise<void> }> {
-  const disposers: (() => unknown)[] = [];
-  let closing: Promise<void> | undefined;
-  const close = () => (closing ??= disposeAll(disposers));
-  try {
-    return { ...(await build((dispose) => disposers.push(dispose))), close };
-  } catch (error) {
-    await close().catch(() => {});
-    throw toReinsError(error);
-  }
-}
-
-async function disposeAll(disposers: (() => unknown)[]): Promise<void> {
-  const failures: unknown[] = [];
-  for (const dispose of disposers.reverse()) {
-    try {
-      await dispose();
-    } catch (error) {
-      failures.push(error);
-    }
-  }
-  if (failures.length > 0) throw failures[0];
 }

@@ -27,14 +27,12 @@ export function parsedBy<T>(schema: z.ZodType<T>): (value: string) => T {
   };
 }
 
+export const portNumber = parsedBy(z.coerce.number().int().min(0).max(65535));
+
 /** The options of every command that starts the control plane. */
 export function withRunOptions(command: Command): Command {
   return command
-    .option(
-      '--port <n>',
-      'the port on 127.0.0.1; 0 picks a free one',
-      parsedBy(z.coerce.number().int().min(0).max(65535)),
-    )
+    .option('--port <n>', 'the port on 127.0.0.1; 0 picks a free one', portNumber)
     .option('--workspace <dir>', 'trust this folder, and put the named agents in it')
     .option(
       '--agent <name>',

@@ -8,6 +8,7 @@ import { addConfig } from './config';
 import { addConnect } from './connect';
 import { addDemo } from './demo';
 import { addDoctor } from './doctor';
+import { addHub } from './hub';
 import { addOpen } from './open';
 import { addServe } from './serve';
 
@@ -21,7 +22,17 @@ export async function run(args: string[]): Promise<void> {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Run with --help for usage.')
     .exitOverride();
-  for (const add of [addOpen, addServe, addDemo, addConnect, addCheck, addAudit, addDoctor, addConfig])
+  for (const add of [
+    addOpen,
+    addServe,
+    addDemo,
+    addConnect,
+    addCheck,
+    addAudit,
+    addDoctor,
+    addConfig,
+    addHub,
+  ])
     add(program);
 
   // The launcher runs these two itself, so only their help is here.

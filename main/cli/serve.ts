@@ -7,6 +7,7 @@ import { type LocatedFolder, locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
 import { type RunOptions, withRunOptions } from './options';
 import { printable } from './terminal';
+import { untilStopped } from './until-stopped';
 
 export function addServe(program: Command): void {
   withRunOptions(program.command('serve').description('run Reins with its interface in a browser')).action(
@@ -35,11 +36,7 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
 
   const stopCatching = plane.log.catchStrayErrors();
   try {
-    const stopped = new Promise((resolve) =>
-      ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.on(signal, resolve)),
-    );
-    // Losing the terminal's reader is no reason to stop the gate.
-    for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+    const stopped = untilStopped();
     const browser = new BrowserConsole(
       plane.http,
       plane.console,

@@ -1,4 +1,5 @@
 import { MINUTE } from '../../shared/limits';
+import type { Defer } from '../base/disposal';
 import { HttpServer } from '../base/net/http';
 import { Approvals } from '../core/approvals/approvals';
 import { LateComments } from '../core/approvals/comments';
@@ -25,7 +26,7 @@ import { GitControls } from '../platform/git-controls';
 import { IdempotencyKeys } from '../storage/idempotency-keys';
 import { SessionStore } from '../storage/session-store';
 import { TurnStore } from '../storage/turn-store';
-import type { Defer, Options } from './options';
+import type { Options } from './options';
 import type { Records } from './records';
 
 export type Core = ReturnType<typeof buildCore>;

@@ -1,3 +1,4 @@
+import type { Defer } from '../base/disposal';
 import { Admissions } from '../core/approvals/admissions';
 import { Windows } from '../core/sessions/windows';
 import { AwaitedCommands } from '../entries/hooks/awaited-commands';
@@ -20,7 +21,7 @@ import { Toolbox } from '../entries/mcp/toolbox';
 import { Rest } from '../entries/rest';
 import type { addFeatures } from '../features';
 import type { Core } from './core';
-import type { Defer, Options } from './options';
+import type { Options } from './options';
 
 /** The ways in for agents: MCP, hooks and REST. */
 export async function openEntries(

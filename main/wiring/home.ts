@@ -1,9 +1,10 @@
+import type { Defer } from '../base/disposal';
 import { followLinks } from '../platform/paths';
 import { claimDataFolder } from '../storage/claim';
 import { type Db, openScratchStore, openStore } from '../storage/database';
 import { type Keys, loadKeys, throwawayKeys } from '../storage/keys';
 import { State } from '../storage/state';
-import type { Defer, Options } from './options';
+import type { Options } from './options';
 
 /** Where a control plane keeps things. */
 export interface Home {

@@ -17,6 +17,3 @@ export interface Options {
   clock: Clock;
   findKeychain: () => Promise<Keychain | undefined>;
 }
-
-/** Registers what undoes a step of starting. They run in reverse. */
-export type Defer = (dispose: () => unknown) => void;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Defer } from '../base/disposal';
 import { Log, logFile } from '../base/log';
 import { Thread } from '../base/threads';
 import { Alerts } from '../core/console/alerts';
@@ -15,7 +16,7 @@ import type { AuditWork } from '../storage/audit-worker';
 import { EventStore } from '../storage/chain/event-store';
 import { TrailReader } from '../storage/chain/trail-reader';
 import type { Home } from './home';
-import type { Defer, Options } from './options';
+import type { Options } from './options';
 import { trackedByGit } from './tracked-files';
 
 export type Records = Awaited<ReturnType<typeof openRecords>>;

@@ -1,4 +1,14 @@
-const SCREEN_NAMES = ['approvals', 'worktrees', 'traces', 'sessions', 'rules', 'settings'] as const;
+const SCREEN_NAMES = [
+  'approvals',
+  'worktrees',
+  'traces',
+  'sessions',
+  'rules',
+  'settings',
+  'devices',
+  'people',
+  'account',
+] as const;
 
 export type ScreenName = (typeof SCREEN_NAMES)[number];
 

@@ -17,6 +17,7 @@ import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
 import { demoMethods } from './demo';
 import { historyMethods } from './history';
+import { peopleMethods } from './hub/people';
 import { shellMethods } from './shell';
 import { workbenchMethods } from './workbench';
 import { worktreeMethods } from './worktrees';
@@ -42,6 +43,7 @@ export const CONTRACT = {
   ...shellMethods,
   ...workbenchMethods,
   ...worktreeMethods,
+  ...peopleMethods,
 };
 
 export type MethodName = keyof typeof CONTRACT;

@@ -1,4 +1,11 @@
 import { defineConfig } from 'vitest/config';
 import base from '../../vitest.config.ts';
 
-export default defineConfig({ test: { ...base.test, include: ['test/hub/**/*.test.ts'], exclude: [] } });
+export default defineConfig({
+  test: {
+    ...base.test,
+    include: ['test/hub/**/*.test.ts'],
+    exclude: [],
+    globalSetup: ['test/hub/support/postgres.ts'],
+  },
+});

@@ -21,9 +21,9 @@ export async function servePageClient(buildFolder: string, baseUrl: string): Pro
 }
 
 /** One file of the built interface, for the desktop window and the browser alike. */
-export async function serveAsset(buildFolder: string, url: string): Promise<Response> {
+export async function serveAsset(buildFolder: string, url: string, page = 'index.html'): Promise<Response> {
   const { pathname } = new URL(url);
-  const name = pathname === '/' ? 'index.html' : /^\/(assets\/\w[\w.-]*)$/.exec(pathname)?.[1];
+  const name = pathname === '/' ? page : /^\/(assets\/\w[\w.-]*)$/.exec(pathname)?.[1];
   const body = name && (await readFile(join(buildFolder, 'renderer', name)).catch(() => undefined));
   if (!name || !body) return new Response(null, { status: 404 });
   return new Response(body, {

@@ -15,30 +15,47 @@ interface Sockets {
   close(): unknown;
 }
 
-const DEFAULT_PORT = 7346;
-
 /** The port is left open, since an SSH tunnel changes it. A rebinding page cannot send these names. */
 export const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
-/** The one HTTP listener. It is on loopback only. */
+/** Where a server listens, and whom it turns away before any route. */
+export interface Reach {
+  host: string;
+  defaultPort: number;
+  maxConnections: number;
+  refusalOf(request: Pick<IncomingMessage, 'headers'>): Response | undefined;
+}
+
+const THIS_MACHINE: Reach = {
+  host: '127.0.0.1',
+  defaultPort: 7346,
+  maxConnections: 2048,
+  refusalOf: ({ headers }) =>
+    LOOPBACK_HOST.test(headers.host ?? '')
+      ? undefined
+      : refuse(403, 'HOST_NOT_ALLOWED', 'Use 127.0.0.1 or localhost.'),
+};
+
+/** The one HTTP listener. On a device it is on loopback only. */
 export class HttpServer {
   readonly routes: Routes = new Hono();
   port = 0;
   private readonly server: Server;
   private sockets?: Sockets;
 
-  constructor(log: Log) {
+  constructor(
+    log: Log,
+    private readonly reach = THIS_MACHINE,
+  ) {
     this.routes.notFound(() => refuse(404, 'NOT_FOUND', 'There is no such route.'));
     this.routes.onError((error, { req }) =>
       refuse(500, 'INTERNAL_ERROR', log.explain(error, `${req.method} request`).message),
     );
-    const listener = getRequestListener((request, env) =>
-      LOOPBACK_HOST.test(env.incoming.headers.host ?? '')
-        ? this.routes.fetch(request, env)
-        : refuse(403, 'HOST_NOT_ALLOWED', 'Use 127.0.0.1 or localhost.'),
+    const listener = getRequestListener(
+      (request, env) => reach.refusalOf(env.incoming) ?? this.routes.fetch(request, env),
     );
     this.server = createServer((request, response) => void listener(request, response));
-    this.server.maxConnections = 2048;
+    this.server.maxConnections = reach.maxConnections;
   }
 
   get baseUrl(): string {
@@ -48,7 +65,7 @@ export class HttpServer {
   /** Clients are configured with the port, so only a first start, which has none yet, may pick another. */
   async listen(port: number | undefined): Promise<void> {
     try {
-      await this.bind(port ?? DEFAULT_PORT);
+      await this.bind(port ?? this.reach.defaultPort);
     } catch (error) {
       if (systemCode(error) !== 'EADDRINUSE') throw error;
       if (port !== undefined) {
@@ -75,7 +92,7 @@ export class HttpServer {
   }
 
   private async bind(port: number): Promise<void> {
-    await once(this.server.listen(port, '127.0.0.1'), 'listening');
+    await once(this.server.listen(port, this.reach.host), 'listening');
     const address = this.server.address();
     if (typeof address === 'object' && address) this.port = address.port;
   }

@@ -2,14 +2,14 @@ import { createReadStream, rmSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { z } from 'zod';
-import { CONSOLE_ROUTES, isMethodName, type Reply } from '../../../shared/console/contract';
-import { type ErrorCode, toReinsError } from '../../../shared/errors';
-import { KiB, MiB } from '../../../shared/limits';
+import { CONSOLE_ROUTES } from '../../../shared/console/contract';
+import { KiB } from '../../../shared/limits';
 import { randomToken, sha256 } from '../../base/digest';
 import { serveAsset } from '../../base/net/assets';
 import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson } from '../../base/net/http';
 import type { Console, Principal } from '../../core/console/console';
 import type { Exports } from '../../features/audit/exports';
+import { answerCall, failure, respond, streamEvents } from './console-over-http';
 
 const NEW_LINK = 'Press Enter in the terminal that runs Reins for a new link.';
 
@@ -36,8 +36,8 @@ export class BrowserConsole {
         return signedIn ? next() : failure(401, 'UNAUTHORIZED', `This tab is not signed in. ${NEW_LINK}`);
       })
       .post(CONSOLE_ROUTES.login, (c) => this.login(c))
-      .post(CONSOLE_ROUTES.method(':method'), (c) => this.call(c))
-      .get(CONSOLE_ROUTES.events, (c) => this.streamEvents(c))
+      .post(CONSOLE_ROUTES.method(':method'), (c) => answerCall(c, this.console, this.owner()))
+      .get(CONSOLE_ROUTES.events, (c) => streamEvents(c, this.console))
       .get('/download/*', (c) => this.download(c))
       .on('GET', ['/', '/assets/*'], (c) => serveAsset(buildFolder, c.req.url));
   }
@@ -60,17 +60,6 @@ export class BrowserConsole {
     return respond(200, { ok: true, value: { credential } });
   }
 
-  private async call(c: HttpContext): Promise<Response> {
-    const method = c.req.param('method') ?? '';
-    if (!isMethodName(method)) return failure(404, 'NOT_FOUND', 'The console has no such method.');
-    try {
-      return respond(200, await this.console.call(this.owner(), method, await readJson(c, 4 * MiB)));
-    } catch (error) {
-      const { code, message } = toReinsError(error);
-      return failure(400, code, message);
-    }
-  }
-
   /** A link cannot carry the credential, so it has a secret of its own, which works once. */
   private download({ req, env: { outgoing } }: HttpContext): Response {
     const found = this.exports.collect(req.path);
@@ -87,28 +76,4 @@ export class BrowserConsole {
     );
     return RESPONSE_ALREADY_SENT;
   }
-
-  private streamEvents({ env: { outgoing } }: HttpContext): Response {
-    outgoing
-      .writeHead(200, { 'content-type': 'application/x-ndjson', 'cache-control': 'no-store' })
-      .flushHeaders();
-    const unsubscribe = this.console.subscribe((event) => {
-      // A tab that has stopped reading is dropped. It fetches everything again when it reconnects.
-      if (outgoing.writableLength > MiB) outgoing.destroy();
-      else outgoing.write(`${JSON.stringify(event)}\n`);
-    });
-    outgoing.once('close', unsubscribe);
-    return RESPONSE_ALREADY_SENT;
-  }
-}
-
-function respond(status: number, reply: Reply): Response {
-  return new Response(JSON.stringify(reply), {
-    status,
-    headers: { 'content-type': 'application/json', 'cache-control': 'no-store' },
-  });
-}
-
-function failure(status: number, code: ErrorCode, message: string): Response {
-  return respond(status, { ok: false, code, message });
 }

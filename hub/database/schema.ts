@@ -1,0 +1,12 @@
+import type { Kysely } from 'kysely';
+import { peopleMigrations, type PeopleTables } from '../people/tables';
+import type { Migration } from './migration';
+
+/** Each area describes its own tables. A `bigint` is read as a number, and a time is Unix milliseconds in one. */
+export type Tables = PeopleTables;
+
+/** They run in this order. Add new ones, and never edit one that has been released. */
+export const MIGRATIONS: Migration[] = [...peopleMigrations];
+
+/** The database, or a transaction in it. */
+export type Db = Kysely<Tables>;

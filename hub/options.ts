@@ -1,0 +1,15 @@
+import type { Clock } from '../shared/clock';
+
+export interface HubOptions {
+  /** A PostgreSQL URL. With none here or in the environment, the database is embedded, in `dataFolder`. */
+  database?: string;
+  dataFolder: string;
+  url?: string;
+  host?: string;
+  port?: number;
+  /** How many proxies add to `X-Forwarded-For` on the way here. */
+  proxies?: number;
+  buildFolder: string;
+  env: NodeJS.ProcessEnv;
+  clock: Clock;
+}

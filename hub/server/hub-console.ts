@@ -1,0 +1,70 @@
+import type { ServerResponse } from 'node:http';
+import { serveAsset } from '../../main/base/net/assets';
+import { bearerOf, type HttpContext } from '../../main/base/net/http';
+import type { Console } from '../../main/core/console/console';
+import { answerCall, failure, streamEvents } from '../../main/entries/console/console-over-http';
+import { CONSOLE_ROUTES } from '../../shared/console/contract';
+import type { Teammate } from '../../shared/team/roster';
+import { SIGNED_OUT, type SignIn } from '../people/sign-ins';
+import type { Needs } from '../services';
+
+const MOST_STREAMS = 100;
+
+/**
+ * The console and its page. A browser keeps its credential in localStorage, which every tab of one origin shares, and
+ * sends it as a bearer token: a cookie would also go to other ports of localhost, and with other sites' requests.
+ */
+export function serveConsole(
+  services: Needs<'http' | 'signIns' | 'teamLog' | 'news' | 'clock' | 'log' | 'buildFolder'>,
+  console: Console<Teammate>,
+): void {
+  const { http, signIns, teamLog, news, clock, log, buildFolder } = services;
+  const streams = new Map<ServerResponse, { credential: string; person: string }>();
+
+  const signedIn =
+    (answer: (c: HttpContext, signIn: SignIn) => Response | Promise<Response>) => async (c: HttpContext) => {
+      try {
+        const signIn = await signIns.find(bearerOf(c));
+        return await (signIn ? answer(c, signIn) : failure(401, 'UNAUTHORIZED', 'You are not signed in.'));
+      } catch (error) {
+        const { code, message } = log.explain(error, 'checking a sign-in');
+        return failure(503, code, message);
+      }
+    };
+
+  function stream(c: HttpContext, { person, expiresAt }: SignIn): Response {
+    const { outgoing } = c.env;
+    if (streamsOf(person.id).length >= MOST_STREAMS)
+      return failure(429, 'LIMIT_EXCEEDED', `One person may have ${MOST_STREAMS} tabs open. Close some.`);
+    if (!outgoing.destroyed) {
+      streams.set(outgoing, { credential: bearerOf(c), person: person.id });
+      const cancel = clock.after(expiresAt - clock.now(), () => outgoing.destroy());
+      outgoing.once('close', () => {
+        cancel();
+        streams.delete(outgoing);
+      });
+    }
+    return streamEvents(c, console);
+  }
+
+  const streamsOf = (person: string) => [...streams].filter(([, each]) => each.person === person);
+
+  async function endSignedOut(among = [...streams]): Promise<void> {
+    for (const [outgoing, { credential }] of among) {
+      if (!(await signIns.find(credential).catch(() => undefined))) outgoing.destroy();
+    }
+  }
+
+  teamLog.onChange(() => endSignedOut());
+  news.on(SIGNED_OUT, ({ person }) => endSignedOut(streamsOf(person)));
+  // A browser fetches everything again when it reconnects.
+  news.onGap(() => streams.forEach((_, outgoing) => outgoing.destroy()));
+
+  http.routes
+    .post(
+      CONSOLE_ROUTES.method(':method'),
+      signedIn((c, { person }) => answerCall(c, console, { person, role: person.role })),
+    )
+    .get(CONSOLE_ROUTES.events, signedIn(stream))
+    .on('GET', ['/', '/assets/*'], (c) => serveAsset(buildFolder, c.req.url, 'hub.html'));
+}

@@ -1,0 +1,54 @@
+import { dirname } from 'node:path';
+import type { Command } from 'commander';
+import { z } from 'zod';
+import type { HubOptions } from '../../hub/options';
+import { systemClock } from '../../shared/clock';
+import { dataFolder } from '../platform/user-folders';
+import { type GlobalOptions, parsedBy, portNumber } from './options';
+import { untilStopped } from './until-stopped';
+
+type Flags = GlobalOptions & Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies'>;
+
+export function addHub(program: Command): void {
+  program
+    .command('hub')
+    .description("run a team's hub: remote reviewers, managed rules and one trail")
+    .option(
+      '--database <url>',
+      'a PostgreSQL database (or REINS_HUB_DATABASE; default: one in the data folder)',
+    )
+    .option(
+      '--url <url>',
+      'the address at which people and devices reach it (default: http://localhost:PORT)',
+    )
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1); others need an https --url')
+    .option('--port <n>', 'the port to listen on (default: 7347); 0 picks a free one', portNumber)
+    .option(
+      '--proxies <n>',
+      'how many proxies stand before it (default: 1 with an https --url)',
+      parsedBy(z.coerce.number().int().min(0).max(10)),
+    )
+    .option('--json', 'print the addresses as one line of JSON')
+    .action((_, command: Command) => runHub(command.optsWithGlobals()));
+}
+
+async function runHub({ dataDir, json, ...flags }: Flags): Promise<void> {
+  const { startHub } = await import('../../hub/start');
+  const stopped = untilStopped();
+  const hub = await startHub({
+    ...flags,
+    dataFolder: dataFolder(dataDir, process.env),
+    buildFolder: dirname(__dirname),
+    env: process.env,
+    clock: systemClock,
+  });
+  const stopCatching = hub.log.catchStrayErrors();
+  const { origin: url, setupUrl, http } = hub;
+  if (json) console.log(JSON.stringify({ url, setupUrl, port: http.port }));
+  else {
+    console.log(`The hub is running at ${url}, and listens on port ${http.port}. Press Ctrl+C to stop.`);
+    if (setupUrl) console.log(`\nTo found your team and become its first admin, open\n${setupUrl}`);
+  }
+  await stopped;
+  await hub.close().finally(stopCatching);
+}
