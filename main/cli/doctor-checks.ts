@@ -114,7 +114,8 @@ export async function checkKeychain({ state, dataFolder }: SetUp): Promise<Findi
 
 export async function checkSandbox({ shell }: SetUp): Promise<Finding> {
   const problem = await shell.sandboxProblem();
-  if (problem === undefined) return ok('sandbox', 'Commands can be confined.');
+  if (problem === undefined)
+    return ok('sandbox', 'Commands can be confined: the sandbox passed its self-test.');
   return OS_HAS_SANDBOX
     ? fail('sandbox', 'Commands cannot be confined.', problem)
     : warn('sandbox', problem, 'Approve commands one by one, or allow those that you trust in Rules.');

@@ -10,6 +10,12 @@ export const homeFolder = (env?: Env) => env?.HOME || homedir();
 export const expandHome = (path: string, home?: string) =>
   path.replace(/^~(?=\/|$)/, () => home ?? homeFolder());
 
+/** The folders of HOME that macOS lets a program look into only with the user's leave. */
+export function guardedFolders(home: string): string[] {
+  const names = ['Desktop', 'Documents', 'Downloads', 'Library', 'Movies', 'Music', 'Pictures'];
+  return process.platform === 'darwin' ? names.map((name) => join(home, name)) : [];
+}
+
 /** Where desktop apps keep their settings. */
 export function configHome(env: Env): string {
   if (process.platform === 'darwin') return join(homeFolder(env), 'Library', 'Application Support');

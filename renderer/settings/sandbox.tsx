@@ -1,8 +1,11 @@
+import { useQuery } from '../console/use-query';
 import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 
-export function Sandbox({ problem }: { problem?: string }) {
+export function Sandbox() {
+  const { data, error } = useQuery('sandbox', {});
+  const problem = error ?? data?.problem;
   return (
     <Section
       title="OS sandbox"
@@ -16,10 +19,12 @@ export function Sandbox({ problem }: { problem?: string }) {
           </p>
           <SafeText text={problem} multiline />
         </Notice>
+      ) : !data ? (
+        <p>Testing the sandbox…</p>
       ) : (
         <Notice tone="good">
-          <strong>The sandbox works.</strong> In <code>auto</code> mode, sandboxed commands run without
-          asking. Without the sandbox, they would ask.
+          <strong>The sandbox works.</strong> It passed its self-test on this machine. In <code>auto</code>{' '}
+          mode, sandboxed commands run without asking. Without the sandbox, they would ask.
         </Notice>
       )}
     </Section>

@@ -26,7 +26,7 @@ export function SettingsScreen({ status }: { status: Status }) {
         <>
           <Preferences settings={status.settings} />
           <StartAtLogin />
-          <Sandbox problem={status.sandboxProblem} />
+          <Sandbox />
           <Workspaces />
           <NotesSection />
           <Installation status={status} />

@@ -29,8 +29,6 @@ export interface Status {
   mcpUrl: string;
   /** Where the signing key is kept: the OS keychain or, with none, an owner-only file. */
   keyStorage: 'keychain' | 'file';
-  /** Why commands cannot be confined here, with the fix. Absent when they are. */
-  sandboxProblem?: string;
   /** Where the trail is being sent over OTLP. Absent until the `OTEL_*` variables name a place. */
   telemetryEndpoint?: string;
   /** The modes that a session can be given in this run. */

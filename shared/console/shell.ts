@@ -10,6 +10,8 @@ export interface BackgroundCommandView {
 }
 
 export const shellMethods = {
+  /** Why commands cannot be confined here, with the fix, if they cannot. The first call waits for the self-test. */
+  sandbox: takes({}).gives<{ problem?: string }>(),
   /** Those that are still running. */
   backgroundCommands: takes({}).gives<BackgroundCommandView[]>().refreshedBy('commands'),
   stopBackgroundCommand: takes({ handle: id }).gives(),

@@ -88,7 +88,7 @@ export async function command() {
 
   const server = await startServer(place);
   const agent = await server.overStdio();
-  const confined = !(await server.api('status')).sandboxProblem;
+  const confined = !(await server.api('sandbox')).problem;
   const [ours, bare, status] = await race(
     5,
     3,

@@ -68,7 +68,7 @@ describe.runIf(hasSandbox("a session's place", { curl: 'curl' }))('a session', (
       socket.write('HTTP/1.1 200 OK\r\n\r\n');
       socket.once('data', () => socket.end(`HTTP/1.0 200 OK\r\n\r\ntunnel ${note(request)}\n`));
     });
-    const url = `http://me:open%20sesame@127.0.0.1:${await listen(proxy)}`;
+    const url = `http://me:open%20sesame%@127.0.0.1:${await listen(proxy)}`;
     const policy = 'rules: [{ effect: allow, action: http/connect, where: { host: packages.invalid } }]';
     const env = { http_proxy: url, https_proxy: url, no_proxy: 'other.invalid' };
     const { ok } = await startConfined({ policy, env });
@@ -76,8 +76,8 @@ describe.runIf(hasSandbox("a session's place", { curl: 'curl' }))('a session', (
       'curl -s packages.invalid/a; curl -s --proxytunnel packages.invalid; env | grep sesame || true';
     expect(await ok(command)).toBe('plain 1\ntunnel 2');
     expect(seen).toEqual([
-      'GET http://packages.invalid/a me:open sesame',
-      'CONNECT packages.invalid:80 me:open sesame',
+      'GET http://packages.invalid/a me:open sesame%',
+      'CONNECT packages.invalid:80 me:open sesame%',
     ]);
   });
 

@@ -4,7 +4,7 @@ import { needs } from './needs.ts';
 import { startReins } from './plane.ts';
 
 export const hasSandbox = (suite: string, more = {}) =>
-  needs(suite, { bwrap: 'bubblewrap', socat: 'socat', ...more });
+  needs(suite, { ...(process.platform === 'linux' && { bwrap: 'bubblewrap', socat: 'socat' }), ...more });
 
 /** What the user does in their own terminal. */
 export const terminal = (cwd: string, line: string) =>

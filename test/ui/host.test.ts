@@ -124,8 +124,8 @@ describe.runIf(canRunBrowser('host work in the interface'))('host work in the in
     await expectAccessible(page);
 
     await openScreen(page, 'Settings');
-    const { sandboxProblem } = await callConsole(page, 'status', {});
-    await page.getByText(sandboxProblem ?? 'The sandbox works.').waitFor();
+    const { problem } = await callConsole(page, 'sandbox', {});
+    await page.getByText(problem ?? 'The sandbox works.').waitFor();
     await expectAccessible(page);
     await button(page, 'Switch to manual').click();
     await warning.waitFor({ state: 'detached' });

@@ -35,6 +35,7 @@ export function startShell(
   const commands = new BackgroundCommands(needs.clock, needs.changes.notifier('commands'));
   const services = { ...needs, observer, brake, sandbox, held };
   const methods: Handlers<typeof shellMethods> = {
+    sandbox: async () => ({ problem: await sandbox.problem() }),
     backgroundCommands: () => commands.list(),
     stopBackgroundCommand: ({ handle }) => commands.stop(handle),
   };
@@ -54,7 +55,6 @@ export function startShell(
     // Whether a command only reads is known once it is given, so a planning session has the tool too.
     offers: (session, fitsMode) => inWorkspace(session, fitsMode || !session.readOnly),
     methods,
-    status: async () => ({ sandboxProblem: await sandbox.problem() }),
     open: () => sandbox.open(),
     close: () => commands.close().then(() => sandbox.close()),
   };

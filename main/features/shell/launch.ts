@@ -48,6 +48,8 @@ export interface PreparedCommand {
   forwardPorts?: Confinement['forwardPorts'];
   /** Where copies go of what is dropped or taken back, if anything is. */
   keptIn?: string;
+  /** It works on git's real folders, so a refusal does not drop what it did there. */
+  gitInPlace?: boolean;
   /** What the sandbox has refused since the last call, as far as Reins saw it or this output shows it. */
   adviceOn(output: string): string | undefined;
   /** For when it has ended. It throws if what a foreground command did to git or to protected files cannot land. */
@@ -142,6 +144,7 @@ async function confine(
     launch: confined.launch,
     forwardPorts: confined.forwardPorts,
     keptIn: confined.keptIn,
+    gitInPlace: confined.gitInPlace,
     confined: true,
     adviceOn: (output) =>
       [...refusals.splice(0).slice(0, 5), ...confined.adviceOn(output)].join(' ') || undefined,

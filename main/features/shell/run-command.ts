@@ -38,21 +38,26 @@ export async function runCommand(
     return outcome;
   } catch (cause) {
     const { code, message } = toReinsError(cause);
-    const { keptIn } = prepared;
+    const { keptIn, gitInPlace } = prepared;
     if (keptIn === undefined) throw cause;
     const paths = cause instanceof HalfDone ? cause.paths : undefined;
     // Restoring also takes back what the user saved while it ran, so it needs their word or a half-done state.
     const isNeeded = code === 'REVIEWER_DENIED' || cause instanceof HalfDone;
     const left = isNeeded ? await request.restore?.({ keptIn, paths }).catch(() => undefined) : undefined;
     const copies = statsOf(keptIn) ? ` Copies are in ${keptIn}.` : '';
-    return { ...outcome, error: new ReinsError(code, `${message} ${whatStays(left, paths)}${copies}`) };
+    return {
+      ...outcome,
+      error: new ReinsError(code, `${message} ${whatStays(left, paths, gitInPlace)}${copies}`),
+    };
   }
 }
 
-function whatStays(left: string[] | undefined, only: string[] | undefined): string {
+function whatStays(left: string[] | undefined, only: string[] | undefined, gitInPlace = false): string {
   if (!left)
-    return 'Its changes to git and to protected files were dropped. Its other changes stay, and a person can undo them.';
+    return `Its changes to ${gitInPlace ? '' : 'git and to '}protected files were dropped. Its other changes stay, and a person can undo them.`;
   const except = left.length > 0 ? `, except ${left.slice(0, 10).join(', ')}` : '';
+  if (gitInPlace)
+    return `The files that it changed have been put back${except}. Any commit or switch of branch stays.`;
   return only
     ? `Its changes to git were dropped, and the files that git rewrote have been put back${except}.`
     : `All that the command changed has been taken back${except}.`;

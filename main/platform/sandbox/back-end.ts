@@ -3,7 +3,9 @@ import type { ProcessSpec } from '../process-group';
 
 /** Confines commands by the means that one OS has. It knows nothing of rules: it is told the bounds. */
 export interface SandboxBackEnd {
-  /** Why commands cannot be confined here, with the fix. */
+  /** Whether it can put another folder in the place of one. Without that, it refuses `replaced`, `real` and `viewed`. */
+  readonly hasMounts: boolean;
+  /** What it lacks here, with the fix. Lacking nothing, it must still pass `selfTest`. */
   problem(): Promise<string | undefined>;
   /** `temporary` is an empty folder, which the caller removes once the place's commands have ended. */
   newPlace(temporary: string): Place;
@@ -42,7 +44,7 @@ export interface Route {
   proxyHeaders?: Record<string, string>;
 }
 
-/** A path to keep from being created. Its placeholder is an empty folder, which git does not see. */
+/** A path to keep from being created. Where that takes a placeholder, it is an empty folder, which git does not see. */
 export interface Reservation {
   path: string;
   /** The folder holds a `KEEPER`, so that `git clean` and `git stash -u` leave it alone. */
@@ -52,21 +54,25 @@ export interface Reservation {
 }
 
 /** Where several apply to one path, the strictest holds. */
-export type Restriction = { path: string } & (
-  | { as: 'read-only' }
-  /** The folders above a file that is `movable` may be renamed. A folder's `except` paths can still be read. */
-  | { as: 'hidden'; movable?: boolean; except?: string[] }
-  /** A file reads as empty, so that a search goes on past it. Only for a command that cannot commit it. */
-  | { as: 'blank' }
-  /** The command reads a changed copy of a small text file. */
-  | { as: 'rewritten'; change: (text: string) => string }
-  /** The command finds another folder there, and can write to it. */
-  | { as: 'replaced'; by: string }
-  /** The real folder, inside one that is replaced. */
-  | { as: 'real' }
-  /** The real folder can also be read at `viewOf(path)`. */
-  | { as: 'viewed' }
-);
+export type Restriction = { path: string } &
+  /** A back end may leave a folder's `except` paths writable. */
+  (
+    | { as: 'read-only'; except?: string[] }
+    /** A store of git's, whose objects can be added to and not changed. Only for a back end with no mounts. */
+    | { as: 'store' }
+    /** The folders above a file that is `movable` may be renamed. A folder's `except` paths can still be read. */
+    | { as: 'hidden'; movable?: boolean; except?: string[] }
+    /** A file reads as empty, so that a search goes on past it. Only for a command that cannot commit it. */
+    | { as: 'blank' }
+    /** The command reads a changed copy of a small text file. With no mounts, it finds one only through `variable`. */
+    | { as: 'rewritten'; change: (text: string) => string; variable?: string }
+    /** The command finds another folder there, and can write to it. */
+    | { as: 'replaced'; by: string }
+    /** The real folder, inside one that is replaced. */
+    | { as: 'real' }
+    /** The real folder can also be read at `viewOf(path)`. */
+    | { as: 'viewed' }
+  );
 
 export const viewOf = (path: string) => `/dev/reins-view${path}`;
 

@@ -1,10 +1,36 @@
+import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
+import type { Server as Listener } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../shared/errors';
+import { sha256 } from '../../base/digest';
 import { canonicalHost } from '../../base/net/hosts';
 import { type Bounds, type Route, Unreachable } from './back-end';
 
 const MOST_CONNECTIONS = 512;
+
+/** Git sends its password only once it has been asked for it. */
+const CHALLENGE =
+  'HTTP/1.1 407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="Reins"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n';
+
+/** Leads programs to the proxy at `url`. */
+export const proxyVariables = (url: string): NodeJS.ProcessEnv => ({
+  HTTP_PROXY: url,
+  HTTPS_PROXY: url,
+  http_proxy: url,
+  https_proxy: url,
+  // Yarn 2 and later read only their own.
+  YARN_HTTP_PROXY: url,
+  YARN_HTTPS_PROXY: url,
+});
+
+/** Gives the free port that it took. */
+export async function listenOnLoopback(server: Listener): Promise<number> {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const address = server.address();
+  if (address === null || typeof address === 'string') throw new Error('The listener has no port.');
+  return address.port;
+}
 
 /**
  * The HTTP proxy that is a confined command's only way out. Each command has its own, which asks in that
@@ -14,9 +40,17 @@ export class Proxy {
   readonly server: Server;
   private readonly sockets = new Set<Duplex>();
 
-  constructor(private readonly connect: Bounds['dial']) {
+  /** With a `password`, it serves only the user `reins` who gives it. */
+  constructor(
+    private readonly connect: Bounds['dial'],
+    password?: string,
+  ) {
+    const login = sha256(`Basic ${Buffer.from(`reins:${password}`).toString('base64')}`);
+    const isStranger = ({ headers }: IncomingMessage) =>
+      password !== undefined && sha256(headers['proxy-authorization'] ?? '') !== login;
     // A request waits for as long as a person takes.
     this.server = createServer({ requestTimeout: 0 }, (incoming, response) => {
+      if (isStranger(incoming)) return void incoming.socket.end(CHALLENGE);
       this.forward(incoming, response).catch((error: unknown) => {
         if (error instanceof Unreachable) response.destroy();
         else response.writeHead(502, { 'content-type': 'text/plain' }).end(`Reins: ${messageOf(error)}\n`);
@@ -24,8 +58,11 @@ export class Proxy {
     });
     this.server.maxConnections = MOST_CONNECTIONS;
     this.server.on('connection', (socket) => this.hold(socket));
-    this.server.on('connect', ({ url = '' }, client, head) => {
-      this.tunnel(url, client, head).catch(() => client.end('HTTP/1.1 502 Not connected by Reins\r\n\r\n'));
+    this.server.on('connect', (incoming, client, head) => {
+      if (isStranger(incoming)) return void client.end(CHALLENGE);
+      this.tunnel(incoming.url ?? '', client, head).catch(() =>
+        client.end('HTTP/1.1 502 Not connected by Reins\r\n\r\n'),
+      );
     });
   }
 
@@ -45,7 +82,7 @@ export class Proxy {
     const url = new URL(incoming.url ?? '');
     if (url.protocol !== 'http:') throw new Error(`Use CONNECT for ${url.protocol} addresses.`);
     const { socket: upstream, proxyHeaders } = await this.dial(url, 'request', incoming.socket);
-    const { 'proxy-connection': _hop, ...headers } = incoming.headers;
+    const { 'proxy-connection': _hop, 'proxy-authorization': _login, ...headers } = incoming.headers;
     const outgoing = request({
       createConnection: () => upstream,
       method: incoming.method,

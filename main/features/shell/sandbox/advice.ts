@@ -16,6 +16,8 @@ export interface Circumstances {
   home: string;
   background: boolean;
   hasSockets: boolean;
+  /** Without mounts, whatever is refused is "not permitted". */
+  hasMounts: boolean;
   /** The git folders of which it got no copy. */
   fixed: string[];
   /** The secret files and denied paths that were hidden from it, in the workspace and outside. */
@@ -42,8 +44,10 @@ const NO_NETWORK =
   /EAI_AGAIN|ENETUNREACH|network is unreachable|failure in name resolution|could not resolve host/i;
 const HOST_SERVICE =
   /docker daemon|docker\.sock|to your authentication agent|failed to sign the data|denied \(publickey/i;
+const SYSTEM_TRUST = /OSStatus -26276/;
+const GIT_SETTINGS = /could not (write|commit|lock) config file/;
 const SUSPECT = new RegExp(
-  [READ_ONLY, DENIED, BUSY, CROSS_DEVICE, MISSING, NO_NETWORK, HOST_SERVICE]
+  [SYSTEM_TRUST, GIT_SETTINGS, READ_ONLY, DENIED, BUSY, CROSS_DEVICE, MISSING, NO_NETWORK, HOST_SERVICE]
     .map(({ source }) => source)
     .join('|'),
   'i',
@@ -74,6 +78,7 @@ function hintFor(line: string, circumstances: Circumstances): string | undefined
       ? `A rule keeps ${shown(secret)} from commands.`
       : `The sandbox hides ${shown(secret)}, which may hold secrets. A command that names it asks a person, and can then read it.`;
   }
+  if (!circumstances.hasMounts) return hintWithoutMounts(line, circumstances, mentioned);
   if (READ_ONLY.test(line) || BUSY.test(line)) {
     const denied = mentioned(survey.writeDenied);
     if (denied) return `A rule keeps ${shown(denied)} from being changed.`;
@@ -109,4 +114,37 @@ function hintFor(line: string, circumstances: Circumstances): string | undefined
   return MISSING.test(line) && unseen
     ? `${unseen} exists, but the sandbox shows it only to a command that names it. Put \`ls -d ${unseen} &&\` first.`
     : undefined;
+}
+
+/** Seatbelt has one error for all that it refuses, so what was refused is told from what the line names. */
+function hintWithoutMounts(
+  line: string,
+  { survey, cwd, home, background, unsearched }: Circumstances,
+  mentioned: (among: string[]) => string | undefined,
+): string | undefined {
+  if (SYSTEM_TRUST.test(line))
+    return `The sandbox keeps commands from macOS' own check of certificates, which this program uses. ${UNCONFINED}`;
+  if (GIT_SETTINGS.test(line) || (/\.git\/config\b/.test(line) && DENIED.test(line)))
+    return `A confined command cannot change git's settings here, nor read them if they hold a password. ${UNCONFINED}`;
+  if (!/not permitted|EPERM/i.test(line)) return undefined;
+
+  const shown = (path: string) => below(survey.root, path) ?? path;
+  const denied = mentioned(survey.writeDenied);
+  if (denied) return `A rule keeps ${shown(denied)} from being changed.`;
+  const repository = mentioned(survey.gitFolders);
+  if (repository) {
+    return background
+      ? `A background command cannot change ${shown(repository)}. Run it in the foreground.`
+      : `The sandbox keeps the settings, hooks and objects in ${shown(repository)} as they are. ${UNCONFINED}`;
+  }
+  const guarded = mentioned([...survey.protectedPaths, ...survey.settingsFolders]);
+  if (guarded)
+    return `${shown(guarded)} is protected. Change it with a file tool, which asks a person. ${UNCONFINED}`;
+  if (/socket|\.sock\b|\b(listen|connect|bind)\b/i.test(line))
+    return `A command reaches only its session's own servers and the sockets in $TMPDIR, and all else through the proxy in HTTPS_PROXY. ${UNCONFINED}`;
+  const outside = pathsIn(line, cwd, home).findLast((path) => !below(survey.root, path));
+  if (!outside)
+    return `The sandbox may have refused this, as it does moving a folder that holds a secret file. ${UNCONFINED}`;
+  const toRead = unsearched.some((folder) => below(folder, outside)) && statsOf(outside);
+  return `The sandbox refused ${outside}. A command writes only to the workspace and $TMPDIR${toRead ? ', and reads there only what its line names' : ''}. ${UNCONFINED}`;
 }

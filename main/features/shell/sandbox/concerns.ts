@@ -7,7 +7,7 @@ import { isSecretPath } from '../../../core/policy/sensitive-paths';
 import { entriesIn, statsOf } from '../../../platform/file-probes';
 import { workTreeAround } from '../../../platform/git-folders';
 import { below, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
-import { expandHome } from '../../../platform/user-folders';
+import { expandHome, guardedFolders } from '../../../platform/user-folders';
 import {
   type Concern,
   type Finding,
@@ -41,9 +41,12 @@ export interface Outside {
 /** Finds what a confined command must be kept from: in the workspace, around it, in HOME, and wherever a rule points. */
 export class Concerns {
   private readonly scans = new LRUCache<string, ConcernScan>({ max: 256 });
-  private readonly tooLarge = new Set<string>();
+  private readonly tooLarge: Set<string>;
 
-  constructor(private readonly home: string) {}
+  constructor(private readonly home: string) {
+    // Searching these would have the system ask the user, so they are hidden as the large ones are.
+    this.tooLarge = new Set(guardedFolders(home));
+  }
 
   /** `effects` are those of the rules that keep a path from it. */
   under(root: string, policy: PolicyContext, effects = ['deny']) {

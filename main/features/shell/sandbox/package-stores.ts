@@ -33,6 +33,7 @@ export function packageStores(
   folders: SandboxFolders,
   { id, root }: { id: string; root: string },
   command: string,
+  hasMounts: boolean,
 ): Stores {
   const cache = folders.lasting(id);
   mkdirSync(cache, { recursive: true, mode: 0o700 });
@@ -55,8 +56,10 @@ export function packageStores(
   if (/\bpnp[mx]\b/.test(command) || statsOf(join(root, 'pnpm-lock.yaml'))) {
     const data = env.XDG_DATA_HOME || join(homeFolder(env), '.local', 'share');
     const [path, by] = [join(env.PNPM_HOME ?? join(data, 'pnpm'), 'store'), folders.lasting(id, 'pnpm')];
+    const store = hasMounts ? path : join(cache, 'pnpm');
+    Object.assign(stores.env, { npm_config_store_dir: store, pnpm_config_store_dir: store });
+    if (!hasMounts) return stores;
     for (const folder of [path, by]) mkdirSync(folder, { recursive: true });
-    Object.assign(stores.env, { npm_config_store_dir: path, pnpm_config_store_dir: path });
     stores.restrictions.push({ path, as: 'replaced', by });
   }
   return stores;

@@ -28,6 +28,8 @@ export const HOME_SECRETS = [
   '.config/chromium',
   '.config/BraveSoftware',
   '.config/microsoft-edge',
+  'Library/Keychains',
+  'Library/Cookies',
   '.bash_history',
   '.zsh_history',
 ];
@@ -38,8 +40,16 @@ export const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__
 /** Public certificates, without which TLS fails. */
 export const CERTIFICATE_BUNDLE = /\/(cacert|cert|ca-bundle|ca-certificates)\.pem$/;
 
+/** Before a URL's `@`, a short name with no password is only a name. A long one may be a token. */
 export const GIT_CREDENTIALS =
-  /^[ \t]*(extraheader|\w*(token|pass|password|secret))[ \t]*=.*$|(?<=https?:\/\/)[^/\s]*@/gim;
+  /^[ \t]*(extraheader|\w*(token|pass|password|secret))[ \t]*=.*$|(?<=https?:\/\/)(?=[^/\s@]*:|[^/\s@]{20})[^/\s]*@/gim;
+
+/** The variable that leads a program to another file than each of these, which are below HOME. Git reads them in this order. */
+export const MOVED_BY: Record<string, string> = {
+  '.config/git/config': 'GIT_CONFIG_GLOBAL',
+  '.gitconfig': 'GIT_CONFIG_GLOBAL',
+  '.npmrc': 'npm_config_userconfig',
+};
 
 /** Secret files that tools cannot work without. A command sees them with these parts removed. */
 export const CREDENTIALS_IN = [

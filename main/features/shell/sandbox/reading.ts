@@ -3,7 +3,7 @@ import { gitFoldersOf } from '../../../platform/git-folders';
 import { below, followLinks } from '../../../platform/paths';
 import type { Bounds, Restriction } from '../../../platform/sandbox/back-end';
 import type { Finding } from './concern-scan';
-import { GIT_CREDENTIALS, HOME_SECRETS } from './protected-places';
+import { GIT_CREDENTIALS, HOME_SECRETS, MOVED_BY } from './protected-places';
 
 /** Where version managers keep the programs that their shims start, below HOME. */
 const VERSION_MANAGERS = [
@@ -20,7 +20,7 @@ const VERSION_MANAGERS = [
   '.volta',
 ];
 /** Without these, git would list other files than the user's own does. */
-const GIT_SETTINGS = ['.gitconfig', '.config/git/config', '.config/git/ignore', '.gitignore_global'];
+const GIT_SETTINGS = ['.config/git/config', '.gitconfig', '.config/git/ignore', '.gitignore_global'];
 
 const MOST_NAMED = 5;
 
@@ -78,6 +78,7 @@ export function readingBounds({
       ...configs.map((path): Restriction => ({
         path,
         as: 'rewritten',
+        variable: MOVED_BY[below(home, path) ?? ''],
         change: (text) => text.replace(GIT_CREDENTIALS, ''),
       })),
     ],

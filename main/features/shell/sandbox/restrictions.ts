@@ -3,7 +3,7 @@ import { entriesIn, smallText } from '../../../platform/file-probes';
 import { below, followLinks } from '../../../platform/paths';
 import type { Restriction } from '../../../platform/sandbox/back-end';
 import type { Outside } from './concerns';
-import { CREDENTIALS_IN, GIT_CREDENTIALS } from './protected-places';
+import { CREDENTIALS_IN, GIT_CREDENTIALS, MOVED_BY } from './protected-places';
 import type { Survey } from './survey';
 
 const MANY_SECRETS = 20;
@@ -30,13 +30,13 @@ export function* restrictionsIn({
   copied,
   reveals,
 }: Surroundings): Generator<Restriction> {
-  const secret = (path: string) => (reveals(path) ? [] : [withoutCredentials(path)]);
+  const secret = (path: string) => (reveals(path) ? [] : [withoutCredentials(path, home)]);
   const hidden = (path: string): Restriction => ({ path, as: 'hidden' });
 
   yield* [...ours, ...survey.unlisted, ...survey.readDenied].map(hidden);
   yield* byFolder(survey.secrets.flatMap(secret), (folder, count) => entriesIn(folder).length === count);
   for (const path of survey.writeDenied) yield { path, as: 'read-only' };
-  for (const path of ['.gitconfig', '.config/git/config']) yield* secret(join(home, path));
+  for (const path of ['.config/git/config', '.gitconfig']) yield* secret(join(home, path));
   for (const folder of outside.unsearched) yield { ...folder, as: 'hidden' };
 
   const others = outside.findings.flatMap(({ path, concerns }) =>
@@ -62,13 +62,15 @@ function byFolder(files: Restriction[], mayGo: (folder: string, count: number) =
   );
 }
 
-function withoutCredentials(path: string): Restriction {
+function withoutCredentials(path: string, home: string): Restriction {
   const parts = CREDENTIALS_IN.find(({ file }) => file.test(path))?.parts;
   const canStrip = parts && smallText(followLinks(path)) !== undefined;
   // A secret file stays hidden wherever its folder is moved.
-  return canStrip ? stripped(path, parts) : { path, as: 'hidden', movable: true };
+  return canStrip
+    ? stripped(path, parts, MOVED_BY[below(home, path) ?? ''])
+    : { path, as: 'hidden', movable: true };
 }
 
-function stripped(path: string, parts: RegExp): Restriction {
-  return { path, as: 'rewritten', change: (text) => text.replace(parts, '') };
+function stripped(path: string, parts: RegExp, variable?: string): Restriction {
+  return { path, as: 'rewritten', variable, change: (text) => text.replace(parts, '') };
 }

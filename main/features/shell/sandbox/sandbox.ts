@@ -10,10 +10,12 @@ import { below, followLinks } from '../../../platform/paths';
 import type { ProcessSpec } from '../../../platform/process-group';
 import type { Confinement, SandboxBackEnd } from '../../../platform/sandbox/back-end';
 import { chooseBackEnd } from '../../../platform/sandbox/choose-back-end';
+import { selfTest } from '../../../platform/sandbox/self-test';
 import { homeFolder } from '../../../platform/user-folders';
 import type { Needs } from '../../services';
 import type { Guarding } from '../staging/guarding';
 import { Guards } from '../staging/guards';
+import { NO_HOUSEKEEPING } from '../staging/in-place';
 import { type Intention, Stage } from '../staging/stage';
 import { removeTree } from '../staging/tree';
 import { adviceOn } from './advice';
@@ -53,6 +55,8 @@ export interface Confined extends Pick<Confinement, 'launch' | 'forwardPorts'> {
   /** What the sandbox refused, as far as this output shows it. */
   adviceOn(output: string): string[];
   keptIn: string;
+  /** It works on git's real folders, so a refusal does not drop what it did there. */
+  gitInPlace: boolean;
   /** For when it has ended. It lands what the command did to git and to protected files, or throws the refusal. */
   finish(): Promise<void>;
 }
@@ -65,6 +69,7 @@ export class Sandbox {
   private readonly folders: SandboxFolders;
   private readonly guards: Guards;
   private readonly places: SessionPlaces;
+  private tested?: Promise<string | undefined>;
 
   constructor(
     private readonly services: Needs<'env' | 'clock' | 'dataFolder' | 'toolchain' | 'scope' | 'secretFiles'>,
@@ -86,12 +91,15 @@ export class Sandbox {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.guards.close(), this.places.close()]);
+    await Promise.all([this.guards.close(), this.places.close(), this.tested]);
   }
 
-  /** Why commands cannot be confined here, with the fix. */
+  /** Why commands cannot be confined here, with the fix. The sandbox is tested when this is first asked. */
   problem(): Promise<string | undefined> {
-    return this.backEnd.problem();
+    const { toolchain, clock } = this.services;
+    return (this.tested ??= this.backEnd
+      .problem()
+      .then((lack) => lack ?? selfTest(this.backEnd, toolchain, clock)));
   }
 
   confine(launch: ProcessSpec, request: ConfinementRequest): Promise<Confined> {
@@ -132,10 +140,11 @@ export class Sandbox {
     const { env, dataFolder } = this.services;
     const { command, workspace, background, reveals, shares = [] } = request;
     const { root, parentRoot } = workspace;
+    const { hasMounts } = this.backEnd;
     const concerns = this.concerns.under(root, request.policy);
     const needed = [...neededBy(command, launch.cwd, root, home), ...shares.map(({ path }) => path)];
     const tools = toolsOf(scrubbed(env), home);
-    const stores = packageStores(env, folders, workspace, command);
+    const stores = packageStores(env, folders, workspace, command, hasMounts);
 
     const [survey, outside] = await Promise.all([
       this.survey(request, concerns),
@@ -149,7 +158,7 @@ export class Sandbox {
       outside.findings.push(...secrets.map((path): Finding => ({ path, concerns: ['secret'] })));
     }
     const guarding = {
-      ...{ root, survey, surveyAgain, ask: request.askToKeep, keptIn: folders.forRefused(root) },
+      ...{ root, survey, surveyAgain, hasMounts, ask: request.askToKeep, keptIn: folders.forRefused(root) },
       git: () => request.git().catch(() => undefined),
       isWritable: (path: string) => [root, folders.base].some((folder) => below(folder, path)),
     };
@@ -168,10 +177,15 @@ export class Sandbox {
     const confinement = await this.places
       .confine(
         request.session,
-        { ...launch, env: { ...launch.env, ...stores.env } },
+        { ...launch, env: { ...launch.env, ...stores.env, ...(!hasMounts && NO_HOUSEKEEPING) } },
         {
           workspace: root,
-          writable: [root, stores.cache, ...shares.flatMap(({ path, writable }) => (writable ? path : []))],
+          writable: [
+            root,
+            stores.cache,
+            ...(guard.writable ?? []),
+            ...shares.flatMap(({ path, writable }) => (writable ? path : [])),
+          ],
           visible: [home, ...tools, ...needed.filter((path) => !hidden.includes(path))],
           reserved: [...guard.reserved, ...survey.writeDenied.map((path) => ({ path }))],
           restrictions: [...restrictions, ...guard.restrictions, ...stores.restrictions],
@@ -195,6 +209,7 @@ export class Sandbox {
       home,
       background,
       hasSockets,
+      hasMounts,
       hidden,
       unsearched,
     };
@@ -203,6 +218,7 @@ export class Sandbox {
       launch: { ...confinement.launch, killedBy: AbortSignal.any(breaches) },
       forwardPorts,
       keptIn: guarding.keptIn,
+      gitInPlace: !hasMounts,
       adviceOn: (output) => [...guard.notes.splice(0), ...adviceOn(output, circumstances)],
       async finish() {
         const lifted = confinement.lifted();

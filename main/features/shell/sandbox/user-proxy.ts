@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
+import { unescape } from 'node:querystring';
 import { connect as connectSecurely } from 'node:tls';
 import { isLoopback } from '../../../base/net/hosts';
 import type { Route } from '../../../platform/sandbox/back-end';
@@ -39,7 +40,8 @@ export async function throughProxy(
   port: number,
   use: 'tunnel' | 'request',
 ): Promise<Route> {
-  const login = decodeURIComponent(`${proxy.username}:${proxy.password}`);
+  // A `%` that starts no escape stands for itself, as it does for curl.
+  const login = unescape(`${proxy.username}:${proxy.password}`);
   const headers: Record<string, string> = proxy.username
     ? { 'proxy-authorization': `Basic ${Buffer.from(login).toString('base64')}` }
     : {};

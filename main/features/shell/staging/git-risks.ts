@@ -98,7 +98,7 @@ export function lossRisk(folder: StagedFolder, changes: Change[], root: string):
   return undefined;
 }
 
-function breaksRepository({ name, path, source, before, after }: Change): boolean {
+export function breaksRepository({ name, path, source, before, after }: Change): boolean {
   if (before === undefined) return false;
   if (/^worktrees\/[^/]+\/HEAD$/.test(name) && after === undefined) {
     // Git prunes the record of a work tree that it cannot see, and the sandbox hides some.

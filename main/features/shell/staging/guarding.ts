@@ -8,6 +8,8 @@ export interface Guarding extends Omit<Judging, 'git'> {
   folder: string;
   /** Where copies go of what is dropped or taken back. It exists only once it holds one. */
   keptIn: string;
+  /** Whether the sandbox can give a command a copy in the place of a folder. */
+  hasMounts: boolean;
   /** The workspace as it was just before the command. */
   survey: Survey;
   surveyAgain(): Promise<Survey>;

@@ -10,6 +10,8 @@ import { removeTree } from './tree';
 export interface Guard {
   restrictions: Restriction[];
   reserved: Reservation[];
+  /** What it must be able to write to, even outside the workspace. */
+  writable?: string[];
   /** What the agent has to be told. */
   notes: string[];
   /** Aborted when the command must be stopped. */
@@ -58,7 +60,8 @@ export class Guards {
         .settle(lifted)
         .then((paths) => workspace.patrols.forEach((patrol) => patrol.accept(paths)))
         .finally(close);
-    return { restrictions: stage.restrictions, reserved: stage.reserved, notes: [], finish };
+    const { restrictions, reserved, writable } = stage;
+    return { restrictions, reserved, writable, notes: [], finish };
   }
 
   async background(given: Omit<Guarding, 'folder'>): Promise<Guard> {

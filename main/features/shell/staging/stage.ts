@@ -13,6 +13,7 @@ import { CoveredFiles } from './covered-files';
 import { isSettingsFile } from './git-layout';
 import { emptiedStores, lossRisk, type Risk, sharedRisk, whyRisky } from './git-risks';
 import type { Guarding } from './guarding';
+import { InPlaceRepository, settingsInPlace } from './in-place';
 import { addObjects, land, type Landing, resume } from './landing';
 import { Clash, reconcile } from './reconcile';
 import { checkedOut, keepFiles, keepStashes, type Unlanded } from './salvage';
@@ -59,11 +60,14 @@ interface Staged {
 
 /**
  * Guards a foreground command. It works on private copies of git's folders and of the folders that hold protected
- * files. When it has ended, what it did to them is judged, and lands whole or not at all.
+ * files. When it has ended, what it did to them is judged, and lands whole or not at all. Where the sandbox
+ * has no mounts, there are no copies, and what would have been judged there cannot be changed at all.
  */
 export class Stage {
   readonly restrictions: Restriction[] = [];
   readonly reserved: Reservation[] = [];
+  readonly writable: string[] = [];
+  private readonly inPlace: InPlaceRepository[] = [];
   private readonly folders: StagedFolder[] = [];
   private readonly covered: CoveredFiles[] = [];
   /** The paths that it cannot change at all. */
@@ -123,6 +127,9 @@ export class Stage {
 
   private async judgeAndLand(lifted: string[]): Promise<string[]> {
     const { guarding, intention } = this;
+    // A repository that is damaged would be missing from the survey.
+    const repaired: string[] = [];
+    for (const one of this.inPlace) if (await one.repair()) repaired.push(one.repository.common);
     const survey = await surveyAfter(guarding);
     repairBorrowing(survey.gitFolders.filter((folder) => !guarding.survey.gitFolders.includes(folder)));
     // While a cover holds, only the user can have changed what is under it.
@@ -133,6 +140,10 @@ export class Stage {
     this.unlanded.held = held.map(({ change }) => change);
     if (held.length > 0) this.noteUnlanded();
 
+    for (const folder of repaired) {
+      const message = `It deleted or damaged ${below(guarding.root, folder) ?? folder}, which has been repaired. With unconfined: true, a person can let it.`;
+      halfDone(new ReinsError('PROTECTED_PATH', message));
+    }
     for (const covered of this.covered) await covered.restore().catch(halfDone);
     const staged: Staged[] = [];
     const risks: Risk[] = [...held];
@@ -188,6 +199,14 @@ export class Stage {
         this.fixed.push(repository.common);
         continue;
       }
+      if (!this.guarding.hasMounts) {
+        const copy = join(this.guarding.folder, `git-${at}`);
+        const one = await InPlaceRepository.open(repository, copy, this.intention.sharesRepository);
+        this.inPlace.push(one);
+        this.writable.push(...one.writable());
+        this.restrictions.push(...one.restrictions());
+        continue;
+      }
       const folder = await this.stage('git', repository.common);
       const covered = new CoveredFiles(
         repository,
@@ -212,6 +231,10 @@ export class Stage {
     // A generator or `git clone` needs a new project's folder to be empty.
     const isNew = entriesIn(root).every(({ name }) => name === '.git');
     for (const real of isNew ? [] : survey.settingsFolders) {
+      if (!this.guarding.hasMounts) {
+        this.restrictions.push(settingsInPlace(real, survey));
+        continue;
+      }
       this.reserved.push({ path: real });
       const { copy, leftOut } = await this.stage('settings', real);
       this.restrictions.push(...leftOut.map((name) => ({ path: join(real, name), as: 'real' as const })));
@@ -239,8 +262,15 @@ export class Stage {
         ({ real, leftOut }) => below(real, path) && !leftOut.some((name) => below(join(real, name), path)),
       );
     const { writeDenied, hidden, repositories } = this.guarding.survey;
-    const readOnly = [...writeDenied, ...hidden, ...repositories.map(({ common }) => common)];
-    return filesToWatch(survey, (path) => isStaged(path) || readOnly.some((place) => below(place, path)));
+    const copied = repositories.filter((one) => !this.inPlace.some(({ repository }) => repository === one));
+    const readOnly = [...writeDenied, ...hidden, ...copied.map(({ common }) => common)];
+    // With no mounts, nothing that the user does can lift a restriction.
+    const isFixed = (path: string) =>
+      !this.guarding.hasMounts && this.restrictions.some((one) => keepsFromChanging(one, path));
+    return filesToWatch(
+      survey,
+      (path) => isStaged(path) || isFixed(path) || readOnly.some((place) => below(place, path)),
+    );
   }
 
   private async risksOf({ folder, changes }: Staged): Promise<Risk[]> {
@@ -291,6 +321,11 @@ export class Stage {
         fs.rmdirSync(folder.real);
     }
   }
+}
+
+function keepsFromChanging(restriction: Restriction, path: string): boolean {
+  if (restriction.as !== 'read-only' || !below(restriction.path, path)) return false;
+  return !restriction.except?.some((open) => below(open, path));
 }
 
 function halfDone(cause: unknown): never {

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProcessSpec } from '../../process-group';
+import { proxyVariables } from '../proxy';
 import { LANDLOCK_ENV, landlocked } from './landlock';
 import type { Mount } from './mounts';
 import type { Membership } from './network';
@@ -122,15 +123,8 @@ function optionsFor(mount: Mount, copy: string): string[] {
 }
 
 function proxied({ programs: { socat }, network: { proxyPort } }: Enclosure): NodeJS.ProcessEnv {
-  const url = `http://127.0.0.1:${proxyPort}`;
   return {
-    HTTP_PROXY: url,
-    HTTPS_PROXY: url,
-    http_proxy: url,
-    https_proxy: url,
-    // Yarn 2 and later read only their own.
-    YARN_HTTP_PROXY: url,
-    YARN_HTTPS_PROXY: url,
+    ...proxyVariables(`http://127.0.0.1:${proxyPort}`),
     GIT_SSH_COMMAND: `ssh -o ControlPath=none -o 'ProxyCommand="${socat}" - PROXY:127.0.0.1:%h:%p,proxyport=${proxyPort}'`,
   };
 }

@@ -1,16 +1,17 @@
 import { once } from 'node:events';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { delimiter, isAbsolute } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Clock } from '../../../../shared/clock';
 import { messageOf } from '../../../../shared/errors';
 import { SECOND } from '../../../../shared/limits';
 import { isLoopback } from '../../../base/net/hosts';
+import { appArmorFix } from '../../apparmor';
 import { capture } from '../../capture';
 import type { ProcessSpec } from '../../process-group';
 import type { Toolchain } from '../../toolchain';
 import { type Bounds, type Confinement, type Place, type SandboxBackEnd, Unreachable } from '../back-end';
+import { CleanUp, newFolder } from '../clean-up';
 import { Placeholders } from '../placeholders';
 import { Proxy } from '../proxy';
 import { bareView } from './bare-view';
@@ -41,6 +42,7 @@ interface Shared {
 
 /** Confines a command with bubblewrap, in its session's network, whose only way out is a proxy. */
 export class LinuxSandbox implements SandboxBackEnd {
+  readonly hasMounts = true;
   private readonly placeholders = new Placeholders();
   private probed?: Promise<{ hasSockets: boolean }>;
 
@@ -64,18 +66,11 @@ export class LinuxSandbox implements SandboxBackEnd {
   }
 
   private async confine(launch: ProcessSpec, bounds: Bounds, shared: Shared): Promise<Confinement> {
-    const undo: (() => unknown)[] = [];
-    const release = async () => {
-      // A failure to clean up must not hide how the command went, or stop the rest of the cleaning.
-      for (const step of undo.splice(0).reverse())
-        await Promise.resolve()
-          .then(step)
-          .catch(() => {});
-    };
+    const { steps: undo, run: release } = new CleanUp();
     try {
       const programs = await findPrograms(this.toolchain, bounds.workspace);
       const hasSockets = (await this.abilities()).hasSockets && programs.perl !== undefined;
-      const layout = await newLayout();
+      const layout = layoutOf(await newFolder());
       undo.push(() => rm(layout.folder, { recursive: true, force: true }));
       const placeholders = this.placeholders.hold(bounds.reserved);
       undo.push(placeholders.release);
@@ -124,14 +119,15 @@ export class LinuxSandbox implements SandboxBackEnd {
       if (programs.perl && !(await this.failureOf(programs, true))) return { hasSockets: true };
       const failure = await this.failureOf(programs, false);
       if (!failure) return { hasSockets: false };
+      const fix = appArmorFix(programs.bwrap) ?? 'Allow unprivileged user namespaces.';
       throw new Error(
-        `The sandbox does not start (${failure}). Allow unprivileged user namespaces, then restart Reins.`,
+        `The sandbox does not start (${failure}), and is tried again when Reins restarts. ${fix}`,
       );
     }));
   }
 
   private async failureOf(programs: Programs, hasSockets: boolean): Promise<string | undefined> {
-    const layout = await newLayout();
+    const layout = layoutOf(await newFolder());
     try {
       const launch = bubblewrap(
         { argv: [programs.bash, '-c', ':'], cwd: '/', env: {} },
@@ -150,10 +146,6 @@ export class LinuxSandbox implements SandboxBackEnd {
       await rm(layout.folder, { recursive: true, force: true });
     }
   }
-}
-
-async function newLayout() {
-  return layoutOf(await realpath(await mkdtemp(join(tmpdir(), 'reins-'))));
 }
 
 /**

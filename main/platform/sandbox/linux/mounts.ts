@@ -48,6 +48,7 @@ export function mountsFor(
     else if (restriction.as === 'read-only') view.protect(path);
     else if (restriction.as === 'hidden') view.hide(path, restriction);
     else if (restriction.as === 'blank') view.blank(path);
+    else if (restriction.as === 'store') view.protect(path);
     else view.rewrite(path, restriction.change);
   }
 
