@@ -19,7 +19,7 @@ import { homeFolder } from '../../platform/user-folders';
 import { HttpTransport } from './http-transport';
 import type { Launch } from './launch';
 import { type Extras, listExtras, listTools, type Pager, pageSchema, type ToolListing } from './listing';
-import type { Outgoing } from './outgoing';
+import type { Outgoing } from '../../base/net/outgoing';
 import { type SignIn, SignInNeeded } from './sign-in';
 import { StdioTransport } from './stdio-transport';
 

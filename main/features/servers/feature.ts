@@ -6,7 +6,7 @@ import type { Needs } from '../services';
 import { returnFromSignIn } from './callback';
 import { argumentsBlock, callTool, getPrompt, readResource } from './executors';
 import { serverHandlers } from './methods';
-import type { Outgoing } from './outgoing';
+import type { Outgoing } from '../../base/net/outgoing';
 import { serverPart } from './parts';
 import { Questions } from './questions';
 import { Sender } from './sender';
@@ -41,7 +41,7 @@ export function startServers(
     ...needs,
     signInRecords: state.collection('server-sign-in'),
     inherited: () => ({ ...scrubbed(env), ...proxySettings(env), PATH: toolchain.pathOutside(dataFolder) }),
-    outgoing: () => import('./outgoing').then(({ Outgoing }) => (loaded ??= new Outgoing(env))),
+    outgoing: () => import('../../base/net/outgoing').then(({ Outgoing }) => (loaded ??= new Outgoing(env))),
     onChange: changes.notifier('servers', 'tools'),
   });
   const setup = new Setup(servers, needs);

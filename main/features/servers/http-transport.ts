@@ -1,6 +1,6 @@
 import { extractWWWAuthenticateParams, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { hasAuthorization } from './launch';
-import type { Outgoing } from './outgoing';
+import type { Outgoing } from '../../base/net/outgoing';
 import type { SignIn } from './sign-in';
 
 /** It goes only to the server's own URL. Its credential is either among `headers`, or comes from signing in. */

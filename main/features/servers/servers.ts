@@ -21,7 +21,7 @@ import {
   showLaunch,
   withoutSecrets,
 } from './launch';
-import type { Outgoing } from './outgoing';
+import type { Outgoing } from '../../base/net/outgoing';
 import {
   acceptedTools,
   changedTools,

@@ -13,7 +13,7 @@ import { credentialUrl } from '../../base/net/credential-url';
 import { LOOPBACK_HOST } from '../../base/net/http';
 import type { Vault } from '../../core/secrets/vault';
 import type { Collection } from '../../storage/state';
-import type { Outgoing } from './outgoing';
+import type { Outgoing } from '../../base/net/outgoing';
 
 export const CALLBACK_PATH = '/oauth/callback';
 const SIGN_IN_MS = 10 * MINUTE;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { getCACertificates } from 'node:tls';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { formatBytes, LIMITS } from '../../../shared/limits';
-import { LOOPBACK_HOST } from '../../base/net/http';
+import { LOOPBACK_HOST } from './http';
 
 const METHODS = ['GET', 'POST', 'DELETE'] as const;
 const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
