@@ -14,6 +14,7 @@ import type { RecordEvent } from './events';
 import type { HubKeys } from './keys';
 import type { SignIns } from './people/sign-ins';
 import type { TeamLog } from './people/team-log';
+import type { PersonalChanges } from './server/personal-changes';
 
 /** What a feature of the hub can ask for. */
 export interface Services extends HubKeys {
@@ -36,6 +37,7 @@ export interface Services extends HubKeys {
   callerOf: (request: IncomingMessage) => string;
   /** It reaches the browsers of every process. */
   changes: Pick<Changes, 'announce' | 'notifier'>;
+  personalChanges: PersonalChanges;
   /** What all features have to tell this person. */
   alertsFor: (person: Teammate) => Promise<Alert[]>;
 }

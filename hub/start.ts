@@ -15,6 +15,7 @@ import { publicOrigin } from './server/address';
 import { serveConsole } from './server/hub-console';
 import { listen } from './server/listen';
 import { serveMonitoring } from './server/monitoring';
+import { PersonalChanges } from './server/personal-changes';
 import { shareChanges } from './server/shared-changes';
 import type { HubFeature, HubHandlers, Services } from './services';
 
@@ -42,6 +43,8 @@ export function startHub(options: HubOptions) {
     const { setOpen, ...server } = await listen(options, { given, founded: team?.origin }, log, defer);
     const changes = shareChanges(news, clock, defer);
     teamLog.onChange(changes.here.notifier('team'));
+    const personalChanges = new PersonalChanges(teamLog, clock);
+    defer(() => personalChanges.close());
 
     const features: HubFeature[] = [];
     const methods: Partial<HubHandlers> = {};
@@ -59,6 +62,7 @@ export function startHub(options: HubOptions) {
       signIns: new SignIns(db, news, teamLog, keys.mac, clock),
       recordEvent,
       changes: changes.everywhere,
+      personalChanges,
       alertsFor: async (person) =>
         (await Promise.all(features.map(async (feature) => (await feature.alerts?.(person)) ?? []))).flat(),
     };

@@ -1,12 +1,14 @@
 import type { Kysely } from 'kysely';
+import { approvalMigrations, type ApprovalTables } from '../approvals/tables';
+import { deviceMigrations, type DeviceTables } from '../devices/tables';
 import { peopleMigrations, type PeopleTables } from '../people/tables';
 import type { Migration } from './migration';
 
 /** Each area describes its own tables. A `bigint` is read as a number, and a time is Unix milliseconds in one. */
-export type Tables = PeopleTables;
+export type Tables = PeopleTables & DeviceTables & ApprovalTables;
 
 /** They run in this order. Add new ones, and never edit one that has been released. */
-export const MIGRATIONS: Migration[] = [...peopleMigrations];
+export const MIGRATIONS: Migration[] = [...peopleMigrations, ...deviceMigrations, ...approvalMigrations];
 
 /** The database, or a transaction in it. */
 export type Db = Kysely<Tables>;

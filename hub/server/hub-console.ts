@@ -15,10 +15,12 @@ const MOST_STREAMS = 100;
  * sends it as a bearer token: a cookie would also go to other ports of localhost, and with other sites' requests.
  */
 export function serveConsole(
-  services: Needs<'http' | 'signIns' | 'teamLog' | 'news' | 'clock' | 'log' | 'buildFolder'>,
+  services: Needs<
+    'http' | 'signIns' | 'teamLog' | 'news' | 'clock' | 'log' | 'buildFolder' | 'personalChanges'
+  >,
   console: Console<Teammate>,
 ): void {
-  const { http, signIns, teamLog, news, clock, log, buildFolder } = services;
+  const { http, signIns, teamLog, news, clock, log, buildFolder, personalChanges } = services;
   const streams = new Map<ServerResponse, { credential: string; person: string }>();
 
   const signedIn =
@@ -44,7 +46,12 @@ export function serveConsole(
         streams.delete(outgoing);
       });
     }
-    return streamEvents(c, console);
+    return streamEvents(c, {
+      subscribe(listener) {
+        const ends = [console.subscribe(listener), personalChanges.subscribe(person.id, listener)];
+        return () => ends.forEach((end) => end());
+      },
+    });
   }
 
   const streamsOf = (person: string) => [...streams].filter(([, each]) => each.person === person);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { Block } from '../preview';
+import { digestSchema } from '../team/digest';
+import { assertionSchema } from '../team/passkey';
 import type { Requirement } from '../team/reviewers';
 import type { Decision, Result } from '../trace';
 import { id, takes } from './method';
@@ -43,6 +45,27 @@ export interface Card {
   form?: FormField[];
   /** A rule requires people other than the device's owner, who decide on the team's hub. */
   reviewers?: { needed: Requirement[]; approvedBy: { id: string; name: string }[] };
+  /** On a hub, where `id` and the times are the hub's own. */
+  remote?: Remote;
+}
+
+/** Where a card on a hub comes from, and the say that the person who is looking has on it. */
+export interface Remote {
+  /** The request's id on its device. */
+  approval: string;
+  device: { id: string; name: string; linked: boolean };
+  owner: { id: string; name: string };
+  /** Whoever sees a card may deny it. */
+  mayApprove: boolean;
+  ballot?: BallotFate;
+}
+
+/** What became of a person's last ballot. One that is `held` has had no answer from the device yet. */
+export interface BallotFate {
+  outcome: Decision['outcome'];
+  state: 'held' | 'counted' | 'refused';
+  /** The device's reason. */
+  refusal?: string;
 }
 
 export interface FormField {
@@ -76,15 +99,27 @@ export interface Ending {
   stale: boolean;
   /** Absent while the action is under way. */
   result?: Pick<Result, 'status' | 'code' | 'message'>;
+  /** On a hub: the caller's own. */
+  ballot?: BallotFate;
 }
+
+const DECIDERS = ['admin', 'reviewer', 'member'] as const;
 
 export const approvalMethods = {
   /** Oldest first. */
-  approvals: takes({}).gives<Card[]>().refreshedBy('approvals'),
-  approvalPreview: takes({ id }).gives<Block[]>(),
+  approvals: takes({})
+    .gives<Card[]>()
+    .refreshedBy('approvals', 'team')
+    .openTo(...DECIDERS),
+  approvalPreview: takes({ id })
+    .gives<Block[]>()
+    .openTo(...DECIDERS),
   /** Null while it waits, and for a card that is long gone. */
-  approvalEnding: takes({ id }).gives<Ending | null>().refreshedBy('approvals'),
-  /** `decided` is false when the request had already ended, as on a second click. */
+  approvalEnding: takes({ id })
+    .gives<Ending | null>()
+    .refreshedBy('approvals')
+    .openTo(...DECIDERS),
+  /** `decided` is false when the request had already ended, as on a second click. On a hub it is true once the device has counted the ballot. */
   decide: takes({
     id,
     outcome: z.enum(['approved', 'denied']),
@@ -106,5 +141,9 @@ export const approvalMethods = {
         grants: z.array(grantDraftSchema).min(1).max(20),
       })
       .optional(),
-  }).gives<{ decided: boolean }>(),
+    /** On a hub: the digest of the card as it was shown, and the passkey's signature of the ballot. */
+    signed: z.strictObject({ card: digestSchema, assertion: assertionSchema }).optional(),
+  })
+    .gives<{ decided: boolean; ballot?: BallotFate }>()
+    .openTo(...DECIDERS),
 };

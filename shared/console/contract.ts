@@ -17,6 +17,7 @@ import { sessionMethods } from './sessions';
 import { traceMethods } from './traces';
 import { demoMethods } from './demo';
 import { historyMethods } from './history';
+import { deviceMethods } from './hub/devices';
 import { peopleMethods } from './hub/people';
 import { shellMethods } from './shell';
 import { workbenchMethods } from './workbench';
@@ -44,6 +45,7 @@ export const CONTRACT = {
   ...workbenchMethods,
   ...worktreeMethods,
   ...peopleMethods,
+  ...deviceMethods,
 };
 
 export type MethodName = keyof typeof CONTRACT;

@@ -34,7 +34,7 @@ const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
   z.object({ type: z.literal(type), ...shape });
 
 /** A card as it goes to the hub. It offers no grant and no form, which are answered at the device alone. */
-const cardSchema = z.object({
+export const cardSchema = z.object({
   id,
   agent: text,
   session: text.optional(),
@@ -73,6 +73,22 @@ const endingSchema = z.object({
   result: z.object({ status: id, code: id.optional(), message: text.optional() }).optional(),
 });
 
+/** What a device says of itself. */
+export const reportSchema = z.object({
+  version: id,
+  system: id,
+  /** The version of the managed policy that is in force. */
+  policy: z.int().min(0),
+  /** Why that policy is not wholly in force, or why an entry was refused. */
+  problem: z.string().max(2000).optional(),
+  sandbox: z.boolean(),
+  /** Its owner's home folder, which is what `~` in a managed rule means there. */
+  home: z.string().max(4096).optional(),
+  /** Its admitted agents. With `hooks`, their own tools pass the gate too. */
+  agents: z.array(z.object({ name: id, hooks: z.boolean(), mode: z.enum(MODES) })).max(500),
+});
+export type DeviceReport = z.output<typeof reportSchema>;
+
 export const fromDeviceSchema = z.discriminatedUnion('type', [
   /** The answer to `challenge`. With an invitation's secret, it joins. `log` is how many entries it has. */
   message('hello', {
@@ -84,19 +100,7 @@ export const fromDeviceSchema = z.discriminatedUnion('type', [
     invitation: id.optional(),
   }),
   /** Sent after `welcome`, and whenever any of it changes. */
-  message('report', {
-    version: id,
-    system: id,
-    /** The version of the managed policy that is in force. */
-    policy: z.int().min(0),
-    /** Why that policy is not wholly in force, or why an entry was refused. */
-    problem: z.string().max(2000).optional(),
-    sandbox: z.boolean(),
-    /** Its owner's home folder, which is what `~` in a managed rule means there. */
-    home: z.string().max(4096).optional(),
-    /** Its admitted agents. With `hooks`, their own tools pass the gate too. */
-    agents: z.array(z.object({ name: id, hooks: z.boolean(), mode: z.enum(MODES) })).max(500),
-  }),
+  message('report', reportSchema.shape),
   /**
    * The answer to `welcome`, before any records: how far its own chain goes, the link that it has at the hub's
    * head, if it has one there, and any fault that it knows in its own store.
@@ -123,8 +127,8 @@ export const fromDeviceSchema = z.discriminatedUnion('type', [
   }),
   /** Sent after `welcome`: every card that still waits. The hub ends the others. */
   message('waiting', { ids: z.array(id).max(WIRE_LIMITS.openCards) }),
-  /** A new card or, with no preview, what has changed about one. */
-  message('card', { card: cardSchema, preview: z.array(blockSchema).optional() }),
+  /** A new card or, with no preview, what has changed about one. `now` is the device's clock, which may be wrong. */
+  message('card', { card: cardSchema, preview: z.array(blockSchema).optional(), now: z.int().optional() }),
   /** It comes again once the action has a result. */
   message('ended', { id, ending: endingSchema }),
   /** The answer to `ballot`. With no `refusal`, it was counted. */

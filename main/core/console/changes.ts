@@ -2,7 +2,13 @@ import type { Clock } from '../../../shared/clock';
 import type { ConsoleEvent, Topic } from '../../../shared/console/contract';
 
 /** After a topic is announced, further changes to it are gathered for this long. */
-const QUIET_MS: Partial<Record<Topic, number>> = { traces: 250, history: 500, agents: 100, tools: 100 };
+const QUIET_MS: Partial<Record<Topic, number>> = {
+  traces: 250,
+  history: 500,
+  agents: 100,
+  tools: 100,
+  devices: 500,
+};
 const DEFAULT_QUIET_MS = 20;
 
 /** Tells open interfaces what to fetch again. With none open, it does nothing. */

@@ -1,0 +1,208 @@
+import type { Duplex } from 'node:stream';
+import type { WebSocket } from 'ws';
+import { randomId } from '../../main/base/digest';
+import type { RateLimit } from '../../main/base/rate-limit';
+import type { Head } from '../../main/storage/chain/chain';
+import { fingerprintOf, type SignedHead, verifierOf } from '../../main/storage/chain/signer';
+import { ReinsError } from '../../shared/errors';
+import { MiB, SECOND } from '../../shared/limits';
+import type { Entry } from '../../shared/team/entries';
+import { type FromDevice, helloStatement, WIRE_VERSION } from '../../shared/team/wire';
+import type { Needs } from '../services';
+import { Channel } from './channel';
+import type { CardKeeper, Desk, Device, Message } from './device';
+import type { Intake } from './intake';
+import type { Membership } from './membership';
+import type { Presence } from './presence';
+
+const HELLO_WITHIN_MS = 10 * SECOND;
+const ENTRIES_AT_ONCE = MiB;
+
+/** What links need of the feature that stores records. */
+export interface RecordKeeper {
+  headOf(device: string): Promise<Head | undefined>;
+  checkChain(device: Device, message: Message<'chain'>): Promise<void>;
+  store(device: Device, message: Message<'records'>): Promise<SignedHead>;
+}
+
+export interface LinkNeeds extends Needs<'db' | 'teamLog' | 'origin' | 'clock' | 'log'> {
+  membership: Membership;
+  presence: Presence;
+  trail: RecordKeeper;
+  cards: CardKeeper;
+  intake: Intake;
+  /** By device. */
+  hellos: RateLimit;
+}
+
+/** One conversation with a device. Whatever fails ends it, and the device dials again and says what was not answered. */
+export class Link {
+  readonly channel: Channel;
+  /** The device that has proved its key here, whether or not it is the team's. */
+  claimed?: string;
+  /** The peer was a device of the team, or it was turned away through no fault of its own. */
+  isBlameless = false;
+  /** It resolves when the socket has closed, and all that came over it is dealt with. */
+  readonly ended: Promise<void>;
+  private readonly id = randomId();
+  private readonly nonce = randomId();
+  private readonly cancelDeadline: () => void;
+  private greeting?: Promise<void>;
+  private peer?: { device: Device; desk: Desk };
+  private entriesSent = 0;
+  private hasFailed = false;
+  /** Each lane keeps its order. There are two, so that a card never waits behind a batch of records. */
+  private readonly lanes = { cards: Promise.resolve(), records: Promise.resolve() };
+
+  constructor(
+    socket: WebSocket,
+    raw: Duplex,
+    private readonly needs: LinkNeeds,
+    private readonly onWelcome: () => void,
+  ) {
+    const { intake, clock } = needs;
+    this.channel = new Channel(socket, raw, intake, clock, (message) => this.receive(message));
+    this.cancelDeadline = clock.after(HELLO_WITHIN_MS, () =>
+      this.channel.refuse(`A device must say hello within ${HELLO_WITHIN_MS / SECOND} seconds.`),
+    );
+    this.ended = this.channel.closed.then(() => this.finish());
+    void this.channel.send({ type: 'challenge', nonce: this.nonce });
+  }
+
+  /** Ends the link if it no longer stands, and otherwise sends what waits for the device. */
+  async lookAgain(): Promise<void> {
+    await this.greeting;
+    const { peer } = this;
+    if (!peer) return;
+    await this.attempt(() => this.needs.membership.confirm(peer.device.id, this.id));
+    await this.inLane('cards', () => peer.desk.deliver());
+  }
+
+  /** The team's log has grown. */
+  async followLog(): Promise<void> {
+    await this.greeting;
+    const { peer } = this;
+    if (!peer) return;
+    await this.attempt(() => this.needs.membership.ownerOf({ ...peer.device, state: 'joined' }));
+    await this.inLane('cards', () => this.sendEntries());
+  }
+
+  private receive(message: FromDevice): Promise<void> {
+    if (message.type === 'hello' && !this.greeting)
+      return (this.greeting = this.attempt(() => this.greet(message)));
+    if (message.type === 'hello' || !this.peer)
+      return Promise.resolve(
+        this.channel.refuse('A device must say hello once, and then wait for its welcome.'),
+      );
+
+    const { membership, trail } = this.needs;
+    const { device, desk } = this.peer;
+    switch (message.type) {
+      case 'report':
+        return this.inLane('cards', () => membership.keepReport(device.id, this.id, message));
+      case 'chain':
+        return this.inLane('records', () => trail.checkChain(device, message));
+      case 'records':
+        return this.inLane('records', async () =>
+          this.channel.send({ type: 'stored', head: await trail.store(device, message) }),
+        );
+      case 'leave':
+        return this.inLane('records', () => this.leave(device));
+      default:
+        return this.inLane('cards', () => desk.receive(message));
+    }
+  }
+
+  private async greet(hello: Message<'hello'>): Promise<void> {
+    const { membership, presence, trail, hellos, origin } = this.needs;
+    this.cancelDeadline();
+    if (hello.wire !== WIRE_VERSION) {
+      const older = hello.wire < WIRE_VERSION ? 'this device' : 'the hub';
+      throw new ReinsError(
+        'UNSUPPORTED',
+        `This device and its hub do not speak alike. Upgrade Reins on ${older}.`,
+      );
+    }
+    if (!verifierOf(hello.key)(helloStatement(origin, this.nonce), hello.signature))
+      throw new ReinsError('UNAUTHORIZED', `The hello is not signed with its key, for the hub at ${origin}.`);
+    this.claimed = fingerprintOf(hello.key);
+    this.isBlameless = true;
+    if (!hellos.take(this.claimed))
+      throw new ReinsError(
+        'RATE_LIMITED',
+        'This device has dialled too often. It may try again in a minute.',
+      );
+
+    const device = await membership.admit(hello, { link: this.id, holder: await presence.holder() });
+    const head = await trail.headOf(device.id);
+    this.peer = { device, desk: this.deskFor(device) };
+    this.entriesSent = hello.log;
+    this.channel.trust();
+    this.onWelcome();
+    void this.channel.send({ type: 'welcome', head });
+    void this.followLog();
+  }
+
+  private deskFor(device: Device): Desk {
+    const { db, cards, membership, teamLog } = this.needs;
+    return cards.deskFor({
+      device,
+      write: (work) =>
+        db.transaction().execute(async (transaction) => {
+          await membership.confirm(device.id, this.id, transaction);
+          await work(transaction);
+        }),
+      sendAfterLog: async (messages) => {
+        await teamLog.refresh();
+        await this.sendEntries();
+        for (const message of messages) await this.channel.send(message);
+      },
+    });
+  }
+
+  private async sendEntries(): Promise<void> {
+    while (this.channel.isOpen) {
+      const entries = firstPageOf(this.needs.teamLog.entriesAfter(this.entriesSent));
+      if (entries.length === 0) return;
+      this.entriesSent += entries.length;
+      await this.channel.send({ type: 'entries', entries });
+    }
+  }
+
+  private async leave(device: Device): Promise<void> {
+    // Otherwise the news of its leaving could end this link first, with a refusal.
+    this.peer = undefined;
+    await this.needs.membership.leave(device);
+    this.channel.close('done');
+  }
+
+  private inLane(lane: keyof Link['lanes'], work: () => Promise<void>): Promise<void> {
+    return (this.lanes[lane] = this.lanes[lane].then(() => this.attempt(work)));
+  }
+
+  private async attempt(work: () => unknown): Promise<void> {
+    if (this.hasFailed) return;
+    try {
+      await work();
+    } catch (error) {
+      this.hasFailed = true;
+      const { code, message } = this.needs.log.explain(error, "a device's link");
+      const final = code === 'UNAUTHORIZED';
+      if (final && !this.peer) this.isBlameless = false;
+      this.channel.refuse(message, { final });
+    }
+  }
+
+  private async finish(): Promise<void> {
+    this.cancelDeadline();
+    await this.greeting;
+    await Promise.all(Object.values(this.lanes));
+    // An admission that seemed to fail may have been committed all the same.
+    if (this.claimed && this.isBlameless) await this.needs.presence.release(this.claimed, this.id);
+  }
+}
+
+function firstPageOf(entries: Entry[]): Entry[] {
+  let size = 0;
+  return entries.filter(({ body }, index) => (size += body.length) <= ENTRIES_AT_ONCE || index === 0);
+}

@@ -1,0 +1,60 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import { RateLimit } from '../../main/base/rate-limit';
+import { MINUTE } from '../../shared/limits';
+import { DEVICE_ROUTES, WIRE_LIMITS } from '../../shared/team/wire';
+import type { Needs } from '../services';
+import { Intake } from './intake';
+import { Link, type LinkNeeds } from './link';
+import { type Strangers, TOO_MANY } from './strangers';
+
+const HELLOS_A_MINUTE = 60;
+const STOPPING = 'The hub is stopping. Dial again.';
+
+/** The links that this process holds. */
+export class Links {
+  private readonly all = new Set<Link>();
+  private readonly server = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    path: DEVICE_ROUTES.link,
+    maxPayload: WIRE_LIMITS.messageBytes,
+  });
+  private readonly needs: LinkNeeds & Needs<'callerOf'>;
+
+  constructor(
+    needs: Omit<LinkNeeds, 'intake' | 'hellos'> & Needs<'callerOf'>,
+    private readonly strangers: Strangers,
+  ) {
+    const intake = new Intake(() => this.proven().forEach(({ channel }) => channel.pace()));
+    this.needs = { ...needs, intake, hellos: new RateLimit(HELLOS_A_MINUTE, MINUTE, needs.clock) };
+  }
+
+  /** Those on which a device has proved its key, or this one device has. */
+  proven(device?: string): Link[] {
+    return [...this.all].filter(({ claimed }) => claimed && claimed === (device ?? claimed));
+  }
+
+  upgrade(request: IncomingMessage, raw: Duplex, head: Buffer): void {
+    const caller = this.needs.callerOf(request);
+    this.server.handleUpgrade(request, raw, head, (socket) => {
+      const mayTry = this.strangers.mayTry(caller);
+      const endWait = this.strangers.wait(caller);
+      const link = new Link(socket, raw, this.needs, endWait);
+      this.all.add(link);
+      void link.ended.then(() => {
+        this.all.delete(link);
+        endWait();
+        if (mayTry && !link.isBlameless) this.strangers.refused(caller);
+      });
+      if (!mayTry) link.channel.refuse(TOO_MANY);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.server.close();
+    for (const { channel } of this.all) channel.refuse(STOPPING);
+    await Promise.all([...this.all].map(({ ended }) => ended));
+  }
+}
