@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
 import type { Clock } from '../../../shared/clock';
 import type { PolicyView } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
-import { below, followLinks } from '../../platform/paths';
+import { PathWatch } from '../../platform/path-watch';
+import { followLinks } from '../../platform/paths';
 import type { State } from '../../storage/state';
 import type { Trail } from '../trail/trail';
 import { rulesOrThrow } from './parse-policy';
@@ -16,12 +16,14 @@ import type { RuleSet } from './rule-set';
 
 /** How long the user's file must stay unchanged before what it loosens takes effect. */
 const SETTLE_MS = { newAllow: 300, droppedRestriction: 2000 };
+/** An editor saves in several steps, which take no longer than this. */
+const SAVING_MS = 20;
 
 /** The user's policy and each workspace's, kept current. */
 export class Policies {
   private readonly user: PolicyFile;
   private readonly repositories = new Map<string, PolicyFile>();
-  private readonly watchers = new Map<string, FSWatcher>();
+  private readonly watchers = new Map<string, () => void>();
   private cancelSettling?: () => void;
   /** Who is making the change that is being recorded. */
   private author?: Person;
@@ -74,7 +76,7 @@ export class Policies {
     const policy = this.repositories.get(root);
     if (!policy) return;
     this.repositories.delete(root);
-    void this.watchers.get(policy.file)?.close();
+    this.watchers.get(policy.file)?.();
     this.watchers.delete(policy.file);
   }
 
@@ -103,8 +105,8 @@ export class Policies {
     });
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.watchers.values()].map((watcher) => watcher.close()));
+  close(): void {
+    for (const stop of this.watchers.values()) stop();
     this.cancelSettling?.();
   }
 
@@ -124,14 +126,25 @@ export class Policies {
         reloaded: () => (owner === 'user' ? this.settle() : this.onChange()),
       },
     );
-    // The folders above it are watched, because the file may not exist yet, and editors replace it.
-    const reload = () => this.reload(policy);
-    const ignored = (path: string) => below(path, file) === undefined;
-    this.watchers.set(
-      file,
-      watch(folder, { depth: 1, followSymlinks: false, ignored }).on('all', reload).on('error', reload),
-    );
+    this.watch(followLinks(folder), name, policy);
     return policy;
+  }
+
+  /** The watch is made anew after each change, since a folder on the way to the file may have come or gone. */
+  private watch(folder: string, name: string, policy: PolicyFile): void {
+    let cancel: (() => void) | undefined;
+    const watch = new PathWatch(folder, () => {
+      cancel ??= this.clock.after(SAVING_MS, () => {
+        watch.close();
+        this.watch(folder, name, policy);
+        this.reload(policy);
+      });
+    });
+    watch.add(name);
+    this.watchers.set(policy.file, () => {
+      cancel?.();
+      watch.close();
+    });
   }
 
   private viewOf(policy: PolicyFile): PolicyView {

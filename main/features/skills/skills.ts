@@ -11,7 +11,7 @@ import type { Redactor } from '../../core/secrets/redactor';
 import type { Session } from '../../core/sessions/session';
 import type { Workspace } from '../../core/sessions/workspaces';
 import { CatalogReader, type Skill, SKILLS_FOLDER } from './catalog-reader';
-import { PathWatch } from './path-watch';
+import { PathWatch } from '../../platform/path-watch';
 import { CatalogRefusal } from './refusals';
 
 /** An editor saves in several steps. */

@@ -1,6 +1,6 @@
 import { type FSWatcher, lstatSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import { namesOf } from '../../platform/paths';
+import { namesOf } from './paths';
 
 /**
  * Watches single paths below a root, whether or not they exist yet, through the folders that lead to them.
