@@ -1,5 +1,4 @@
-import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
-import { isInitializeRequest, LATEST_PROTOCOL_VERSION } from '@modelcontextprotocol/sdk/types.js';
+import { isInitializeRequest } from '@modelcontextprotocol/sdk/types.js';
 import type { Clock } from '../../../shared/clock';
 import { toReinsError } from '../../../shared/errors';
 import { LIMITS, MINUTE } from '../../../shared/limits';
@@ -18,6 +17,7 @@ import type { Sessions } from '../../core/sessions/sessions';
 import type { Windows } from '../../core/sessions/windows';
 import type { FailedAttempts } from '../../core/trail/failed-attempts';
 import type { GuestMcp } from './guest-mcp';
+import { HttpTransport } from './http-transport';
 import type { McpConnections } from './mcp-connection';
 import { isStateless } from './revision';
 import type { CallerOf, StatelessHttp } from './stateless-http';
@@ -27,7 +27,7 @@ const RETURN_WITHIN_MS = 5 * MINUTE;
 
 interface Open {
   connection: Connection;
-  transport: WebStandardStreamableHTTPServerTransport;
+  transport: HttpTransport;
   ready: Promise<void>;
   cancelFarewell?: () => void;
 }
@@ -89,9 +89,9 @@ export class McpOverHttp {
     if (open?.connection.attachment.pass.agent.id !== pass.agent.id)
       return refuse(404, 'SESSION_NOT_FOUND', 'Initialize a new session.');
 
-    const authInfo = { token: '', clientId: pass.agent.id, scopes: [], extra: { gone: this.watch(c, open) } };
+    const gone = this.watch(c, open);
     await open.ready;
-    return open.transport.handleRequest(c.req.raw, { parsedBody, authInfo });
+    return open.transport.handle(c.env.incoming, parsedBody, gone);
   }
 
   private callerOf(c: HttpContext, pass: Pass): CallerOf {
@@ -125,20 +125,15 @@ export class McpOverHttp {
     const { sessions } = this.services;
     if ((method === 'GET' && !sessions.isOpen(id)) || !sessions.find(pass, keyOf(id), 'http'))
       return undefined;
-    const open = this.serve(id, pass);
-    open.ready = open.ready.then(() => replayInitialize(open.transport));
-    return open;
+    return this.serve(id, pass);
   }
 
   private serve(id: string, pass: Pass): Open {
     const { sessions, windows, connections } = this.services;
     const connection = windows.connect({ pass, via: 'http', key: keyOf(id) });
-    const transport = new WebStandardStreamableHTTPServerTransport({
-      sessionIdGenerator: () => id,
-      onsessionclosed: () => {
-        sessions.unlink(pass.agent, keyOf(id));
-        this.close(id);
-      },
+    const transport = new HttpTransport(id, () => {
+      sessions.unlink(pass.agent, keyOf(id));
+      this.close(id);
     });
     const ready = connections.serve(transport, { connection, admitted: () => Promise.resolve(connection) });
     const open = { connection, transport, ready };
@@ -168,7 +163,7 @@ export class McpOverHttp {
     open.connection.session.record.lastActiveAt = clock.now();
     if (c.req.method !== 'GET') return gone;
     gone.addEventListener('abort', () => {
-      const id = open.transport.sessionId ?? '';
+      const id = open.transport.sessionId;
       open.cancelFarewell?.();
       if (this.open.get(id) === open)
         open.cancelFarewell = clock.after(RETURN_WITHIN_MS, () => this.close(id));
@@ -178,20 +173,3 @@ export class McpOverHttp {
 }
 
 const keyOf = (id: string) => `connection ${id}`;
-
-/** The SDK's transport serves nothing before it has seen `initialize`, which the client sent to an earlier one. */
-async function replayInitialize(transport: WebStandardStreamableHTTPServerTransport): Promise<void> {
-  const params = {
-    protocolVersion: LATEST_PROTOCOL_VERSION,
-    capabilities: {},
-    clientInfo: { name: '', version: '' },
-  };
-  const headers = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
-  const response = await transport.handleRequest(
-    new Request('http://localhost/mcp', { method: 'POST', headers }),
-    {
-      parsedBody: { jsonrpc: '2.0', id: 'replayed', method: 'initialize', params },
-    },
-  );
-  await response.text();
-}
