@@ -65,6 +65,8 @@ export class Call {
 
   constructor(
     readonly request: Request,
+    /** That of its intent. */
+    readonly fingerprint: string,
     readonly trace: OpenTrace,
     private readonly clock: Clock,
     pass: (call: Call) => Promise<Result>,

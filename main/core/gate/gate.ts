@@ -13,7 +13,14 @@ import type { LoopGuard } from './loop-guard';
 import { OpenTrace, type Recorder } from './open-trace';
 import type { Pause } from './pause';
 import { deniedByPolicy, lockedDuringPause, paused, stale } from './refusals';
-import { type AgentRequest, isFromAgent, type PersonRequest, type Request, withinOf } from './request';
+import {
+  type AgentRequest,
+  fingerprint,
+  isFromAgent,
+  type PersonRequest,
+  type Request,
+  withinOf,
+} from './request';
 import type { Retries, Retry } from './retries';
 import { type Approval, needsApproval, type Review } from './review';
 import { REINS } from './runner';
@@ -40,7 +47,7 @@ export class Gate {
 
   /** How an agent comes in. G3: a retry joins the request that it repeats, instead of running again. */
   submit(request: AgentRequest, retry?: Retry): Call {
-    return this.services.retries.joinOrStart(request, () => this.start(request), retry);
+    return this.services.retries.joinOrStart(request, (asked) => this.start(request, asked), retry);
   }
 
   /** How a person comes in. It throws if the action fails. */
@@ -55,10 +62,10 @@ export class Gate {
     return new OpenTrace(this.services.recorder, request, attempt).end({ error: toReinsError(cause) });
   }
 
-  private start(request: Request): Call {
+  private start(request: Request, asked = fingerprint(request.intent)): Call {
     const { recorder, calls } = this.services;
     const trace = new OpenTrace(recorder, request, request.intent);
-    return calls.track(new Call(request, trace, recorder.clock, (call) => this.pass(call)));
+    return calls.track(new Call(request, asked, trace, recorder.clock, (call) => this.pass(call)));
   }
 
   /** Never rejects: whatever happens becomes a recorded result. */
@@ -95,7 +102,7 @@ export class Gate {
     trace.judged(judgement);
     call.lapsesWith(inspection.lapses, place?.lapses);
     if (ruling.verdict.effect === 'deny') throw deniedByPolicy(ruling);
-    if (!isHarmless(call, judgement)) guard.refuseRepeat(request);
+    if (!isHarmless(call, judgement)) guard.refuseRepeat(call);
 
     const judgeAgain = () => this.judge(request);
     const approval = needsApproval(judgement) ? await review.ask(call, judgement, judgeAgain) : undefined;

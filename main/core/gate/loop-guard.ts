@@ -46,17 +46,20 @@ export class LoopGuard {
   }
 
   /** Before anything but a harmless read. That runs, and `settle` refuses it only if it tells nothing new. */
-  refuseRepeat(request: Request): void {
-    const error = isGuarded(request) && this.repeatError(this.streakOf(keyOf(request), request));
+  refuseRepeat({ request, fingerprint }: Call): void {
+    const error = isGuarded(request) && this.repeatError(this.streakOf(keyOf(request, fingerprint), request));
     if (error) throw error;
   }
 
-  /** Notes how a call went. It gives a refusal in holder of a read's outcome that has told nothing new for too long. */
-  settle({ request, trace: { started, mayChangeThings: mutated } }: Call, outcome: Outcome): Outcome {
+  /** Notes how a call went. It gives a refusal in place of a read's outcome that has told nothing new for too long. */
+  settle(
+    { request, fingerprint, trace: { started, mayChangeThings: mutated } }: Call,
+    outcome: Outcome,
+  ): Outcome {
     // A refusal may be lifted at any moment, so only what went ahead can be a loop.
     if (outcome.error?.status === 'denied') return outcome;
     const holder = holderOf(request);
-    const key = isGuarded(request) && keyOf(request);
+    const key = isGuarded(request) && keyOf(request, fingerprint);
     const streak = key ? this.streakOf(key, request) : undefined;
     const { effects, error, data } = outcome;
     const changedFiles = effects && (effects.files.length > 0 || !effects.complete);
@@ -111,7 +114,7 @@ const holderOf = (request: Request) =>
   isFromAgent(request)
     ? (request.session.workspace?.root ?? request.session.agent.id)
     : request.workspace.root;
-const keyOf = ({ session, intent }: AgentRequest) => `${session.id} ${fingerprint(intent)}`;
+const keyOf = ({ session }: AgentRequest, asked: string) => `${session.id} ${asked}`;
 const denialKeyOf = ({ session, intent }: AgentRequest, state = '') =>
   `${session.agent.id} ${fingerprint({ ...intent, nonce: undefined })} ${state}`;
 

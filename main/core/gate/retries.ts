@@ -5,7 +5,7 @@ import { MINUTE } from '../../../shared/limits';
 import { sha256 } from '../../base/digest';
 import type { IdempotencyKeys } from '../../storage/idempotency-keys';
 import type { Call } from './call';
-import { type AgentRequest, fingerprint, isFromAgent } from './request';
+import { type AgentRequest, fingerprint, isFromAgent, type Request } from './request';
 
 /** How a caller's repeats are told from new requests. By default an identical request is a retry. */
 export interface Retry {
@@ -22,7 +22,6 @@ const UNCOLLECTED_MS = 10 * MINUTE;
 export class Retries {
   /** The calls that an identical request might join, with when each ended. */
   private readonly candidates = new Map<string, Map<Call, { at: number; changes: number } | undefined>>();
-  private readonly identities = new WeakMap<Call, string>();
   /** Counts the calls that may have changed something. */
   private changes = 0;
   /** For each session and workspace, that count at its latest change. */
@@ -33,18 +32,17 @@ export class Retries {
     private readonly clock: Clock,
   ) {}
 
-  joinOrStart(request: AgentRequest, start: () => Call, { untilEnded, key }: Retry = {}): Call {
-    if (key !== undefined) return this.startNamed(request, key, start);
-    const { session, runner, intent } = request;
-    const identity = `${session.id} ${runner.name} ${runner.cwd} ${fingerprint(intent)}`;
+  joinOrStart(request: AgentRequest, start: (asked: string) => Call, { untilEnded, key }: Retry = {}): Call {
+    const asked = fingerprint(request.intent);
+    if (key !== undefined) return this.named(request, key, start(asked));
+    const identity = identityOf(request, asked);
     for (const [earlier, ended] of this.candidates.get(identity) ?? []) {
       const isOver = earlier.collected || (earlier.signal.aborted && !earlier.trace.started);
       if (isOver || !isFromAgent(earlier.request) || !earlier.request.runner.joinable) continue;
       if (!earlier.result || (!untilEnded && (!ended || this.stillTrue(earlier, request, ended))))
         return earlier;
     }
-    const call = start();
-    this.identities.set(call, identity);
+    const call = start(asked);
     this.candidates.set(
       identity,
       (this.candidates.get(identity) ?? new Map<Call, undefined>()).set(call, undefined),
@@ -69,20 +67,19 @@ export class Retries {
 
   /** Its result waits to be collected. */
   keep(call: Call): void {
-    const identity = this.identities.get(call);
-    if (identity) this.candidates.get(identity)?.set(call, { at: this.clock.now(), changes: this.changes });
+    const same = this.candidates.get(identityOf(call.request, call.fingerprint));
+    if (same?.has(call)) same.set(call, { at: this.clock.now(), changes: this.changes });
   }
 
   forget(call: Call): void {
-    const identity = this.identities.get(call);
-    const same = identity && this.candidates.get(identity);
-    if (same && same.delete(call) && same.size === 0) this.candidates.delete(identity);
+    const identity = identityOf(call.request, call.fingerprint);
+    const same = this.candidates.get(identity);
+    if (same?.delete(call) && same.size === 0) this.candidates.delete(identity);
   }
 
-  private startNamed(request: AgentRequest, key: string, start: () => Call): Call {
-    const call = start();
+  private named(request: AgentRequest, key: string, call: Call): Call {
     try {
-      this.keys.keep(scoped(request, key), { intent: sha256(fingerprint(request.intent)), request: call.id });
+      this.keys.keep(scoped(request, key), { intent: sha256(call.fingerprint), request: call.id });
     } catch (error) {
       call.abort(error);
     }
@@ -104,4 +101,6 @@ export class Retries {
   }
 }
 
+const identityOf = (request: Request, asked: string) =>
+  isFromAgent(request) ? `${request.session.id} ${request.runner.name} ${request.runner.cwd} ${asked}` : '';
 const scoped = ({ session }: AgentRequest, key: string) => sha256(`${session.agent.id} ${key}`);

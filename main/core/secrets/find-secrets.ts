@@ -11,7 +11,7 @@ export const DIFF_HEADER = /^diff --git .{1,4096}$/gm;
 /** Masks what these accounts know, and what is a secret by its shape. Each finder makes one pass. */
 export function maskText(text: string, accounts: Account[]): string {
   if (text.length < SHORTEST_VALUE) return text;
-  const labelled = [...findLabelled(text)];
+  const labelled = findLabelled(text);
   return cover(text, [
     ...accounts.flatMap((account) => account.find(text, labelled)),
     ...findInDiffs(text),
@@ -37,7 +37,7 @@ function findInDiffs(text: string): Span[] {
     const hunks = diff.slice(diff.indexOf('\n@@') + 1).split(/\n(?![-+ @\\])/, 1)[0] ?? '';
     const { secrets } = holdingsOf(path, hunks.replace(/^(@@.*?@@|\\.*|[-+ ])/gm, ''));
     return new Account(secrets)
-      .find(diff, [...findLabelled(diff)])
+      .find(diff, findLabelled(diff))
       .map(({ start, end, name }) => ({ start: index + start, end: index + end, name }));
   });
 }

@@ -28,7 +28,9 @@ export function secretsBroughtBy(attempt: Intent | string): Brought {
 }
 
 export function credentialsIn(text: string): Secret[] {
-  return [...findLabelled(text)].filter(isCredential).map(({ name, value }) => ({ name, value }));
+  return findLabelled(text)
+    .filter(isCredential)
+    .map(({ name, value }) => ({ name, value }));
 }
 
 function secretsWrittenBy(change: unknown): Secret[] {

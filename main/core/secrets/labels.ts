@@ -1,4 +1,5 @@
 import { kindOfName } from './secret-names';
+import { matchesIn } from './span';
 import { isPath, lookOf } from './value-looks';
 
 /** A value that stands beside a name which could be a secret's. */
@@ -29,9 +30,10 @@ const SHORT_FLAGS =
 export const isLabel = (name: string) => name.length <= LONGEST_PREFIX && KEYWORD.test(name);
 
 /** Finds every such value in one pass. Which of them are secrets is for the caller to say. */
-export function* findLabelled(text: string): Generator<Labelled> {
-  const labels = new RegExp(LABEL);
-  for (let label = labels.exec(text); label; label = labels.exec(text)) {
+export function findLabelled(text: string): Labelled[] {
+  const labelled: Labelled[] = [];
+  LABEL.lastIndex = 0;
+  for (let label = LABEL.exec(text); label; label = LABEL.exec(text)) {
     const { index, 0: matched, 1: closing = '', 2: joint = '' } = label;
     const after = index + matched.length;
     let first = index;
@@ -45,19 +47,20 @@ export function* findLabelled(text: string): Generator<Labelled> {
     const found = valueAt(text, after);
     if (!found) continue;
     const { value, start, quoted, schemed } = found;
-    if (!quoted) labels.lastIndex = start + value.length;
+    if (!quoted) LABEL.lastIndex = start + value.length;
     if (!quoted && /[([]/.test(text.charAt(start + value.length))) continue;
     const isArgument =
       schemed ||
       (joint === ' ' && name !== 'Bearer') ||
       (joint === '=' && (/^-|^[A-Z_\d]+$/.test(name) || /[?&]/.test(text.charAt(first - 1)))) ||
       (!closing && joint.startsWith(':') && /-|^(authorization|cookie|apikey)$/i.test(name));
-    yield { name, value, start, form: isArgument ? 'argument' : quoted ? 'literal' : 'bare' };
+    labelled.push({ name, value, start, form: isArgument ? 'argument' : quoted ? 'literal' : 'bare' });
   }
-  for (const { index, 0: flag } of text.matchAll(SHORT_FLAGS)) {
+  for (const { index, 0: flag } of matchesIn(text, SHORT_FLAGS)) {
     const found = valueAt(text, index + flag.length);
-    if (found) yield { name: 'password', value: found.value, start: found.start, form: 'argument' };
+    if (found) labelled.push({ name: 'password', value: found.value, start: found.start, form: 'argument' });
   }
+  return labelled;
 }
 
 /** Whether, in a command or a request, it is a credential whatever it looks like. */

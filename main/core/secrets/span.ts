@@ -11,6 +11,14 @@ export const spanOf = (start: number, value: string, name: string): Span => ({
   name,
 });
 
+/** What `matchAll` gives. That copies its expression first, which costs more than searching most texts. */
+export function matchesIn(text: string, global: RegExp): RegExpExecArray[] {
+  const matches = [];
+  global.lastIndex = 0;
+  for (let match = global.exec(text); match; match = global.exec(text)) matches.push(match);
+  return matches;
+}
+
 const LONGEST_NAME = 64;
 
 const marker = (name: string) => `[reins-masked:${name.slice(0, LONGEST_NAME).replace(/[^\w.-]/g, '_')}]`;

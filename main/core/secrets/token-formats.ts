@@ -1,4 +1,4 @@
-import { type Span, spanOf } from './span';
+import { matchesIn, type Span, spanOf } from './span';
 import { lookOf } from './value-looks';
 
 /** Formats that are never anything but a credential. Nothing here can match a shell's or a language's syntax. */
@@ -45,7 +45,7 @@ const PRIVATE_KEY = new RegExp(
 );
 
 export function findTokens(text: string): Span[] {
-  return [...text.matchAll(TOKENS)]
+  return matchesIn(text, TOKENS)
     .filter(([token]) => !token.endsWith('EXAMPLE'))
     .map(({ index, 0: token }) => spanOf(index, token, 'token'));
 }
