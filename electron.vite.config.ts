@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 
@@ -39,7 +40,7 @@ export default defineConfig({
       target: 'es2022',
       minify: true,
       chunkSizeWarningLimit: 2000,
-      rollupOptions: { input: 'renderer/index.html' },
+      rollupOptions: { input: { index: resolve('renderer/index.html'), hub: resolve('renderer/hub.html') } },
     },
   },
 });

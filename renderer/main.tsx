@@ -1,21 +1,12 @@
 import './console/no-eval';
 import './ui/theme.css';
 import './ui/kit.css';
-import { StrictMode } from 'react';
-import { createRoot } from 'react-dom/client';
 import { followAddress } from './console/navigation';
-import { connect } from './console/store';
+import { connect, useConsole } from './console/store';
 import { App } from './shell/app';
-import { ignoreRepeatedPresses } from './ui/single-presses';
+import { render } from './shell/render';
 
 followAddress();
+useConsole.setState({ role: 'owner' });
 connect();
-ignoreRepeatedPresses();
-
-const root = document.getElementById('root');
-if (root)
-  createRoot(root).render(
-    <StrictMode>
-      <App />
-    </StrictMode>,
-  );
+render(<App />);

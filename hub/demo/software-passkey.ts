@@ -1,11 +1,10 @@
 import { generateKeyPairSync, hash, randomBytes, sign } from 'node:crypto';
-import type { RegistrationResponseJSON } from '@simplewebauthn/server';
 import { isoCBOR } from '@simplewebauthn/server/helpers';
 import { type Assertion, challengeOf, type Passkey, type Statement } from '../../shared/team/passkey';
 
 type Cbor = Parameters<typeof isoCBOR.encode>[0];
 
-const FLAGS = { present: 0x01, verified: 0x04, hasCredential: 0x40 };
+const FLAGS = { present: 0x01, verified: 0x04 };
 const encoded = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64url');
 
 /** A passkey that lives in memory, for the demo's scripted people. */
@@ -39,30 +38,6 @@ export class SoftwarePasskey {
       client_data: encoded(client),
       signature: encoded(sign('sha256', signed, this.pair.privateKey)),
     };
-  }
-
-  /** What a browser would send on making this passkey. */
-  registration(challenge: string): RegistrationResponseJSON {
-    const { id, key } = this.passkey;
-    const rawId = Buffer.from(id, 'base64url');
-    const unknownModel = Buffer.alloc(16);
-    const authData = Buffer.concat([
-      this.authenticatorData(FLAGS.verified | FLAGS.hasCredential),
-      unknownModel,
-      Buffer.of(0, rawId.length),
-      rawId,
-      Buffer.from(key, 'base64url'),
-    ]);
-    const attestation = new Map<string, Cbor>([
-      ['fmt', 'none'],
-      ['attStmt', new Map()],
-      ['authData', new Uint8Array(authData)],
-    ]);
-    const response = {
-      clientDataJSON: encoded(this.clientData('webauthn.create', challenge)),
-      attestationObject: encoded(isoCBOR.encode(attestation)),
-    };
-    return { id, rawId: id, type: 'public-key', clientExtensionResults: {}, response };
   }
 
   private authenticatorData(flags: number): Buffer {

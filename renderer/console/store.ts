@@ -10,6 +10,7 @@ import {
   type Reply,
   type Topic,
 } from '../../shared/console/contract';
+import type { Role } from '../../shared/console/method';
 import type { WorktreeView } from '../../shared/console/worktrees';
 import type { Connection } from './connection';
 import { goTo, useAddress } from './navigation';
@@ -18,6 +19,8 @@ import { transport } from './transport';
 /** What more than one screen needs. It never holds a token (G7). */
 interface ConsoleState {
   connection: Connection;
+  /** On a hub it is absent until the hub has said who is signed in. */
+  role?: Role;
   /** "Connect an agent" is open. It outlives the screen that opened it, since it may be showing a token. */
   connectingAgent: boolean;
   /** How many times each topic has changed. */
@@ -34,6 +37,12 @@ export const useConsole = create<ConsoleState>(() => ({
   connectingAgent: false,
   revisions: {},
 }));
+
+/** Whether the person may call it here. A screen offers only what they may, and is drawn anew if their role changes. */
+export function mayCall(method: MethodName): boolean {
+  const { role } = useConsole.getState();
+  return role ? CONTRACT[method].roles.includes(role) : method === 'hubStatus';
+}
 
 export const showScreen = (screen: ScreenName) => goTo({ screen });
 export const setConnectingAgent = (connectingAgent: boolean) => useConsole.setState({ connectingAgent });
@@ -82,7 +91,7 @@ export function watch<M extends MethodName>(
     outdated = true;
     if (fetching) return;
     fetching = true;
-    while (outdated && useConsole.getState().connection === 'open') {
+    while (outdated && useConsole.getState().connection === 'open' && mayCall(method)) {
       outdated = false;
       const askedAt = performance.now();
       const reply = await transport.call(method, input);
@@ -98,7 +107,7 @@ export function watch<M extends MethodName>(
 
   const unsubscribe = useConsole.subscribe((now, before) => {
     const changed = topics.some((topic) => now.revisions[topic] !== before.revisions[topic]);
-    if (changed || now.connection !== before.connection) void refresh();
+    if (changed || now.connection !== before.connection || now.role !== before.role) void refresh();
   });
   void refresh();
   return () => {

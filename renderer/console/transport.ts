@@ -1,6 +1,7 @@
 import type { Bridge, Input, MethodName, Output, Reply } from '../../shared/console/contract';
 import { browserTransport } from './browser-transport';
 import type { Transport } from './connection';
+import { hubTransport } from './http-transport';
 
 declare global {
   interface Window {
@@ -21,7 +22,9 @@ function desktopTransport(bridge: Bridge): Transport {
   };
 }
 
-export const transport = window.reins ? desktopTransport(window.reins) : browserTransport();
+const ownTransport = () => (window.reins ? desktopTransport(window.reins) : browserTransport());
+
+export const transport = document.documentElement.hasAttribute('data-hub') ? hubTransport : ownTransport();
 
 /** Asks the control plane, and throws its message when it refuses. */
 export async function call<M extends MethodName>(method: M, input: Input<M>): Promise<Output<M>> {

@@ -1,5 +1,4 @@
 import './shell.css';
-import { useEffect } from 'react';
 import { useAddress } from '../console/navigation';
 import { useConsole } from '../console/store';
 import { ConnectDialog } from '../sessions/connect-dialog';
@@ -7,6 +6,7 @@ import { Done } from '../ui/done';
 import { AgentMessages } from './agent-messages';
 import { Banners } from './banners';
 import { Disconnected } from './disconnected';
+import { PauseButton } from './pause-button';
 import { ScreenBoundary } from './screen-boundary';
 import { SCREENS } from './screens';
 import { Sidebar } from './sidebar';
@@ -16,16 +16,18 @@ export function App() {
   const screen = useAddress((address) => address.screen);
   const connection = useConsole((state) => state.connection);
   const connectingAgent = useConsole((state) => state.connectingAgent);
-  const pending = useConsole((state) => state.cards?.length ?? 0);
-
-  useEffect(() => {
-    document.title = pending > 0 ? `(${pending}) Reins` : 'Reins';
-  }, [pending]);
+  const worktrees = useConsole((state) => state.worktrees) ?? [];
 
   if (!status || connection === 'link-used' || connection === 'signed-out') return <Disconnected />;
   return (
     <div className="shell">
-      <Sidebar paused={status.paused} pending={pending} />
+      <Sidebar
+        screens={SCREENS.filter(({ name }) => name !== 'worktrees' || worktrees.length > 0)}
+        current={screen}
+        counts={{ worktrees: worktrees.filter(({ state }) => state === 'sealed').length }}
+      >
+        <PauseButton paused={status.paused} />
+      </Sidebar>
       <main>
         <Banners status={status} />
         <ScreenBoundary key={screen}>

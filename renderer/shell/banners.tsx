@@ -4,6 +4,7 @@ import { BypassWarning } from '../sessions/bypass-warning';
 import { Notice } from '../ui/notice';
 import { AlertBanner } from './alert-banner';
 import { PauseBanner } from './pause-banner';
+import { SCREENS } from './screens';
 
 export function Banners({ status }: { status: Status }) {
   const lost = useConsole((state) => state.connection === 'lost');
@@ -15,7 +16,7 @@ export function Banners({ status }: { status: Status }) {
       {status.paused && <PauseBanner />}
       {status.modes.includes('bypassPermissions') && <BypassWarning />}
       {status.alerts.map((alert) => (
-        <AlertBanner key={alert.id} {...alert} />
+        <AlertBanner key={alert.id} {...alert} screens={SCREENS} />
       ))}
     </div>
   );

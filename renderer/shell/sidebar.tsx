@@ -1,23 +1,34 @@
-import { Pause, Play } from 'lucide-react';
+import type { LucideIcon } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
 import type { ScreenName } from '../../shared/console/address';
-import { goTo, useAddress } from '../console/navigation';
+import { goTo } from '../console/navigation';
 import { useConsole } from '../console/store';
-import { call } from '../console/transport';
-import { useAction } from '../console/use-action';
-import { Button } from '../ui/button';
-import { Failure } from '../ui/notice';
 import logo from './logo.svg?no-inline';
-import { SCREENS } from './screens';
 
-export function Sidebar({ paused, pending }: { paused: boolean; pending: number }) {
-  const screen = useAddress((address) => address.screen);
-  const worktrees = useConsole((state) => state.worktrees) ?? [];
-  const screens = SCREENS.filter(({ name }) => name !== 'worktrees' || worktrees.length > 0);
-  const waiting: Partial<Record<ScreenName, number>> = {
-    approvals: pending,
-    worktrees: worktrees.filter(({ state }) => state === 'sealed').length,
-  };
-  const toggle = useAction(() => call('setPaused', { paused: !paused }));
+export interface ScreenLink {
+  name: ScreenName;
+  label: string;
+  /** What a link calls one of its items. */
+  itemLabel?: string;
+  icon: LucideIcon;
+  /** The item to open again when the person comes back through the sidebar. */
+  lastItem?: () => string | undefined;
+}
+
+interface SidebarProps {
+  screens: ScreenLink[];
+  current?: ScreenName;
+  /** How much waits on screens other than Approvals. */
+  counts?: Partial<Record<ScreenName, number>>;
+  children?: ReactNode;
+}
+
+export function Sidebar({ screens, current, counts, children }: SidebarProps) {
+  const pending = useConsole((state) => state.cards?.length ?? 0);
+  const waiting = { ...counts, approvals: pending };
+  useEffect(() => {
+    document.title = pending > 0 ? `(${pending}) Reins` : 'Reins';
+  }, [pending]);
   return (
     <header className="sidebar">
       <div className="brand">
@@ -29,7 +40,7 @@ export function Sidebar({ paused, pending }: { paused: boolean; pending: number 
           <button
             key={name}
             type="button"
-            aria-current={name === screen ? 'page' : undefined}
+            aria-current={name === current ? 'page' : undefined}
             onClick={() => goTo({ screen: name, item: lastItem?.() })}
           >
             <Icon />
@@ -41,15 +52,7 @@ export function Sidebar({ paused, pending }: { paused: boolean; pending: number 
       <span className="visually-hidden" role="status">
         {pending > 0 && `${pending} waiting for a decision`}
       </span>
-      <Failure of={toggle} />
-      <Button
-        variant={paused ? 'primary' : 'plain'}
-        icon={paused ? Play : Pause}
-        busy={toggle.busy}
-        onClick={() => toggle.run()}
-      >
-        <span className="sidebar-label">{paused ? 'Resume all agents' : 'Pause all agents'}</span>
-      </Button>
+      {children}
     </header>
   );
 }

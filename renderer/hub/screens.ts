@@ -1,0 +1,17 @@
+import { CircleUser } from 'lucide-react';
+import type { ComponentType } from 'react';
+import type { MethodName } from '../../shared/console/contract';
+import type { HubStatus } from '../../shared/console/hub/people';
+import type { ScreenLink } from '../shell/sidebar';
+import { AccountScreen } from './people/account-screen';
+
+interface HubScreen extends ScreenLink {
+  /** Only those who may call it are offered the screen. */
+  needs: MethodName;
+  View: ComponentType<{ hub: HubStatus }>;
+}
+
+/** A person starts on the first that is theirs. */
+export const HUB_SCREENS: HubScreen[] = [
+  { name: 'account', label: 'Account', icon: CircleUser, needs: 'hubStatus', View: AccountScreen },
+];
