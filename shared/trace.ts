@@ -36,7 +36,8 @@ export interface Verdict {
   policy?: number;
 }
 
-export type Channel = 'desktop' | 'browser' | 'page' | 'terminal' | 'hub';
+export const CHANNELS = ['desktop', 'browser', 'page', 'terminal', 'hub'] as const;
+export type Channel = (typeof CHANNELS)[number];
 
 export interface Person {
   reviewer: string;

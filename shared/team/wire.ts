@@ -124,6 +124,8 @@ export const fromDeviceSchema = z.discriminatedUnion('type', [
       .max(WIRE_LIMITS.batchRecords),
     checkpoint: signedHead,
     pruned: signedHead.optional(),
+    /** For the folders that these records name, what their repository is called on every machine: `github.com/acme/api`. */
+    repositories: z.record(z.string(), z.string().max(500)).optional(),
   }),
   /** Sent after `welcome`: every card that still waits. The hub ends the others. */
   message('waiting', { ids: z.array(id).max(WIRE_LIMITS.openCards) }),

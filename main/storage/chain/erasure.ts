@@ -6,7 +6,7 @@ import { sha256 } from '../../base/digest';
 import type { Db } from '../database';
 import { recordIn, rowsAfter } from './records';
 import type { Signer } from './signer';
-import { standInFor } from './stand-in';
+import { outlineOf, standInFor } from './stand-in';
 
 /** The records of a trace and of all that it started. */
 export interface Doomed {
@@ -15,7 +15,6 @@ export interface Doomed {
   records: { seq: number; digest: string; event: TraceEvent & { at: string } }[];
 }
 
-const SUMMARY = 'do something that has been erased';
 const FLUSHES = { tries: 100, everyMs: 50 };
 
 /** It reads the chain itself, since the index knows only the record with which each trace ended. */
@@ -95,19 +94,4 @@ function treeOf(db: Db, id: string): Trace {
   }
   if (!found) throw new ReinsError('NOT_FOUND', `There is no trace ${id}.`);
   return found;
-}
-
-/** Who did which kind of action, when, on whose leave, and how it ended. Fields are named, so a new one is erased. */
-function outlineOf(trace: Trace, erased: Trace['erased']): Trace {
-  const { id, trace_id, parent_id, started_at, action, scope, workspace, verdict, decision } = trace;
-  const { agent, agent_id, session, session_id, turn, runner, mode } = trace;
-  const { status, code, exit_code, duration_ms, waited_ms } = trace;
-  return {
-    ...{ id, trace_id, parent_id, started_at, action, intent: `ponytail://${action}`, summary: SUMMARY },
-    ...{ scope, workspace, agent, agent_id, session, session_id, turn, runner, mode },
-    ...{ status, code, exit_code, duration_ms, waited_ms, erased },
-    verdict: verdict && { ...verdict, reason: '' },
-    decision: decision && { ...decision, comment: undefined },
-    steps: [],
-  };
 }
