@@ -5,7 +5,6 @@ import { Console } from '../main/core/console/console';
 import { HUB_METHOD_NAMES } from '../shared/console/contract';
 import { ReinsError } from '../shared/errors';
 import { openDatabase } from './database/open';
-import type { RecordEvent } from './events';
 import { addFeatures } from './features';
 import { loadKeys } from './keys';
 import type { HubOptions } from './options';
@@ -18,6 +17,7 @@ import { serveMonitoring } from './server/monitoring';
 import { PersonalChanges } from './server/personal-changes';
 import { shareChanges } from './server/shared-changes';
 import type { HubFeature, HubHandlers, Services } from './services';
+import { ownChain } from './trail/own-chain';
 
 /** Starts one process of a hub. One `close` leaves no timer, socket or connection behind. */
 export function startHub(options: HubOptions) {
@@ -27,8 +27,7 @@ export function startHub(options: HubOptions) {
     const log = new Log(undefined, clock, (text) => text);
     const { db, news } = await openDatabase(options, log, defer);
     const keys = await loadKeys(db, env);
-    const recordEvent: RecordEvent = ({ by, summary }) =>
-      Promise.resolve(log.write('info', `${by?.name ?? 'The hub'} ${summary}.`));
+    const recordEvent = ownChain({ db, signer: keys.signer, clock });
 
     const teamLog = new TeamLog(db, news, recordEvent, clock, log);
     await teamLog.refresh();

@@ -39,6 +39,15 @@ export interface ChainFault {
   message: string;
 }
 
+/**
+ * Why a hub began a new branch of a device's chain: its records differ from those that it sent before, some never came,
+ * or it had left the team for a time.
+ */
+export const BRANCH_CAUSES = ['fork', 'gap', 'rejoined'] as const;
+export type BranchCause = (typeof BRANCH_CAUSES)[number];
+/** A device also raises one by having fewer records than it has sent, or by saying that its own store is broken. */
+export type AlertKind = 'fork' | 'gap' | 'rollback' | 'fault';
+
 export interface Verification {
   ok: boolean;
   /** How many were found to be sound. */

@@ -5,6 +5,7 @@ import { appMethods } from './app';
 import { approvalMethods } from './approvals';
 import { clientMethods } from './clients';
 import { databaseMethods, originMethods } from './connections';
+import { trailMethods } from './hub/trail';
 import { memoryMethods } from './memory';
 import { messageMethods } from './messages';
 import type { Role } from './method';
@@ -44,6 +45,7 @@ export const CONTRACT = {
   ...shellMethods,
   ...workbenchMethods,
   ...worktreeMethods,
+  ...trailMethods,
   ...peopleMethods,
   ...deviceMethods,
 };

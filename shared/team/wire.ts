@@ -24,6 +24,9 @@ export const helloStatement = (origin: string, nonce: string) => `reins-device:$
 /** What the hub signs for each head that it has stored. */
 export const countersignStatement = (device: string, { seq, link }: { seq: number; link: string }) =>
   `reins-countersign:${device}:${seq}:${link}`;
+/** What the hub signs for the record after which it has a device's chain, and for why it began a new branch there. */
+export const startStatement = (device: string, { seq, link }: { seq: number; link: string }, cause = '') =>
+  `reins-start:${device}:${seq}:${link}:${cause}`;
 
 const ed25519 = z.string().regex(/^[0-9a-f]{128}$/);
 const head = z.object({ seq: z.int().min(0), link: digestSchema });

@@ -55,6 +55,8 @@ const verdict = z.object({
   by: z.enum(['guard', 'mode', 'rule', 'grant', 'person']),
   reason: text,
   rule: text.optional(),
+  reviewers: z.array(z.object({ group: text.optional(), count: z.int() })).optional(),
+  policy: z.int().optional(),
 } satisfies FieldsOf<Verdict>);
 
 const decision = z.object({
@@ -107,6 +109,7 @@ const trace = z.object({
   mode: z.enum(MODES).optional(),
   verdict: verdict.optional(),
   decision: decision.optional(),
+  ballots: z.array(countedBallotSchema).optional(),
   effects: effects.optional(),
   steps: z.array(z.object({ name: text, at_ms: number, detail: text.optional() })),
   erased: z.object({ at: time, reviewer: text }).optional(),
