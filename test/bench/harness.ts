@@ -34,8 +34,14 @@ export async function startNode(args: string[]) {
   const child = spawn(process.execPath, args, { env: ENV, stdio: ['pipe', 'pipe', 'inherit'] });
   children.add(child);
   const exited = once(child, 'exit').then(() => children.delete(child));
-  const { value } = await createInterface({ input: child.stdout })[Symbol.asyncIterator]().next();
-  return { ...JSON.parse(value), child, stop: (signal = 'SIGTERM') => (child.kill(signal), exited) };
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const nextLine = async () => JSON.parse((await lines.next()).value);
+  return {
+    ...(await nextLine()),
+    child,
+    nextLine,
+    stop: (signal = 'SIGTERM') => (child.kill(signal), exited),
+  };
 }
 
 export async function startServer({
@@ -43,10 +49,12 @@ export async function startServer({
   workspace = scratch(),
   agents = ['bench'],
   args = [],
+  nodeArgs = [],
 } = {}) {
   const began = performance.now();
   const named = agents.flatMap((name) => ['--agent', name]);
   const server = await startNode([
+    ...nodeArgs,
     REINS,
     'serve',
     '--json',

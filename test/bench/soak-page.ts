@@ -5,6 +5,8 @@ const ORIGIN = 'http://localhost:5173';
 /** A page with one capability, which notes each time that it runs. */
 export class SoakPage {
   ran: string[] = [];
+  /** What it adds to each result. */
+  answer = {};
   session;
   socket;
 
@@ -43,7 +45,7 @@ export class SoakPage {
         send({
           type: 'response',
           requestId,
-          response: { ok: true, result: { capabilities: [{ id: 'add', effect: 'write' }] } },
+          response: { ok: true, result: { ...this.answer, capabilities: [{ id: 'add', effect: 'write' }] } },
         });
       }),
     );
