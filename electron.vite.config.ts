@@ -21,6 +21,7 @@ export default defineConfig({
           desktop: 'main/desktop/app.ts',
           'script-worker': 'main/features/scripts/script-worker.ts',
           'sqlite-process': 'main/features/database/sqlite-process.ts',
+          'aside-worker': 'main/wiring/aside-worker.ts',
           'audit-worker': 'main/storage/audit-worker.ts',
           'history-worker': 'main/features/history/worker.ts',
           'walk-worker': 'main/features/history/engine/walk-worker.ts',

@@ -47,6 +47,11 @@ export class Thread<Functions extends object> {
     private readonly idleMs = MINUTE,
   ) {}
 
+  /** How many uses are under way. */
+  get load(): number {
+    return this.busy;
+  }
+
   async use<T>(work: (functions: Remote<Functions>) => Promise<T>): Promise<T> {
     if (this.closed) throw new ReinsError('CANCELLED', 'It was stopped.');
     this.cancelIdle?.();

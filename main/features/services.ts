@@ -1,4 +1,5 @@
 import type { Clock } from '../../shared/clock';
+import type { Aside } from '../base/aside';
 import type { Log } from '../base/log';
 import type { HttpServer } from '../base/net/http';
 import type { Thread } from '../base/threads';
@@ -6,6 +7,7 @@ import type { LateComments } from '../core/approvals/comments';
 import type { Alerts } from '../core/console/alerts';
 import type { Changes } from '../core/console/changes';
 import type { Features } from '../core/features';
+import type { Listings } from '../core/folders/listings';
 import type { Gate } from '../core/gate/gate';
 import type { Judge } from '../core/gate/judge';
 import type { Pause } from '../core/gate/pause';
@@ -41,6 +43,8 @@ export interface Services {
   clock: Clock;
   log: Log;
   toolchain: Toolchain;
+  aside: Aside;
+  listings: Listings;
   http: HttpServer;
   /** The port that Reins listens on, which no action may reach. */
   ownPort: () => number;

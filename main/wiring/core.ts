@@ -35,7 +35,7 @@ export type Core = ReturnType<typeof buildCore>;
 export function buildCore(options: Options, records: Records, features: Features, defer: Defer) {
   const { host, clock, log, dataFolder, db, state, keys, redactor, changes, trail, reader, preferences } =
     records;
-  const { env, toolchain } = records;
+  const { env, toolchain, aside, listings } = records;
   const agentsChanged = changes.notifier('agents', 'tools');
   const agents = new Agents(state.collection('agent'), trail, clock, options.startMode, agentsChanged);
   const sessionStore = new SessionStore(db);
@@ -98,7 +98,7 @@ export function buildCore(options: Options, records: Records, features: Features
     pause,
     lateComments,
     features,
-    recorder: { trail, redactor, clock, log },
+    recorder: { trail, redactor, aside, clock, log },
   });
 
   const failures = new FailedAttempts(trail, clock);
@@ -111,6 +111,10 @@ export function buildCore(options: Options, records: Records, features: Features
     ...{ turns, turnStore },
     ...{ judge, scheduler, retries, calls, gate, pause, lateComments, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
-    scope: new FileScope(dataFolder, new ProtectedFiles(new GitControls(toolchain, env)), redactor.files),
+    scope: new FileScope(
+      dataFolder,
+      new ProtectedFiles(new GitControls(toolchain, env), listings),
+      redactor.files,
+    ),
   };
 }

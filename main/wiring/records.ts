@@ -1,9 +1,11 @@
 import { join } from 'node:path';
+import { Aside } from '../base/aside';
 import type { Defer } from '../base/disposal';
 import { Log, logFile } from '../base/log';
 import { Thread } from '../base/threads';
 import { Alerts } from '../core/console/alerts';
 import { Changes } from '../core/console/changes';
+import { Listings } from '../core/folders/listings';
 import { Redactor } from '../core/secrets/redactor';
 import { Vault } from '../core/secrets/vault';
 import { Preferences } from '../core/sessions/preferences';
@@ -27,7 +29,10 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
   const changes = new Changes(clock);
   defer(() => changes.close());
   const toolchain = new Toolchain(env);
-  const redactor = new Redactor(env, trackedByGit(toolchain, env));
+  const aside = new Aside({ file: join(host.buildFolder, 'main', 'aside-worker.cjs'), clock });
+  defer(() => aside.close());
+  const listings = new Listings(aside);
+  const redactor = new Redactor(env, trackedByGit(toolchain, env), aside, listings);
   const vault = new Vault(keys, state.cell('secret-names'), state.cell('secrets-left-over'), redactor, env);
   await vault.load();
 
@@ -40,7 +45,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     changes.notifier('workspaces', 'status', 'rules'),
   );
   const maskAnywhere = (text: string) => {
-    for (const { root } of workspaces.all()) redactor.files.glance(root);
+    for (const { root } of workspaces.all()) redactor.files.glanceAtOnce(root);
     return redactor.maskFor()(text);
   };
   const log = new Log(db.memory ? undefined : logFile(dataFolder), clock, maskAnywhere);
@@ -76,6 +81,8 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
     env,
     log,
     toolchain,
+    aside,
+    listings,
     redactor,
     secretFiles: redactor.files,
     vault,

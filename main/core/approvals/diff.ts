@@ -1,6 +1,7 @@
 import { formatBytes } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
+import { job } from '../../base/aside';
 import { sha256 } from '../../base/digest';
 import { hunksBetween } from '../../base/line-diff';
 import { textOf } from '../../base/text';
@@ -10,6 +11,8 @@ import { maskOfFile } from '../secrets/redactor';
 export function changeOf(before: unknown, after: unknown): FileChange['change'] {
   return before === undefined ? 'created' : after === undefined ? 'deleted' : 'modified';
 }
+
+export const DIFF_BLOCK = job('diff', diffBlock);
 
 export function diffBlock(path: string, before: Buffer | undefined, after: Buffer | undefined): Block {
   const change = changeOf(before, after);

@@ -171,12 +171,13 @@ export class Call {
       cancelTimer();
     }
 
+    const soFar = !this.result && this.soFar && (await this.trace.mask.all(this.soFar()));
     this.waiters.delete(waiter);
     cancelled?.removeEventListener('abort', wake);
     gone?.removeEventListener('abort', wake);
     if (cancelled?.aborted && this.waiters.size === 0)
       this.abort(new ReinsError('CANCELLED', 'The agent cancelled the call.'));
-    if (!this.result) return this.announce();
+    if (!this.result) return { ...soFar, ...this.announce() };
     this.collected ||= !cancelled?.aborted && !gone?.aborted;
     return this.result;
   }
@@ -188,7 +189,6 @@ export class Call {
     const message = `${UNFINISHED[this.status]} Call ${how} "${id}" for the result.`;
     this.announced = true;
     return {
-      ...maskAll(this.soFar?.(), this.trace.mask),
       status: this.status === 'running' ? 'running' : 'pending_approval',
       trace_id,
       approval_id: id,

@@ -9,7 +9,7 @@ import type { Block } from '../../../shared/preview';
 import type { Decision, Effects, Result } from '../../../shared/trace';
 import type { Pausing } from '../../base/pausing';
 import type { PolicyContext } from '../policy/decide';
-import type { Mask } from '../secrets/redactor';
+import type { Masker } from '../secrets/redactor';
 import type { Session } from '../sessions/session';
 import type { Workspace } from '../sessions/workspaces';
 
@@ -93,7 +93,7 @@ export interface Inspection {
 }
 
 export interface Operation {
-  preview?(): Block[];
+  preview?(): Block[] | Promise<Block[]>;
   /** What the preview rests on. An approval is bound to `state`; `files` are watched while the card waits. */
   basis?: { state: string; files?: string[] };
   /** What the person chooses between as they approve. */
@@ -117,7 +117,7 @@ export interface Run {
   permit: { explicit: boolean; reason: string };
   signal: AbortSignal;
   /** The trace's own mask. Outcomes are masked anyway: this is for work that must mask a text before it cuts it. */
-  mask: Mask;
+  mask: Masker;
   /** For work that can be suspended while the person has paused all agents. */
   pause: Pausing;
   /** The caller's budget in bytes, for an action that can stop early and say where to go on. */

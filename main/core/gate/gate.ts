@@ -99,7 +99,7 @@ export class Gate {
 
     const judgement = await this.judge(request);
     const { inspection, place, ruling } = judgement;
-    trace.judged(judgement);
+    await trace.judged(judgement);
     call.lapsesWith(inspection.lapses, place?.lapses);
     if (ruling.verdict.effect === 'deny') throw deniedByPolicy(ruling);
     if (!isHarmless(call, judgement)) guard.refuseRepeat(call);
@@ -160,7 +160,7 @@ export class Gate {
   private async revalidate(call: Call, approval: Approval | undefined): Promise<Judgement> {
     const judgement = await this.judge(call.request);
     // An approved trace keeps the verdict that a person was asked about.
-    if (!approval) call.trace.judged(judgement);
+    if (!approval) await call.trace.judged(judgement);
     if (judgement.ruling.verdict.effect === 'deny') throw deniedByPolicy(judgement.ruling);
     if (!approval && needsApproval(judgement)) throw stale('It now needs approval.');
     return judgement;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ACTIONS } from '../../../shared/actions';
 import type { Effect } from '../../../shared/actions/spec';
 import type { TraceEvent } from '../../../shared/audit';
@@ -5,29 +6,30 @@ import { clip } from '../../../shared/clip';
 import type { Clock } from '../../../shared/clock';
 import type { Card } from '../../../shared/console/approvals';
 import type { ErrorCode, ReinsError } from '../../../shared/errors';
-import { attemptOf, type Intent } from '../../../shared/intent';
-import { formatUri } from '../../../shared/intent-uri';
+import type { Intent } from '../../../shared/intent';
 import type { Block } from '../../../shared/preview';
 import type { Decision, Result, Trace, TraceContent } from '../../../shared/trace';
+import { type Aside, isLarge } from '../../base/aside';
 import { randomId } from '../../base/digest';
 import type { Log } from '../../base/log';
 import { withComment } from '../approvals/comments';
-import { type Mask, maskAll, type Redactor } from '../secrets/redactor';
-import type { Trail } from '../trail/trail';
+import { maskAll, type Masker, type Redactor } from '../secrets/redactor';
+import type { EncodedContent, Trail } from '../trail/trail';
 import type { Inspection, Operation, Outcome } from './executor';
 import type { Judgement } from './judge';
-import { abridge, type AgentRequest, type PersonRequest } from './request';
+import type { AgentRequest, PersonRequest } from './request';
+import { LONGEST_SUMMARY, type Remarks, SHOW_REQUEST } from './shown-request';
 
 export interface Recorder {
   trail: Trail;
   redactor: Redactor;
+  aside: Aside;
   clock: Clock;
   log: Log;
 }
 
 type Origin = Omit<AgentRequest, 'intent'> | Omit<PersonRequest, 'intent'>;
 
-const LONGEST_SUMMARY = 300;
 const MOST_STEPS = 200;
 const LARGEST_PARTS = 16_000;
 
@@ -54,18 +56,20 @@ export class OpenTrace {
   paused = false;
   /** What reviewers said as they approved it, or an action that it sent. The agent is told with the result. */
   readonly comments: string[] = [];
-  readonly mask: Mask;
-  /** Set while the workspace's secrets are being learned for the first time. Nothing is recorded before that. */
+  readonly mask: Masker;
+  /** Set while its request is still to be masked, because that is large or secrets are being learned. Nothing is recorded before. */
   learning?: Promise<void>;
   effect: Effect;
   private readonly declaredEffect: Effect;
-  private readonly outputMask: Mask;
+  private readonly outputMask: Masker;
   private readonly sessionName: string;
   private readonly began: number;
   private content?: TraceContent;
   private waitingSince?: number;
   private latestRecord?: Promise<void>;
-  private startRecord?: Promise<void>;
+  private startRecord?: Promise<unknown>;
+  /** The latest record with a preview. Masking that can take a while, and no later record may overtake it. */
+  private previewing?: Promise<unknown>;
 
   /** `attempt` is text when the input never became an intent. */
   constructor(
@@ -77,20 +81,27 @@ export class OpenTrace {
     const who = partiesOf(origin);
     const parent = 'session' in origin ? origin.parent : undefined;
     this.began = clock.elapsed();
-    ({ shown: this.mask, output: this.outputMask } = redactor.masksOf(attempt, who.workspace));
+    const { shown, output, learning } = redactor.masksOf(attempt, who.workspace);
+    [this.mask, this.outputMask] = [shown, output];
+    const request: [Intent | string, Remarks] = [
+      attempt,
+      'session' in origin ? remarksOf(origin, attempt) : {},
+    ];
+    const waits = learning !== undefined || isLarge(request);
     const isText = typeof attempt === 'string';
     this.effect = this.declaredEffect = isText ? 'read' : ACTIONS[attempt.action].effect;
+    const action = isText ? 'invalid' : attempt.action;
     this.sessionName = this.mask(who.session);
     this.trace = {
       id: randomId().slice(16),
       trace_id: parent?.trace_id ?? randomId(),
       parent_id: parent?.id,
       started_at: new Date(clock.now()).toISOString(),
-      action: isText ? 'invalid' : attempt.action,
-      ...this.describe(attempt),
+      action,
+      ...(waits ? { intent: action, summary: action } : SHOW_REQUEST.work(shown, ...request)),
       scope: who.workspace ?? '',
       ...who,
-      ...('session' in origin && contextOf(origin, attempt, (text) => this.shorten(text))),
+      ...('session' in origin && { turn: origin.session.turn, model: origin.session.model }),
       agent: this.mask(who.agent),
       session: this.sessionName,
       status: 'running',
@@ -99,9 +110,9 @@ export class OpenTrace {
       waited_ms: 0,
       steps: [{ name: 'received', at_ms: 0 }],
     };
-    if (who.workspace === undefined) return;
-    this.learning = redactor.files.firstWalk(who.workspace)?.then(() => {
-      Object.assign(this.trace, this.describe(attempt));
+    if (!waits) return;
+    this.learning = Promise.resolve(learning).then(async () => {
+      Object.assign(this.trace, await shown.run(SHOW_REQUEST, request));
       this.learning = undefined;
     });
   }
@@ -123,16 +134,18 @@ export class OpenTrace {
     this.trace.steps.push({ name, at_ms: this.elapsed(), detail: detail && this.shorten(detail) });
   }
 
-  judged({ inspection, place, root = '', ruling: { verdict } }: Judgement): void {
-    const { summary, parts, scope = root } = inspection;
+  async judged({ inspection, place, root = '', ruling: { verdict } }: Judgement): Promise<void> {
+    const { scope = root } = inspection;
+    const kept = JSON.stringify(inspection.parts).length <= LARGEST_PARTS ? inspection.parts : undefined;
+    const [summary, parts, reason] = await this.mask.all([inspection.summary, kept, verdict.reason] as const);
     const changed = verdict.effect !== this.trace.verdict?.effect;
     this.effect = this.effectOf(inspection);
     Object.assign(this.trace, {
-      summary: this.shorten(summary),
+      summary: clip(summary, LONGEST_SUMMARY),
       scope,
       session: place ? `${this.sessionName} / ${place.name}` : this.sessionName,
-      parts: JSON.stringify(parts).length <= LARGEST_PARTS ? maskAll(parts, this.mask) : undefined,
-      verdict: { ...verdict, reason: this.mask(verdict.reason) },
+      parts,
+      verdict: { ...verdict, reason },
     } satisfies Partial<Trace>);
     if (changed) this.step('decided', verdict.effect);
     this.onChange?.();
@@ -144,14 +157,12 @@ export class OpenTrace {
   }
 
   /** Records that a person is being asked. Gives the preview as they will see it. */
-  async asking(preview: Block[], where?: string): Promise<Block[]> {
-    const shown = maskAll(preview, this.mask);
-    this.content = { preview: shown };
+  async asking(operation: Operation, where?: string): Promise<Block[]> {
     this.trace.status = 'pending_approval';
     this.step('asked', where);
     this.waitingSince = this.elapsed();
-    await this.record('trace.asked', this.content);
-    return shown;
+    await this.recordWithPreview('trace.asked', operation);
+    return this.content?.preview ?? [];
   }
 
   cardOpened({ expiresAt }: Card): void {
@@ -187,9 +198,8 @@ export class OpenTrace {
   /** G5: this is on the disk before a mutation runs. It is recorded once. */
   async starting(operation?: Operation): Promise<void> {
     if (!this.startRecord) {
-      this.content ??= { preview: maskAll(operation?.preview?.(), this.mask) };
       this.step('started');
-      this.startRecord = this.record('trace.started', this.content);
+      this.startRecord = this.recordWithPreview('trace.started', this.content ? undefined : operation);
     }
     await this.startRecord;
     this.started = true;
@@ -199,33 +209,39 @@ export class OpenTrace {
   async end(outcome: Outcome): Promise<Result> {
     this.isEnding = true;
     try {
-      if (this.learning) await this.learning;
+      // A failure of either is the outcome that is recorded here.
+      if (this.learning ?? this.previewing) await Promise.allSettled([this.learning, this.previewing]);
       if (this.mayChangeThings) await this.learnNewSecrets(outcome);
-      const { result, content } = this.conclude(outcome);
-      await this.record('trace.ended', content);
+      const { result, content } = await this.conclude(outcome);
+      await this.record('trace.ended', isLarge(content) ? await this.encoded(content) : content);
       return withComment(result, this.comments.join('\n'));
     } catch (cause) {
       this.recorded = false;
       return this.unrecorded(this.explain(cause));
+    } finally {
+      // A call whose result waits to be collected keeps its trace.
+      this.content = undefined;
     }
   }
 
-  private conclude({ data, effects: seen, exitCode, ...outcome }: Outcome): {
-    result: Result;
-    content?: TraceContent;
-  } {
+  private async conclude({ data, effects: seen, exitCode, ...outcome }: Outcome) {
     const { trace } = this;
     this.stopWaiting();
     const error = outcome.error && this.explain(outcome.error);
     const status = this.statusOf(error, seen);
-    const failure = error && { code: error.code, message: this.mask(error.message) };
-    const [effects, output] = [maskAll(seen, this.mask), maskAll(outcome.output, this.outputMask)];
+    const [effects, diffs, message = ''] = await this.mask.all([
+      seen,
+      outcome.changes,
+      error?.message,
+    ] as const);
+    const { output, told } = await this.outputMask.all({
+      output: outcome.output,
+      told: { ...data, ...error?.data },
+    });
+    const failure = error && { code: error.code, message };
 
-    const previewed = new Set(
-      outcome.changes && this.content?.preview?.map((block) => JSON.stringify(block)),
-    );
-    const changes = maskAll(outcome.changes, this.mask)?.filter(
-      (block) => !previewed.has(JSON.stringify(block)),
+    const changes = diffs?.filter(
+      (block) => !this.content?.preview?.some((shown) => isDeepStrictEqual(shown, block)),
     );
     if (changes?.length) this.content = { ...this.content, changes };
 
@@ -237,21 +253,30 @@ export class OpenTrace {
       if (failure) trace.verdict ??= { effect: 'deny', by: 'guard', reason: failure.message };
     }
     this.step('ended', trace.status);
-    const told = maskAll({ ...data, ...error?.data }, this.outputMask);
-    return {
-      result: { ...told, ...(effects && { effects }), status, trace_id: trace.trace_id, ...failure },
-      content: output?.length ? { ...this.content, output } : this.content,
+    const result: Result = {
+      ...told,
+      ...(effects && { effects }),
+      status,
+      trace_id: trace.trace_id,
+      ...failure,
     };
+    return { result, content: output?.length ? { ...this.content, output } : this.content };
   }
 
-  private describe(attempt: Intent | string): Pick<Trace, 'intent' | 'summary'> {
-    const shown = (value: string) => abridge(this.mask(value));
-    return typeof attempt === 'string'
-      ? {
-          intent: shown(attempt),
-          summary: this.shorten(`make a call that is not valid: ${attempt.replace(/\?.+/s, '?…')}`),
-        }
-      : { intent: formatUri(attempt, shown), summary: this.shorten(attemptOf(attempt)) };
+  /** With no `operation`, it records the preview that the trace has already. */
+  private recordWithPreview(type: TraceEvent['type'], operation: Operation | undefined): Promise<void> {
+    const recording = (async () => {
+      if (this.previewing) await this.previewing;
+      if (operation) this.content = { preview: await this.mask.all(await operation.preview?.()) };
+      const content = (this.content ??= {});
+      await this.record(type, isLarge(content) ? await this.encoded(content) : content);
+    })();
+    this.previewing = recording.catch(() => {});
+    return recording;
+  }
+
+  private encoded(content: TraceContent = {}): Promise<EncodedContent> {
+    return this.recorder.trail.encode(this.trace, content, this.recorder.aside);
   }
 
   /** An action may have put new secrets in the workspace. If it printed anything, they are looked for everywhere. */
@@ -259,8 +284,7 @@ export class OpenTrace {
     const { files } = this.recorder.redactor;
     const root = this.trace.workspace;
     if (root === undefined) return;
-    if (output?.length) await files.in(root);
-    else files.glance(root);
+    await (output?.length ? files.in(root) : files.glance(root));
   }
 
   private explain(error: unknown): ReinsError {
@@ -295,7 +319,7 @@ export class OpenTrace {
     this.trace.status = 'running';
   }
 
-  private record(type: TraceEvent['type'], content?: TraceContent): Promise<void> {
+  private record(type: TraceEvent['type'], content?: TraceContent | EncodedContent): Promise<void> {
     this.trace.duration_ms = round(this.elapsed() - this.trace.waited_ms);
     return (this.latestRecord = this.recorder.trail.append({ type, trace: this.trace }, content).then(
       () => void (this.recorded = true),
@@ -337,16 +361,12 @@ function partiesOf(origin: Origin) {
   };
 }
 
-function contextOf(origin: Omit<AgentRequest, 'intent'>, attempt: Intent | string, shown: Mask) {
+function remarksOf(
+  { subagent, tool, description }: Omit<AgentRequest, 'intent'>,
+  attempt: Intent | string,
+): Remarks {
   const { description: own }: Record<string, unknown> = typeof attempt === 'string' ? {} : attempt.params;
-  const { session, subagent, description = typeof own === 'string' ? own : undefined } = origin;
-  return {
-    turn: session.turn,
-    model: session.model,
-    subagent: subagent && shown(subagent),
-    tool: origin.tool && shown(origin.tool),
-    description: description && shown(description),
-  };
+  return { subagent, tool, description: description ?? (typeof own === 'string' ? own : undefined) };
 }
 
 function round(ms: number): number {

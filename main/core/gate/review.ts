@@ -59,7 +59,7 @@ export class Review {
     approvals.assertRoom(session.agent.id);
 
     const approval = this.bind(request, judgement, operation);
-    const question = this.questionOf(call, await trace.asking(operation.preview?.() ?? []));
+    const question = this.questionOf(call, await trace.asking(operation));
     const grantOffer = grants.offer(session, ruling, policy);
     const { decision, stale: wasStale } = await approvals.ask({
       ...question,
@@ -91,7 +91,7 @@ export class Review {
   mirror(call: Call, operation: Operation, where: string, lifetimeMs: number): (decision?: Decision) => void {
     const closed = new AbortController();
     const show = async () => {
-      const question = this.questionOf(call, await call.trace.asking(operation.preview?.() ?? [], where));
+      const question = this.questionOf(call, await call.trace.asking(operation, where));
       const card = { ...question.card, waitingInPage: true } as const;
       const { decision: denial } = await this.services.approvals.ask({
         ...question,

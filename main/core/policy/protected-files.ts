@@ -1,8 +1,10 @@
-import { basename, dirname, join } from 'node:path';
-import { entriesIn, statsOf } from '../../platform/file-probes';
+import { dirname, join } from 'node:path';
+import { atOnce } from '../../base/steps';
+import { statsOf } from '../../platform/file-probes';
 import type { GitControls } from '../../platform/git-controls';
 import { workTreeAround } from '../../platform/git-folders';
 import { below, followLinks } from '../../platform/paths';
+import { kindOf, type Listings, nameIn, othersThanFiles } from '../folders/listings';
 import { anywhere, CLIENT_SETTINGS_GLOBS } from './sensitive-paths';
 
 const FOR_GIT = 'is something that git runs or obeys';
@@ -50,7 +52,10 @@ export interface ProtectedPlace {
 
 /** The one account of the files whose change always asks, whichever tool or command makes it. */
 export class ProtectedFiles {
-  constructor(private readonly git: GitControls) {}
+  constructor(
+    private readonly git: GitControls,
+    private readonly listings: Listings,
+  ) {}
 
   /** Why a change to this resolved path always asks. `alias` is the name that it was reached by. */
   protectionOf(root: string, absolute: string, alias?: string): string | undefined {
@@ -66,19 +71,19 @@ export class ProtectedFiles {
   /** `nested` are the work trees of further repositories in the workspace. */
   placesIn(root: string, nested: string[]): ProtectedPlace[] {
     const forGit = [workTreeAround(root), ...nested].flatMap((workTree) => this.git.of(workTree));
-    return [...forGit.map((path) => ({ path, why: FOR_GIT })), ...linkedFrom(root, '')].filter(
+    return [...forGit.map((path) => ({ path, why: FOR_GIT })), ...this.linkedFrom(root, '')].filter(
       // A place that held the whole workspace would make every edit ask.
       ({ path }) => !below(path, root),
     );
   }
-}
 
-/** Where the links among a workspace's own protected files lead. */
-function linkedFrom(root: string, folder: string): ProtectedPlace[] {
-  return entriesIn(join(root, folder)).flatMap((entry) => {
-    const name = join(folder, entry.name);
-    if (entry.isFile() || basename(name) === 'node_modules' || !protectionByName(name, true)) return [];
-    if (entry.isDirectory()) return linkedFrom(root, name);
-    return { path: followLinks(join(root, name)), why: `is where ${name} leads` };
-  });
+  /** Where the links among a workspace's own protected files lead. */
+  private linkedFrom(root: string, folder: string): ProtectedPlace[] {
+    return othersThanFiles(atOnce(this.listings.glanceAt(join(root, folder)))).flatMap((entry) => {
+      const name = join(folder, nameIn(entry));
+      if (nameIn(entry) === 'node_modules' || !protectionByName(name, true)) return [];
+      if (kindOf(entry) === 'folder') return this.linkedFrom(root, name);
+      return { path: followLinks(join(root, name)), why: `is where ${name} leads` };
+    });
+  }
 }

@@ -24,7 +24,7 @@ type Entry = [name: string, value: string];
 
 export const PRIVATE_KEY = 'private-key';
 
-/** A file is read in one go, on the gate's thread. Of more entries than this, those with a secret's name come first. */
+/** Of more entries than this, those with a secret's name come first. */
 const MOST_ENTRIES = 10_000;
 
 const ASSIGNMENT = /^(?:export |set |- )?["']?([\w./@:-]{1,200}?)["']? {0,40}(?:=|:(?= |$))\s*/;

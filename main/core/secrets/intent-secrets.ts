@@ -1,5 +1,8 @@
+import { resolve } from 'node:path';
 import type { Intent } from '../../../shared/intent';
 import { isRecord } from '../../../shared/json';
+import { job } from '../../base/aside';
+import { below } from '../../platform/paths';
 import { isSecretPath } from '../policy/sensitive-paths';
 import { holdingsOf, type Secret } from './file-secrets';
 import { findLabelled, isCredential } from './labels';
@@ -11,6 +14,9 @@ export interface Brought {
   /** What it puts in a secret file. */
   given: Secret[];
 }
+
+const BATCH = 500;
+const MOST_WORDS = 200;
 
 export function secretsBroughtBy(attempt: Intent | string): Brought {
   if (typeof attempt === 'string') return { labelled: credentialsIn(attempt), given: [] };
@@ -25,6 +31,26 @@ export function secretsBroughtBy(attempt: Intent | string): Brought {
     ),
     given: (Array.isArray(changes) ? changes : [params]).flatMap(secretsWrittenBy),
   };
+}
+
+/** The same as JSON, in batches that the gate's thread can read one at a time. */
+export const BROUGHT_IN_BATCHES = job('secrets brought', (attempt: Intent | string): string[] => {
+  const { labelled, given } = secretsBroughtBy(attempt);
+  return Array.from({ length: Math.ceil(Math.max(labelled.length, given.length) / BATCH) }, (_, n) => {
+    const [from, to] = [n * BATCH, (n + 1) * BATCH];
+    return JSON.stringify({ labelled: labelled.slice(from, to), given: given.slice(from, to) });
+  });
+});
+
+/** The files of the workspace that judging it is likely to look into. A miss costs time then, and nothing else. */
+export function secretFilesNamedBy(attempt: Intent | string, root: string): string[] {
+  if (typeof attempt === 'string') return [];
+  const { path, from, to, cmd, changes }: Record<string, unknown> = attempt.params;
+  const changed = Array.isArray(changes) ? changes.filter(isRecord).map((change) => change.path) : [];
+  const words = typeof cmd === 'string' ? cmd.split(/[\s"'<>;|&=()]+/, MOST_WORDS) : [];
+  return [path, from, to, ...changed, ...words]
+    .flatMap((name) => (typeof name === 'string' && isSecretPath(name) ? resolve(root, name) : []))
+    .filter((file) => below(root, file) !== undefined);
 }
 
 export function credentialsIn(text: string): Secret[] {

@@ -18,6 +18,8 @@ const LEAVING = Array.from({ length: SHORTEST_VALUE }).reduce<number>((power) =>
 export class KnownValues {
   /** Piece → the name of its value. */
   private readonly names = new Map<string, string>();
+  /** For each piece in turn, the hash of its opening and that of the whole. */
+  private readonly hashes: number[] = [];
   private openings = new HashFilter(10);
   private wholes = new HashFilter(10);
 
@@ -27,15 +29,16 @@ export class KnownValues {
 
   /** Of two names for one value, the first stays. */
   add(value: string, name: string, forms = formsOf(value)): void {
+    const admitted = this.hashes.length;
     for (const piece of piecesOf(forms)) {
       if (this.names.has(piece)) continue;
       this.names.set(piece, name);
-      this.admit(piece);
+      this.hashes.push(hashOf(piece.slice(0, SHORTEST_VALUE)), hashOf(piece));
     }
-    if (this.size * SLOTS_FOR_EACH <= 2 ** this.wholes.bits) return;
+    if (this.size * SLOTS_FOR_EACH <= 2 ** this.wholes.bits) return this.admitFrom(admitted);
     const bits = Math.ceil(Math.log2(this.size * SLOTS_FOR_EACH)) + 2;
     [this.openings, this.wholes] = [new HashFilter(bits), new HashFilter(bits)];
-    for (const piece of this.names.keys()) this.admit(piece);
+    this.admitFrom(0);
   }
 
   delete(value: string): void {
@@ -55,9 +58,11 @@ export class KnownValues {
     return spans;
   }
 
-  private admit(piece: string): void {
-    this.openings.add(hashOf(piece.slice(0, SHORTEST_VALUE)));
-    this.wholes.add(hashOf(piece));
+  private admitFrom(first: number): void {
+    for (let at = first; at < this.hashes.length; at += 2) {
+      this.openings.add(this.hashes[at] ?? 0);
+      this.wholes.add(this.hashes[at + 1] ?? 0);
+    }
   }
 
   private longestAt(text: string, start: number, opening: number): Span | undefined {

@@ -1,20 +1,33 @@
 import type { Intent } from '../../../shared/intent';
-import { Account } from './account';
+import { Aside, isLarge } from '../../base/aside';
+import { atOnce, inTurns, type Steps } from '../../base/steps';
+import { Listings } from '../folders/listings';
+import { Account, inParts } from './account';
 import { holdingsOf, type Secret, secretsIn } from './file-secrets';
 import { maskText } from './find-secrets';
-import { type Brought, credentialsIn, secretsBroughtBy } from './intent-secrets';
-import { isLabel } from './labels';
+import {
+  type Brought,
+  BROUGHT_IN_BATCHES,
+  credentialsIn,
+  secretFilesNamedBy,
+  secretsBroughtBy,
+} from './intent-secrets';
+import { type Mask, type Masker, Maskers } from './masker';
 import { SecretFiles, type Tracked } from './secret-files';
 import { lookOf } from './value-looks';
 
-export type Mask = (text: string) => string;
+export { type Mask, maskAll, type Masker } from './masker';
+
+/** The masks of one trace. They know all that they must only once `learning`, if there is any, has resolved. */
+interface Masks {
+  shown: Masker;
+  output: Masker;
+  learning?: Promise<unknown>;
+}
 
 /** An agent can make files and commands without end, so what they teach is bounded. */
 const MOST_FROM_FILES = 1_000_000;
 const MOST_FROM_INTENTS = 10_000;
-/** A text this long is worth remembering, since an action often masks what its trace masks again. */
-const WORTH_REMEMBERING = 512;
-const REMEMBERED = 4;
 
 /** How many masks a text holds. An agent that adds one to a file is writing back what it never saw. */
 export function countMasks(text: string): number {
@@ -28,17 +41,24 @@ export function countMasks(text: string): number {
 export class Redactor {
   readonly files: SecretFiles;
   private readonly account = new Account();
+  private readonly maskers: Maskers;
   private fromIntents = 0;
 
-  constructor(env: NodeJS.ProcessEnv, tracked: Tracked = () => Promise.resolve([])) {
+  constructor(
+    env: NodeJS.ProcessEnv,
+    tracked: Tracked = () => Promise.resolve([]),
+    private readonly aside = new Aside(),
+    listings = new Listings(aside),
+  ) {
+    this.maskers = new Maskers(this.account, aside);
     for (const [name, value = ''] of Object.entries(env)) {
       if (name.startsWith('REINS_SECRET_')) this.learn(name, value);
       else for (const secret of secretsIn(name, value)) this.account.add(secret);
     }
-    const teach = (secrets: Secret[]) => {
-      for (const secret of secrets) if (this.account.size < MOST_FROM_FILES) this.account.add(secret);
+    const teach = (secret: Secret) => {
+      if (this.account.size < MOST_FROM_FILES) this.account.add(secret);
     };
-    this.files = new SecretFiles(teach, tracked, env.HOME);
+    this.files = new SecretFiles({ teach, tracked, aside, listings, home: env.HOME });
   }
 
   /**
@@ -55,35 +75,57 @@ export class Redactor {
   }
 
   /** With a workspace's root, it first looks for new secrets there. The mask also knows what is learned later. */
-  maskFor(root?: string): Mask {
-    if (root !== undefined) this.files.glance(root);
-    return remembering([this.account]);
+  maskFor(root?: string): Masker {
+    if (root !== undefined) this.files.glanceAtOnce(root);
+    return this.maskers.with();
+  }
+
+  /** The same for a caller that can wait, so that a large secret file or folder holds nobody else up. */
+  async maskWhenReady(root: string | undefined): Promise<Masker> {
+    if (root !== undefined) await this.files.glance(root);
+    return this.maskers.with();
   }
 
   /**
    * The masks of one trace, which also hide what its intent brings. G2: an agent chooses those values, so in
    * what a person is shown they go only where they are labelled. In the action's output they go everywhere.
    */
-  masksOf(attempt: Intent | string, root: string | undefined): { shown: Mask; output: Mask } {
-    const brought = secretsBroughtBy(attempt);
-    const mask = this.maskFor(root);
-    if (brought.labelled.length + brought.given.length === 0) return { shown: mask, output: mask };
-    const shown = this.accountOf(brought);
+  masksOf(attempt: Intent | string, root: string | undefined): Masks {
+    const looking =
+      root === undefined ? undefined : this.files.glance(root, secretFilesNamedBy(attempt, root));
+    const brought = isLarge(attempt) ? undefined : secretsBroughtBy(attempt);
+    if (brought && brought.labelled.length + brought.given.length === 0) {
+      const mask = this.maskers.with();
+      return { shown: mask, output: mask, learning: looking };
+    }
+    const [shown, output] = [new Account(), new Account()];
+    const taking = inTurns(
+      brought ? this.take(brought, shown, output) : this.takeAll(attempt, shown, output),
+    );
     return {
-      shown: remembering([this.account, shown]),
-      output: remembering([this.account, shown, new Account(brought.labelled)]),
+      shown: this.maskers.with(shown),
+      output: this.maskers.with(shown, output),
+      learning: (looking ?? taking) instanceof Promise ? Promise.all([looking, taking]) : undefined,
     };
   }
 
   /** A command as a person is shown it. */
   maskCommand(command: string): string {
-    return maskText(command, [this.account, this.accountOf({ labelled: credentialsIn(command), given: [] })]);
+    const shown = new Account();
+    atOnce(this.take({ labelled: credentialsIn(command), given: [] }, shown));
+    return maskText(command, [this.account, shown]);
   }
 
-  private accountOf({ labelled, given }: Brought): Account {
-    const own = new Account(given);
+  private *takeAll(attempt: Intent | string, shown: Account, output: Account): Steps {
+    for (const batch of yield* this.aside.step(BROUGHT_IN_BATCHES, [attempt]))
+      yield* this.take(JSON.parse(batch) as Brought, shown, output);
+  }
+
+  private *take({ labelled, given }: Brought, shown: Account, output?: Account): Steps {
+    for (const secret of inParts(given)) yield void shown.add(secret);
     for (const secret of labelled) {
-      own.addBesideName({ ...secret, name: secret.name.replace(/^-+/, '') });
+      shown.addBesideName({ ...secret, name: secret.name.replace(/^-+/, '') });
+      for (const part of inParts([secret])) yield void output?.add(part);
       // Such a value can be no host, and no path that a person would know.
       const isToken = /^[\w+/=-]{16,512}$/.test(secret.value) && lookOf(secret.value) === 'random';
       if (!isToken || this.fromIntents >= MOST_FROM_INTENTS) continue;
@@ -91,7 +133,6 @@ export class Redactor {
       this.account.addEverywhere({ ...secret, name: 'token' });
       if (this.account.size > before) this.fromIntents++;
     }
-    return own;
   }
 }
 
@@ -99,40 +140,4 @@ export class Redactor {
 export function maskOfFile(path: string, texts: readonly string[]): Mask {
   const account = new Account(texts.flatMap((text) => holdingsOf(path, text).secrets));
   return (text) => maskText(text, [account]);
-}
-
-/** A copy of JSON data with every string masked. Masking leaves its shape, and so its type, as it was. */
-export function maskAll<T>(value: T, mask: Mask): T {
-  if (typeof value === 'string') return mask(value) as T;
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) {
-    // A list of two is often a name and its value.
-    const name: unknown = value.length === 2 ? value[0] : undefined;
-    return value.map((item: unknown, at) => maskNamed(at === 1 ? name : undefined, item, mask)) as T;
-  }
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [mask(key), maskNamed(key, item, mask)]),
-  ) as T;
-}
-
-/** A value is masked as it would be beside its name in a text. */
-function maskNamed(name: unknown, value: unknown, mask: Mask): unknown {
-  const masked = maskAll(value, mask);
-  if (typeof name !== 'string' || typeof masked !== 'string' || !isLabel(name)) return masked;
-  const label = `"${name}": "`;
-  const both = mask(`${label}${masked}"`);
-  return both.startsWith(label) && both.endsWith('"') ? both.slice(label.length, -1) : masked;
-}
-
-function remembering(accounts: Account[]): Mask {
-  let recent: { text: string; masked: string; version: number }[] = [];
-  return (text) => {
-    if (text.length < WORTH_REMEMBERING) return maskText(text, accounts);
-    const version = accounts.reduce((sum, account) => sum + account.version, 0);
-    const known = recent.find((one) => one.version === version && (one.text === text || one.masked === text));
-    if (known) return known.masked;
-    const masked = maskText(text, accounts);
-    recent = [{ text, masked, version }, ...recent.slice(0, REMEMBERED - 1)];
-    return masked;
-  };
 }

@@ -2,6 +2,7 @@ import type { Clock } from '../../../shared/clock';
 import type { Notice } from '../../../shared/console/app';
 import type { TurnView } from '../../../shared/console/session-page';
 import { clip } from '../../../shared/clip';
+import { isLarge } from '../../base/aside';
 import type { Log } from '../../base/log';
 import type { TurnStore } from '../../storage/turn-store';
 import type { Redactor } from '../secrets/redactor';
@@ -28,6 +29,13 @@ interface Services {
  */
 export class Turns {
   constructor(private readonly services: Services) {}
+
+  /** As much of a text as could be kept, masked. The other methods mask what they are given in place, so it must be short. */
+  async shortened({ workspace }: LoadedSession, text: string | undefined): Promise<string | undefined> {
+    if (!text) return text;
+    const mask = await this.services.redactor.maskWhenReady(workspace?.root);
+    return isLarge(text) ? clip(await mask.all(text.trim()), LONGEST.words) : text;
+  }
 
   /** The person sent a prompt. The session's traces carry the new turn's number from now on. */
   begin(session: LoadedSession, prompt?: string): void {

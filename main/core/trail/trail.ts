@@ -1,12 +1,15 @@
 import { EventEmitter } from 'node:events';
 import type { AuditEvent, ControlEvent, TraceEvent } from '../../../shared/audit';
 import type { Clock } from '../../../shared/clock';
-import type { TraceContent } from '../../../shared/trace';
+import type { Trace, TraceContent } from '../../../shared/trace';
+import type { Aside } from '../../base/aside';
 import type { Head } from '../../storage/chain/chain';
-import type { EventStore, NewEvent, OpenTraceRecord } from '../../storage/chain/event-store';
+import type { EncodedContent, EventStore, NewEvent, OpenTraceRecord } from '../../storage/chain/event-store';
 import type { SignedHead } from '../../storage/chain/signer';
 import type { Collection } from '../../storage/state';
 import { maskAll, type Redactor } from '../secrets/redactor';
+
+export type { EncodedContent };
 
 interface Entry {
   event: AuditEvent;
@@ -34,8 +37,13 @@ export class Trail {
    * Resolves once the event is committed, together with all that were appended in the same turn of the event loop.
    * The caller has masked it.
    */
-  append(event: TraceEvent, content?: TraceContent): Promise<void> {
+  append(event: TraceEvent, content?: TraceContent | EncodedContent): Promise<void> {
     return this.enqueue(this.entryOf(event, content));
+  }
+
+  /** Makes large content ready for `append`, without holding the gate's thread. */
+  encode(trace: Trace, content: TraceContent, aside: Aside): Promise<EncodedContent> {
+    return this.store.encodeAside(trace, content, aside);
   }
 
   /** Tells of something that changes no state. Nobody waits for it, and a failure raises only the store's alert. */
@@ -134,7 +142,7 @@ export class Trail {
     return head;
   }
 
-  private entryOf(event: AuditEvent, content?: TraceContent): Entry {
+  private entryOf(event: AuditEvent, content?: TraceContent | EncodedContent): Entry {
     return { event, stored: this.store.encode(event, this.clock.now(), content) };
   }
 

@@ -31,9 +31,10 @@ export class Conversations {
 
   async follow(client: string, session: LoadedSession, phase: Phase, event: HookEvent): Promise<void> {
     const { turns, sessions, clientCalls, awaited } = this.services;
-    const { sessionId, subagent, text, asksUser } = event;
+    const { sessionId, subagent, asksUser } = event;
     const early = this.early.get(sessionId);
-    if (this.early.delete(sessionId)) turns.begin(session, early?.text);
+    if (this.early.delete(sessionId)) turns.begin(session, await turns.shortened(session, early?.text));
+    const text = await turns.shortened(session, event.text);
 
     const hasEnded = phase === 'turn-end' || phase === 'session-end';
     // G4: a prompt may be typed while the client is still asking its user about a command, so it gives up on none.

@@ -19,7 +19,7 @@ import type { Conversation, Greeting } from '../local/local-socket';
 import type { AwaitedCommands } from './awaited-commands';
 import { type ClientCalls, commandIn, refusalOf } from './client-calls';
 import type { Conversations } from './conversations';
-import { maskedOutput } from './masked-output';
+import { MASKED_OUTPUT } from './masked-output';
 
 const requestSchema = z.object({
   payload: z.unknown(),
@@ -159,10 +159,8 @@ export class Hooks {
       const summary = `${session.agent.name} reports a call (${intent.action}) that Reins has no open request for.`;
       trail.note({ type: 'agent.reported', summary });
     }
-    return {
-      ...NO_OPINION,
-      masked: maskedOutput(event.report?.output, redactor.maskFor(session.workspace?.root)),
-    };
+    const mask = await redactor.maskWhenReady(session.workspace?.root);
+    return { ...NO_OPINION, masked: await mask.run(MASKED_OUTPUT, [event.report?.output]) };
   }
 
   private isRelayed({ greeting, project }: Hook, { workspace }: Session, { shell, cwd }: HookEvent): boolean {

@@ -13,10 +13,10 @@ import { searchFiles } from './search-files';
 import { writeFile } from './write-file';
 
 export function startFiles(
-  { scope, clock, env }: Needs<'scope' | 'clock' | 'env'>,
+  { scope, clock, env, aside }: Needs<'scope' | 'clock' | 'env' | 'aside'>,
   { editor, observer }: History,
 ): Feature {
-  const own = new ClientFiles(scope, homeFolder(env), observer);
+  const own = new ClientFiles(scope, homeFolder(env), observer, aside);
   return {
     actions: {
       'tool/file/read': {
@@ -29,11 +29,11 @@ export function startFiles(
       },
       'tool/file/search': { reins: searchFiles(scope, clock), client: clientSearch(own, scope) },
       'tool/file/write': {
-        reins: writeFile(scope, editor),
+        reins: writeFile(scope, editor, aside),
         client: ({ path, content }, context) => own.change(context, [{ path, content }]),
       },
       'tool/file/patch': {
-        reins: patchFile(scope, editor),
+        reins: patchFile(scope, editor, aside),
         client: (params, context) => own.change(context, [{ path: params.path, edits: editsOf(params) }]),
       },
       'tool/file/delete': {

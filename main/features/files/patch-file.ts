@@ -1,17 +1,18 @@
 import type { Params } from '../../../shared/actions';
 import { ReinsError } from '../../../shared/errors';
 import type { Block } from '../../../shared/preview';
+import { type Aside, isLarge, isMuch, job } from '../../base/aside';
 import { decodeText, encodeLike } from '../../base/text';
 import type { Executor, Operation } from '../../core/gate/executor';
 import { holdsBack } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
-import { readSnapshot } from '../../platform/snapshots';
+import { readSnapshot, type Snapshot } from '../../platform/snapshots';
 import type { Editor } from '../history/feature';
-import { replaceEach, type Replacement } from './replace-text';
-import { rewriting } from './rewriting';
+import { largestAfter, replaceEach, type Replacement } from './replace-text';
+import { assertRewritable, editOf } from './rewriting';
 
 export const patchFile =
-  (scope: FileScope, editor: Editor): Executor<'tool/file/patch'> =>
+  (scope: FileScope, editor: Editor, aside: Aside): Executor<'tool/file/patch'> =>
   (params, context) => {
     const { workspace, path, part } = scope.target(context, 'tool/file/patch', params.path, 'write');
     const edits = editsOf(params);
@@ -22,11 +23,12 @@ export const patchFile =
       summary: `edit ${path}`,
       parts: [part],
       exclusive: true,
-      prepare() {
+      async prepare() {
         const before = readSnapshot(workspace, path);
         try {
-          const text = replaceEach(path, decodeText(path, before.bytes), edits);
-          return editor.plan(workspace, [rewriting(path, before, encodeLike(before.bytes, text))], { path });
+          const large = isLarge(edits) || isMuch(largestAfter(before.bytes.length, edits));
+          const bytes = await aside.run(PATCHED_BYTES, [path, before, edits], large);
+          return editor.plan(workspace, [editOf(path, before, bytes)], { path });
         } catch (error) {
           if (guarded && error instanceof ReinsError) return failingOperation(edits, error);
           throw error;
@@ -34,6 +36,12 @@ export const patchFile =
       },
     };
   };
+
+export const PATCHED_BYTES = job('patched bytes', (path: string, before: Snapshot, edits: Replacement[]) => {
+  const bytes = encodeLike(before.bytes, replaceEach(path, decodeText(path, before.bytes), edits));
+  assertRewritable(path, before, bytes);
+  return bytes;
+});
 
 export function editsOf({
   edits,

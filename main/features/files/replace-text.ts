@@ -25,6 +25,16 @@ export function replaceEach(path: string, text: string, edits: Replacement[]): s
   }, text);
 }
 
+/** No text of this size grows past what this gives, at any step of these edits. */
+export function largestAfter(size: number, edits: Replacement[]): number {
+  return edits.reduce(
+    (most, { old_text, new_text, replace_all }) =>
+      (replace_all && old_text ? most * Math.max(1, new_text.length / old_text.length) : most) +
+      new_text.length,
+    size,
+  );
+}
+
 /** Replaces text literally. LF and CRLF match each other, and every byte outside the change stays. */
 export function replaceText(
   path: string,

@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
+import { job } from '../../base/aside';
 import { readableText, withoutBom } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
@@ -51,8 +52,9 @@ export const searchFiles =
             if (isGuarded(file)) continue;
             try {
               // ripgrep opens files by path, so it only says where to look. What is returned is read again, anchored.
-              const text = withoutBom(readableText(readContent(workspace, file)));
-              matches.push(...matchesIn(file, text, hits, around, mask));
+              matches.push(
+                ...(await mask.run(SHOW_MATCHES, [file, readContent(workspace, file), hits, around])),
+              );
             } catch {
               found.unreadable.push(file);
             }
@@ -64,7 +66,10 @@ export const searchFiles =
     };
   };
 
-function matchesIn(path: string, content: string, hits: Hit[], around: number, mask: Mask): Match[] {
+export const SHOW_MATCHES = job('show matches', matchesIn);
+
+function matchesIn(mask: Mask, path: string, bytes: Buffer, hits: Hit[], around: number): Match[] {
+  const content = withoutBom(readableText(bytes));
   const [real, shown] = [content.split(/\r?\n/), mask(content).split(/\r?\n/)];
   const excerpts = (from: number, to: number) =>
     shown.slice(Math.max(from, 0), to).map((text) => excerpt(text));

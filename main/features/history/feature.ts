@@ -37,6 +37,8 @@ export function startHistory(
     | 'redactor'
     | 'reader'
     | 'gate'
+    | 'aside'
+    | 'listings'
   >,
 ): History {
   const history = new HistoryThread(needs);
@@ -50,7 +52,7 @@ export function startHistory(
     if (event.type === 'audit.pruned') history.tell('forget', { before: Date.parse(String(event.before)) });
   });
   return {
-    editor: new Editor(observer),
+    editor: new Editor(observer, needs.aside, needs.listings),
     observer,
     brake: new Brake(history),
     async forget(traces) {

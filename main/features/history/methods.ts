@@ -4,7 +4,6 @@ import { ReinsError } from '../../../shared/errors';
 import { createIntent, type Intent } from '../../../shared/intent';
 import type { Person } from '../../../shared/trace';
 import type { Handlers } from '../../core/console/handlers';
-import { maskAll } from '../../core/secrets/redactor';
 import type { Needs } from '../services';
 import type { HistoryThread } from './history-thread';
 import { lastingEffects } from './lasting';
@@ -17,8 +16,7 @@ export function historyHandlers(
 ): Handlers<typeof historyMethods> {
   /** G7: history holds files as they were, so all that leaves it is masked. */
   async function masked<T extends { root: string }>(shown: T): Promise<T> {
-    await redactor.files.firstWalk(shown.root);
-    return maskAll(shown, redactor.maskFor(shown.root));
+    return (await redactor.maskWhenReady(shown.root)).all(shown);
   }
   const previewOf = async (work: Work) => (isKept(work) ? history.call('preview', work) : undefined);
 

@@ -10,7 +10,7 @@ import { pinnedTo } from '../../base/net/resolve';
 import { type Executor, type Outcome, outcomeOfChild, type Run } from '../../core/gate/executor';
 import { allowsByName } from '../../core/policy/decide';
 import { assertNotOurs, destinationOf, requestPart } from '../../core/policy/request-part';
-import type { Mask } from '../../core/secrets/redactor';
+import type { Masker } from '../../core/secrets/redactor';
 import type { Origins } from './origins';
 import { type Reply, send, unreachable } from './send';
 
@@ -137,9 +137,13 @@ function headersOf({ headers = {} }: Request): Record<string, string> {
   return Object.fromEntries(entries.filter(([name]) => name !== 'accept-encoding'));
 }
 
-function outcomeOf(url: URL, { status, headers, bytes, truncated }: Reply, mask: Mask): Outcome {
+async function outcomeOf(
+  url: URL,
+  { status, headers, bytes, truncated }: Reply,
+  mask: Masker,
+): Promise<Outcome> {
   const raw = bytes.toString();
-  const text = mask(raw);
+  const text = await mask.all(raw);
   // The cut may have fallen inside a character.
   const binary = !isUtf8(bytes) && (!truncated || raw.slice(0, -1).includes('\uFFFD'));
   if (binary && text !== raw)

@@ -8,7 +8,7 @@ import { ReinsError } from '../../../shared/errors';
 import { KiB } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import { type Context, type Executor, type Outcome, workspaceOf } from '../../core/gate/executor';
-import type { Mask, Redactor } from '../../core/secrets/redactor';
+import type { Masker, Redactor } from '../../core/secrets/redactor';
 import { serverPart } from './parts';
 import { acceptedTools, digestOf, toolNamed } from './pins';
 import type { Sender } from './sender';
@@ -66,7 +66,7 @@ export const callTool =
           const error = result.isError
             ? new ReinsError('TOOL_FAILED', 'The tool reported an error.')
             : undefined;
-          return { ...outcomeOf(result, text, mask), error };
+          return { ...(await outcomeOf(result, text, mask)), error };
         },
       }),
     };
@@ -136,9 +136,9 @@ function toolResultOf({ structuredContent, ...rest }: Record<string, unknown>): 
     : { ...result, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
 }
 
-function outcomeOf(result: object, written: string, mask: Mask): Outcome {
+async function outcomeOf(result: object, written: string, mask: Masker): Promise<Outcome> {
   // It is masked before it is cut, since half of a secret would not be.
-  const whole = mask(written);
+  const whole = await mask.all(written);
   const text =
     whole.length > TRACED_LENGTH
       ? `${whole.slice(0, TRACED_LENGTH).toWellFormed()}\n… ${whole.length - TRACED_LENGTH} more characters`

@@ -26,6 +26,7 @@ export function startShell(
     | 'toolchain'
     | 'redactor'
     | 'secretFiles'
+    | 'listings'
     | 'changes'
   >,
   { observer, brake }: History,

@@ -3,7 +3,6 @@ import { createIntent, type Intent } from '../../../shared/intent';
 import type { Person } from '../../../shared/trace';
 import type { Handlers } from '../../core/console/handlers';
 import { type Feature, inWorkspace } from '../../core/features';
-import { maskAll } from '../../core/secrets/redactor';
 import type { History } from '../history/feature';
 import type { Needs } from '../services';
 import { HandMerges } from './hand-merges';
@@ -80,7 +79,8 @@ export function startWorktrees(
       ),
     async worktreeReview({ handle }) {
       const worktree = worktrees.get(handle);
-      return maskAll(await merger.review(worktree), redactor.maskFor(worktree.parent.root));
+      const review = await merger.review(worktree);
+      return (await redactor.maskWhenReady(worktree.parent.root)).all(review);
     },
     async mergeWorktrees(params, by) {
       const { commit, branch } = await perform(

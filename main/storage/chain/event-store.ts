@@ -2,6 +2,8 @@ import { statSync } from 'node:fs';
 import type { AuditEvent, AuditRecord } from '../../../shared/audit';
 import type { TraceDetail } from '../../../shared/console/traces';
 import { ReinsError } from '../../../shared/errors';
+import type { Trace } from '../../../shared/trace';
+import { type Aside, job } from '../../base/aside';
 import { sha256 } from '../../base/digest';
 import { type Db, synced } from '../database';
 import type { State } from '../state';
@@ -17,6 +19,17 @@ export interface NewEvent {
   record: string;
   content: string | null;
 }
+
+/** An event's content as it is stored. */
+export interface EncodedContent {
+  json: string;
+  digest: string;
+}
+
+export const ENCODE_CONTENT = job('encode content', (content: StoredContent): EncodedContent => {
+  const json = JSON.stringify(content);
+  return { json, digest: sha256(json) };
+});
 
 export interface OpenTraceRecord extends TraceDetail {
   /** The action may have begun. */
@@ -49,7 +62,7 @@ export class EventStore {
   }
 
   /** What an intent writes or sends goes with the content, so that a record can be exported, or kept, without it. */
-  encode(event: AuditEvent, at: number, given?: StoredContent): NewEvent {
+  encode(event: AuditEvent, at: number, given?: StoredContent | EncodedContent): NewEvent {
     const record: AuditRecord = { ...event, at: new Date(at).toISOString() };
     let kept = given;
     if ('trace' in record) {
@@ -57,10 +70,16 @@ export class EventStore {
       record.trace = withoutContent(trace);
       if (record.trace !== trace) kept = { intent: trace.intent, ...given };
     }
-    const content = kept ? JSON.stringify(kept) : null;
-    if (content !== null) record.content_digest = sha256(content);
+    const content = kept && ('json' in kept ? kept : ENCODE_CONTENT.work(kept));
+    if (content) record.content_digest = content.digest;
     const trace = 'trace' in event ? event.trace.id : undefined;
-    return { type: event.type, trace, record: JSON.stringify(record), content };
+    return { type: event.type, trace, record: JSON.stringify(record), content: content?.json ?? null };
+  }
+
+  /** What `encode` would make of the content of this trace's event. */
+  encodeAside(trace: Trace, given: StoredContent, aside: Aside): Promise<EncodedContent> {
+    const kept = withoutContent(trace) === trace ? given : { intent: trace.intent, ...given };
+    return aside.run(ENCODE_CONTENT, [kept]);
   }
 
   /** One transaction. With `sync`, it has reached the disk when this returns. */

@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
+import type { Listings, Look } from '../../../core/folders/listings';
 import type { PolicyContext } from '../../../core/policy/decide';
 import { protectionByName } from '../../../core/policy/protected-files';
 import { isSecretPath } from '../../../core/policy/sensitive-paths';
@@ -10,12 +11,13 @@ import { below, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platfor
 import { expandHome, guardedFolders } from '../../../platform/user-folders';
 import {
   type Concern,
-  type Finding,
   type ConcernsOf,
-  ConcernScan,
+  type Finding,
   isSearched,
-  type Reach,
-} from './concern-scan';
+  type Search,
+  searchOf,
+  type SearchReach,
+} from './findings';
 import { CERTIFICATE_BUNDLE, HOME_SECRETS } from './protected-places';
 
 /** Far enough for `~/.config/gh/hosts.yml`. */
@@ -40,10 +42,13 @@ export interface Outside {
 
 /** Finds what a confined command must be kept from: in the workspace, around it, in HOME, and wherever a rule points. */
 export class Concerns {
-  private readonly scans = new LRUCache<string, ConcernScan>({ max: 256 });
+  private readonly scans = new LRUCache<string, Search>({ max: 256 });
   private readonly tooLarge: Set<string>;
 
-  constructor(private readonly home: string) {
+  constructor(
+    private readonly home: string,
+    private readonly listings: Listings,
+  ) {
     // Searching these would have the system ask the user, so they are hidden as the large ones are.
     this.tooLarge = new Set(guardedFolders(home));
   }
@@ -54,14 +59,14 @@ export class Concerns {
       .flatMap(({ rules }) => rules)
       .filter(({ effect, where }) => effects.includes(effect) && where.path !== undefined);
     const concernsOf = concernsFor(root, denials.length > 0 ? policy : undefined, effects);
-    const scan = (folder: string, reach: Reach = {}) => {
+    const scan = (folder: string, reach: SearchReach = {}, look?: Look) => {
       const rules = denials.length > 0 && [policy.agent, denials.map(({ id }) => id)];
       const key = JSON.stringify([root, folder, reach, rules]);
       const enters = (inner: string) =>
         inner !== root && isSearched(inner) && reach.enters?.(inner) !== false;
-      const found = this.scans.get(key) ?? new ConcernScan(folder, concernsOf, { ...reach, enters });
-      this.scans.set(key, found);
-      return found.findings();
+      const search = this.scans.get(key) ?? searchOf(this.listings, folder, concernsOf, { ...reach, enters });
+      this.scans.set(key, search);
+      return search(look);
     };
     const at = (path: string): Finding => ({
       path,
@@ -78,7 +83,7 @@ export class Concerns {
 
     return {
       concernsOf,
-      inWorkspace: async () => [...(await scan(root)), ...inner.map(at)],
+      inWorkspace: async (look?: Look) => [...(await scan(root, {}, look)), ...inner.map(at)],
       /** `needed` paths are shown and searched, and `tools` are shown, even inside a folder that is hidden. */
       outside: async (needed: string[], tools: string[]): Promise<Outside> => {
         const findings = [...outer, ...needed].map(at);

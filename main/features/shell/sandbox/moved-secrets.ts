@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { z } from 'zod';
+import type { Listings } from '../../../core/folders/listings';
 import { identityOf, smallText, statsOf } from '../../../platform/file-probes';
-import { ConcernScan } from './concern-scan';
+import { searchOf } from './findings';
 
 /** Each secret file by its identity: its path, and whether it is secret only because of where it once was. */
 const Remembered = z.record(z.string(), z.object({ path: z.string(), moved: z.boolean() }));
@@ -11,7 +12,12 @@ const Remembered = z.record(z.string(), z.object({ path: z.string(), moved: z.bo
  * A command cannot rename a secret file, but it can move the folder around it to where secrets are not looked for. So
  * each is remembered in the file `memory`, and one that has gone is searched for everywhere. Gives those too.
  */
-export async function withMovedSecrets(root: string, found: string[], memory: string): Promise<string[]> {
+export async function withMovedSecrets(
+  listings: Listings,
+  root: string,
+  found: string[],
+  memory: string,
+): Promise<string[]> {
   const text = smallText(memory) ?? '{}';
   const now: z.infer<typeof Remembered> = {};
   const note = (path: string, moved: boolean) => (now[identityOf(path) ?? ''] = { path, moved });
@@ -24,8 +30,8 @@ export async function withMovedSecrets(root: string, found: string[], memory: st
   const lost = new Map(unseen.filter(([identity, { path }]) => identityOf(path) !== identity));
   const names = new Set([...lost.values()].map(({ path }) => basename(path)));
   const isLost = (path: string) => names.has(basename(path)) && lost.has(identityOf(path) ?? '');
-  const search = new ConcernScan(root, (path) => (isLost(path) ? ['secret'] : []), { enters: () => true });
-  const searched = lost.size > 0 ? await search.findings() : [];
+  const search = searchOf(listings, root, (path) => (isLost(path) ? ['secret'] : []));
+  const searched = lost.size > 0 ? await search() : [];
   const elsewhere = [
     ...stayed.map(([, { path }]) => path),
     ...searched.map(({ path }) => path).filter(isLost),

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { gitFoldersOf } from '../../../platform/git-folders';
 import { below, followLinks } from '../../../platform/paths';
 import type { Bounds, Restriction } from '../../../platform/sandbox/back-end';
-import type { Finding } from './concern-scan';
+import type { Finding } from './findings';
 import { GIT_CREDENTIALS, HOME_SECRETS, MOVED_BY } from './protected-places';
 
 /** Where version managers keep the programs that their shims start, below HOME. */

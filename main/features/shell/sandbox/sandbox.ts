@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, ReinsError } from '../../../../shared/errors';
+import type { Look } from '../../../core/folders/listings';
 import type { PolicyContext } from '../../../core/policy/decide';
 import type { Session } from '../../../core/sessions/session';
 import type { Workspace } from '../../../core/sessions/workspaces';
@@ -19,9 +20,9 @@ import { NO_HOUSEKEEPING } from '../staging/in-place';
 import { type Intention, Stage } from '../staging/stage';
 import { removeTree } from '../staging/tree';
 import { adviceOn } from './advice';
-import type { Finding } from './concern-scan';
 import { Concerns, secretFoldersAmong } from './concerns';
 import { type AskHost, Egress } from './egress';
+import type { Finding } from './findings';
 import { SandboxFolders } from './folders';
 import { withMovedSecrets } from './moved-secrets';
 import { neededBy, toolsOf } from './named-paths';
@@ -72,12 +73,14 @@ export class Sandbox {
   private tested?: Promise<string | undefined>;
 
   constructor(
-    private readonly services: Needs<'env' | 'clock' | 'dataFolder' | 'toolchain' | 'scope' | 'secretFiles'>,
+    private readonly services: Needs<
+      'env' | 'clock' | 'dataFolder' | 'toolchain' | 'scope' | 'secretFiles' | 'listings'
+    >,
   ) {
     const { env, clock, dataFolder, toolchain } = services;
     this.backEnd = chooseBackEnd(toolchain, clock);
     this.home = followLinks(homeFolder(env));
-    this.concerns = new Concerns(this.home);
+    this.concerns = new Concerns(this.home, services.listings);
     this.folders = new SandboxFolders(env, dataFolder);
     this.guards = new Guards(this.folders, clock);
     this.places = new SessionPlaces(this.backEnd, this.folders);
@@ -116,8 +119,9 @@ export class Sandbox {
     const temporary = await folders.make('tmp');
     try {
       const concerns = this.concerns.under(root, policy, ['deny', 'ask']);
-      const { secrets } = await this.survey({ workspace, reveals: () => false }, concerns);
-      const findings = await concerns.inWorkspace();
+      const look: Look = new Map();
+      const { secrets } = await this.survey({ workspace, reveals: () => false }, concerns, undefined, look);
+      const findings = await concerns.inWorkspace(look);
       const heldBack = [...new Set([...secrets, ...swept])];
       const bounds = readingBounds({
         ...{ ...request, root, home, findings, shares, programs: programs.map(followLinks) },
@@ -153,8 +157,9 @@ export class Sandbox {
     const surveyAgain = () => this.survey(request, concerns, background ? undefined : survey.secrets);
     if (parentRoot !== undefined) {
       // The parent's secrets are as near to a worktree's command as its own.
-      outside.findings.push(...(await this.concerns.under(parentRoot, request.policy).inWorkspace()));
-      const secrets = await this.services.secretFiles.in(parentRoot);
+      const look: Look = new Map();
+      outside.findings.push(...(await this.concerns.under(parentRoot, request.policy).inWorkspace(look)));
+      const secrets = await this.services.secretFiles.in(parentRoot, look);
       outside.findings.push(...secrets.map((path): Finding => ({ path, concerns: ['secret'] })));
     }
     const guarding = {
@@ -233,11 +238,11 @@ export class Sandbox {
     { workspace: { id, root }, reveals }: Pick<ConfinementRequest, 'workspace' | 'reveals'>,
     concerns: ReturnType<Concerns['under']>,
     known?: string[],
+    look: Look = new Map(),
   ) {
-    const [findings, files] = await Promise.all([
-      concerns.inWorkspace(),
-      known ?? this.services.secretFiles.in(root),
-    ]);
+    const { secretFiles, listings } = this.services;
+    const findings = await concerns.inWorkspace(look);
+    const files = known ?? (await secretFiles.in(root, look));
     const folders = secretFoldersAmong(findings);
     // A command gets each repository's settings, without their credentials.
     const found = [
@@ -246,7 +251,8 @@ export class Sandbox {
         (path) => !path.endsWith(join('.git', 'config')) && !folders.some((folder) => below(folder, path)),
       ),
     ];
-    const secrets = known ?? (await withMovedSecrets(root, found, this.folders.lasting(id, 'secrets.json')));
+    const secrets =
+      known ?? (await withMovedSecrets(listings, root, found, this.folders.lasting(id, 'secrets.json')));
     const { protectedFiles } = this.services.scope;
     return surveyOf({ root, findings, secrets, reveals, concernsOf: concerns.concernsOf, protectedFiles });
   }

@@ -4,7 +4,7 @@ import { statsOf } from '../../../platform/file-probes';
 import { gitFoldersOf, workTreeAround } from '../../../platform/git-folders';
 import { below, followLinks } from '../../../platform/paths';
 import type { Repository } from '../staging/covered-files';
-import type { Concern, ConcernsOf, Finding } from './concern-scan';
+import type { Concern, ConcernsOf, Finding } from './findings';
 import { LIVE_FOLDERS } from './protected-places';
 
 /** What matters to the sandbox in a workspace, at one moment. Every path is absolute. */

@@ -1,0 +1,110 @@
+import { type Aside, isLarge, type Job, job } from '../../base/aside';
+import { Account } from './account';
+import { maskText } from './find-secrets';
+import { isLabel } from './labels';
+
+export type Mask = (text: string) => string;
+
+/** A job that is given a mask first. */
+export type MaskingJob<Args extends unknown[], Result> = Job<[Mask, ...Args], Result>;
+
+/** A mask for short texts. Whatever could be long goes through its methods, which do not hold the gate's thread. */
+export interface Masker extends Mask {
+  /** As `maskAll`. */
+  all<T>(value: T): Promise<T>;
+  run<Args extends unknown[], Result>(
+    job: MaskingJob<Args, Result>,
+    args: NoInfer<Args>,
+    large?: boolean,
+  ): Promise<Result>;
+}
+
+/** What a worker must replay to mask as the gate's thread does. */
+export interface Lessons {
+  /** The changes of the shared account that this worker has not been sent before. */
+  shared: string;
+  /** All the changes of each account that is one trace's own. */
+  own: string[];
+}
+
+/** A text this long is worth remembering, since an action often masks what its trace masks again. */
+const WORTH_REMEMBERING = 512;
+const REMEMBERED = 4;
+
+export const MASK_ALL = job('mask', (mask: Mask, value: unknown) => maskAll(value, mask));
+
+/** Makes the maskers of one shared account, and keeps each worker's copy of it current. */
+export class Maskers {
+  private readonly sent = new WeakMap<object, number>();
+
+  constructor(
+    private readonly shared: Account,
+    private readonly aside: Aside,
+  ) {}
+
+  with(...own: Account[]): Masker {
+    const mask = remembering([this.shared, ...own]);
+    const run: Masker['run'] = async ({ name, work }, args, large = isLarge(args)) =>
+      (large &&
+        this.aside.send<ReturnType<typeof work>>(name, (worker) => [
+          this.lessonsFor(worker, own),
+          ...args,
+        ])) ||
+      work(mask, ...args);
+    return Object.assign(mask, { run, all: <T>(value: T) => run(MASK_ALL, [value]) as Promise<T> });
+  }
+
+  private lessonsFor(worker: object, own: Account[]): Lessons {
+    const { changes } = this.shared;
+    const shared = changes.slice(this.sent.get(worker));
+    this.sent.set(worker, changes.length);
+    return { shared, own: own.map((account) => account.changes) };
+  }
+}
+
+/** On a worker, whose copy of the shared account is `copy`. */
+export function maskTaught(copy: Account, { shared, own }: Lessons): Mask {
+  copy.replay(shared);
+  const accounts = own.map((changes) => {
+    const account = new Account();
+    account.replay(changes);
+    return account;
+  });
+  return remembering([copy, ...accounts]);
+}
+
+/** A copy of JSON data with every string masked. Masking leaves its shape, and so its type, as it was. */
+export function maskAll<T>(value: T, mask: Mask): T {
+  if (typeof value === 'string') return mask(value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) {
+    // A list of two is often a name and its value.
+    const name: unknown = value.length === 2 ? value[0] : undefined;
+    return value.map((item: unknown, at) => maskNamed(at === 1 ? name : undefined, item, mask)) as T;
+  }
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [mask(key), maskNamed(key, item, mask)]),
+  ) as T;
+}
+
+/** A value is masked as it would be beside its name in a text. */
+function maskNamed(name: unknown, value: unknown, mask: Mask): unknown {
+  const masked = maskAll(value, mask);
+  if (typeof name !== 'string' || typeof masked !== 'string' || !isLabel(name)) return masked;
+  const label = `"${name}": "`;
+  const both = mask(`${label}${masked}"`);
+  return both.startsWith(label) && both.endsWith('"') ? both.slice(label.length, -1) : masked;
+}
+
+function remembering(accounts: Account[]): Mask {
+  let recent: { text: string; masked: string; version: number }[] = [];
+  return (text) => {
+    if (text.length < WORTH_REMEMBERING) return maskText(text, accounts);
+    const version = accounts.reduce((sum, account) => sum + account.version, 0);
+    const known = recent.find((one) => one.version === version && (one.text === text || one.masked === text));
+    if (known) return known.masked;
+    const masked = maskText(text, accounts);
+    recent = [{ text, masked, version }, ...recent.slice(0, REMEMBERED - 1)];
+    return masked;
+  };
+}

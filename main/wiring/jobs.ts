@@ -1,0 +1,30 @@
+import { DIFF_BLOCK } from '../core/approvals/diff';
+import { READ_FOLDERS } from '../core/folders/listings';
+import { SHOW_REQUEST } from '../core/gate/shown-request';
+import { JUDGE_FILE } from '../core/secrets/file-verdict';
+import { BROUGHT_IN_BATCHES } from '../core/secrets/intent-secrets';
+import { MASK_ALL } from '../core/secrets/masker';
+import { MASKED_OUTPUT } from '../entries/hooks/masked-output';
+import { FORESEE_CHANGES } from '../features/files/client-changes';
+import { PATCHED_BYTES } from '../features/files/patch-file';
+import { SHOW_MATCHES } from '../features/files/search-files';
+import { SHOW_FILE } from '../features/files/shown-file';
+import { WRITTEN_BYTES } from '../features/files/write-file';
+import { APPLY_EDITS } from '../features/history/editor';
+import { ENCODE_CONTENT } from '../storage/chain/event-store';
+
+/** All that a worker of `Aside` can run. */
+export const JOBS = [
+  APPLY_EDITS,
+  BROUGHT_IN_BATCHES,
+  DIFF_BLOCK,
+  ENCODE_CONTENT,
+  FORESEE_CHANGES,
+  JUDGE_FILE,
+  PATCHED_BYTES,
+  READ_FOLDERS,
+  WRITTEN_BYTES,
+];
+
+/** These are run through a `Masker`, and are given its mask. */
+export const MASKING_JOBS = [MASK_ALL, MASKED_OUTPUT, SHOW_FILE, SHOW_MATCHES, SHOW_REQUEST];
