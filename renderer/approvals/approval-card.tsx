@@ -1,5 +1,5 @@
-import { AppWindow, Bot, Clock, Folder } from 'lucide-react';
-import { useRef } from 'react';
+import { AppWindow, Bot, Clock, Folder, Laptop } from 'lucide-react';
+import { type ComponentType, useRef } from 'react';
 import type { Card } from '../../shared/console/approvals';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
@@ -13,12 +13,12 @@ import { Time, TimeLeft } from '../ui/time';
 import { useKeys } from '../ui/use-keys';
 import { CardForm } from './card-form';
 import { CardWhy } from './card-why';
-import { type Deciding, DecisionBar } from './decision-bar';
+import type { BarProps, Deciding } from './decision-bar';
 import { useDraft } from './drafts';
 import type { Row } from './use-queue';
 
 /** Give it the card's id as its key: the focus and readiness must not pass to the next card. */
-export function ApprovalCard(deciding: Deciding) {
+export function ApprovalCard({ Bar, ...deciding }: Deciding & { Bar: ComponentType<BarProps> }) {
   const { card } = deciding;
   const preview = useQuery('approvalPreview', { id: card.id });
   const [draft, edit] = useDraft(card.id);
@@ -58,7 +58,7 @@ export function ApprovalCard(deciding: Deciding) {
           <Background card={card} />
         </div>
       </Scroller>
-      <DecisionBar {...deciding} previewed={preview.data !== undefined} />
+      <Bar {...deciding} preview={preview.data} />
     </article>
   );
 }
@@ -77,6 +77,14 @@ function Heading({ card }: { card: Row }) {
           {card.endedAt ? 'wanted' : 'wants'} to <SafeText text={card.summary} />
         </h2>
         <div className="card-context muted">
+          {card.remote && (
+            <span className="line">
+              <Laptop />
+              <span>
+                <SafeText text={card.remote.device.name} />, of <SafeText text={card.remote.owner.name} />
+              </span>
+            </span>
+          )}
           <span className="line">
             {card.waitingInPage ? <AppWindow /> : <Folder />}
             <SafeText text={card.scope} />
@@ -101,10 +109,14 @@ function Background({ card }: { card: Card }) {
         <Time at={card.requestedAt} />
         {card.session && (
           <>
-            , in session{' '}
-            <Link to={{ screen: 'sessions', item: card.sessionId }}>
+            , in session {/* A reviewer may see a card and yet not its session. */}
+            {card.remote ? (
               <SafeText text={card.session} />
-            </Link>
+            ) : (
+              <Link to={{ screen: 'sessions', item: card.sessionId }}>
+                <SafeText text={card.session} />
+              </Link>
+            )}
           </>
         )}
       </Fact>

@@ -1,5 +1,5 @@
 import './approvals.css';
-import { useEffect, useState } from 'react';
+import { type ComponentType, type ReactNode, useEffect, useState } from 'react';
 import type { Card } from '../../shared/console/approvals';
 import { useAddress } from '../console/navigation';
 import { useConsole } from '../console/store';
@@ -11,6 +11,7 @@ import { SafeText } from '../ui/safe-text';
 import { Screen } from '../ui/screen';
 import { TimeLeft } from '../ui/time';
 import { ApprovalCard } from './approval-card';
+import { type BarProps, DecisionBar } from './decision-bar';
 import { keepDraftsOf } from './drafts';
 import { NothingWaiting } from './nothing-waiting';
 import { keepReceipt, LatestReceipt, Setbacks } from './receipts';
@@ -18,11 +19,26 @@ import { SettleOffer } from './settle-offer';
 import { type Row, useQueue } from './use-queue';
 
 export function ApprovalsScreen() {
-  const cards = useConsole((state) => state.cards);
-  return cards ? <Queue cards={cards} /> : <Screen title="Approvals">{undefined}</Screen>;
+  return (
+    <Approvals Bar={DecisionBar}>
+      <NothingWaiting />
+    </Approvals>
+  );
 }
 
-function Queue({ cards }: { cards: Card[] }) {
+/** What differs between a device and a hub. */
+interface ApprovalsProps {
+  Bar: ComponentType<BarProps>;
+  /** What is shown while nothing waits. */
+  children: ReactNode;
+}
+
+export function Approvals(props: ApprovalsProps) {
+  const cards = useConsole((state) => state.cards);
+  return cards ? <Queue cards={cards} {...props} /> : <Screen title="Approvals">{undefined}</Screen>;
+}
+
+function Queue({ cards, Bar, children }: ApprovalsProps & { cards: Card[] }) {
   const { rows, shown, show, moveOn } = useQueue(cards);
   useEffect(() => keepDraftsOf(rows), [rows]);
   const onDecided = (card: Card) => {
@@ -45,17 +61,23 @@ function Queue({ cards }: { cards: Card[] }) {
     >
       {shown ? (
         <>
-          <div className="split-list">
+          <div className="split-list queue">
             <PickList label="Waiting requests" items={rows} selectedId={shown.id} onSelect={show}>
               {(row) => <QueueRow row={row} />}
             </PickList>
             <SettleOffer ruling="allow" cards={cards} onDecided={onDecided} />
             <SettleOffer ruling="deny" cards={cards} onDecided={onDecided} />
           </div>
-          <ApprovalCard key={shown.id} card={shown} onDecided={onDecided} onMoveOn={() => moveOn(shown.id)} />
+          <ApprovalCard
+            key={shown.id}
+            Bar={Bar}
+            card={shown}
+            onDecided={onDecided}
+            onMoveOn={() => moveOn(shown.id)}
+          />
         </>
       ) : (
-        <NothingWaiting />
+        children
       )}
     </Screen>
   );
@@ -89,7 +111,7 @@ function QueueRow({ row }: { row: Row }) {
     <>
       <div className="line queue-row">
         <strong className="grow truncate">
-          <SafeText text={row.agent} />
+          <SafeText text={row.remote ? `${row.remote.owner.name}: ${row.agent}` : row.agent} />
         </strong>
         <RowState row={row} />
       </div>
@@ -103,6 +125,7 @@ function QueueRow({ row }: { row: Row }) {
 function RowState({ row }: { row: Row }) {
   if (row.endedAt) return <Badge>Ended</Badge>;
   if (row.stale) return <Badge tone="warn">Stale</Badge>;
+  if (row.remote?.ballot?.state === 'counted') return <Badge tone="good">You approved</Badge>;
   if (row.ruled === 'allow') return <Badge tone="good">Now allowed</Badge>;
   if (row.ruled === 'deny') return <Badge tone="bad">Now denied</Badge>;
   if (row.waitingInPage) return <Badge tone="accent">Waiting in the page</Badge>;

@@ -6,12 +6,12 @@ import { SafeText } from '../ui/safe-text';
 const SHORT_PROMPT = 160;
 
 /** What the request is for, as far as anyone has said. */
-export function CardWhy({ card: { description, prompt, sentBy } }: { card: Card }) {
+export function CardWhy({ card: { description, prompt, sentBy, remote } }: { card: Card }) {
   if (!description && !prompt && !sentBy) return undefined;
   return (
     <Facts>
       {prompt && (
-        <Fact label="You asked">
+        <Fact label={remote ? 'Its owner asked' : 'You asked'}>
           <Prompt text={prompt} />
         </Fact>
       )}

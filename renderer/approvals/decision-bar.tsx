@@ -1,6 +1,8 @@
 import { Check, X } from 'lucide-react';
-import { useRef, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { Card } from '../../shared/console/approvals';
+import type { Input } from '../../shared/console/contract';
+import type { Block } from '../../shared/preview';
 import type { Decision } from '../../shared/trace';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
@@ -23,7 +25,23 @@ export interface Deciding {
   onMoveOn: () => void;
 }
 
-export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding & { previewed: boolean }) {
+export interface BarProps extends Deciding {
+  /** Absent until it is on screen. */
+  preview?: Block[];
+}
+
+export type Answer = Pick<Input<'decide'>, 'outcome' | 'comment' | 'choice'>;
+
+/** What a hub adds, where an answer must be signed, and need not be the last. */
+interface Signing {
+  sign?: (answer: Answer) => Promise<Input<'decide'>['signed']>;
+  hasApproved?: boolean;
+  /** Notices of how the person's answer stands. */
+  children?: ReactNode;
+}
+
+export function DecisionBar(props: BarProps & Signing) {
+  const { card, preview, onDecided, onMoveOn, sign, hasApproved, children } = props;
   const { id, waitingInPage, choices, grants, offer } = card;
   const [draft, edit] = useDraft(id);
   const { comment = '', choice = choices?.options[0]?.value, takesOffer = false } = draft;
@@ -40,19 +58,21 @@ export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding &
       remember,
       offer: takesOffer ? offer?.id : undefined,
     };
-    const { decided } = await call('decide', {
-      id,
-      outcome,
-      comment: comment.trim() || undefined,
-      ...extras,
-    });
-    setCameLate(!decided);
-    if (decided && !(approves && (await call('approvalEnding', { id }))?.stale)) onDecided(card);
+    const answer = { outcome, comment: comment.trim() || undefined, ...extras };
+    const { decided, ballot } = await call('decide', { id, ...answer, signed: await sign?.(answer) });
+    setCameLate(!decided && !ballot);
+    if (decided && (!approves || (await call('approvalEnding', { id }))?.stale === false)) onDecided(card);
   });
   const isOpen = !card.endedAt && !decide.busy;
-  const canDeny = useSettled(true) && isOpen;
+  const mayApprove = !waitingInPage && (card.remote?.mayApprove ?? !card.reviewers);
+  // A signature covers the preview, whichever way it goes.
+  const canDeny = useSettled(!sign || preview !== undefined) && isOpen;
   const canApprove =
-    useSettled(previewed) && isOpen && !waitingInPage && !remember?.grants.some(hasEmptyPattern);
+    useSettled(preview !== undefined) &&
+    isOpen &&
+    mayApprove &&
+    !hasApproved &&
+    !remember?.grants.some(hasEmptyPattern);
 
   const bar = useRef<HTMLElement>(null);
   function approveByKey() {
@@ -73,6 +93,11 @@ export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding &
   return (
     <footer ref={bar} className="pinned-bar decision-bar">
       {card.endedAt && !decide.busy && <Ended id={id} cameLate={cameLate} onMoveOn={onMoveOn} />}
+      {sign && decide.busy ? (
+        <Notice tone="accent">Waiting for your passkey, and then for the device…</Notice>
+      ) : (
+        children
+      )}
       <Failure of={decide} />
       {chordRefused && comment !== '' && isOpen && (
         <Notice tone="accent">A comment can go with either answer, so press Approve or Deny.</Notice>
@@ -110,7 +135,7 @@ export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding &
         >
           Deny
         </Button>
-        {!waitingInPage && (
+        {mayApprove && (
           <Button
             variant="primary"
             icon={Check}
@@ -131,7 +156,7 @@ export function DecisionBar({ card, previewed, onDecided, onMoveOn }: Deciding &
         <span>
           <kbd>{MODIFIER.label}</kbd> <kbd>.</kbd> denies
         </span>
-        {!waitingInPage && comment === '' && (
+        {mayApprove && comment === '' && (
           <span>
             <kbd>{MODIFIER.label}</kbd> <kbd>Enter</kbd> approves
           </span>

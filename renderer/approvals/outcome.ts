@@ -25,6 +25,8 @@ export function outcomeOf({ decision, stale, result }: Ending, isHeldByPause: bo
   const code = result?.code ?? (stale && !result ? 'APPROVAL_STALE' : undefined);
   const cause = (code && CAUSES[code]) ?? result?.message ?? '';
   if (!decision) {
+    if (code === 'OUTCOME_UNKNOWN' && result?.message)
+      return { headline: 'No longer waiting', detail: cause, tone: 'neutral' };
     if (result?.status === 'denied')
       return { headline: 'Withdrawn', detail: `${cause} Nothing ran.`, tone: 'neutral' };
     return {

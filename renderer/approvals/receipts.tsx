@@ -52,7 +52,11 @@ function Receipt({ card }: { card: Card }) {
     <>
       <Badge tone={outcome.tone}>{outcome.headline}</Badge>
       <span className="truncate">
-        {card.intent ? <Link to={{ screen: 'traces', item: card.id }}>{summary}</Link> : summary}
+        {card.intent && !card.remote ? (
+          <Link to={{ screen: 'traces', item: card.id }}>{summary}</Link>
+        ) : (
+          summary
+        )}
       </span>
       <span className="truncate muted">
         <SafeText text={outcome.detail} />

@@ -21,7 +21,8 @@ interface SettleOfferProps {
 /** Offers to decide at once the waiting cards that a new rule, grant or mode has an answer for. */
 export function SettleOffer({ ruling, cards, onDecided }: SettleOfferProps) {
   const { outcome, button } = WORDS[ruling];
-  const covered = cards.filter(({ ruled }) => ruled === ruling);
+  // On a hub each card takes a signature of its own.
+  const covered = cards.filter(({ ruled, remote }) => ruled === ruling && !remote);
   const settle = useAction(async () => {
     for (const card of covered) {
       const { decided } = await call('decide', { id: card.id, outcome, comment: commentOn(card.id) });

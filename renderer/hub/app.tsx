@@ -1,6 +1,7 @@
 import '../shell/shell.css';
 import { Unplug } from 'lucide-react';
 import type { HubStatus } from '../../shared/console/hub/people';
+import { invitationIn } from '../../shared/team/invitation';
 import { useAddress } from '../console/navigation';
 import { mayCall, useConsole } from '../console/store';
 import { AlertBanner } from '../shell/alert-banner';
@@ -9,12 +10,15 @@ import { Sidebar } from '../shell/sidebar';
 import { Done } from '../ui/done';
 import { EmptyState } from '../ui/empty-state';
 import { Notice } from '../ui/notice';
+import { JoinPage } from './devices/join-steps';
 import { useHub } from './hub-status';
 import { HUB_SCREENS } from './screens';
 
 export function HubApp() {
   const status = useHub((hub) => hub.status);
   const connection = useConsole((state) => state.connection);
+  const invitation = useAddress(() => (invitationIn(location.href) ? location.href : undefined));
+  if (invitation) return <JoinPage link={invitation} />;
   if (status && connection !== 'signed-out')
     return <Shell key={status.me.role} hub={status} lost={connection === 'lost'} />;
   return (

@@ -1,8 +1,10 @@
-import { CircleUser } from 'lucide-react';
+import { CircleUser, Inbox, Laptop } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { MethodName } from '../../shared/console/contract';
 import type { HubStatus } from '../../shared/console/hub/people';
 import type { ScreenLink } from '../shell/sidebar';
+import { HubApprovals } from './approvals/hub-approvals';
+import { DevicesScreen } from './devices/devices-screen';
 import { AccountScreen } from './people/account-screen';
 
 interface HubScreen extends ScreenLink {
@@ -13,5 +15,7 @@ interface HubScreen extends ScreenLink {
 
 /** A person starts on the first that is theirs. */
 export const HUB_SCREENS: HubScreen[] = [
+  { name: 'approvals', label: 'Approvals', icon: Inbox, needs: 'approvals', View: HubApprovals },
+  { name: 'devices', label: 'Devices', icon: Laptop, needs: 'devices', View: DevicesScreen },
   { name: 'account', label: 'Account', icon: CircleUser, needs: 'hubStatus', View: AccountScreen },
 ];
