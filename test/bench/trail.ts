@@ -22,8 +22,8 @@ import { DAY, seedTrail } from './seed-trail.ts';
 
 const PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
-/** Searching, exporting and verifying a large trail. A `dataDir` that is already seeded is used again. */
-export async function trail({ traces, dataDir = scratch() }) {
+/** Starts Reins on a large trail. A `dataDir` that is already seeded is used again. */
+async function startOnTrail({ traces, dataDir }) {
   const fresh = !existsSync(join(dataDir, 'reins.db'));
   if (fresh) await seedTrail(dataDir, traces);
   const indexing = await startServer({ dataDir });
@@ -41,6 +41,11 @@ export async function trail({ traces, dataDir = scratch() }) {
     `ready in ${figure(server.readyMs)} ms, ${figure(idleMb)} MB`,
     server.readyMs < 1000 && idleMb < 150,
   );
+  return server;
+}
+
+export async function search(options) {
+  const server = await startOnTrail(options);
   const counting = [
     await timed(() => server.api('traceCount')),
     await timed(() => server.api('overview')),
@@ -91,7 +96,13 @@ export async function trail({ traces, dataDir = scratch() }) {
     words.flatMap((word) => narrowings.map((filter) => ({ ...filter, text: word }))),
     200,
   );
+  await server.stop();
+}
 
+/** Verifying and exporting a large trail, while an agent works. */
+export async function trail(options) {
+  const server = await startOnTrail(options);
+  const { dataDir } = server;
   const agent = await server.overHttp();
   const file = join(scratch(), 'export');
   for (const args of [

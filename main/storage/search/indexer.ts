@@ -7,11 +7,13 @@ import { emptyLog } from '../chain/erasure';
 import { lastSeq, parseRecord, rowsAfter } from '../chain/records';
 import { type Db, openPrivate } from '../database';
 import { hourOf, shortId } from './keys';
+import { BLOCK, blockOf, Sieve } from './sieve';
 import { measuresOf } from './tally';
-import { facetsOf, facetTerm, textOf } from './terms';
+import { facetsOf, facetTerm, siftedTextsOf, textOf } from './terms';
 
 const TABLES = {
-  cursor: 'TABLE cursor (seq INTEGER, link TEXT)',
+  // `sifted` is the first block that the sieve does not hold yet.
+  cursor: 'TABLE cursor (seq INTEGER, link TEXT, sifted INTEGER)',
   // Few combinations of agent, scope, verdict and so on occur, so any filter is a short list of these.
   // `traces` counts those that were pruned too, since it only guides how a search is made.
   facets:
@@ -21,6 +23,7 @@ const TABLES = {
     'TABLE traces (seq INTEGER PRIMARY KEY, at INTEGER, facet INTEGER, id INTEGER, tree INTEGER, session INTEGER, authority, refused, waited, bucket)',
   words:
     "VIRTUAL TABLE words USING fts5(text, tokenize = 'trigram case_sensitive 1', content = '', contentless_delete = 1)",
+  sieve: 'TABLE sieve (id INTEGER PRIMARY KEY, places BLOB)',
   events: 'TABLE events (seq INTEGER PRIMARY KEY, at INTEGER, type TEXT)',
   // Where in the chain the traces that started in each hour lie.
   hours: 'TABLE hours (hour INTEGER PRIMARY KEY, first INTEGER, last INTEGER)',
@@ -32,12 +35,15 @@ const INDEXES = `
   CREATE INDEX by_tree ON traces (tree);
   CREATE INDEX by_type ON events (type);`;
 /** An index of another layout is simply built again. */
-const LAYOUT = 6;
+const LAYOUT = 7;
 const ROWS_PER_COMMIT = 20_000;
+
+type Cursor = Head & { sifted: number };
 
 /** Derives `index.db` from the chain, off the gate's path. It is a finding aid and no evidence, and can be deleted. */
 export class Indexer {
   readonly db: Db;
+  readonly sieve: Sieve;
 
   constructor(
     private readonly store: Db,
@@ -46,6 +52,7 @@ export class Indexer {
     this.db = openPrivate(join(folder, 'index.db'), { timeout: 60_000 });
     this.db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000');
     if (!this.fitsStore()) this.db.transaction(() => this.fitsStore() || this.reset()).immediate();
+    this.sieve = new Sieve(this.db);
   }
 
   catchUp(): void {
@@ -53,6 +60,13 @@ export class Indexer {
     let more = true;
     while (more && this.cursor().seq < target) more = this.db.transaction(() => this.addSome()).immediate();
     this.dropPruned();
+    while (this.hasBlockToSift())
+      this.db.transaction(() => this.hasBlockToSift() && this.siftNext()).immediate();
+  }
+
+  /** The last record that the sieve holds. It takes only whole blocks. */
+  siftedThrough(): number {
+    return this.cursor().sifted * BLOCK - 1;
   }
 
   /** A text index only marks what is deleted, so it is merged and its file is written anew. */
@@ -64,12 +78,41 @@ export class Indexer {
       const facet = facetAt.get(seq);
       if (facet !== undefined) replace.run(BigInt(seq), textOf(trace) + facetTerm(facet));
     }
+    for (const block of new Set(erased.map(({ seq }) => blockOf(seq))))
+      if (block < this.cursor().sifted) this.db.transaction(() => this.sift(block)).immediate();
     this.db.exec("INSERT INTO words (words) VALUES ('optimize'); VACUUM");
     await emptyLog(this.db);
   }
 
-  private cursor(): Head {
-    return this.db.prepare<[], Head>('SELECT * FROM cursor').get() ?? { seq: 0, link: '' };
+  private cursor(): Cursor {
+    return this.db.prepare<[], Cursor>('SELECT * FROM cursor').get() ?? { seq: 0, link: '', sifted: 0 };
+  }
+
+  private hasBlockToSift(): boolean {
+    const { seq, sifted } = this.cursor();
+    return sifted < blockOf(seq);
+  }
+
+  private siftNext(): void {
+    this.sift(this.cursor().sifted);
+    this.db.exec('UPDATE cursor SET sifted = sifted + 1');
+  }
+
+  private sift(block: number): void {
+    const seqs = this.db
+      .prepare<[number, number], number>('SELECT seq FROM traces WHERE seq >= ? AND seq < ?')
+      .pluck()
+      .all(block * BLOCK, (block + 1) * BLOCK);
+    const recordAt = this.store.prepare<[number], string>('SELECT record FROM events WHERE seq = ?').pluck();
+    this.sieve.fill(block, seqs, (seq) => {
+      try {
+        const record = parseRecord(recordAt.get(seq) ?? '');
+        return 'trace' in record ? siftedTextsOf(record.trace) : [];
+      } catch (error) {
+        if (!isDamage(error)) throw error;
+        return [];
+      }
+    });
   }
 
   private fitsStore(): boolean {
@@ -85,7 +128,7 @@ export class Indexer {
   private reset(): void {
     for (const [name, table] of Object.entries(TABLES))
       this.db.exec(`DROP TABLE IF EXISTS ${name}; CREATE ${table}`);
-    this.db.exec(`${INDEXES} INSERT INTO cursor VALUES (0, ''); PRAGMA user_version = ${LAYOUT}`);
+    this.db.exec(`${INDEXES} INSERT INTO cursor VALUES (0, '', 0); PRAGMA user_version = ${LAYOUT}`);
   }
 
   private addSome(): boolean {
@@ -96,8 +139,7 @@ export class Indexer {
       try {
         add(last.seq, parseRecord(last.record));
       } catch (error) {
-        // A record that has been tampered with cannot be listed. Verifying names it.
-        if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
+        if (!isDamage(error)) throw error;
       }
       if (++count === ROWS_PER_COMMIT) break;
     }
@@ -149,6 +191,15 @@ export class Indexer {
       'DELETE FROM events WHERE seq <= ?',
       'DELETE FROM hours WHERE last <= ?',
     ];
-    this.db.transaction(() => statements.forEach((sql) => this.db.prepare(sql).run(through))).immediate();
+    this.db
+      .transaction(() => {
+        for (const sql of statements) this.db.prepare(sql).run(through);
+        this.sieve.dropBefore(blockOf(through));
+        if (blockOf(through) < this.cursor().sifted) this.sift(blockOf(through));
+      })
+      .immediate();
   }
 }
+
+/** A record that has been tampered with cannot be listed. Verifying names it. */
+const isDamage = (error: unknown) => error instanceof SyntaxError || error instanceof TypeError;

@@ -2,7 +2,17 @@ import type { Trace } from '../../../shared/trace';
 import { FACETS, type TraceFilter } from '../../../shared/trace-filter';
 import type { Db } from '../database';
 import { hourOf, shortId } from './keys';
-import { facetsOf, hasWords, isId, queryOf, type Reading, relativeTo, textOf, wordsOf } from './terms';
+import {
+  facetsOf,
+  hasWords,
+  isId,
+  markOf,
+  queryOf,
+  type Reading,
+  relativeTo,
+  textOf,
+  wordsOf,
+} from './terms';
 
 // Which traces a filter means. Every list, count and export asks here, and a property test holds the two forms together.
 
@@ -42,8 +52,10 @@ export class Selection {
   /** The column of record numbers that the source can be read in the order of. */
   private readonly seq: string = 'seq';
   private readonly values: Record<string, unknown>;
-  /** For a text of several words. */
-  private readonly roughQuery?: string;
+  /** All conditions but the text. */
+  private readonly conditions: string;
+  /** Each trace that it means has all the texts of one of these in the sieve. Undefined where the sieve is no help. */
+  readonly choices?: string[][];
   /** Where in the chain its traces can lie. */
   readonly first: number;
   readonly last: number;
@@ -60,6 +72,7 @@ export class Selection {
       ...(session ? ['session = @session'] : []),
       ...(facets ? [`facet IN (${facets.join()})`] : []),
     ].join(' AND ');
+    this.conditions = conditions;
 
     const spans = [
       this.span('min(first), max(last) FROM hours WHERE hour BETWEEN ? AND ?', hourOf(from), hourOf(to)),
@@ -78,7 +91,6 @@ export class Selection {
       ...this.readingsInRoots(text),
     ];
     this.values.words = queryOf(readings);
-    if (wordsOf(text).length > 1) this.roughQuery = queryOf(readings, { rough: true });
     if (isId(text)) {
       this.source = `traces NOT INDEXED WHERE ${conditions} AND seq IN (
         SELECT seq FROM traces WHERE id = @id OR tree = @id OR session = @id
@@ -86,16 +98,13 @@ export class Selection {
     } else {
       this.source = `words CROSS JOIN traces ON seq = words.rowid WHERE words MATCH @words AND ${conditions}`;
       this.seq = 'words.rowid';
+      this.choices = choicesOf(filter, readings);
     }
   }
 
   seqs(stretch: Stretch, order: 'ASC' | 'DESC', limit: number): number[] {
-    const through = order === 'DESC' ? this.lastPossibleIn(stretch) : stretch.through;
-    return this.rows<{ seq: number }>(
-      'seq',
-      { ...stretch, through },
-      `ORDER BY ${this.seq} ${order} LIMIT ${limit}`,
-    ).map(({ seq }) => seq);
+    const ending = `ORDER BY ${this.seq} ${order} LIMIT ${limit}`;
+    return this.rows<{ seq: number }>('seq', stretch, ending).map(({ seq }) => seq);
   }
 
   rows<Row>(columns: string, { after, through }: Stretch, ending = ''): Row[] {
@@ -108,17 +117,10 @@ export class Selection {
       .all({ ...this.values, first: BigInt(first), last: BigInt(last) });
   }
 
-  /** Common words that never occur together are the slowest search, and the rough query gets past them sooner. */
-  private lastPossibleIn({ through }: Stretch): number {
-    const last = Math.min(through, this.last);
-    if (!this.roughQuery || this.first > last) return last;
-    const found = this.index
-      .prepare<[string, bigint, bigint], number>(
-        'SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT 1',
-      )
-      .pluck()
-      .get(this.roughQuery, BigInt(this.first), BigInt(last));
-    return found ?? 0;
+  /** Gives a test of whether a record is an ended trace that meets all conditions but the text. */
+  testOfConditions(): (seq: number) => boolean {
+    const select = this.index.prepare(`SELECT 1 FROM traces WHERE seq = ? AND ${this.conditions}`);
+    return (seq) => select.get(seq, this.values) !== undefined;
   }
 
   private areNarrow(facets: number[]): boolean {
@@ -137,7 +139,7 @@ export class Selection {
       .all();
     return roots.flatMap((root) => {
       const relative = relativeTo(root, text);
-      return relative === undefined ? [] : [{ text: relative, facets: this.facetIds(root) }];
+      return relative === undefined ? [] : [{ text: relative, root, facets: this.facetIds(root) }];
     });
   }
 
@@ -165,4 +167,19 @@ export class Selection {
         .get(...values) ?? []
     );
   }
+}
+
+function choicesOf(filter: TraceFilter, readings: Reading[]): string[][] | undefined {
+  // A word of two letters is no run, and a word with two spellings may occur in either.
+  const wordsIn = (text: string) =>
+    wordsOf(text).flatMap(([word = '', other]) => (word.length > 2 && other === undefined ? word : []));
+  if (wordsIn(filter.text ?? '').length === 0) return undefined;
+  const marks = [...FACETS, 'session' as const].flatMap((name) =>
+    filter[name] === undefined ? [] : markOf(name, filter[name]),
+  );
+  return readings.map(({ text, root }) => [
+    ...(root ? [markOf('scope', root)] : []),
+    ...marks,
+    ...wordsIn(text),
+  ]);
 }

@@ -37,23 +37,38 @@ export function facetTerm(id: number): string {
   return String.fromCodePoint(0x100000 + (id % 60_000), 0x100000 + Math.floor(id / 60_000), 0x10fffd);
 }
 
+/** What the sieve holds of a trace: its text, and a mark for each value that a filter can ask for. */
+export function siftedTextsOf(trace: Trace): string[] {
+  const values = [
+    ...Object.entries(facetsOf(trace)),
+    ['scope', trace.workspace],
+    ['session', trace.session_id],
+  ];
+  return [textOf(trace), ...values.map(([name, value]) => markOf(name, value))];
+}
+
+/** Stands for a condition of a filter. It is short, since each of its runs takes up a row of the sieve. */
+export function markOf(name = '', value = ''): string {
+  const condition = `${name} ${value}`;
+  let sum = 0;
+  for (let at = 0; at < condition.length; at++) sum = Math.imul(sum ^ condition.charCodeAt(at), 0x01000193);
+  return String.fromCharCode(sum >>> 24, (sum >>> 16) & 0xff, (sum >>> 8) & 0xff, sum & 0xff);
+}
+
 /** A text to look for, among the traces of these facets or among all. */
 export interface Reading {
   text: string;
   facets?: number[];
+  /** The folder that its paths are relative to. */
+  root?: string;
 }
 
-/**
- * An FTS5 query for any of the readings, in which everything that was typed is only text. A `rough` one asks for just
- * the first run of each word, so it reads far less of the index, and finds all that the exact one does, and more.
- */
-export function queryOf(readings: Reading[], { rough = false } = {}): string {
+/** An FTS5 query for any of the readings, in which everything that was typed is only text. */
+export function queryOf(readings: Reading[]): string {
   const anyOf = (terms: string[]) =>
     `(${terms.map((term) => `"${term.replaceAll('"', '""')}"`).join(' OR ')})`;
   const runsOf = (word: string) =>
-    word.length === 2
-      ? AFTER_TWO_LETTERS.map((next) => word + next)
-      : [rough ? Array.from(word).slice(0, 3).join('') : word];
+    word.length === 2 ? AFTER_TWO_LETTERS.map((next) => word + next) : [word];
   return readings
     .filter(({ facets }) => facets?.length !== 0)
     .map(({ text, facets }) => {

@@ -23,6 +23,8 @@ const BATCH = 5000;
 /** A long count lets other questions in after this many records. */
 const RECORDS_PER_STEP = 50_000;
 const TALLIES_KEPT = 16;
+/** What the sieve may let through in vain, counted in look-ups in the index. Reading a record costs several of those. */
+const WASTE = { most: 10_000, ofReading: 10 };
 
 interface Listed {
   seq: number;
@@ -80,8 +82,7 @@ export class TrailSearch {
 
   page(filter: TraceFilter, limit: number, before?: number): TracePage {
     const { through, open } = this.now(filter);
-    const stretch = { after: 0, through: before === undefined ? through : before - 1 };
-    const seqs = this.select(filter).seqs(stretch, 'DESC', limit + 1);
+    const seqs = this.latest(filter, before === undefined ? through : before - 1, limit + 1);
     const rows = [...(before === undefined ? open : []), ...this.listed(seqs.slice(0, limit))];
     return {
       traces: rows.map(({ trace }) => trace),
@@ -190,6 +191,28 @@ export class TrailSearch {
   close(): void {
     this.index.close();
     this.store.close();
+  }
+
+  /** The last ended traces that match, newest first. The sieve finds a text in what it holds, unless it sifts badly. */
+  private latest(filter: TraceFilter, through: number, limit: number): number[] {
+    const selection = this.select(filter);
+    const { choices, first, last } = selection;
+    if (!choices) return selection.seqs({ after: 0, through }, 'DESC', limit);
+
+    const sifted = this.indexer.siftedThrough();
+    const found = selection.seqs({ after: sifted, through }, 'DESC', limit);
+    if (found.length === limit) return found;
+    const meetsConditions = selection.testOfConditions();
+    let wasted = 0;
+    for (const seq of this.indexer.sieve.candidates(choices, first, Math.min(sifted, through, last))) {
+      if (wasted > WASTE.most)
+        return [...found, ...selection.seqs({ after: 0, through: seq }, 'DESC', limit - found.length)];
+      const trace = meetsConditions(seq) ? this.traces.at(seq) : undefined;
+      if (trace && matchesFilter(trace, filter)) found.push(seq);
+      else wasted += trace ? WASTE.ofReading : 1;
+      if (found.length === limit) break;
+    }
+    return found;
   }
 
   /** Brings the filter's tally up to the present, and answers from it and the traces that are open at that moment. */
