@@ -1,93 +1,68 @@
-import { closeSync, constants, fstatSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
 import { identityOf, type LocatedFolder } from './folder-identity';
+import type { OpenFolder } from './open-folder';
 import { namesOf } from './paths';
+import { PosixFolder } from './posix/folder';
+import { WindowsFolder } from './windows/folder';
 
-const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = constants;
-/** macOS: refuse a link anywhere in the path. Node has no name for it. */
-const O_NOFOLLOW_ANY = 0x20000000;
+const SystemFolder = process.platform === 'win32' ? WindowsFolder : PosixFolder;
 
-/**
- * An open folder inside a workspace, reached from the root without following any link.
- * On Linux, names are looked up through its descriptor, so swapping a parent for a link redirects nothing.
- * macOS offers that for opening only; renaming and deleting there go by path.
- */
-export class Folder {
-  private constructor(
-    private readonly descriptor: number,
-    private readonly path: string,
-  ) {}
-
-  static root({ root, identity }: LocatedFolder): Folder {
-    if (process.platform !== 'linux' && process.platform !== 'darwin') {
-      throw new ReinsError(
-        'UNSUPPORTED',
-        'File and shell actions need Linux or macOS, which can anchor file access.',
-      );
-    }
-    let descriptor: number | undefined;
-    try {
-      descriptor = openSync(root, O_RDONLY | O_DIRECTORY);
-      if (identityOf(fstatSync(descriptor, { bigint: true })) === identity)
-        return new Folder(descriptor, root);
-    } catch (error) {
-      if (systemCode(error) !== 'ENOENT' && systemCode(error) !== 'ENOTDIR') throw error;
-    }
-    if (descriptor !== undefined) closeSync(descriptor);
-    throw new ReinsError(
-      'WORKSPACE_UNTRUSTED',
-      `${root} is no longer the folder that was trusted. A person must trust the new one and connect the agent again.`,
-    );
+/** Opens a workspace's root, from which all else is reached without following any link. */
+function openRoot({ root, identity }: LocatedFolder): OpenFolder {
+  let folder: OpenFolder | undefined;
+  try {
+    folder = new SystemFolder(root);
+    if (identityOf(folder.stats()) === identity) return folder;
+  } catch (error) {
+    if (systemCode(error) !== 'ENOENT' && systemCode(error) !== 'ENOTDIR') throw error;
   }
-
-  /** A path that reaches `name` in this very folder. */
-  at(name: string): string {
-    return `${process.platform === 'linux' ? `/proc/self/fd/${this.descriptor}` : this.path}/${name}`;
-  }
-
-  /** Never blocks, even on a named pipe. */
-  open(name: string, flags: number, mode?: number): number {
-    return openSync(
-      this.at(name),
-      flags | O_NONBLOCK | (process.platform === 'linux' ? O_NOFOLLOW : O_NOFOLLOW_ANY),
-      mode,
-    );
-  }
-
-  child(name: string, create: boolean): Folder {
-    if (name === '..') throw new ReinsError('OUTSIDE_WORKSPACE', 'A path cannot leave the workspace.');
-    try {
-      return new Folder(this.open(name, O_RDONLY | O_DIRECTORY), `${this.path}/${name}`);
-    } catch (error) {
-      if (!create || systemCode(error) !== 'ENOENT') throw error;
-    }
-    mkdirSync(this.at(name));
-    this.sync();
-    return this.child(name, false);
-  }
-
-  sync(): void {
-    fsyncSync(this.descriptor);
-  }
-
-  close(): void {
-    closeSync(this.descriptor);
-  }
+  folder?.close();
+  throw new ReinsError(
+    'WORKSPACE_UNTRUSTED',
+    `${root} is no longer the folder that was trusted. A person must trust the new one and connect the agent again.`,
+  );
 }
+
+/** It throws if another folder has taken the workspace's place. */
+export const assertSameFolder = (workspace: LocatedFolder) => openRoot(workspace).close();
+
+function enter(folder: OpenFolder, name: string, create: boolean): OpenFolder {
+  if (name === '..') throw new ReinsError('OUTSIDE_WORKSPACE', 'A path cannot leave the workspace.');
+  try {
+    return folder.child(name);
+  } catch (error) {
+    if (!create || systemCode(error) !== 'ENOENT') throw error;
+  }
+  mkdirSync(folder.at(name));
+  folder.sync();
+  return folder.child(name);
+}
+
+/** Calls `use` with the folder at `path`. */
+export const inFolder = <T>(workspace: LocatedFolder, path: string, use: (folder: OpenFolder) => T): T =>
+  inParent(workspace, path, (parent, name) => {
+    const folder = enter(parent, name, false);
+    try {
+      return use(folder);
+    } finally {
+      folder.close();
+    }
+  });
 
 /** Calls `use` with the folder that holds `path`, and the name that it has there. */
 export function inParent<T>(
   workspace: LocatedFolder,
   path: string,
-  use: (folder: Folder, name: string) => T,
+  use: (folder: OpenFolder, name: string) => T,
   { create = false } = {},
 ): T {
   const names = namesOf(path);
   const leaf = names.pop() ?? '.';
-  let folder = Folder.root(workspace);
+  let folder = openRoot(workspace);
   try {
     for (const name of names) {
-      const child = folder.child(name, create);
+      const child = enter(folder, name, create);
       folder.close();
       folder = child;
     }
@@ -120,6 +95,8 @@ function explain(error: unknown, path: string): unknown {
     case 'EPERM':
     case 'EROFS':
       return new ReinsError('ACCESS_DENIED', `The system denies access to ${path}. Check its permissions.`);
+    case 'EBUSY':
+      return new ReinsError('ACCESS_DENIED', `Another program is using ${path}. Close it there, and try again.`);
     case 'ENAMETOOLONG':
       return new ReinsError('LIMIT_EXCEEDED', `A name in ${path} is longer than the file system allows.`);
     default:

@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { ReinsError } from '../../shared/errors';
-import { belowOnWindows, resolveOnWindows } from './windows-paths';
+import { belowOnWindows, resolveOnWindows } from './windows/paths';
 
 const MOST_LINKS = 40;
 const onWindows = process.platform === 'win32';

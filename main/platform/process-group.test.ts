@@ -46,7 +46,7 @@ test('a suspended program still ends when Reins has gone', async () => {
   await expect.poll(output).toMatch(/^\d+\n$/);
   group.suspend();
   // This is all that the group sees of a `kill -9`.
-  await expect.poll(() => group.watcher).toBeDefined();
-  group.child.stdio[3].destroy();
+  await expect.poll(() => group.tree.watcher).toBeDefined();
+  group.tree.child.stdio[3].destroy();
   expect(await group.exitCode).toBe(137);
 });

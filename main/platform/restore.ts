@@ -1,12 +1,11 @@
 import * as fs from 'node:fs';
 import { systemCode } from '../../shared/errors';
-import { type Folder, inParent } from './anchored';
+import { inFolder, inParent } from './anchored';
 import type { LocatedFolder } from './folder-identity';
+import type { OpenFolder } from './open-folder';
 import { discard, draftOf, type Snapshot, writeDraft } from './snapshots';
 
 // These put things back inside a folder, making the folders above them where those are missing. None follows a link.
-
-const { O_DIRECTORY, O_RDONLY } = fs.constants;
 
 /** The file is whole or as it was. It is not synced, since whoever restores it still has the content. */
 export function putFile(
@@ -22,25 +21,20 @@ export function putFile(
 }
 
 export function putLink(root: LocatedFolder, path: string, target: string, traceId: string): void {
-  replace(root, path, traceId, (folder, draft) => fs.symlinkSync(target, folder.at(draft)));
+  replace(root, path, traceId, (folder, draft) => folder.link(draft, target));
 }
 
 /** Makes it if it is not there, and gives it this mode. */
 export function putFolder(root: LocatedFolder, path: string, mode: number): void {
-  const put = (folder: Folder, name: string) => {
+  const put = (folder: OpenFolder, name: string) => {
     try {
       fs.mkdirSync(folder.at(name), 0o700);
     } catch (error) {
       if (systemCode(error) !== 'EEXIST') throw error;
     }
-    const descriptor = folder.open(name, O_RDONLY | O_DIRECTORY);
-    try {
-      fs.fchmodSync(descriptor, mode);
-    } finally {
-      fs.closeSync(descriptor);
-    }
   };
   inParent(root, path, put, { create: true });
+  inFolder(root, path, (folder) => folder.setMode(mode));
 }
 
 /** The caller has seen that nothing is at `to`. */
@@ -64,13 +58,13 @@ function replace(
   root: LocatedFolder,
   path: string,
   traceId: string,
-  make: (folder: Folder, draft: string) => void,
+  make: (folder: OpenFolder, draft: string) => void,
 ): void {
   const draft = draftOf(traceId);
-  const put = (folder: Folder, name: string) => {
+  const put = (folder: OpenFolder, name: string) => {
     try {
       make(folder, draft);
-      fs.renameSync(folder.at(draft), folder.at(name));
+      folder.replace(draft, name);
     } catch (error) {
       discard(folder.at(draft));
       throw error;

@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
 import { sha256 } from '../base/digest';
-import { type Folder, inParent } from './anchored';
+import { inParent } from './anchored';
 import type { LocatedFolder } from './folder-identity';
+import type { OpenFolder } from './open-folder';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } = fs.constants;
 
@@ -60,7 +61,7 @@ export function replaceFile(
         writeDraft(folder, draft, [next.bytes], next, { sync: true });
         if (expected) {
           assertHolds(folder, name, path, expected);
-          fs.renameSync(folder.at(draft), folder.at(name));
+          folder.replace(draft, name);
         } else {
           renameWithoutReplacing(folder.at(draft), folder.at(name));
         }
@@ -95,7 +96,7 @@ export function removeFile(workspace: LocatedFolder, path: string, expected: Sna
   });
 }
 
-function snapshotIn(folder: Folder, name: string, path: string): Snapshot {
+function snapshotIn(folder: OpenFolder, name: string, path: string): Snapshot {
   const { bytes, stats } = fileIn(folder, name, path);
   if (stats.nlink > 1) {
     throw new ReinsError(
@@ -106,7 +107,7 @@ function snapshotIn(folder: Folder, name: string, path: string): Snapshot {
   return { bytes, mode: stats.mode & 0o7777, owner: { uid: stats.uid, gid: stats.gid } };
 }
 
-function fileIn(folder: Folder, name: string, path: string): { bytes: Buffer; stats: fs.Stats } {
+function fileIn(folder: OpenFolder, name: string, path: string): { bytes: Buffer; stats: fs.Stats } {
   const descriptor = folder.open(name, O_RDONLY);
   try {
     const stats = fs.fstatSync(descriptor);
@@ -129,14 +130,14 @@ export function assertFits(path: string, size: number): void {
   );
 }
 
-function assertHolds(folder: Folder, name: string, path: string, expected: Snapshot): void {
+function assertHolds(folder: OpenFolder, name: string, path: string, expected: Snapshot): void {
   const current = snapshotIn(folder, name, path);
   if (current.mode === expected.mode && current.bytes.equals(expected.bytes)) return;
   throw new ReinsError('FILE_CHANGED', `${path} changed meanwhile, and was left as it is. Read it again.`);
 }
 
 export function writeDraft(
-  folder: Folder,
+  folder: OpenFolder,
   name: string,
   chunks: Iterable<Buffer>,
   { mode, owner }: Omit<Snapshot, 'bytes'>,
@@ -167,8 +168,8 @@ function renameWithoutReplacing(from: string, to: string): void {
   try {
     fs.linkSync(from, to);
   } catch (error) {
-    // Some file systems (FAT, shared folders) have no hard links.
-    const unsupported = systemCode(error) === 'EPERM' || systemCode(error) === 'ENOTSUP';
+    // Some file systems (FAT, shared folders) have no hard links. Node on Windows reports that as EISDIR.
+    const unsupported = ['EPERM', 'ENOTSUP', 'EISDIR'].includes(systemCode(error) ?? '');
     if (!unsupported || fs.lstatSync(to, { throwIfNoEntry: false })) throw error;
     fs.renameSync(from, to);
     return;

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
-import { inParent } from '../../platform/anchored';
+import { inFolder } from '../../platform/anchored';
 
 const MOST_ENTRIES = 10_000;
 
@@ -14,14 +14,7 @@ export const listFiles =
       parts: [part],
       prepare: () => ({
         run() {
-          const found = inParent(workspace, path, (parent, name) => {
-            const folder = parent.child(name, false);
-            try {
-              return readdirSync(folder.at('.'), { withFileTypes: true });
-            } finally {
-              folder.close();
-            }
-          });
+          const found = inFolder(workspace, path, (folder) => readdirSync(folder.at('.'), { withFileTypes: true }));
           const entries = found
             .map((entry) => ({ name: entry.name, type: typeOf(entry) }))
             .sort((a, b) => (a.name < b.name ? -1 : 1))

@@ -55,8 +55,8 @@ export class StdioTransport implements Transport {
   }
 
   async close(): Promise<void> {
-    this.group?.stdin?.end();
     this.group?.stop();
+    this.group?.stdin?.end();
     await this.closed;
   }
 

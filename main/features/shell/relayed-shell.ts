@@ -5,7 +5,7 @@ import {
   type Run,
   workspaceOf,
 } from '../../core/gate/executor';
-import { Folder } from '../../platform/anchored';
+import { assertSameFolder } from '../../platform/anchored';
 import { shellWords } from '../../platform/command-line';
 import type { Watch } from '../history/feature';
 import { inspectCommand, onlyReads } from './command-parts';
@@ -27,7 +27,7 @@ export const relayedShell =
     const { sandbox, observer, clock } = services;
     const { cwd } = context;
     const workspace = workspaceOf(context);
-    Folder.root(workspace).close();
+    assertSameFolder(workspace);
     const canConfine = async () => (await sandbox.problem()) === undefined;
     const inspected = await inspectCommand(
       services,

@@ -1,7 +1,7 @@
 import { SECOND } from '../../../shared/limits';
 import { Deadline } from '../../base/deadline';
 import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/gate/executor';
-import { Folder } from '../../platform/anchored';
+import { assertSameFolder } from '../../platform/anchored';
 import { capture } from '../../platform/capture';
 import { KeptStreams } from '../../platform/kept-output';
 import type { Brake, Observer, Watch } from '../history/feature';
@@ -25,7 +25,7 @@ export const runShell =
   async ({ cmd, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
     const { clock, sandbox, observer } = services;
     const workspace = workspaceOf(context);
-    Folder.root(workspace).close();
+    assertSameFolder(workspace);
     const canConfine = async () => (await sandbox.problem()) === undefined;
     const inspected = await inspectCommand(services, { cmd, canConfine, unconfined, background }, context);
     const { manner } = inspected;

@@ -1,6 +1,6 @@
 import { ReinsError } from '../../../shared/errors';
 import type { Workspace } from '../../core/sessions/workspaces';
-import { Folder } from '../../platform/anchored';
+import { assertSameFolder } from '../../platform/anchored';
 import { Git } from '../../platform/git';
 import type { Toolchain } from '../../platform/toolchain';
 
@@ -25,7 +25,7 @@ export class Repository {
   private constructor(readonly git: Git) {}
 
   static async open(workspace: Workspace, toolchain: Toolchain, env: NodeJS.ProcessEnv): Promise<Repository> {
-    Folder.root(workspace).close();
+    assertSameFolder(workspace);
     const git = await Git.open(toolchain, workspace.root, env);
     const prefix = await git?.text(['rev-parse', '--show-prefix', '--verify', 'HEAD']).catch(() => undefined);
     if (!git || !prefix?.startsWith('\n'))

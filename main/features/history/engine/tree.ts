@@ -3,9 +3,10 @@ import { basename, posix } from 'node:path';
 import { systemCode } from '../../../../shared/errors';
 import { LIMITS, SECOND } from '../../../../shared/limits';
 import { sha256 } from '../../../base/digest';
-import { Folder, inParent } from '../../../platform/anchored';
+import { assertSameFolder, inParent } from '../../../platform/anchored';
 import { statsOf } from '../../../platform/file-probes';
 import type { LocatedFolder } from '../../../platform/folder-identity';
+import type { OpenFolder } from '../../../platform/open-folder';
 import { joinAsWritten, namesOf } from '../../../platform/paths';
 import { isPlaceholder, KEEPER, STICKY } from '../../../platform/sandbox/placeholders';
 import { HELD, isGeneratedName, WHY_UNHELD } from './bounds';
@@ -120,7 +121,7 @@ export class Tree {
   }
 
   private start(deep: boolean, now: number, room: number): Pass {
-    Folder.root(this.folder).close();
+    assertSameFolder(this.folder);
     this.around.known.touch(now);
     return { deep, found: [], startedAt: Date.now(), room };
   }
@@ -322,7 +323,7 @@ export class Tree {
   }
 
   /** Content is reached without following a link, so a folder that is swapped for one during a scan leads nowhere. */
-  private anchored<T>(path: string, use: (folder: Folder, name: string) => T): T | undefined {
+  private anchored<T>(path: string, use: (folder: OpenFolder, name: string) => T): T | undefined {
     try {
       return inParent(this.folder, path, use);
     } catch (error) {

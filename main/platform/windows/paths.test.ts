@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { belowOnWindows, plainWindowsPath } from './windows-paths.ts';
+import { belowOnWindows, plainWindowsPath } from './paths.ts';
 
 test.each([
   'C:/bar/data/policy.yaml',

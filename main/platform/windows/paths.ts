@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { win32 } from 'node:path';
-import { ReinsError } from '../../shared/errors';
+import { ReinsError } from '../../../shared/errors';
 
 const MOST_LINKS = 40;
 
