@@ -12,3 +12,6 @@ export function osAccount(): string {
 export const isSuperuser = () => process.getuid?.() === 0;
 
 export const machineName = hostname;
+
+/** How many bytes one item of the OS keychain can hold, where that is few. */
+export const KEYCHAIN_ITEM_BYTES = process.platform === 'win32' ? 2560 : undefined;

@@ -96,7 +96,10 @@ function explain(error: unknown, path: string): unknown {
     case 'EROFS':
       return new ReinsError('ACCESS_DENIED', `The system denies access to ${path}. Check its permissions.`);
     case 'EBUSY':
-      return new ReinsError('ACCESS_DENIED', `Another program is using ${path}. Close it there, and try again.`);
+      return new ReinsError(
+        'ACCESS_DENIED',
+        `Another program is using ${path}. Close it there, and try again.`,
+      );
     case 'ENAMETOOLONG':
       return new ReinsError('LIMIT_EXCEEDED', `A name in ${path} is longer than the file system allows.`);
     default:

@@ -11,7 +11,8 @@ export interface LocatedFolder {
 
 /** Inode numbers are reused, and device numbers change across boots; with the birth time it is unique and stable. */
 export function identityOf({ ino, birthtimeNs }: BigIntStats): string {
-  return `${ino}:${birthtimeNs}`;
+  // NTFS counts each reuse in the number itself, and lets any program set a birth time.
+  return process.platform === 'win32' ? `${ino}` : `${ino}:${birthtimeNs}`;
 }
 
 /** The folder at `path` as it is now. */

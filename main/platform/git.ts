@@ -6,7 +6,8 @@ import type { Toolchain } from './toolchain';
 /** Each of these would otherwise let a repository's configuration name a program to run. */
 const HARDENED_CONFIG = {
   'core.fsmonitor': 'false',
-  'core.hooksPath': '/dev/null',
+  // On Windows `/dev/null` would be a folder, which anyone can make.
+  'core.hooksPath': process.platform === 'win32' ? 'NUL' : '/dev/null',
   'core.pager': 'cat',
   'core.askPass': '',
   'credential.helper': '',
@@ -95,6 +96,7 @@ export class Git {
       encoding: 'buffer',
       maxBuffer: 256 * MiB,
       timeout: 2 * MINUTE,
+      windowsHide: true,
     } as const;
     return new Promise((resolve, reject) => {
       const child = execFile(this.program, args, options, (error, stdout, stderr) => {
@@ -125,6 +127,7 @@ export class Git {
       cwd: this.folder,
       env: this.env,
       timeout: 5 * SECOND,
+      windowsHide: true,
     });
     return status === 0 ? stdout.toString().split('\0').filter(Boolean) : [];
   }

@@ -1,7 +1,13 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { ReinsError } from '../../shared/errors';
-import { belowOnWindows, resolveOnWindows } from './windows/paths';
+import {
+  assertPlainOnWindows,
+  belowOnWindows,
+  isOtherShare,
+  joinOnWindows,
+  resolveOnWindows,
+} from './windows/paths';
 
 const MOST_LINKS = 40;
 const onWindows = process.platform === 'win32';
@@ -36,10 +42,19 @@ export function resolvePath(base: string, path: string, followLast = true): stri
 export const followLinks = (path: string) => resolvePath(ROOT_FOLDER, path);
 
 /** Unlike `join`, it leaves `..` in place, since after a link that is not the folder written before it. */
-export const joinAsWritten = (folder: string, path: string) => `${folder}/${path}`;
+export const joinAsWritten = (folder: string, path: string) =>
+  onWindows ? joinOnWindows(folder, path) : `${folder}/${path}`;
 
 /** `path` as a process in the folder `cwd` would give it to the kernel. No link is followed. */
 export const pathFrom = (cwd: string, path: string) => (isAbsolute(path) ? path : joinAsWritten(cwd, path));
+
+/** Refuses a path that this system would not store under the names that it is written with. */
+export function assertStorable(path: string): void {
+  if (onWindows) assertPlainOnWindows(path);
+}
+
+/** Whether looking at `path` would make the system sign in to a machine that the workspace `root` is not on. */
+export const isOnOtherMachine = (root: string, path: string) => onWindows && isOtherShare(root, path);
 
 /** Whether a person typed a path that does not depend on the current folder, in any OS's spelling. */
 export const isFullPath = (typed: string) => /^(~|\/|[a-z]:|\\\\)/i.test(typed);

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 
 const NAME = 'reins.sock';
@@ -8,7 +8,7 @@ export const socketFile = (folder: string) => join(folder, NAME);
 
 /** Where the app's local socket is. The data folder is owner-only, and so the socket is too. */
 export function socketAddress(folder: string): { path: string; release: () => void } {
-  if (process.platform === 'win32') return { path: join('\\\\?\\pipe', folder, NAME), release() {} };
+  if (process.platform === 'win32') return { path: pipeOf(folder), release() {} };
   const path = socketFile(folder);
   if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return { path, release() {} };
   if (process.platform !== 'linux') {
@@ -19,3 +19,7 @@ export function socketAddress(folder: string): { path: string; release: () => vo
   const descriptor = openSync(folder, 'r');
   return { path: `/proc/self/fd/${descriptor}/${NAME}`, release: () => closeSync(descriptor) };
 }
+
+/** A pipe is known by its name alone, so that must be the same however the folder is spelled. */
+const pipeOf = (folder: string) =>
+  join('\\\\?\\pipe', existsSync(folder) ? realpathSync.native(folder) : folder, NAME);

@@ -4,11 +4,14 @@ import { join, resolve } from 'node:path';
 
 type Env = NodeJS.ProcessEnv;
 
-export const homeFolder = (env?: Env) => env?.HOME || homedir();
+/** The home folder, if the environment names one. */
+export const homeNamedIn = (env?: Env) => env?.HOME || env?.USERPROFILE;
+
+export const homeFolder = (env?: Env) => homeNamedIn(env) || homedir();
 
 /** Replaces a leading `~`. Another account's `~name` stays as it is written. */
 export const expandHome = (path: string, home?: string) =>
-  path.replace(/^~(?=\/|$)/, () => home ?? homeFolder());
+  path.replace(/^~(?=[\\/]|$)/, () => home ?? homeFolder());
 
 /** The folders of HOME that macOS lets a program look into only with the user's leave. */
 export function guardedFolders(home: string): string[] {

@@ -35,5 +35,5 @@ export function claimDataFolder(folder: string): { folder: string; release: () =
       `Reins is already running on ${folder}. Use that one, quit it, or choose another folder with --data-dir.`,
     );
   }
-  return { folder: realpathSync(folder), release: () => lock.close() };
+  return { folder: realpathSync.native(folder), release: () => lock.close() };
 }

@@ -1,4 +1,6 @@
 import { messageOf, ReinsError } from '../../shared/errors';
+import { KEYCHAIN_ITEM_BYTES } from '../platform/account';
+import { splittingSecrets } from './split-secrets';
 
 export interface Keychain {
   get(account: string): Promise<string | undefined>;
@@ -18,11 +20,12 @@ export async function findKeychain(): Promise<Keychain | undefined> {
     // Loaded late: on Linux the addon needs libsecret.
     const { default: keytar } = await import('keytar');
     await keytar.getPassword(SERVICE, 'probe');
-    return {
+    const items: Keychain = {
       get: async (account) => (await orLocked(keytar.getPassword(SERVICE, account))) ?? undefined,
       set: (account, secret) => orLocked(keytar.setPassword(SERVICE, account, secret)),
       delete: async (account) => void (await orLocked(keytar.deletePassword(SERVICE, account))),
     };
+    return KEYCHAIN_ITEM_BYTES ? splittingSecrets(items, KEYCHAIN_ITEM_BYTES) : items;
   } catch (error) {
     if (ABSENT.test(messageOf(error))) return undefined;
     throw keychainLocked(messageOf(error));

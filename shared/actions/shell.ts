@@ -20,6 +20,7 @@ export const SHELL_ACTIONS = {
         .optional()
         .describe('For servers and watchers: no timeout, and a handle for shell_output and shell_stop'),
       unconfined: z.boolean().optional().describe('Run outside the sandbox. It needs a person’s approval'),
+      shell: z.enum(['bash', 'powershell']).optional().describe('PowerShell always asks'),
       within,
     }),
     where: ['cmd'],

@@ -61,7 +61,7 @@ const TOOLS = {
     ['Grep', { pattern: 'one' }, 'tool/file/search'],
     ['WebFetch', { url, prompt: 'Sum up' }, 'http/request'],
     ['WebSearch', { query: 'x' }, 'tool/client/call'],
-    ['PowerShell', { command: 'ls' }, 'tool/client/call'],
+    ['SomeNewTool', { command: 'ls' }, 'tool/client/call'],
     ['mcp__github__merge', { id: 1 }, 'mcp/tool/call'],
   ],
   codex: [

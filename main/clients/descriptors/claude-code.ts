@@ -37,6 +37,10 @@ const TOOLS: ToolTable = {
       unconfined: dangerouslyDisableSandbox ? true : undefined,
     },
   ],
+  PowerShell: ({ command, run_in_background }) => [
+    'tool/exec/shell',
+    { cmd: command, shell: 'powershell', background: run_in_background ? true : undefined },
+  ],
   // It watches either a command or a WebSocket.
   Monitor: (input) =>
     input.command === undefined

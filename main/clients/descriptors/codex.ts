@@ -9,7 +9,7 @@ import {
 import { exitCodeInTranscript, isTrusted } from '../hooks/codex-records';
 import { type Dialect, isAboutATool } from '../hooks/dialect';
 import { maskedAsError, NO_OPINION } from '../hooks/replies';
-import { patchOf, textIn, toolsOfKind, type ToolTable } from '../hooks/tools';
+import { patchOf, textIn, systemCommand, toolsOfKind, type ToolTable } from '../hooks/tools';
 import { valueAt } from '../settings/format';
 import { inFolder } from '../settings/places';
 
@@ -21,7 +21,7 @@ const BOOKKEEPING = `update_plan wait tool_search clocksleep clockcurr_time get_
   list_mcp_resource_templates ${collaboration('wait_agent close_agent list_agents interrupt_agent list_agent_models')}`;
 
 const TOOLS: ToolTable = {
-  Bash: ({ command }) => ['tool/exec/shell', { cmd: command }],
+  Bash: ({ command }) => systemCommand(command),
   apply_patch: ({ command }) => patchOf(command),
   view_image: ({ path }) => ['tool/file/read', { path }],
   ...toolsOfKind('harmless', collaboration('spawn_agent send_message followup_task')),
@@ -32,7 +32,7 @@ const TOOLS: ToolTable = {
 /** Codex asks for permission to run a command when that would take it out of Codex's own sandbox. */
 const ESCALATED: ToolTable = {
   ...TOOLS,
-  Bash: ({ command }) => ['tool/exec/shell', { cmd: command, unconfined: true }],
+  Bash: ({ command }) => systemCommand(command, { unconfined: true }),
 };
 
 const EVENTS: Dialect['events'] = {

@@ -36,10 +36,12 @@ const search = (input: Input) =>
     { pattern: input.pattern, path, glob: input.glob },
   ]);
 
-const BOOKKEEPING = `read_bash stop_bash list_bash read_agent list_agents report_intent update_todo sql
+const BOOKKEEPING = `read_bash stop_bash list_bash read_powershell stop_powershell list_powershell
+  read_agent list_agents report_intent update_todo sql
   task_complete fetch_copilot_cli_documentation`;
 
 const TOOLS: ToolTable = {
+  powershell: ({ command }) => ['tool/exec/shell', { cmd: command, shell: 'powershell' }],
   bash: ({ command }) => ['tool/exec/shell', { cmd: command }],
   view: ({ path }) => ['tool/file/read', { path }],
   create: ({ path, file_text }) => ['tool/file/write', { path, content: file_text }],

@@ -11,6 +11,7 @@ import {
   type Input,
   inputSchema,
   mcpCall,
+  systemCommand,
   textIn,
   type ToolMapping,
   type ToolTable,
@@ -33,7 +34,7 @@ const edit: ToolMapping = (input) =>
       ];
 
 const TOOLS: ToolTable = {
-  Shell: ({ command }) => ['tool/exec/shell', { cmd: command }],
+  Shell: ({ command }) => systemCommand(command),
   Read: (input) => ['tool/file/read', { path: pathIn(input) }],
   Write: edit,
   StrReplace: edit,

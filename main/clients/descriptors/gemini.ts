@@ -12,6 +12,7 @@ import {
   inputSchema,
   mcpCall,
   numberIn,
+  systemCommand,
   textIn,
   type ToolMapping,
   toolsOfKind,
@@ -30,7 +31,7 @@ const BOOKKEEPING = `write_todos enter_plan_mode update_topic complete_task list
   read_background_output`;
 
 const TOOLS: ToolTable = {
-  run_shell_command: ({ command }) => ['tool/exec/shell', { cmd: command }],
+  run_shell_command: ({ command }) => systemCommand(command),
   read_file: ({ file_path }) => ['tool/file/read', { path: file_path }],
   write_file: ({ file_path, content }) => ['tool/file/write', { path: file_path, content }],
   replace: ({ file_path, old_string, new_string, allow_multiple }) => [

@@ -13,13 +13,14 @@ import {
   mcpCall,
   patchOf,
   splitAtServer,
+  systemCommand,
   textIn,
   toolsOfKind,
   type ToolTable,
 } from '../hooks/tools';
 
 const TOOLS: ToolTable = {
-  bash: ({ command }) => ['tool/exec/shell', { cmd: command }],
+  bash: ({ command }) => systemCommand(command),
   read: ({ filePath }) => ['tool/file/read', { path: filePath }],
   write: ({ filePath, content }) => ['tool/file/write', { path: filePath, content }],
   edit: ({ filePath, oldString, newString, replaceAll }) => [

@@ -12,6 +12,7 @@ import {
   mcpCall,
   patchOf,
   splitAtServer,
+  systemCommand,
   textIn,
   toolsOfKind,
   type ToolTable,
@@ -27,7 +28,7 @@ const BOOKKEEPING = `manage_todo_list get_terminal_output await_terminal get_tas
   file_search search_workspace_symbols tool_search`;
 
 const TOOLS: ToolTable = {
-  run_in_terminal: ({ command }) => ['tool/exec/shell', { cmd: command }],
+  run_in_terminal: ({ command }) => systemCommand(command),
   read_file: ({ filePath }) => ['tool/file/read', { path: filePath }],
   list_dir: ({ path }) => ['tool/file/list', { path }],
   grep_search: ({ query, includePattern }) => ['tool/file/search', { pattern: query, glob: includePattern }],

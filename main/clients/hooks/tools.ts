@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import type { ActionName } from '../../../shared/actions';
 import { createIntent, type Intent, validate } from '../../../shared/intent';
+import { SYSTEM_COMMANDS } from '../../platform/shells';
 import { SERVER_NAME } from '../server-names';
 import { parseApplyPatch } from './apply-patch';
 
@@ -49,6 +50,12 @@ export function builtInCall(table: ToolTable, tool: string, input: Input): Calle
 export const unknownTool = (tool: string, input: unknown): [ActionName, Input] => [
   'tool/client/call',
   { tool, input },
+];
+
+/** For a tool that gives its command to the system's own shell, which on Windows is not bash. */
+export const systemCommand = (cmd: unknown, more?: Input): [ActionName, Input] => [
+  'tool/exec/shell',
+  { cmd, shell: SYSTEM_COMMANDS, ...more },
 ];
 
 export const patchOf = (patch: unknown): [ActionName, Input] => [

@@ -1,7 +1,15 @@
 import { dirname, resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
-import { below, foldName, joinAsWritten, resolvePath, ROOT_FOLDER, withSlashes } from '../../platform/paths';
+import {
+  assertStorable,
+  below,
+  foldName,
+  joinAsWritten,
+  resolvePath,
+  ROOT_FOLDER,
+  withSlashes,
+} from '../../platform/paths';
 import { type Context, workspaceOf } from '../gate/executor';
 import { isSecretByName } from '../secrets/file-secrets';
 import type { SecretFiles } from '../secrets/secret-files';
@@ -35,6 +43,7 @@ export class FileScope {
   target(context: Context, action: string, written: string, use: Use, followLast = true): Target {
     const workspace = workspaceOf(context);
     const { root } = workspace;
+    assertStorable(written);
     const absolute = resolvePath(root, written, followLast);
     // A link is judged by its target, and can also be held back by its own name.
     const named = below(root, resolve(root, written));

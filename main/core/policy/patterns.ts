@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { expandHome } from '../../platform/user-folders';
+import { withSlashes } from '../../platform/paths';
+import { expandHome, homeFolder } from '../../platform/user-folders';
 import { alternativesOf, fixedStartOf, globMatcher } from './glob';
 
 export type Matcher = (value: string) => boolean;
@@ -65,13 +66,14 @@ function pathMatcher(pattern: string, broadly: boolean): Matcher {
     return (value) => (isAbsolute(value) === absolute || leavesWorkspace) && matches(value);
   });
   return (value) => {
-    const path = value.normalize();
+    // A share's path starts with two slashes, of which its pattern has lost one.
+    const path = value.normalize().replace(/^\/\//, '/');
     return matchers.some((matches) => matches(path));
   };
 }
 
 function tidyPath(pattern: string): string {
-  return expandHome(pattern.normalize())
+  return expandHome(pattern.normalize(), withSlashes(homeFolder()))
     .replace(/\/(\.?\/)+/g, '/')
     .replace(/^\.\/(?=.)/, '')
     .replace(/^\.\/?$/, '**')

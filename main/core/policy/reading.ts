@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import { domainToASCII } from 'node:url';
 import { ACTION_NAMES, ACTIONS } from '../../../shared/actions';
 import type { RuleBody } from '../../../shared/rule-body';
-import { namesOf, resolvePath, ROOT_FOLDER } from '../../platform/paths';
+import { isOnOtherMachine, namesOf, resolvePath, ROOT_FOLDER } from '../../platform/paths';
 import { alternativesOf, fixedStartOf } from './glob';
 import { compilePattern } from './patterns';
 import { readCommandPattern } from './shell/command-pattern';
@@ -138,7 +138,8 @@ function readPath(pattern: string, rule: Draft): FieldReading {
     return { flaw: 'No path is judged with .. in it. Write the full path.' };
 
   const [top] = isAbsolute(pattern) ? namesOf(fixedStartOf(pattern)) : [];
-  if (top === undefined || existsSync(resolvePath(ROOT_FOLDER, top))) return {};
+  if (top === undefined || isOnOtherMachine(ROOT_FOLDER, pattern)) return {};
+  if (existsSync(resolvePath(ROOT_FOLDER, top))) return {};
   const inWorkspace = pattern.replace(/^\/+/, '');
   if (actions.includes('http/request')) return { meant: [inWorkspace] };
   const cause = `A path that starts with / is from the top of the disk, where there is no /${top}.`;

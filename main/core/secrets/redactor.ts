@@ -1,6 +1,7 @@
 import type { Intent } from '../../../shared/intent';
 import { Aside, isLarge } from '../../base/aside';
 import { atOnce, inTurns, type Steps } from '../../base/steps';
+import { homeNamedIn } from '../../platform/user-folders';
 import { Listings } from '../folders/listings';
 import { Account, inParts } from './account';
 import { holdingsOf, type Secret, secretsIn } from './file-secrets';
@@ -58,7 +59,7 @@ export class Redactor {
     const teach = (secret: Secret) => {
       if (this.account.size < MOST_FROM_FILES) this.account.add(secret);
     };
-    this.files = new SecretFiles({ teach, tracked, aside, listings, home: env.HOME });
+    this.files = new SecretFiles({ teach, tracked, aside, listings, home: homeNamedIn(env) });
   }
 
   /**

@@ -6,7 +6,7 @@ import type { Aside } from '../../base/aside';
 import { sha256 } from '../../base/digest';
 import { atOnce, inTurns, type Steps } from '../../base/steps';
 import { headOf } from '../../platform/file-probes';
-import { below, joinAsWritten } from '../../platform/paths';
+import { below, isOnOtherMachine, joinAsWritten, withSlashes } from '../../platform/paths';
 import { FolderWalk } from '../folders/folder-walk';
 import { isSettled, type Listings, type Look, stampOf } from '../folders/listings';
 import { isSecretPath } from '../policy/sensitive-paths';
@@ -183,7 +183,9 @@ export class SecretFiles {
     if (known) return known;
     const walk = new FolderWalk<string>(this.services.listings, root, (path, kind) => {
       if (kind !== 'folder')
-        return MAY_HOLD_A_KEY.test(path) || isSecretPath(nameOf(path, root)) ? { found: path } : {};
+        return MAY_HOLD_A_KEY.test(withSlashes(path)) || isSecretPath(nameOf(path, root))
+          ? { found: path }
+          : {};
       const name = basename(path);
       return name === '.git' ? { found: joinAsWritten(path, 'config') } : { enters: !UNSEARCHED.has(name) };
     });
@@ -195,8 +197,8 @@ export class SecretFiles {
   private *verdictOn(absolute: string, root: string | undefined): Steps<Verdict> {
     const name = nameOf(absolute, root);
     const named = isSecretPath(name);
-    if (!named && !MAY_HOLD_A_KEY.test(absolute)) return 'plain';
-    const stats = fileAt(absolute);
+    if (!named && !MAY_HOLD_A_KEY.test(withSlashes(absolute))) return 'plain';
+    const stats = root !== undefined && isOnOtherMachine(root, absolute) ? undefined : fileAt(absolute);
     // The same file can have a secret's name from one root, and not from another.
     const key = `${name.length}:${absolute}`;
     if (!stats || (!named && stats.size > LARGEST_UNNAMED)) {
@@ -222,7 +224,8 @@ export class SecretFiles {
   }
 }
 
-const nameOf = (absolute: string, root: string | undefined) => (root && below(root, absolute)) ?? absolute;
+const nameOf = (absolute: string, root: string | undefined) =>
+  (root && below(root, absolute)) ?? withSlashes(absolute);
 
 function fileAt(path: string) {
   try {

@@ -77,7 +77,7 @@ export class ClientCalls {
 
     const isRelayed = question.isRelayed && this.usesOurShell.get(session) !== false;
     const fresh =
-      isRelayed && intent.action === 'tool/exec/shell'
+      isRelayed && intent.action === 'tool/exec/shell' && commandIn(intent)?.shell !== 'powershell'
         ? new RelayedRun(event.cwd, this.clock)
         : new ClientRun(event.cwd, this.clock, {
             planning: event.planning,
@@ -161,9 +161,10 @@ export class ClientCalls {
   /** The call that a `permission` event is about, if `before` has let it through. It may now ask to run unconfined. */
   private allowedBefore({ session, intent, event }: Question): Open | undefined {
     const command = commandIn(intent);
-    const wanted = [intent, ...(command ? [createIntent('tool/exec/shell', { cmd: command.cmd })] : [])].map(
-      fingerprint,
-    );
+    const wanted = [
+      intent,
+      ...(command ? [createIntent('tool/exec/shell', { cmd: command.cmd, shell: command.shell })] : []),
+    ].map(fingerprint);
     return this.of(session).findLast(
       (open) => open.confirmation && open.run.cwd === event.cwd && wanted.includes(open.fingerprint),
     );

@@ -17,11 +17,13 @@ interface Located {
   change: Change;
   absolute: string;
   shown: string;
+  /** It lies on another machine, where Reins does not look. */
+  isAway: boolean;
 }
 
 export const FORESEE_CHANGES = job('foresee changes', (located: Located[]) => {
-  const foreseen = located.map(({ change, absolute, shown }) => {
-    const before = contentAt(absolute);
+  const foreseen = located.map(({ change, absolute, shown, isAway }) => {
+    const before = isAway ? null : contentAt(absolute);
     assertNoNewMask(change, before);
     return { blocks: blocksOf(change, shown, before), state: before && sha256(before) };
   });
@@ -34,7 +36,8 @@ export const FORESEE_CHANGES = job('foresee changes', (located: Located[]) => {
 /** What a client's changes would do to the files as they are now, and the state of those files. */
 export function foresee(aside: Aside, located: Located[]) {
   const size = located.reduce(
-    (sum, { change, absolute }) => sum + largestAfter(statsOf(absolute)?.size ?? 0, change.edits ?? []),
+    (sum, { change, absolute, isAway }) =>
+      sum + largestAfter(isAway ? 0 : (statsOf(absolute)?.size ?? 0), change.edits ?? []),
     0,
   );
   return aside.run(FORESEE_CHANGES, [located], isMuch(size) || isLarge(located));

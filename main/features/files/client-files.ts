@@ -7,7 +7,7 @@ import { ownFileGlobs } from '../../clients/registry';
 import { type ClientContext, type Inspection, workspaceOf } from '../../core/gate/executor';
 import type { FileScope, Use } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
-import { below, followLinks, resolvePath } from '../../platform/paths';
+import { below, followLinks, isOnOtherMachine, resolvePath, withSlashes } from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
 import type { Observer } from '../history/feature';
 import { type Change, foresee } from './client-changes';
@@ -55,9 +55,13 @@ export class ClientFiles {
     const inHome = below(followLinks(this.home), absolute);
     if (below(root, absolute) !== undefined && below(root, followLinks(this.home)) === undefined)
       return false;
-    return picomatch.isMatch(inHome ?? absolute, ownFileGlobs(root, use === 'write' ? use : 'read'), {
-      dot: true,
-    });
+    return picomatch.isMatch(
+      inHome ?? withSlashes(absolute),
+      ownFileGlobs(root, use === 'write' ? use : 'read'),
+      {
+        dot: true,
+      },
+    );
   }
 
   look(context: ClientContext, verb: 'read' | 'list', written = '.'): Inspection {
@@ -86,7 +90,12 @@ export class ClientFiles {
       summary: located.map(({ summary }) => summary).join(', '),
       parts: located.flatMap(({ parts }) => parts),
       prepare: async () => {
-        const files = located.map(({ change, absolute, shown }) => ({ change, absolute, shown }));
+        const files = located.map(({ change, absolute, shown }) => ({
+          change,
+          absolute,
+          shown,
+          isAway: isOnOtherMachine(workspaceOf(context).root, absolute),
+        }));
         const { preview, state } = await foresee(this.aside, files);
         const operation = context.handOver(preview, { state, files: files.map(({ absolute }) => absolute) });
         const named = [...new Set(located.flatMap(({ writes }) => writes))];

@@ -1,6 +1,7 @@
 import { type ClientContext, type Executor, workspaceOf } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
 import { analyze } from '../../core/policy/shell/analyze';
+import { isOnOtherMachine } from '../../platform/paths';
 import type { ClientFiles } from './client-files';
 
 /** Reins cannot filter a client's results, so the search must be one that `rg` could be proven to make safely. */
@@ -8,6 +9,14 @@ export const clientSearch =
   (files: ClientFiles, scope: FileScope): Executor<'tool/file/search', ClientContext> =>
   async ({ pattern, path = '.', glob }, context) => {
     const { absolute, shown, part } = files.locate(context, 'tool/file/search', path, 'read');
+    const summary = `search ${shown} for ${pattern}`;
+    const inspection = { summary, parts: [part], prepare: () => context.handOver([]) };
+    if (isOnOtherMachine(workspaceOf(context).root, absolute)) {
+      part.alwaysAsk ??= [
+        { reason: 'Reins does not look at what a search of a share would show.', power: 'secrets' },
+      ];
+      return inspection;
+    }
     const words = ['rg', '--hidden', ...(glob ? ['-g', glob] : []), '-g', '!.git', '-e', 'x', '--', absolute];
     const { commands } = await analyze(words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' '), {
       root: part.mustName ? absolute : workspaceOf(context).root,
@@ -21,5 +30,5 @@ export const clientSearch =
       part.alwaysAsk ??= [
         { reason: `The client's search could show a file that is held back. ${unproven}`, power: 'secrets' },
       ];
-    return { summary: `search ${shown} for ${pattern}`, parts: [part], prepare: () => context.handOver([]) };
+    return inspection;
   };

@@ -14,7 +14,9 @@ export const listFiles =
       parts: [part],
       prepare: () => ({
         run() {
-          const found = inFolder(workspace, path, (folder) => readdirSync(folder.at('.'), { withFileTypes: true }));
+          const found = inFolder(workspace, path, (folder) =>
+            readdirSync(folder.at('.'), { withFileTypes: true }),
+          );
           const entries = found
             .map((entry) => ({ name: entry.name, type: typeOf(entry) }))
             .sort((a, b) => (a.name < b.name ? -1 : 1))

@@ -39,12 +39,13 @@ export async function ripgrep(query: Query, clock: Clock, signal: AbortSignal): 
     '--no-config',
     '--hidden',
     '--null',
+    '--path-separator=/',
     ...(query.glob ? [`--glob=${query.glob}`] : []),
     '--glob=!.git',
   ];
   const run = (...flags: string[]) => {
     const argv = [
-      rgPath.replace('app.asar/', 'app.asar.unpacked/'),
+      rgPath.replace(/app\.asar(?=[\\/])/, '$&.unpacked'),
       ...chosen,
       ...flags,
       '--',

@@ -5,7 +5,7 @@ import type { SimpleCommand } from '../../core/policy/shell/analysis';
 import type { Workspace } from '../../core/sessions/workspaces';
 import { statsOf } from '../../platform/file-probes';
 import type { Git } from '../../platform/git';
-import { below, followLinks } from '../../platform/paths';
+import { below, followLinks, isOnOtherMachine } from '../../platform/paths';
 import { type Discard, discardOf } from './discards';
 import { HELD } from './engine/bounds';
 import type { HistoryThread } from './history-thread';
@@ -66,7 +66,7 @@ async function losses(discard: Discard, unheld: Unheld, line: Line): Promise<str
 
   if (discard.of === 'commits') return describe(unheld.filter(({ inRepository }) => inRepository));
   if (discard.of === 'paths') {
-    const paths = discard.paths.filter((path) => statsOf(path));
+    const paths = discard.paths.filter((path) => isOnOtherMachine(root, path) || statsOf(path));
     const repository = join(root, '.git');
     const outside =
       discard.recursive && !line.confined
@@ -74,7 +74,7 @@ async function losses(discard: Discard, unheld: Unheld, line: Line): Promise<str
         : [];
     // A single file that is named is followed wherever it lies.
     const isFollowed = (path: string, at: number) => {
-      const stats = statsOf(path);
+      const stats = isOnOtherMachine(root, path) ? undefined : statsOf(path);
       return (
         at < HELD.namedPaths &&
         stats?.isDirectory() === false &&

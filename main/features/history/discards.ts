@@ -1,5 +1,5 @@
-import { basename } from 'node:path';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
+import { programName } from '../../core/policy/shell/program-name';
 
 /** What a command that is known to discard work could reach. */
 export type Discard =
@@ -25,7 +25,7 @@ export function discardOf(
 ): Discard | undefined {
   const spellings = [...names, ...aliases];
   const runs = (pattern: RegExp) => spellings.some((spelling) => pattern.test(spelling));
-  const after = (word: string) => argv.slice(argv.findIndex((each) => basename(each) === word) + 1);
+  const after = (word: string) => argv.slice(argv.findIndex((each) => programName(each) === word) + 1);
   const paths = files.flatMap(({ absolute, use, redirect }) =>
     use === 'write' && !redirect ? absolute : [],
   );

@@ -38,6 +38,13 @@ export function readEntry(entry: string, effect: Effect, inProject: boolean): Me
   const files = FILE_TOOLS.get(tool)?.[effect];
 
   if (tool === 'Bash') return command(specifier ?? '*', effect);
+  if (tool === 'PowerShell')
+    return effect === 'allow'
+      ? {
+          actions: SHELL,
+          reason: 'No rule allows a PowerShell command, since Reins cannot tell all that one does.',
+        }
+      : command(specifier ?? 'pwsh *', effect);
   if (tool === 'WebFetch') return webFetch(specifier, effect);
   if (tool.startsWith('mcp__')) return mcpTool(tool, specifier, effect);
   if (files) {

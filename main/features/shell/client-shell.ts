@@ -5,6 +5,7 @@ import type { Needs } from '../services';
 import { inspectCommand } from './command-parts';
 import { namedScripts } from './named-scripts';
 import { typingWarnings } from './interactive';
+import { labelOf } from './preview';
 
 const LEAVES_SANDBOX: Block = {
   kind: 'warning',
@@ -16,12 +17,12 @@ export const clientShell =
   (
     needs: Needs<'env' | 'scope' | 'redactor' | 'toolchain'> & Pick<History, 'observer' | 'brake'>,
   ): Executor<'tool/exec/shell', ClientContext> =>
-  async ({ cmd, unconfined = false }, context) => {
+  async ({ cmd, shell, unconfined = false }, context) => {
     const { cwd } = context;
     const { parts, manner, commands, writes } = await inspectCommand(
       needs,
       // A client asks to run unconfined where it has a sandbox of its own to leave.
-      { cmd, cwd, unconfined, canConfine: () => Promise.resolve(unconfined) },
+      { cmd, shell, cwd, unconfined, canConfine: () => Promise.resolve(unconfined) },
       context,
     );
     const warnings = [
@@ -35,7 +36,7 @@ export const clientShell =
       prepare() {
         const { blocks, ...basis } = namedScripts(needs.scope, context, commands);
         const operation = context.handOver(
-          [{ kind: 'code', label: `Command, in ${cwd}`, text: cmd }, ...warnings, ...blocks],
+          [{ kind: 'code', label: labelOf(shell, cwd), text: cmd }, ...warnings, ...blocks],
           basis,
         );
         return manner === 'proven'

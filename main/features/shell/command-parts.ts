@@ -7,6 +7,7 @@ import type { FileScope } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
 import { analyze } from '../../core/policy/shell/analyze';
+import { programName } from '../../core/policy/shell/program-name';
 import type { NamedFile } from '../../core/policy/shell/proof';
 import { credentialsIn } from '../../core/secrets/intent-secrets';
 import { countMasks, type Redactor } from '../../core/secrets/redactor';
@@ -28,6 +29,7 @@ interface Services {
 
 export interface CommandLine {
   cmd: string;
+  shell?: 'bash' | 'powershell';
   /** Where a client would run it, if not at the root. */
   cwd?: string;
   /** Whether there is a sandbox to run it in. Not called for a line that is proven. */
@@ -81,14 +83,18 @@ export async function inspectCommand(
   const git = () => (opened ??= Git.open(toolchain, root, env));
   await redactor.files.firstWalk(root);
   const analysisOf = (cmd: string) =>
-    analyze(cmd, {
-      root,
-      cwd: line.cwd,
-      isGuarded: (absolute) => scope.isGuarded(context, absolute),
-      isInstalled: (program) => toolchain.find(program, root) !== undefined,
-      trackedFiles: () => trackedFiles(git()),
-      pastFiles: () => pastFiles(git()),
-    });
+    analyze(
+      cmd,
+      {
+        root,
+        cwd: line.cwd,
+        isGuarded: (absolute) => scope.isGuarded(context, absolute),
+        isInstalled: (program) => toolchain.find(program, root) !== undefined,
+        trackedFiles: () => trackedFiles(git()),
+        pastFiles: () => pastFiles(git()),
+      },
+      line.shell,
+    );
   const { commands, likelyReader } = await analysisOf(line.cmd);
 
   const allProven = commands.every(isProven);
@@ -201,7 +207,7 @@ function isProven({ unproven, opaque, files }: SimpleCommand): boolean {
 }
 
 function ownCommandsIn({ argv }: SimpleCommand): AlwaysAsk {
-  if (!argv.some((word) => /(^|\/)reins(\.cjs)?$/.test(word))) return [];
+  if (!argv.some((word) => /^reins(\.cjs)?$/.test(programName(word)))) return [];
   return OWN_COMMANDS.flatMap(({ word, reason }) => (argv.some((each) => word.test(each)) ? { reason } : []));
 }
 

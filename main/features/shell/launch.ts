@@ -9,6 +9,7 @@ import { gitCredentials, proxySettings, scrubbed } from '../../platform/environm
 import { below } from '../../platform/paths';
 import type { ProcessSpec } from '../../platform/process-group';
 import type { Confinement } from '../../platform/sandbox/back-end';
+import { shellLaunch, type ShellName } from '../../platform/shells';
 import type { Toolchain } from '../../platform/toolchain';
 import { type InspectedCommand, onlyReads } from './command-parts';
 import { runsGit } from './push';
@@ -32,7 +33,7 @@ export interface LaunchRequest extends Pick<ConfinementRequest, 'shares'> {
   run: Pick<Run, 'invoke' | 'decision'>;
   background?: boolean;
   /** The shell that `script` is written for, if not bash. */
-  shell?: 'bash' | 'zsh';
+  shell?: ShellName;
   /** What the shell is given, if that is not the line that was judged. */
   script?: string;
   /** Where it starts, if not at the root. */
@@ -56,8 +57,6 @@ export interface PreparedCommand {
   release(): Promise<void>;
 }
 
-const NO_START_UP_FILES = { bash: ['--noprofile', '--norc'], zsh: ['--no-rcs'] };
-
 /** Sets a command up in the manner that it was judged for. */
 export async function prepareLaunch(
   services: LaunchServices,
@@ -67,12 +66,9 @@ export async function prepareLaunch(
   const { manner, commands, git } = inspected;
   const { toolchain } = services;
   const { root } = workspaceOf(context);
-  const program = toolchain.find(shell, root);
-  if (!program) throw new ReinsError('UNSUPPORTED', `Commands need ${shell}, which is not installed.`);
   const launchOf = (text: string, more?: NodeJS.ProcessEnv): ProcessSpec => ({
-    argv: [program, ...NO_START_UP_FILES[shell], '-c', text],
+    ...shellLaunch(toolchain, root, shell, text, { ...scrubbed(env), ...more }),
     cwd: request.cwd ?? root,
-    env: { ...scrubbed(env), ...more },
   });
   const direct = (launch: ProcessSpec) => ({
     launch,

@@ -1,7 +1,7 @@
 import type { Block } from '../../../shared/preview';
 import type { Context, Operation } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
-import type { InspectedCommand } from './command-parts';
+import type { CommandLine, InspectedCommand } from './command-parts';
 import { namedScripts } from './named-scripts';
 import { isPush, previewPushes } from './push';
 
@@ -15,6 +15,7 @@ export const RUNS: Record<InspectedCommand['manner'], string> = {
 
 interface Shown {
   cmd: string;
+  shell?: CommandLine['shell'];
   inspected: InspectedCommand;
   /** Where it starts, for a command from a client's shell. */
   cwd?: string;
@@ -22,6 +23,9 @@ interface Shown {
   /** Absent where the client keeps the time. */
   timeoutS?: number;
 }
+
+export const labelOf = (shell: CommandLine['shell'], cwd?: string) =>
+  `${shell === 'powershell' ? 'PowerShell command' : 'Command'}${cwd ? `, in ${cwd}` : ''}`;
 
 /** What a card shows of a command that Reins runs, and what an approval of it rests on. */
 export async function previewCommand(
@@ -35,7 +39,7 @@ export async function previewCommand(
   const scripts = namedScripts(scope, context, commands);
   return {
     preview: () => [
-      { kind: 'code', label: cwd ? `Command, in ${cwd}` : 'Command', text: cmd },
+      { kind: 'code', label: labelOf(shown.shell, cwd), text: cmd },
       factsOf(shown),
       ...pushes,
       ...scripts.blocks,

@@ -1,6 +1,7 @@
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Block } from '../../../shared/preview';
 import type { SimpleCommand } from '../../core/policy/shell/analysis';
+import { programName } from '../../core/policy/shell/program-name';
 import type { Git } from '../../platform/git';
 
 const GLOBAL_WITH_VALUE = new Set(['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env']);
@@ -19,7 +20,7 @@ interface Push {
   operands: string[];
 }
 
-const isGit = (word: string) => basename(word) === 'git';
+const isGit = (word: string) => programName(word) === 'git';
 
 function parsePush({ argv, names, aliases }: SimpleCommand): Push | undefined {
   // Behind a wrapper, git starts one of the other spellings. In `echo git push` it starts none.

@@ -22,12 +22,16 @@ const DEFAULT_TIMEOUT_S = 120;
 
 export const runShell =
   (services: ShellServices, commands: BackgroundCommands): Executor<'tool/exec/shell'> =>
-  async ({ cmd, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
+  async ({ cmd, shell, timeout_s = DEFAULT_TIMEOUT_S, background, unconfined }, context) => {
     const { clock, sandbox, observer } = services;
     const workspace = workspaceOf(context);
     assertSameFolder(workspace);
     const canConfine = async () => (await sandbox.problem()) === undefined;
-    const inspected = await inspectCommand(services, { cmd, canConfine, unconfined, background }, context);
+    const inspected = await inspectCommand(
+      services,
+      { cmd, shell, canConfine, unconfined, background },
+      context,
+    );
     const { manner } = inspected;
 
     function runToEnd(run: Run, watch?: Watch): Promise<Outcome> {
@@ -37,6 +41,7 @@ export const runShell =
       run.showMeanwhile(() => output.linesSoFar());
       const request = {
         cmd,
+        shell,
         inspected,
         context,
         run: { invoke, decision: run.decision },
@@ -56,7 +61,7 @@ export const runShell =
         workTreeOnly: manner === 'confined',
       });
       const endWatch = () => watch.end({ diffs: false });
-      const request = { cmd, inspected, context, run: { invoke }, background };
+      const request = { cmd, shell, inspected, context, run: { invoke }, background };
       const launch = await prepareLaunch(services, request).catch(async (error: unknown) => {
         await endWatch();
         throw error;
@@ -89,7 +94,7 @@ export const runShell =
       pool: background ? undefined : 'shell',
       async prepare() {
         if (background) commands.assertRoom(context.session);
-        const shown = { cmd, inspected, background, timeoutS: timeout_s };
+        const shown = { cmd, shell, inspected, background, timeoutS: timeout_s };
         return { ...(await previewCommand(services.scope, context, shown)), run };
       },
     };

@@ -7,7 +7,7 @@ import { variableIn, withoutTwins } from './environment';
 interface Start {
   file: string;
   args: string[];
-  options: { env: NodeJS.ProcessEnv; windowsVerbatimArguments?: true };
+  options: { env: NodeJS.ProcessEnv };
 }
 
 const ENDINGS = ['.com', '.exe', '.bat', '.cmd'];
@@ -17,7 +17,11 @@ const LONGEST_CMD_LINE = 8000;
 export const systemFolder = () => win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32');
 
 /** Undefined if there is no such program. Unlike Windows, it never looks for a bare name in the working folder. */
-export function startOf([name = '', ...args]: string[], cwd: string, given: NodeJS.ProcessEnv): Start | undefined {
+export function startOf(
+  [name = '', ...args]: string[],
+  cwd: string,
+  given: NodeJS.ProcessEnv,
+): Start | undefined {
   const env = withoutTwins(given);
   const folders = /[\\/]/.test(name) ? [cwd] : foldersOnPath(env);
   const endings = ENDINGS.includes(win32.extname(name).toLowerCase()) ? [''] : ENDINGS;
@@ -27,9 +31,12 @@ export function startOf([name = '', ...args]: string[], cwd: string, given: Node
   if (!file) return undefined;
   if (!/\.(bat|cmd)$/i.test(file)) return { file, args, options: { env } };
 
-  const { argv, env: carrier } = throughCmd(batchLine(file, args));
-  const [cmd = '', ...flags] = argv;
-  return { file: cmd, args: flags, options: { env: { ...env, ...carrier } } };
+  // No quoting keeps cmd from replacing `%NAME%` in its line, but it looks for no more in what it has put there.
+  return {
+    file: win32.join(systemFolder(), 'cmd.exe'),
+    args: ['/d', '/v:off', '/c', `%${LINE}%`],
+    options: { env: { ...env, [LINE]: batchLine(file, args) } },
+  };
 }
 
 export const foldersOnPath = (env: NodeJS.ProcessEnv) =>
@@ -37,14 +44,6 @@ export const foldersOnPath = (env: NodeJS.ProcessEnv) =>
     .split(';')
     .map((folder) => folder.replaceAll('"', ''))
     .filter((folder) => win32.isAbsolute(folder));
-
-/**
- * No quoting keeps cmd from replacing `%NAME%` in its line, but it does not look for more in what it has put there.
- * So the line travels in a variable.
- */
-function throughCmd(line: string): { argv: string[]; env: NodeJS.ProcessEnv } {
-  return { argv: [win32.join(systemFolder(), 'cmd.exe'), '/d', '/v:off', '/c', `%${LINE}%`], env: { [LINE]: line } };
-}
 
 /** The line that gives a batch file these arguments, so that the program to which it hands `%*` gets the same text. */
 export function batchLine(file: string, args: string[]): string {

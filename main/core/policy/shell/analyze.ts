@@ -3,11 +3,17 @@ import { doubtAlteredHistory } from './git-history';
 import { realPath } from './globs';
 import { isLikelyReader } from './likely-readers';
 import { nonProgram, Unreadable, Walk } from './walk';
+import { namesFor, statementsOf } from './windows-shells';
 
 const LONGEST_COMMAND = 32_000;
+const POWERSHELL = 'Reins cannot tell all that a PowerShell command does, so no rule allows it.';
 
 /** Lists what a command line would run, and which of that is proven read-only. It runs nothing. */
-export async function analyze(cmd: string, surroundings: Surroundings): Promise<Analysis> {
+export async function analyze(
+  cmd: string,
+  surroundings: Surroundings,
+  shell: 'bash' | 'powershell' = 'bash',
+): Promise<Analysis> {
   const { root, cwd = root } = surroundings;
   let tracked: ReturnType<Surroundings['trackedFiles']> | undefined;
   const walk = new Walk({
@@ -19,7 +25,14 @@ export async function analyze(cmd: string, surroundings: Surroundings): Promise<
   });
   try {
     if (cmd.length > LONGEST_COMMAND) throw new Unreadable(`It is over ${LONGEST_COMMAND} characters long.`);
-    await walk.text(cmd, [realPath(root, cwd)]);
+    const places = [realPath(root, cwd)];
+    if (shell === 'bash') await walk.text(cmd, places);
+    else {
+      walk.glimpse(statementsOf(cmd), places, POWERSHELL);
+      if (walk.found.length === 0) throw new Unreadable(POWERSHELL);
+      // A rule against PowerShell itself holds however that is reached.
+      walk.found[0]?.aliases.push(...namesFor('pwsh').map((name) => `${name} -Command ${cmd}`));
+    }
     const commands = walk.found.length > 0 ? walk.found : [nonProgram(':')];
     await doubtAlteredHistory(commands, surroundings);
     return { commands, likelyReader: await isLikelyReader(commands, surroundings) };

@@ -1,15 +1,19 @@
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Redirection } from 'unbash';
-import { below } from '../../../platform/paths';
+import { below, isOnOtherMachine } from '../../../platform/paths';
+import { fromBash } from '../../../platform/shells';
+import { expandHome } from '../../../platform/user-folders';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { expand, Folders, realPath } from './globs';
 import { holdsListedName } from './likely-readers';
 import { afterGitGlobals, isHarmless, lineOf, spellings, splitAssignments, suggestionFor } from './naming';
 import { guessFiles } from './operands';
+import { programName } from './program-name';
 import { Proof } from './proof';
 import { proveReadOnly } from './read-only';
 import { checkRedirect } from './redirects';
-import { literalToken, type Token } from './words';
+import { namesFor, type Statement } from './windows-shells';
+import { literalToken, oneLine, type Token } from './words';
 import { nestedIn, type Nested } from './wrappers';
 
 /** The folders that the shell may be in. `undefined` among them stands for one that cannot be known. */
@@ -55,10 +59,10 @@ export function destinations([, ...args]: Token[], places: WorkingFolders): Work
   const [target] = args;
   if (args.length !== 1 || !target?.literal || /^-|^$/.test(target.text)) return [...places, undefined];
   return places.flatMap((place) => {
-    if (place === undefined) return [undefined];
+    if (place === undefined || isOnOtherMachine(place, target.text)) return [undefined];
     const real = realPath(place, target.text);
     // Bash remembers the way through a link, and a later `..` goes back along it.
-    return real === resolve(place, target.text) ? [real] : [real, undefined];
+    return real === resolve(place, fromBash(target.text)) ? [real] : [real, undefined];
   });
 }
 
@@ -123,6 +127,30 @@ export class Commands {
     return suggestion ? { ...command, suggestion } : command;
   }
 
+  /** A statement of PowerShell or cmd, with what a `deny` may see of it. */
+  glimpse({ words, outputs }: Statement, places: WorkingFolders, opaque: string): SimpleCommand {
+    const [name = '', ...args] = words;
+    const names = namesFor(programName(name));
+    const command: SimpleCommand = {
+      argv: words,
+      words: [programName(name), ...args],
+      folders: places.filter((place) => place !== undefined),
+      names: [oneLine(words.join(' '))],
+      aliases: [...new Set([name, ...names].flatMap((each) => spellings([each, ...args].map(literalToken))))],
+      files: [],
+      opaque,
+    };
+    for (const proof of this.proofs(places)) {
+      proof.doubt(opaque);
+      const operands = args.map((text) => ({ text: expandHome(text), exact: false }));
+      guessFiles(names[0] ?? '', operands, proof);
+      for (const path of outputs.filter((each) => !/^(\$null|nul)$/i.test(each)))
+        proof.file(expandHome(path), 'write', { redirect: true });
+      absorb(command, proof);
+    }
+    return command;
+  }
+
   redirect(commands: SimpleCommand[], redirects: readonly Redirection[], places: WorkingFolders): void {
     if (redirects.length === 0) return;
     for (const proof of this.proofs(places)) {
@@ -153,7 +181,7 @@ export class Commands {
 function opacityOf({ words: [name, ...args], nested }: Invocation): string | undefined {
   if (name && !name.literal) return 'The name of the program is only known when it runs.';
   if (nested?.kind === 'opaque') return nested.why;
-  const [subcommand] = basename(name?.text ?? '') === 'git' ? afterGitGlobals(args) : [];
+  const [subcommand] = programName(name?.text ?? '') === 'git' ? afterGitGlobals(args) : [];
   return subcommand && !subcommand.literal ? 'What git is told to do is only known when it runs.' : undefined;
 }
 

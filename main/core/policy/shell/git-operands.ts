@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { below, ROOT_FOLDER } from '../../../platform/paths';
+import { below, isOnOtherMachine, ROOT_FOLDER, withSlashes } from '../../../platform/paths';
 import { PATCH, SUMMARY, type GitQuery } from './git-queries';
 import { couldMatch, realPath, statOf } from './globs';
 import type { Options } from './options';
@@ -69,7 +69,7 @@ function sortOperands(name: string, options: Options, prints: boolean, cwd: stri
     if (/^:|\\|^[^{]*\{.*[:*?[]/s.test(text)) proof.doubt(`${text} is not a plain path or revision.`);
     const path = resolve(cwd, text);
     // Git judges a path by its spelling, and `git diff` reads from the disk what seems to lie outside.
-    const spelled = isAbsolute(text) ? below(root, path) : join(proof.shown(cwd), text);
+    const spelled = isAbsolute(text) ? below(root, path) : withSlashes(join(proof.shown(cwd), text));
     if (spelled === undefined || /^\.\.(\/|$)/.test(spelled))
       proof.doubt(`${text} is outside the workspace.`);
 
@@ -77,6 +77,7 @@ function sortOperands(name: string, options: Options, prints: boolean, cwd: stri
       options.separator === undefined
         ? sorted.scopes.length > 0 ||
           WILDCARD.test(text) ||
+          isOnOtherMachine(root, path) ||
           statOf(path) !== undefined ||
           realPath(cwd, text) !== path
         : at >= options.separator;

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { below, pathFrom, resolvePath } from '../../../platform/paths';
+import { below, isOnOtherMachine, pathFrom, resolvePath } from '../../../platform/paths';
+import { fromBash } from '../../../platform/shells';
 import { hasWildcard, reveal, type Token } from './words';
 
 /** One argument as a program would receive it. */
@@ -54,7 +55,7 @@ export function smallText(path: string): string | undefined {
 /** Undefined for a loop of links. */
 export function realPath(base: string, path: string, followLast = true): string | undefined {
   try {
-    return resolvePath(base, path, followLast);
+    return resolvePath(base, fromBash(path), followLast);
   } catch {
     return undefined;
   }
@@ -74,7 +75,10 @@ export function expand(token: Token, cwd: string, root: string, folders: Folders
         const prefix = at === 0 ? '' : `${path}/`;
         if (!hasWildcard(segment)) return [prefix + reveal(segment)];
         const folder = realPath(cwd, prefix);
-        const names = folder === undefined ? undefined : folders.list(folder)?.map(({ name }) => name);
+        const names =
+          folder === undefined || isOnOtherMachine(root, folder)
+            ? undefined
+            : folders.list(folder)?.map(({ name }) => name);
         if (!names || below(root, folder ?? '') === undefined) exact = false;
         // Before version 5.2, bash lets `.*` match `..`.
         return ['.', '..', ...(names ?? [])]
@@ -85,7 +89,7 @@ export function expand(token: Token, cwd: string, root: string, folders: Folders
     }
     if (paths.length === 0) return [{ text, exact }];
     // If bash matches less than this did, it passes the pattern itself.
-    if (statOf(pathFrom(cwd, text))) paths.push(text);
+    if (statOf(pathFrom(cwd, fromBash(text)))) paths.push(text);
     return [...new Set(paths)].sort().map((path) => ({ text: path, exact, matched: true }));
   });
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { escapePattern } from '../patterns';
+import { programName } from './program-name';
 import { literalToken, type Token } from './words';
 import { isAssignment, isShell, runsOthers } from './wrappers';
 
@@ -16,7 +17,7 @@ const SHARED_LOWER_CASE = /proxy$|^(npm|yarn|pnpm)_|path$|^(histchars|auto_resum
 
 /** Programs that do whatever their arguments say, so `NAME *` would allow everything. */
 const INTERPRETERS =
-  /^(node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|pypy\d*|ruby|perl|php|lua|java|Rscript|osascript|[gmn]?awk|npx|bunx|pnpx|uvx|source|\.)$/;
+  /^(node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|pypy\d*|ruby|perl|php|lua|java|rscript|osascript|[gmn]?awk|npx|bunx|pnpx|uvx|source|\.)$/;
 const NEVER_SUGGESTED = /^(eval|trap|watch|find|sed|ssh|export|declare|typeset|local|readonly|alias|set|cd)$/;
 export const HAS_SUBCOMMANDS =
   /^(git|gh|npm|pnpm|yarn|bun|deno|cargo|go|docker|podman|kubectl|helm|terraform|pip3?|uv|poetry|bundle|gem|composer|dotnet|mvn|gradlew?|make|just|brew|apt|apt-get|systemctl|aws|gcloud|az)$/;
@@ -61,11 +62,8 @@ export function afterGitGlobals<T extends { text: string }>(args: T[]): T[] {
 /** The ways in which a `deny` or `ask` may have been written for these words. */
 export function spellings([name, ...args]: Token[]): string[] {
   if (!name) return [];
-  const program = literalToken(basename(name.text));
-  const forms = [
-    [name, ...args],
-    [program, ...args],
-  ];
+  const program = literalToken(programName(name.text));
+  const forms = [name, literalToken(basename(name.text)), program].map((first) => [first, ...args]);
   if (program.text === 'git') forms.push([program, ...afterGitGlobals(args)]);
   return forms.flatMap((words) => [lineOf(words), words.map(({ text }) => text).join(' ')]);
 }
@@ -77,7 +75,7 @@ export const isSweeping = (pattern = '') => pattern.endsWith(' *') && isDestruct
 
 export function suggestionFor(words: Token[]): string | undefined {
   const [name, second] = words;
-  const program = basename(name?.text ?? '');
+  const program = programName(name?.text ?? '');
   const plain = [program, ...words.slice(1).map(({ text }) => text)].join(' ');
   if (isDestructive(plain)) return exactly(words);
   if (isShell(program) && second && isPlainName(second)) return `${lineOf(words.slice(0, 2))} *`;
@@ -88,7 +86,7 @@ export function suggestionFor(words: Token[]): string | undefined {
   }
   const kept = words.slice(0, length);
   if (!kept.every((word, at) => isPlainName(word) || (at === 1 && word.text === '-m'))) return undefined;
-  const last = basename(kept.at(-1)?.text ?? '');
+  const last = programName(kept.at(-1)?.text ?? '');
   if (INTERPRETERS.test(last) || runsOthers(last) || /^(eval|-m)$/.test(last)) return undefined;
   return kept.length < length ? lineOf(kept) : `${lineOf(kept)} *`;
 }

@@ -1,7 +1,8 @@
-import { basename, isAbsolute } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { joinAsWritten } from '../../../platform/paths';
 import { statOf, type Argument } from './globs';
 import { afterGitGlobals, HAS_SUBCOMMANDS } from './naming';
+import { programName } from './program-name';
 import type { Proof } from './proof';
 
 const CHANGES_OPERANDS = /^(rm|rmdir|unlink|shred|mv|tee|touch|mkdir|truncate|chmod|chown|chgrp|patch|gzip)$/;
@@ -21,7 +22,7 @@ const TEXT_FLAGS: [program: RegExp, flag: RegExp][] = [
 
 /** Records whatever could be a path among the arguments of a command that is not understood. */
 export function guessFiles(name: string, all: Argument[], proof: Proof): void {
-  const program = basename(name);
+  const program = programName(name);
   if (name.includes('/') && !isAbsolute(name)) proof.file(name, 'read');
   if (NAMES_NO_FILES.test(program)) return;
 

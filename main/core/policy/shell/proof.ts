@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { below } from '../../../platform/paths';
+import { fromBash } from '../../../platform/shells';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { realPath, statOf, type Argument, type Folders } from './globs';
 import type { Options } from './options';
@@ -70,7 +71,7 @@ export class Proof {
       this.doubt(`${path} is a guarded file.`);
     }
     // A rule may name it by a linked folder on its way.
-    const written = resolve(from, path);
+    const written = resolve(from, fromBash(path));
     if (link !== undefined && written !== link) {
       const isGuarded = this.surroundings.isGuarded(written);
       if (isGuarded || use === 'write') this.files.push({ absolute: written, use });

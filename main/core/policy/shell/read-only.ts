@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { pathFrom } from '../../../platform/paths';
+import { isOnOtherMachine, pathFrom } from '../../../platform/paths';
+import { fromBash } from '../../../platform/shells';
 import { proveGit } from './git';
 import { statOf, type Argument } from './globs';
 import { asksForVersion } from './likely-readers';
@@ -80,7 +81,9 @@ function proveByTable(name: string, program: Program, args: Argument[], proof: P
 }
 
 function checkLate({ late }: Options, proof: Proof): void {
-  for (const text of late) if (statOf(pathFrom(proof.cwd, text))) proof.file(text, 'read');
+  for (const text of late)
+    if (isOnOtherMachine(proof.cwd, text) || statOf(pathFrom(proof.cwd, fromBash(text))))
+      proof.file(text, 'read');
 }
 
 function proveScripted(

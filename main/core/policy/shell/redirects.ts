@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { Redirection } from 'unbash';
-import { expand } from './globs';
+import { ROOT_FOLDER } from '../../../platform/paths';
+import { expand, realPath } from './globs';
 import type { Proof } from './proof';
 import { literalToken, oneLine, tokenOf, type Token } from './words';
 
@@ -40,7 +41,9 @@ export function unknownRedirect(redirect: Redirection, placeIsKnown: boolean): s
   if (parts.length === 1 && parts[0]?.type === 'ProcessSubstitution') return undefined;
   const { exact, text } = tokenOf(redirect.target);
   const anywhere = isAbsolute(text) || (operator.endsWith('&') && /^[\d-]+$/.test(text));
-  return exact && (placeIsKnown || anywhere) ? undefined : oneLine(`${operator} ${text}`);
+  // No file stands for a path that cannot be resolved, such as that of a volume on Windows.
+  const isPlaced = !isAbsolute(text) || realPath(ROOT_FOLDER, text) !== undefined;
+  return exact && isPlaced && (placeIsKnown || anywhere) ? undefined : oneLine(`${operator} ${text}`);
 }
 
 /** What the command's own redirects put on its standard input, if that is text. */

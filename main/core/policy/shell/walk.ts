@@ -13,6 +13,7 @@ import { loopsOverPlainNames } from './likely-readers';
 import { isHarmless, isOwnVariable, lineOf, splitAssignments } from './naming';
 import { inputOf, unknownRedirect } from './redirects';
 import { sideEffectOf } from './side-effects';
+import { namesFor, type Statement } from './windows-shells';
 import { hasControlCharacter, literalToken, oneLine, tokenOf, type Token } from './words';
 
 const MOST_COMMANDS = 200;
@@ -64,6 +65,17 @@ export class Walk {
     if (hasControlCharacter(source)) throw new Unreadable('It holds a control character.');
     if (/[<>&|$(]\\\n\S/.test(source)) throw new Unreadable('An operator is split across lines.');
     await this.node(parse(source), places);
+  }
+
+  /** Adds what can be seen of a line for another shell. After a `cd` in it, paths may start from either folder. */
+  glimpse(statements: Statement[], start: WorkingFolders, why: string): void {
+    let places = start;
+    for (const statement of statements) {
+      const command = this.commands.glimpse(statement, places, why);
+      this.add(command);
+      if (namesFor(command.words[0] ?? '')[0] === 'cd')
+        places = union(places, destinations(command.words.map(literalToken), places));
+    }
   }
 
   private async node(node: SyntaxNode, places: WorkingFolders): Promise<Outcome> {
@@ -213,6 +225,7 @@ export class Walk {
     if (nested?.kind === 'programs') {
       for (const inner of nested.programs) await this.deeper(() => this.wrapped(program, inner, places));
     }
+    if (nested?.kind === 'opaque') this.glimpse(nested.seen ?? [], places, nested.why);
     const inner = this.found.slice(start).flatMap(({ names, aliases }) => [...names, ...aliases]);
     command.aliases = [...new Set([...command.aliases, ...inner])];
 

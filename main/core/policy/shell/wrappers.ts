@@ -1,5 +1,6 @@
-import { basename } from 'node:path';
 import { flags, Options, type Flags } from './options';
+import { programName } from './program-name';
+import { isWindowsShell, type Statement, statementsRunBy } from './windows-shells';
 import { literalToken, type Token } from './words';
 
 interface Wrapper {
@@ -47,26 +48,30 @@ const WRAPPERS = new Map<string, Wrapper>(
 
 const SHELLS = new Set(['sh', 'bash', 'dash', 'zsh', 'ksh', 'ash']);
 /** These take a command in a form that is not parsed here. */
-const OTHER_SHELLS = new Set(['fish', 'csh', 'tcsh', 'pwsh', 'su', 'parallel']);
+const OTHER_SHELLS = new Set(['fish', 'csh', 'tcsh', 'su', 'parallel']);
 const FIND_RUNS = new Set(['-exec', '-execdir', '-ok', '-okdir']);
 
 /** What a command runs besides itself. */
 export type Nested =
   | { kind: 'programs'; programs: Token[][]; transparent?: boolean }
   | { kind: 'script'; text: string; sameShell?: true }
-  | { kind: 'opaque'; why: string };
+  | { kind: 'opaque'; why: string; seen?: Statement[] };
 
 export const isShell = (program: string) => SHELLS.has(program);
 export const runsOthers = (program: string) =>
-  WRAPPERS.has(program) || SHELLS.has(program) || OTHER_SHELLS.has(program);
+  WRAPPERS.has(program) || SHELLS.has(program) || OTHER_SHELLS.has(program) || isWindowsShell(program);
 /** By the measure of `env`, which takes any name. */
 export const isAssignment = ({ literal, text }: Token) =>
   literal ? text.includes('=') : /^\w+\+?=/.test(text);
 
 export function nestedIn([name, ...args]: Token[], input?: Token): Nested | undefined {
-  const program = basename(name?.text ?? '');
+  const program = programName(name?.text ?? '');
   if (SHELLS.has(program)) return shellScript(program, args, input);
   if (OTHER_SHELLS.has(program)) return opaque(`What ${program} runs cannot be read.`);
+  if (isWindowsShell(program)) {
+    const seen = statementsRunBy([program, ...args.map(({ text }) => text)]);
+    return { kind: 'opaque', why: `What ${program} runs cannot be read.`, seen };
+  }
   if (program === 'find') return findPrograms(args);
   if (program === 'eval') return script(program, args, true);
   if (program === 'trap') return script(program, operandsOf(args).slice(0, -1).slice(0, 1), true);

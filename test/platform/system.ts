@@ -1,0 +1,17 @@
+import { symlinkSync } from 'node:fs';
+
+export const onWindows = process.platform === 'win32';
+
+/** Wine makes no links or junctions, and lets a file be replaced that is open or read-only. */
+export const underWine = onWindows && process.env.WINEPREFIX !== undefined;
+
+/** On Windows it is a junction, which needs no privilege. */
+export const linkFolder = (target, path) => symlinkSync(target, path, 'junction');
+
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
