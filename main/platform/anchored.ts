@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
-import { identityOf, type LocatedFolder } from './folder-identity';
+import { identityOf, isSameFolder, type LocatedFolder } from './folder-identity';
 import type { OpenFolder } from './open-folder';
 import { namesOf } from './paths';
 import { PosixFolder } from './posix/folder';
@@ -13,7 +13,7 @@ function openRoot({ root, identity }: LocatedFolder): OpenFolder {
   let folder: OpenFolder | undefined;
   try {
     folder = new SystemFolder(root);
-    if (identityOf(folder.stats()) === identity) return folder;
+    if (isSameFolder(identity, identityOf(folder.stats()))) return folder;
   } catch (error) {
     if (systemCode(error) !== 'ENOENT' && systemCode(error) !== 'ENOTDIR') throw error;
   }

@@ -72,9 +72,15 @@ export const withSlashes = (path: string) => (onWindows ? path.replaceAll('\\', 
 
 /**
  * Equal for names that some file system takes for one. APFS goes furthest: it ignores how a letter is composed, and
- * folds `ſ` to `s` and `ß` to `ss`.
+ * folds `ſ` to `s` and `ẞ` to `ss`. HFS+ also passes over some invisible characters.
  */
-export const foldName = (name: string) => name.normalize().toUpperCase().toLowerCase();
+export function foldName(name: string): string {
+  const lower = name.toLowerCase();
+  if (!/[^ -~]/.test(name)) return lower;
+  const visible = lower.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, '');
+  // A sigma is made small by what follows it, which differs between a pattern and a name.
+  return visible.normalize('NFD').toUpperCase().toLowerCase().replaceAll('ς', 'σ').normalize();
+}
 
 export function namesOf(path: string): string[] {
   return withSlashes(path)
@@ -85,7 +91,11 @@ export function namesOf(path: string): string[] {
 /** APFS finds a file under several spellings, and a guard must judge the one that it has. */
 function asNamedOnDisk(path: string): string {
   try {
-    return lstatSync(path).isSymbolicLink() ? path : realpathSync.native(path);
+    if (lstatSync(path).isSymbolicLink()) return path;
+    const real = realpathSync.native(path);
+    // `/Users` and its like are also in the volume that holds them, with no link that says so.
+    const usual = /^\/System\/Volumes\/Data(\/.+)/s.exec(real)?.[1];
+    return usual && lstatSync(usual, { throwIfNoEntry: false })?.ino === lstatSync(real).ino ? usual : real;
   } catch {
     // It does not exist yet, so it will have this name.
     return path;

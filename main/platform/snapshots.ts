@@ -5,6 +5,7 @@ import { sha256 } from '../base/digest';
 import { inParent } from './anchored';
 import type { LocatedFolder } from './folder-identity';
 import type { OpenFolder } from './open-folder';
+import { foldName } from './paths';
 
 const { O_CREAT, O_EXCL, O_RDONLY, O_WRONLY } = fs.constants;
 
@@ -94,6 +95,33 @@ export function removeFile(workspace: LocatedFolder, path: string, expected: Sna
     fs.unlinkSync(folder.at(name));
     folder.sync();
   });
+}
+
+/** The names in the folder of `path` that differ from its own at most as `foldName` allows. */
+export function spellingsOf(workspace: LocatedFolder, path: string): string[] {
+  return inParent(workspace, path, (folder, name) =>
+    fs.readdirSync(folder.at('.')).filter((each) => foldName(each) === foldName(name)),
+  );
+}
+
+/** Gives a file another spelling of its name, in a folder where both find it. Only if it still holds `expected`. */
+export function respellFile(
+  workspace: LocatedFolder,
+  path: string,
+  spelling: string,
+  expected: Snapshot,
+): void {
+  inParent(workspace, path, (folder, name) => {
+    assertHolds(folder, name, path, expected);
+    fs.renameSync(folder.at(name), folder.at(spelling));
+    folder.sync();
+  });
+  // Some file systems take it for a rename of a file to itself, and do nothing.
+  if (!spellingsOf(workspace, path).includes(spelling))
+    throw new ReinsError(
+      'UNSUPPORTED',
+      `This file system cannot rename ${path} so. Move it to a third name first.`,
+    );
 }
 
 function snapshotIn(folder: OpenFolder, name: string, path: string): Snapshot {

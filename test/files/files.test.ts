@@ -7,7 +7,7 @@ import { readText, tempFolder } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 
 /** A workspace `ws` with neighbours, and an agent whose edits run unasked. */
-async function inWorkspace(files = {}) {
+async function inWorkspace(files = {}, policy?: string) {
   const inside = Object.entries({ keep: '', ...files }).map(([path, content]) => [`ws/${path}`, content]);
   const outer = tempFolder({
     ...Object.fromEntries(inside),
@@ -15,7 +15,7 @@ async function inWorkspace(files = {}) {
     'ws-old/a.txt': 'out',
     'ws /a.txt': 'out',
   });
-  const reins = await startReins({ workspace: join(outer, 'ws'), mode: 'acceptEdits' });
+  const reins = await startReins({ workspace: join(outer, 'ws'), mode: 'acceptEdits', policy });
   const at = (path) => join(reins.workspace, path);
   const edit = (path, old_text, new_text, more = {}) =>
     reins.agent.call('patch_file', { path, old_text, new_text, ...more });
@@ -116,12 +116,19 @@ describe('metadata and concurrency', () => {
   });
 
   test('G1 a name that APFS would fold meets the same guards, and a change of case never advises deleting', async () => {
-    const { call } = await inWorkspace({ 'a.md': 'a', 'A.md': 'a' });
+    const policy =
+      'rules: [{ effect: deny, action: tool/file/write, where: { path: "{strasse,größe}/**" } }]';
+    const { call } = await inWorkspace({ 'a.md': 'a', 'A.md': 'a' }, policy);
     const write = (path) => call('write_file', { path, content: '' });
-    expect((await write('.reinſ/policy.yaml')).code).toBe('PROTECTED_PATH');
+    for (const path of ['.reinſ/policy.yaml', '.g\u200cit/config'])
+      expect((await write(path)).code, path).toBe('PROTECTED_PATH');
+    for (const path of ['ſtrasse/a', 'ﬆraẞe/a', 'GRO\u0308SSE/a'])
+      expect((await write(path)).status, path).toBe('denied');
     for (const path of ['ſecrets.json', '.claude/ſettings.json'])
       expect((await write(path)).status).toBe('pending_approval');
-    expect((await call('move_file', { from: 'a.md', to: 'A.md' })).message).toMatch(/third name/);
+    expect((await call('move_file', { from: 'a.md', to: 'A.md' })).message).toBe(
+      'A.md already exists. Choose another name.',
+    );
   });
 
   test('parallel edits all land', async () => {

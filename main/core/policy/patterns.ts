@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { withSlashes } from '../../platform/paths';
+import { foldName, withSlashes } from '../../platform/paths';
 import { expandHome, homeFolder } from '../../platform/user-folders';
 import { alternativesOf, fixedStartOf, globMatcher } from './glob';
 
@@ -12,8 +12,8 @@ export type Matcher = (value: string) => boolean;
 export function compilePattern(field: string, pattern: string, broadly: boolean): Matcher {
   if (field === 'path') return pathMatcher(pattern, broadly);
   const folded = broadly || field === 'host' || field === 'method';
-  const matches = wildcardMatcher(folded ? pattern.toLowerCase() : pattern);
-  return folded ? (value) => matches(value.toLowerCase()) : matches;
+  const matches = wildcardMatcher(folded ? fold(pattern) : pattern);
+  return folded ? (value) => matches(fold(value)) : matches;
 }
 
 /** The longest run of text that every match must contain, in the form that `fold` gives. */
@@ -33,9 +33,8 @@ export function escapePattern(field: string, value: string): string {
   return value.replace(field === 'path' ? /[*?[\]{}\\]/g : /\*/g, '\\$&');
 }
 
-export function fold(value: string): string {
-  return value.normalize().toLowerCase();
-}
+/** A program and a file are both found by name, so this is as broad as any file system is. */
+export const fold = foldName;
 
 /** `*` stands for any text and `\*` for a star. `npm test *` also matches `npm test`. */
 function wildcardMatcher(pattern: string): Matcher {
@@ -57,8 +56,11 @@ function wildcardMatcher(pattern: string): Matcher {
 }
 
 function pathMatcher(pattern: string, broadly: boolean): Matcher {
-  const tidy = tidyPath(pattern);
-  const matchers = (alternativesOf(tidy) ?? []).map((glob): Matcher => {
+  // Folding can make two letters of one, so the text as it was written is tried as well.
+  const spellingsOf = (text: string) =>
+    broadly && fold(text) !== text.toLowerCase() ? [text, fold(text)] : [text];
+  const globs = spellingsOf(tidyPath(pattern)).flatMap((spelling) => alternativesOf(spelling) ?? []);
+  const matchers = globs.map((glob): Matcher => {
     const absolute = isAbsolute(glob);
     const anywhere = broadly && !glob.includes('/') ? `**/${glob}` : glob;
     const matches = globMatcher(broadly ? `${anywhere}/**` : glob, broadly);
@@ -67,8 +69,8 @@ function pathMatcher(pattern: string, broadly: boolean): Matcher {
   });
   return (value) => {
     // A share's path starts with two slashes, of which its pattern has lost one.
-    const path = value.normalize().replace(/^\/\//, '/');
-    return matchers.some((matches) => matches(path));
+    const spellings = spellingsOf(value.normalize().replace(/^\/\//, '/'));
+    return matchers.some((matches) => spellings.some(matches));
   };
 }
 

@@ -3,7 +3,7 @@ import { atOnce } from '../../base/steps';
 import { statsOf } from '../../platform/file-probes';
 import type { GitControls } from '../../platform/git-controls';
 import { workTreeAround } from '../../platform/git-folders';
-import { below, followLinks } from '../../platform/paths';
+import { below, foldName, followLinks } from '../../platform/paths';
 import { kindOf, type Listings, nameIn, othersThanFiles } from '../folders/listings';
 import { anywhere, CLIENT_SETTINGS_GLOBS } from './sensitive-paths';
 
@@ -65,7 +65,7 @@ export class ProtectedFiles {
     for (let folder = dirname(absolute); folder !== root && below(root, folder); folder = dirname(folder)) {
       if (statsOf(join(folder, '.git'))) nested.push(folder);
     }
-    return this.placesIn(root, nested).find(({ path }) => below(path, absolute))?.why;
+    return this.placesIn(root, nested).find(({ path }) => below(foldName(path), foldName(absolute)))?.why;
   }
 
   /** `nested` are the work trees of further repositories in the workspace. */

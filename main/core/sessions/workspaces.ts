@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
 import { randomId } from '../../base/digest';
-import { fateOf, type LocatedFolder } from '../../platform/folder-identity';
+import { fateOf, isSameFolder, type LocatedFolder } from '../../platform/folder-identity';
 import { below } from '../../platform/paths';
 import type { Collection } from '../../storage/state';
 import type { Trail } from '../trail/trail';
@@ -56,7 +56,7 @@ export class Workspaces {
   }
 
   find({ root, identity }: LocatedFolder): Workspace | undefined {
-    return this.all().find((known) => known.root === root && known.identity === identity);
+    return this.all().find((known) => known.root === root && isSameFolder(known.identity, identity));
   }
 
   assertTrustable({ root }: LocatedFolder): void {
@@ -79,7 +79,8 @@ export class Workspaces {
   trust(folder: LocatedFolder, by: Person): Workspace {
     this.assertTrustable(folder);
     for (const earlier of this.all())
-      if (earlier.root === folder.root && earlier.identity !== folder.identity) this.forget(earlier, by);
+      if (earlier.root === folder.root && !isSameFolder(earlier.identity, folder.identity))
+        this.forget(earlier, by);
     const known = this.find(folder);
     if (known) return known;
     const workspace = { ...folder, id: randomId() };

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { type ErrorCode, ReinsError, toReinsError } from '../../../shared/errors';
 import type { FileChange } from '../../../shared/trace';
 import { type Aside, isLarge, job } from '../../base/aside';
@@ -6,7 +7,7 @@ import type { Listings } from '../../core/folders/listings';
 import type { Outcome, Operation } from '../../core/gate/executor';
 import type { Workspace } from '../../core/sessions/workspaces';
 import { joinAsWritten } from '../../platform/paths';
-import { removeFile, replaceFile, type Snapshot, stateOf } from '../../platform/snapshots';
+import { removeFile, replaceFile, respellFile, type Snapshot, stateOf } from '../../platform/snapshots';
 import type { Observer } from './observer';
 
 /** One file going from `before` to `after`, and only from `before`. Undefined is no file. */
@@ -14,6 +15,8 @@ export interface Edit {
   path: string;
   before: Snapshot | undefined;
   after: Snapshot | undefined;
+  /** For a new file: the path that it has now, which the file system takes for the same one. */
+  respells?: string;
 }
 
 /** Every change that a file tool makes goes through here, and can be undone. */
@@ -86,9 +89,12 @@ export const APPLY_EDITS = job(
   (workspace: Workspace, edits: Edit[], traceId: string): Applied => {
     const done: FileChange[] = [];
     try {
-      for (const { path, before, after } of [...edits].sort((a, b) => Number(!a.after) - Number(!b.after))) {
-        if (after) replaceFile(workspace, path, before, after, traceId);
-        else if (before) removeFile(workspace, path, before);
+      for (const { path, before, after, respells } of [...edits].sort(
+        (a, b) => Number(!a.after) - Number(!b.after),
+      )) {
+        if (after && respells) respellFile(workspace, respells, basename(path), after);
+        else if (after) replaceFile(workspace, path, before, after, traceId);
+        else if (before && !edits.some((edit) => edit.respells === path)) removeFile(workspace, path, before);
         done.push({ path, change: changeOf(before, after) });
       }
       return { done };

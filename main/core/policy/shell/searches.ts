@@ -1,4 +1,4 @@
-import { joinAsWritten } from '../../../platform/paths';
+import { foldName, joinAsWritten } from '../../../platform/paths';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { couldMatch, Folders, matchesRuns, MOST_ENTRIES, statOf, type Argument } from './globs';
 import { IgnoreRules, type IgnoreState } from './ignore-rules';
@@ -158,10 +158,12 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
 function mayMatch(glob: string, name: string): boolean {
   if (/[\\%\s]|\{.*[/{[]|\[.*[/{]/.test(glob)) return true;
   // eslint-disable-next-line no-restricted-syntax -- This is a glob.
-  const last = glob.replace(/\/+$/, '').split('/').at(-1)?.toLowerCase() ?? '';
+  const last = foldName(glob.replace(/\/+$/, '').split('/').at(-1) ?? '');
   const [, before = '', choices, after = ''] = /^([^{]*)\{([^}]*)\}(.*)$/.exec(last) ?? [];
   const patterns = choices?.split(',').map((choice) => before + choice + after) ?? [last];
-  return patterns.some((pattern) => couldMatch(pattern, name.toLowerCase()));
+  return patterns.some((pattern) =>
+    [foldName(name), name.toLowerCase()].some((one) => couldMatch(pattern, one)),
+  );
 }
 
 const surelyMatches = (glob: string, name: string) =>

@@ -7,7 +7,7 @@ import { assertSameFolder, inParent } from '../../../platform/anchored';
 import { statsOf } from '../../../platform/file-probes';
 import type { LocatedFolder } from '../../../platform/folder-identity';
 import type { OpenFolder } from '../../../platform/open-folder';
-import { joinAsWritten, namesOf } from '../../../platform/paths';
+import { foldName, joinAsWritten, namesOf } from '../../../platform/paths';
 import { isPlaceholder, KEEPER, STICKY } from '../../../platform/sandbox/placeholders';
 import { HELD, isGeneratedName, WHY_UNHELD } from './bounds';
 import { chunksIn } from './chunks';
@@ -95,10 +95,16 @@ export class Tree {
   /** Looks at these paths and the folders above them, wherever they lie. */
   look(paths: string[], now: number, room: number): Found[] {
     const pass = this.start(false, now, room);
+    // A file system may find one file under two spellings, and then only its folder's listing tells which it has.
+    const spellings = Map.groupBy(new Set(paths), foldName);
+    const isMisspelt = (path: string) =>
+      spellings.get(foldName(path))?.length !== 1 &&
+      !namesIn(this.absolute(posix.dirname(path)))?.includes(posix.basename(path));
     for (const path of paths) {
       let { folder, listed } = this.top();
       for (const name of ['.', ...namesOf(path)]) {
-        this.visit(pass, { folder, name, listed }, this.statsAt({ folder, name }));
+        const isAbsent = pathOf({ folder, name }) === path && isMisspelt(path);
+        this.visit(pass, { folder, name, listed }, isAbsent ? undefined : this.statsAt({ folder, name }));
         const known = this.around.known.in(folder).get(name);
         if (!isFolder(known?.entry)) break;
         folder = pathOf({ folder, name });

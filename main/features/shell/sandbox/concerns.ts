@@ -7,7 +7,7 @@ import { protectionByName } from '../../../core/policy/protected-files';
 import { isSecretPath } from '../../../core/policy/sensitive-paths';
 import { entriesIn, statsOf } from '../../../platform/file-probes';
 import { workTreeAround } from '../../../platform/git-folders';
-import { below, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
+import { below, foldName, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { expandHome, guardedFolders } from '../../../platform/user-folders';
 import {
   type Concern,
@@ -151,7 +151,8 @@ function concernsFor(root: string, policy: PolicyContext | undefined, effects: s
     const relative = below(root, absolute);
     const name = relative ?? absolute;
     const concerns: Concern[] = [];
-    if (basename(path) === '.git' || (relative && basename(absolute) === 'HEAD')) concerns.push('git');
+    if (foldName(basename(path)) === '.git' || (relative && foldName(basename(absolute)) === 'head'))
+      concerns.push('git');
     if (isSecretPath(name) && !CERTIFICATE_BUNDLE.test(absolute)) concerns.push('secret');
     if (relative && protectionByName(name, kind === 'link')) concerns.push('protected');
     if (!policy) return concerns;

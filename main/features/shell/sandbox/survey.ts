@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { type ProtectedFiles, protectionByName } from '../../../core/policy/protected-files';
 import { statsOf } from '../../../platform/file-probes';
 import { gitFoldersOf, workTreeAround } from '../../../platform/git-folders';
-import { below, followLinks } from '../../../platform/paths';
+import { below, foldName, followLinks } from '../../../platform/paths';
 import type { Repository } from '../staging/covered-files';
 import type { Concern, ConcernsOf, Finding } from './findings';
 import { LIVE_FOLDERS } from './protected-places';
@@ -47,9 +47,13 @@ export function surveyOf({ root, findings, secrets, reveals, concernsOf, protect
   const having = (concern: Concern) =>
     findings.flatMap(({ path, concerns }) => (concerns.includes(concern) ? path : []));
   const isFolder = (path: string) => statsOf(path)?.isDirectory() === true;
-  const dotGits = having('git').filter((path) => basename(path) === '.git');
-  const bare = having('git')
-    .filter((path) => basename(path) === 'HEAD')
+  // Where the file system finds `.GIT` when it is asked for `.git`, so does git.
+  const foundAs = (name: string) =>
+    having('git').filter(
+      (path) => foldName(basename(path)) === foldName(name) && statsOf(join(dirname(path), name)),
+    );
+  const dotGits = foundAs('.git');
+  const bare = foundAs('HEAD')
     .map(dirname)
     .filter((folder) => folder !== root && ['refs', 'commondir'].some((name) => statsOf(join(folder, name))));
   const gitFolders = [...dotGits.filter(isFolder), ...bare];
@@ -63,7 +67,7 @@ export function surveyOf({ root, findings, secrets, reveals, concernsOf, protect
     return folders ? { workTree, common: folders.common, own: folders.own ?? folders.common } : [];
   });
   const places = protectedFiles.placesIn(root, nested);
-  const placeOf = (path: string) => places.find((place) => below(place.path, path))?.why;
+  const placeOf = (path: string) => places.find((place) => below(foldName(place.path), foldName(path)))?.why;
   const inGit = (path: string) => /(^|\/)\.git(\/|$)/.test(below(root, path) ?? '');
   const placed = places.map(({ path }) => path).filter((path) => below(root, path) && !inGit(path));
   const protectedPaths = [...new Set([...having('protected'), ...placed])];

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { smallText, statsOf } from '../../../platform/file-probes';
 import type { Git } from '../../../platform/git';
-import { below } from '../../../platform/paths';
+import { below, foldName } from '../../../platform/paths';
 import { viewOf } from '../../../platform/sandbox/back-end';
 import * as layout from './git-layout';
 import { readSettings, riskyKeys } from './git-settings';
@@ -44,7 +44,7 @@ export async function whyRisky(
   if (/(^|\/)hooks\/[^/]+\.sample$/.test(name)) return undefined;
   const text = isFile(after) ? smallText(source) : '';
 
-  if (basename(name) === 'commondir') {
+  if (foldName(basename(name)) === 'commondir') {
     const usual =
       /^(modules\/.+\/)?worktrees\/[^/]+\/commondir$/.test(name) && /^(\.\.\/\.\.\n?)?$/.test(text ?? '?');
     return usual ? undefined : 'leads git to the settings and hooks of another folder';
@@ -59,12 +59,12 @@ export async function whyRisky(
     );
     return keys.length > 0 ? `changes ${keys.join(', ')}, which is not known to be harmless` : undefined;
   }
-  if (layout.RUNS_PROGRAMS.test(name)) {
+  if (layout.RUNS_PROGRAMS.test(foldName(name))) {
     const isRef =
       layout.UNDER_REFS.test(name) && !after?.includes('executable') && layout.REF_CONTENT.test(text ?? '?');
     return isRef ? undefined : 'is something that git runs or obeys';
   }
-  const work = layout.UNFINISHED_WORK.find((file) => file.name.test(name));
+  const work = layout.UNFINISHED_WORK.find((file) => file.name.test(foldName(name)));
   return work && isFile(after) && (text === undefined || work.runs.test(text))
     ? 'runs a program when the work is continued'
     : undefined;

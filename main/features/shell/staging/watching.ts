@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { smallText, statsOf } from '../../../platform/file-probes';
-import { below, followLinks, resolvePath } from '../../../platform/paths';
+import { below, foldName, followLinks, resolvePath } from '../../../platform/paths';
 import { viewOf } from '../../../platform/sandbox/back-end';
 import type { Survey } from '../sandbox/survey';
 import { ALTERNATES, STORE } from './git-layout';
@@ -26,7 +26,7 @@ export async function filesToWatch(survey: Survey, isGuarded: (path: string) => 
       if (isGuarded(path) || basename(name) === 'node_modules' || (gitFolder && STORE.test(name)))
         return false;
       if (stats.isDirectory()) makeAccessible(path, stats);
-      const matters = !gitFolder || GIT_CONTROL.test(name) || stats.isSymbolicLink();
+      const matters = !gitFolder || GIT_CONTROL.test(foldName(name)) || stats.isSymbolicLink();
       return matters && !stats.isDirectory() ? files.set(path, { path, gitFolder }) : true;
     });
   };
