@@ -38,6 +38,7 @@ electronFuses:
 linux:
   target: [deb, tar.gz]
   executableName: reins-desktop
+  syncDesktopName: true # a dock matches the window to its entry by `desktopName` in package.json
   category: Development
   maintainer: Reins
   vendor: Reins

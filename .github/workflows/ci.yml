@@ -15,8 +15,7 @@ concurrency:
 
 jobs:
   test:
-    # Later releases restrict the user namespaces that bubblewrap and Electron's sandbox need.
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
@@ -27,15 +26,40 @@ jobs:
           node-version: 20 # the oldest that Reins installs on
           cache: npm
       - uses: mamba-org/setup-micromamba@v2 # for the newest git, Rust and Windows' Node
+      - name: Allow the user namespaces that bubblewrap and Electron need
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  platform:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          cache: npm
+      - if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap socat
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: npm ci
+      - run: npm run test:platform
+
   package:
-    needs: test
+    needs: [test, platform]
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, reins: dist/linux-unpacked/resources/bin/reins }
+          - { os: ubuntu-24.04, reins: dist/linux-unpacked/resources/bin/reins }
           - { os: macos-latest, reins: dist/mac-arm64/Reins.app/Contents/Resources/bin/reins }
           - { os: windows-latest, reins: dist/win-unpacked/resources/bin/reins.cmd }
     runs-on: ${{ matrix.os }}

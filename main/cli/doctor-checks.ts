@@ -6,7 +6,10 @@ import { messageOf } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
 import { logFile } from '../base/log';
 import type { Wiring } from '../clients/settings/wiring';
+import { isSuperuser } from '../platform/account';
+import { appArmorFix } from '../platform/apparmor';
 import { shellWords } from '../platform/command-line';
+import { hasDisplay } from '../platform/desktop';
 import { flawsIn } from '../features/rules/flaws';
 import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
 import { socketAddress } from '../platform/socket-address';
@@ -14,6 +17,7 @@ import { readStore, storeFile } from '../storage/database';
 import { findKeychain } from '../storage/keychain';
 import { keyHome, loadKeys } from '../storage/keys';
 import type { SetUp } from './config';
+import { installedElectron } from './electron';
 
 export interface Finding {
   check: string;
@@ -51,6 +55,18 @@ export async function checkApp(dataFolder: string, wirings: Wiring[]): Promise<F
       ? fail('app', 'Reins is not running, so its hooks refuse every tool call.', fix)
       : warn('app', 'Reins is not running.', fix);
   }
+}
+
+export function checkWindow(env: NodeJS.ProcessEnv): Finding {
+  if (!hasDisplay(env))
+    return ok('window', 'There is no display, so `reins` serves its console to a browser.');
+  const electron = installedElectron();
+  if (!electron) return ok('window', 'Electron will be downloaded when the window first opens.');
+  // Root's Electron runs with no sandbox of its own, and so needs no namespaces.
+  const fix = !isSuperuser() && appArmorFix(electron);
+  return fix
+    ? warn('window', 'Electron cannot start, so `reins` serves its console to a browser.', fix)
+    : ok('window', `Electron is ${electron}.`);
 }
 
 export function checkStore(dataFolder: string): Finding {
@@ -117,7 +133,7 @@ export async function checkSandbox({ shell }: SetUp): Promise<Finding> {
   if (problem === undefined)
     return ok('sandbox', 'Commands can be confined: the sandbox passed its self-test.');
   return OS_HAS_SANDBOX
-    ? fail('sandbox', 'Commands cannot be confined.', problem)
+    ? fail('sandbox', 'Commands cannot be confined, so `auto` asks about each.', problem)
     : warn('sandbox', problem, 'Approve commands one by one, or allow those that you trust in Rules.');
 }
 

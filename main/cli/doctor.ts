@@ -13,6 +13,7 @@ import {
   checkPolicies,
   checkSandbox,
   checkStore,
+  checkWindow,
   type Finding,
 } from './doctor-checks';
 import { planeOptions } from './host';
@@ -51,6 +52,7 @@ async function doctor({ workspace, ...given }: GlobalOptions & { workspace: stri
   const wirings = allWiring(roots, { launcher: host.launcher, dataFolder, env });
   const found = [
     await checkApp(dataFolder, wirings),
+    checkWindow(env),
     ...ofStore,
     checkDisk(dataFolder),
     checkLog(dataFolder),

@@ -1,16 +1,17 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Command } from 'commander';
-import { MINUTE } from '../../shared/limits';
+import { SECOND } from '../../shared/limits';
 import { isSuperuser } from '../platform/account';
-import { hasDisplay } from '../platform/desktop';
+import { appArmorFix } from '../platform/apparmor';
+import { hasDisplay, packagedApp } from '../platform/desktop';
 import { dataFolder } from '../platform/user-folders';
+import { downloadElectron, installedElectron, packageFolder } from './electron';
 import { type RunOptions, withRunOptions } from './options';
 import { serve } from './serve';
 
-const packageFolder = () => join(__dirname, '..', '..');
+/** An app that aborts later than this had started, and has crashed. */
+const STARTING_MS = 30 * SECOND;
 
 export function addOpen(program: Command): void {
   withRunOptions(
@@ -22,11 +23,15 @@ export function addOpen(program: Command): void {
 export async function open(options: RunOptions, { demo = false } = {}): Promise<void> {
   // Tokens are printed, and the desktop app has no terminal.
   if (options.json || options.agent || options.workspace) return serve(options, { demo });
-  const found = findElectron();
-  if ('obstacle' in found) {
-    console.error(`${found.obstacle}, so Reins is serving its console to a browser instead.`);
+  const serveInstead = (obstacle: string, fix?: string) => {
+    console.error(
+      `${obstacle}, so Reins is serving its console to a browser instead.${fix ? ` ${fix}` : ''}`,
+    );
     return serve(options, { demo });
-  }
+  };
+  if (!hasDisplay(process.env)) return serveInstead('There is no display');
+  const electron = installedElectron() ?? downloadElectron();
+  if (!electron) return serveInstead('Electron could not be downloaded');
 
   const flags = {
     'data-dir': dataFolder(options.dataDir, process.env),
@@ -43,22 +48,18 @@ export async function open(options: RunOptions, { demo = false } = {}): Promise<
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`));
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
-  const app = spawn(found.electron, [packageFolder(), ...args], { stdio: 'inherit', env });
+  if (packagedApp(__dirname)) env.REINS_EXTRA_CA_CERTS = env.NODE_EXTRA_CA_CERTS;
+  const startedAt = performance.now();
+  const app = spawn(electron, [packageFolder(), ...args], { stdio: 'inherit', env });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => app.kill('SIGTERM'));
   await once(app, 'exit');
+  const abort = !app.killed && performance.now() - startedAt < STARTING_MS && abortOf(app);
+  if (abort) return serveInstead(`Electron could not start (${abort})`, appArmorFix(electron));
   process.exitCode = app.exitCode ?? 1;
 }
 
-function findElectron(): { electron: string } | { obstacle: string } {
-  if (!hasDisplay(process.env)) return { obstacle: 'There is no display' };
-  // The packaged app's own `reins` command names it.
-  if (process.env.REINS_DESKTOP_APP) return { electron: process.env.REINS_DESKTOP_APP };
-  // The package downloads its binary when first asked for its path, noisily if that fails.
-  const { stdout } = spawnSync(process.execPath, ['--print', 'require("electron")'], {
-    cwd: packageFolder(),
-    encoding: 'utf8',
-    timeout: 10 * MINUTE,
-  });
-  const electron = stdout.trim().split('\n').at(-1) ?? '';
-  return existsSync(electron) ? { electron } : { obstacle: 'Electron could not be downloaded' };
+/** Chromium ends itself with one of these if it cannot set up its sandbox, and 127 means that a library is missing. */
+function abortOf({ exitCode, signalCode }: ChildProcess): string | undefined {
+  if (exitCode === 127) return 'exit code 127';
+  return signalCode && ['SIGTRAP', 'SIGABRT', 'SIGILL'].includes(signalCode) ? signalCode : undefined;
 }

@@ -5,16 +5,21 @@ import { toReinsError } from '../../shared/errors';
 import { SECOND } from '../../shared/limits';
 import { type ControlPlane, startControlPlane } from '../control-plane';
 import type { Host } from '../features/host';
+import { NEEDS_APP_ID } from '../platform/desktop';
 import { nodeCommand } from '../platform/node-command';
 import { dataFolder } from '../platform/user-folders';
 import { prepareDataFolder } from '../storage/claim';
 import { findKeychain } from '../storage/keychain';
+import { completeEnvironment } from './environment';
 import { type Flags, readFlags } from './flags';
 import { serveIpc } from './ipc';
 import { desktopLoginItem } from './login-item';
 import { Notifications } from './notifications';
 import { showTray } from './tray';
 import { ConsoleWindow, registerScheme } from './window';
+
+/** As in `build/electron-builder.yml`. */
+const APP_ID = 'app.reins.desktop';
 
 async function start(): Promise<void> {
   const flags = readFlags(process.argv);
@@ -25,6 +30,10 @@ async function start(): Promise<void> {
   prepareDataFolder(folder);
   app.setPath('userData', join(folder, 'window'));
   if (!app.requestSingleInstanceLock({ demo: flags.demo })) return app.quit();
+  // The user's shell may take seconds. Only what starts a program waits for it.
+  const environment = completeEnvironment(process.env, systemClock);
+  // With no installer's shortcut, Windows knows the app only by its program.
+  if (NEEDS_APP_ID) app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   registerScheme();
   await app.whenReady();
 
@@ -34,6 +43,7 @@ async function start(): Promise<void> {
     channel: 'desktop',
     buildFolder,
     launcher: nodeCommand(join(__dirname, 'reins.cjs')),
+    envComplete: environment,
     loginItem: desktopLoginItem(folder),
     notify: (notice) => notifications.show(notice),
     openInBrowser: (url) => shell.openExternal(url),
@@ -49,6 +59,8 @@ async function start(): Promise<void> {
   if (!plane) return app.exit(1);
 
   notifications.wanted = () => plane.preferences.settings.notifications;
+  notifications.reportTo((problem) => plane.alerts.advise('notifications', problem));
+  void environment.then((problem) => plane.alerts.advise('environment', problem));
   plane.log.catchStrayErrors();
   serveIpc(plane, window);
   showTray(plane, window);

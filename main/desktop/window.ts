@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BrowserWindow, type IpcMainInvokeEvent, nativeTheme, protocol, session } from 'electron';
+import { app, BrowserWindow, type IpcMainInvokeEvent, nativeTheme, protocol, session } from 'electron';
 import { type Address, toFragment } from '../../shared/console/address';
 import { type ConsoleEvent, ipcChannel } from '../../shared/console/contract';
 import { serveAsset } from '../base/net/assets';
@@ -33,6 +33,12 @@ export class ConsoleWindow {
     this.window ??= this.create(to);
     if (this.window.isMinimized()) this.window.restore();
     this.window.show();
+  }
+
+  /** In place of a notification. It takes no focus, and ends when the person turns to Reins. */
+  drawEye(): void {
+    if (app.dock) app.dock.bounce('critical');
+    else if (!this.focused) this.window?.flashFrame(true);
   }
 
   send(event: ConsoleEvent): void {
@@ -75,6 +81,7 @@ export class ConsoleWindow {
       if (reason !== 'clean-exit' && reason !== 'launch-failed')
         setImmediate(() => void window.loadURL(HOME));
     });
+    window.on('focus', () => window.flashFrame(false));
     window.on('close', () => (this.window = undefined));
     void window.loadURL(at ? HOME + toFragment(at) : HOME);
     return window;

@@ -8,6 +8,8 @@ export interface Host {
   /** The folder that holds the built `main`, `preload` and `renderer`. */
   buildFolder: string;
   launcher: Launcher;
+  /** Until it resolves, the user's PATH and the like may still be added to Reins' environment. */
+  envComplete?: Promise<unknown>;
   loginItem?: LoginItem;
   /** Draws a person's eye, and never takes the focus. */
   notify(notice: Notice): void;

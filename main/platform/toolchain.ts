@@ -26,13 +26,20 @@ function windowsPlaces(env: NodeJS.ProcessEnv): Places {
   return { listed, ofShell: gitBashFolders(listed, env), ending: '.exe' };
 }
 
+function placesIn(env: NodeJS.ProcessEnv): Places {
+  const { listed, ofShell, ending } = (process.platform === 'win32' ? windowsPlaces : posixPlaces)(env);
+  return { listed: realFolders(listed), ofShell: ofShell && realFolders(ofShell), ending };
+}
+
 /** The programs that Reins runs with nobody watching. They come from the PATH that it started with, never from a workspace. */
 export class Toolchain {
-  private readonly places: Places;
+  /** Until it resolves, the PATH may lack the user's own folders. */
+  readonly ready: Promise<unknown>;
+  private places: Places;
 
-  constructor(env: NodeJS.ProcessEnv) {
-    const { listed, ofShell, ending } = (process.platform === 'win32' ? windowsPlaces : posixPlaces)(env);
-    this.places = { listed: realFolders(listed), ofShell: ofShell && realFolders(ofShell), ending };
+  constructor(env: NodeJS.ProcessEnv, envComplete?: Promise<unknown>) {
+    this.places = placesIn(env);
+    this.ready = envComplete?.then(() => (this.places = placesIn(env))) ?? Promise.resolve();
   }
 
   /** A PATH on which an agent that can write to `root` cannot plant anything. */

@@ -28,7 +28,7 @@ export async function openRecords({ host, clock, env }: Options, home: Home, def
   const { dataFolder, db, state, keys } = home;
   const changes = new Changes(clock);
   defer(() => changes.close());
-  const toolchain = new Toolchain(env);
+  const toolchain = new Toolchain(env, host.envComplete);
   const aside = new Aside({ file: join(host.buildFolder, 'main', 'aside-worker.cjs'), clock });
   defer(() => aside.close());
   const listings = new Listings(aside);

@@ -1,10 +1,29 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CONSOLE_ROUTES, METHOD_NAMES } from '../../shared/console/contract';
+import { writeFiles } from '../support/folders.ts';
 import { useReins } from './fixture.ts';
 import { callConsole, launchDesktop, canRunDesktop, openScreen } from './launch.ts';
 
 describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
-  const reins = useReins(launchDesktop);
+  const reins = useReins((home) => {
+    writeFiles(home, {
+      '.bash_profile': 'echo Welcome; export PATH=~/tools:$PATH API_TOKEN=hunter2hunter2',
+      'tools/own-tool': '#!/bin/sh\necho "Found, with ${API_TOKEN:-no token}"',
+    });
+    chmodSync(join(home, 'tools', 'own-tool'), 0o755);
+    return launchDesktop(home);
+  });
+
+  test("G7 with no terminal, a command finds the login shell's tools and none of its secrets", async () => {
+    const { page, agent } = await reins.withAgent();
+    const call = agent.call('run_shell', { command: 'own-tool' });
+    await expect.poll(() => callConsole(page, 'approvals', {})).toHaveLength(1);
+    const [{ id }] = await callConsole(page, 'approvals', {});
+    await callConsole(page, 'decide', { id, outcome: 'approved' });
+    expect(await call).toMatchObject({ status: 'ok', stdout: 'Found, with no token\n' });
+  });
 
   test('the renderer has no Node, and a bridge with only the methods of the contract', async () => {
     const { page } = reins.running();
@@ -88,6 +107,22 @@ describe.runIf(canRunDesktop('the desktop app'))('the desktop app', () => {
     await expect
       .poll(() => app.evaluate(() => globalThis.shown?.title))
       .toBe('demo #1 has finished its turn');
+
+    // The banner about a failure is notified too, so this keeps hold of the first.
+    const flashed = await app.evaluate(({ BrowserWindow }) => {
+      const [[window], { shown }] = [BrowserWindow.getAllWindows(), globalThis];
+      let flag;
+      Object.assign(window, { isFocused: () => false, flashFrame: (given) => (flag = given) });
+      shown.emit('failed', {}, 'UNErrorDomain error 1');
+      globalThis.shown = shown;
+      return flag;
+    });
+    expect(flashed).toBe(process.platform === 'darwin' ? undefined : true);
+    const banner = page.getByText('notifications (UNErrorDomain error 1)');
+    await banner.waitFor();
+    await app.evaluate(() => void globalThis.shown.emit('show'));
+    await banner.waitFor({ state: 'detached' });
+
     await app.evaluate(({ BrowserWindow }) =>
       BrowserWindow.getAllWindows().forEach((window) => window.close()),
     );

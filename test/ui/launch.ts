@@ -131,6 +131,7 @@ function environment(home: string) {
     ...process.env,
     HOME: home,
     TMPDIR: temporary,
+    SHELL: '/bin/bash',
     DBUS_SESSION_BUS_ADDRESS: 'disabled:',
   };
 }

@@ -40,7 +40,12 @@ export function startServers(
   const servers = new Servers(state.collection('server'), {
     ...needs,
     signInRecords: state.collection('server-sign-in'),
-    inherited: () => ({ ...scrubbed(env), ...proxySettings(env), PATH: toolchain.pathOutside(dataFolder) }),
+    inherited: () =>
+      toolchain.ready.then(() => ({
+        ...scrubbed(env),
+        ...proxySettings(env),
+        PATH: toolchain.pathOutside(dataFolder),
+      })),
     outgoing: () => import('../../base/net/outgoing').then(({ Outgoing }) => (loaded ??= new Outgoing(env))),
     onChange: changes.notifier('servers', 'tools'),
   });

@@ -55,7 +55,7 @@ interface Services {
   redactor: Redactor;
   alerts: { set(id: string, message: string | undefined, to: Address): void };
   /** What every stdio server inherits. */
-  inherited: () => NodeJS.ProcessEnv;
+  inherited: () => Promise<NodeJS.ProcessEnv>;
   ownPort: () => number;
   outgoing: () => Promise<Outgoing>;
   signInRecords: Collection<SignInRecord>;

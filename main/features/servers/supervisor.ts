@@ -18,7 +18,7 @@ export type Listed = Extras & Partial<ToolListing>;
 
 interface Duties extends Pick<Surroundings, 'outgoing' | 'signIn'> {
   launch(): Launch;
-  env(): NodeJS.ProcessEnv;
+  env(): Promise<NodeJS.ProcessEnv>;
   listed(listed: Listed): void;
   failed(problem: string): void;
   changed(): void;
@@ -74,7 +74,7 @@ export class Supervisor {
     if (wait > WAITED_OUT_MS)
       throw this.unavailable(`${this.problem} Try again in ${Math.ceil(wait / SECOND)} s.`, wait);
     if (wait > 0) await new Promise<void>((resolve) => this.clock.after(wait, resolve));
-    const { Connection } = await import('./connection');
+    const [{ Connection }, env] = await Promise.all([import('./connection'), this.duties.env()]);
     if (this.stopped) throw this.unavailable('It was stopped.');
 
     let launch: Launch;
@@ -85,7 +85,7 @@ export class Supervisor {
       throw this.unavailable(messageOf(error));
     }
     const connection: Connection = new Connection(launch, {
-      env: this.duties.env(),
+      env,
       clock: this.clock,
       outgoing: this.duties.outgoing,
       signIn: this.duties.signIn,

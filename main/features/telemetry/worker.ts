@@ -1,4 +1,5 @@
 import { workerData } from 'node:worker_threads';
+import { trustCertificatesIn } from '../../base/net/certificates';
 import { serveParent } from '../../base/threads';
 import { readStore } from '../../storage/database';
 import { Batches } from './batches';
@@ -14,6 +15,7 @@ export interface TelemetryData {
 const { folder, destination, env } = workerData as TelemetryData;
 // The exporters read headers, timeout, compression and certificates from here. It is this thread's own copy.
 process.env = env;
+trustCertificatesIn(env.REINS_EXTRA_CA_CERTS);
 
 const types = destination.signal === 'traces' ? 'trace.ended' : '%';
 const batches = new Batches(readStore(folder), senderTo(destination), types);

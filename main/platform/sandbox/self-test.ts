@@ -14,6 +14,7 @@ import type { Bounds, SandboxBackEnd } from './back-end';
 import { CleanUp, newFolder } from './clean-up';
 import { listenOnLoopback } from './proxy';
 
+const ADVICE = 'Restart Reins to test it again, and report this if it fails again.';
 const SECRET = 'The secret of the self-test';
 const OBJECT = 'objects/ab/cdef';
 
@@ -98,12 +99,12 @@ export async function selfTest(
       throw new Error(`Even outside the sandbox, a command failed to ${listed(untried)}.`);
     const leaks = forbidden.filter((attempt) => confined.succeeded.includes(attempt));
     if (leaks.length > 0)
-      return `The sandbox failed its self-test: a confined command could ${listed(leaks)}.`;
+      return `The sandbox failed its self-test: a confined command could ${listed(leaks)}. ${ADVICE}`;
     if (confined.succeeded.includes(CONTROL) && confined.finished) return undefined;
     const failure = confined.finished ? `could not ${CONTROL.what}` : 'did not run to its end';
-    return `The sandbox failed its self-test: a confined command ${failure} (${confined.said}).`;
+    return `The sandbox failed its self-test: a confined command ${failure} (${confined.said}). ${ADVICE}`;
   } catch (error) {
-    return `The sandbox could not be tested. ${messageOf(error)}`;
+    return `The sandbox could not be tested. ${messageOf(error)} ${ADVICE}`;
   }
 }
 

@@ -100,8 +100,8 @@ export class Sandbox {
   /** Why commands cannot be confined here, with the fix. The sandbox is tested when this is first asked. */
   problem(): Promise<string | undefined> {
     const { toolchain, clock } = this.services;
-    return (this.tested ??= this.backEnd
-      .problem()
+    return (this.tested ??= toolchain.ready
+      .then(() => this.backEnd.problem())
       .then((lack) => lack ?? selfTest(this.backEnd, toolchain, clock)));
   }
 
