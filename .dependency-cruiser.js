@@ -26,7 +26,7 @@ export default {
     ),
     forbid(
       'agents-cannot-approve',
-      { path: '^main/(entries|features)/', pathNot: '^main/features/(approvals/|pause/|index)' },
+      { path: '^main/(entries|features)/', pathNot: '^main/features/(approvals/|pause/|team/|index)' },
       { path: '^main/core/approvals/approvals' },
     ),
     forbid('only-the-gate-runs-executors', { path: '^main/entries/' }, { path: '^main/core/gate/catalog' }),

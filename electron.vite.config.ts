@@ -25,6 +25,7 @@ export default defineConfig({
           'audit-worker': 'main/storage/audit-worker.ts',
           'history-worker': 'main/features/history/worker.ts',
           'walk-worker': 'main/features/history/engine/walk-worker.ts',
+          'team-worker': 'main/features/team/thread/worker.ts',
           'telemetry-worker': 'main/features/telemetry/worker.ts',
         },
         output: commonJs,

@@ -42,6 +42,11 @@ async function check({ agent, mode, json, ...options }: CheckOptions): Promise<v
       console.error(printable(`reins: ${file}, line ${problem.line}: ${problem.message}`));
       process.exitCode = 1;
     }
+    const unreadable = dryRun.managed.view()?.problem;
+    if (unreadable) {
+      console.error(printable(`reins: ${unreadable}`));
+      process.exitCode = 1;
+    }
     for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
       const uri = line.trim();
       if (uri === '' || uri.startsWith('#')) continue;

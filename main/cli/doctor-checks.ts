@@ -11,8 +11,11 @@ import { appArmorFix } from '../platform/apparmor';
 import { shellWords } from '../platform/command-line';
 import { hasDisplay } from '../platform/desktop';
 import { flawsIn } from '../features/rules/flaws';
+import { ask } from '../features/team/thread/dial';
 import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
 import { socketAddress } from '../platform/socket-address';
+import { unsentMarker } from '../storage/chain/pruning';
+import { lastSeq } from '../storage/chain/records';
 import { readStore, storeFile } from '../storage/database';
 import { findKeychain } from '../storage/keychain';
 import { keyHome, loadKeys } from '../storage/keys';
@@ -148,6 +151,44 @@ export function checkPolicies({ policies, agents }: SetUp, roots: string[]): Fin
     if (proposal) return warn('policy', `${file} would loosen the rules.`, 'Review it in Rules.');
     return ok('policy', `${file}: ${rules.length} ${rules.length === 1 ? 'rule' : 'rules'}.`);
   });
+}
+
+/** A device that is in no team has nothing to be told. */
+export async function checkTeam({ team, managed, dataFolder, env }: SetUp): Promise<Finding[]> {
+  const membership = team.view();
+  if (!membership) return [];
+  const { origin, leaving, link, problem, lastContact } = membership;
+  const db = readStore(dataFolder);
+  const unsent = lastSeq(db) - (unsentMarker(db).get() ?? 0);
+  db.close();
+  const policy = managed.view();
+  const detail = [
+    leaving
+      ? `It has left ${membership.team}, and has yet to tell ${origin}.`
+      : `In ${membership.team}, at ${origin}.`,
+    policy && `Managed policy v${policy.version}.`,
+    `Last contact: ${lastContact ? new Date(lastContact).toISOString() : 'never'}. Records waiting: ${unsent}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  if (policy?.problem) return [fail('team', policy.problem, 'Update Reins.')];
+  if (link === 'refused')
+    return [
+      fail(
+        'team',
+        `${detail} The hub refuses this device: ${problem}`,
+        'Join with a new invitation, or leave in Settings.',
+      ),
+    ];
+  const down = await ask(new URL('/healthz', origin), env, MiB).then(
+    ({ status }) =>
+      status === 200
+        ? problem && `The hub answers, but the link was last down: ${problem}`
+        : `The hub answers with HTTP ${status}.`,
+    messageOf,
+  );
+  const fix = 'Check the network and the hub. Meanwhile the last managed policy holds, and records wait.';
+  return [down ? warn('team', `${detail} ${down}`, fix) : ok('team', `${detail} The hub answers.`)];
 }
 
 export function checkClients(wirings: Wiring[]): Finding[] {

@@ -14,6 +14,7 @@ import {
   checkSandbox,
   checkStore,
   checkWindow,
+  checkTeam,
   type Finding,
 } from './doctor-checks';
 import { planeOptions } from './host';
@@ -23,7 +24,7 @@ import { printable } from './terminal';
 export function addDoctor(program: Command): void {
   program
     .command('doctor')
-    .description('check the app, keychain, sandbox, store, rules and clients, and say how to fix them')
+    .description('check the app, keychain, sandbox, store, rules, team and clients, and say how to fix them')
     .option('--workspace <dir>', 'a project to check, besides the trusted ones', '.')
     .option('--json', 'print one JSON object')
     .action((_, command: Command) => doctor(command.optsWithGlobals()));
@@ -40,6 +41,7 @@ async function doctor({ workspace, ...given }: GlobalOptions & { workspace: stri
       await checkKeychain(setUp),
       await checkSandbox(setUp),
       ...checkPolicies(setUp, roots),
+      ...(await checkTeam(setUp)),
     ];
   }).catch((error: unknown): Finding[] => [
     {

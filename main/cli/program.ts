@@ -9,6 +9,7 @@ import { addConnect } from './connect';
 import { addDemo } from './demo';
 import { addDoctor } from './doctor';
 import { addHub } from './hub';
+import { addJoin } from './join';
 import { addOpen } from './open';
 import { addServe } from './serve';
 
@@ -27,6 +28,7 @@ export async function run(args: string[]): Promise<void> {
     addServe,
     addDemo,
     addConnect,
+    addJoin,
     addCheck,
     addAudit,
     addDoctor,

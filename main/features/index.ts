@@ -24,6 +24,7 @@ import { startSessionPage } from './session-page/feature';
 import { startSessions } from './sessions/feature';
 import { startShell } from './shell/feature';
 import { startSkills } from './skills/feature';
+import { startTeam } from './team/feature';
 import { startWorktrees } from './worktrees/feature';
 
 interface Start {
@@ -56,8 +57,9 @@ export function addFeatures(features: Features, services: Services, { approvals,
   features.add(startApp(services));
   features.add(startPause(services, approvals));
   features.add(startApprovals(services, approvals));
+  const team = features.add(startTeam(services, approvals, () => shell.sandboxProblem()));
   const connect = features.add(startConnect(services));
   features.add(startSessions(services, delegates, connect));
   features.add(startSessionPage(services));
-  return { pages, shell, servers: servers.servers, skills: skills.skills, demo: demo.demo };
+  return { pages, shell, team, servers: servers.servers, skills: skills.skills, demo: demo.demo };
 }

@@ -13,6 +13,7 @@ import type { Judge } from '../core/gate/judge';
 import type { Pause } from '../core/gate/pause';
 import type { FileScope } from '../core/policy/file-scope';
 import type { Grants } from '../core/policy/grants';
+import type { ManagedRules } from '../core/policy/managed-rules';
 import type { Policies } from '../core/policy/policies';
 import type { PolicyFor } from '../core/policy/policy-context';
 import type { Redactor } from '../core/secrets/redactor';
@@ -75,6 +76,7 @@ export interface Services {
   turnStore: TurnStore;
   modes: Modes;
 
+  managed: ManagedRules;
   policies: Policies;
   grants: Grants;
   policyFor: PolicyFor;

@@ -70,4 +70,13 @@ export const MIGRATIONS: readonly string[] = [
       AND NEW.record LIKE '%,"stands_for":"%' AND OLD.record NOT LIKE '%,"stands_for":"%')
     BEGIN SELECT RAISE(ABORT, 'audit events are append-only'); END;
   `,
+  `
+  -- The signed log of each team that this device has joined.
+  CREATE TABLE team_entries (
+    team TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    entry TEXT NOT NULL,
+    PRIMARY KEY (team, seq)
+  ) STRICT;
+  `,
 ];

@@ -15,6 +15,7 @@ import { Scheduler } from '../core/gate/scheduler';
 import { FileScope } from '../core/policy/file-scope';
 import { ProtectedFiles } from '../core/policy/protected-files';
 import { Grants } from '../core/policy/grants';
+import { ManagedRules } from '../core/policy/managed-rules';
 import { Policies } from '../core/policy/policies';
 import { policyContexts } from '../core/policy/policy-context';
 import { Agents } from '../core/sessions/agents';
@@ -48,8 +49,13 @@ export function buildCore(options: Options, records: Records, features: Features
     sessions,
     notify: (notice) => host.notify(notice),
   });
-  const modes = new Modes(sessions, sessionStore, agents, trail, options.allowBypass, agentsChanged);
+  const managed = new ManagedRules(state.cell('managed-policy'), trail);
+  const modes = new Modes(sessions, sessionStore, agents, trail, managed, options.allowBypass, agentsChanged);
   if (options.startMode) modes.assertAvailable(options.startMode);
+  modes.leaveForbidden();
+  managed.events
+    .on('changed', changes.notifier('rules', 'status'))
+    .on('changed', () => modes.leaveForbidden());
 
   const policies = new Policies(dataFolder, state, trail, clock, changes.notifier('rules', 'status'));
   defer(() => policies.close());
@@ -68,17 +74,23 @@ export function buildCore(options: Options, records: Records, features: Features
   grants.resume((id) => sessions.isOpen(id));
   agents.events.on('revoked', (id) => grants.endAllOf(id, 'revoked'));
   sessions.events.on('ended', (id) => grants.endAllOf(id, 'expired'));
-  const policyFor = policyContexts(policies, grants);
+  const policyFor = policyContexts(managed, policies, grants);
 
-  const approvals = new Approvals(clock, () => preferences.settings.approvalMinutes * MINUTE, {
-    opened: ({ id, agent, summary, waitingInPage }) =>
+  const approvals = new Approvals(
+    clock,
+    () => preferences.settings.approvalMinutes * MINUTE,
+    ({ id, agent, summary, waitingInPage, reviewers }) =>
       host.notify({
-        title: waitingInPage ? 'Waiting in the page' : 'Approval needed',
+        title: waitingInPage
+          ? 'Waiting in the page'
+          : reviewers
+            ? 'Waiting for reviewers'
+            : 'Approval needed',
         body: `${agent} wants to ${summary}`,
         to: { screen: 'approvals', item: id },
       }),
-    changed: changes.notifier('approvals'),
-  });
+  );
+  approvals.events.on('changed', changes.notifier('approvals'));
 
   const judge = new Judge(features, policyFor);
   const guard = new LoopGuard(clock);
@@ -108,7 +120,7 @@ export function buildCore(options: Options, records: Records, features: Features
   return {
     ...records,
     ...{ features, agents, sessions, sessionStore, modes, policies, grants, policyFor, approvals },
-    ...{ turns, turnStore },
+    ...{ turns, turnStore, managed },
     ...{ judge, scheduler, retries, calls, gate, pause, lateComments, failures, http },
     ownPort: () => http.port || (rememberedPort ?? 0),
     scope: new FileScope(

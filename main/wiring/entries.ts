@@ -6,6 +6,7 @@ import { ClientCalls } from '../entries/hooks/client-calls';
 import { Conversations } from '../entries/hooks/conversations';
 import { Hooks } from '../entries/hooks/hooks';
 import { ShellRelay } from '../entries/hooks/shell-relay';
+import { joinRequests } from '../entries/local/join-request';
 import { LocalEntry } from '../entries/local/local-entry';
 import { listenLocally } from '../entries/local/local-socket';
 import { Fetcher } from '../entries/mcp/fetcher';
@@ -27,7 +28,7 @@ import type { Options } from './options';
 export async function openEntries(
   { port, holdMs }: Options,
   core: Core,
-  { pages, servers, skills, shell }: ReturnType<typeof addFeatures>,
+  { pages, servers, skills, shell, team }: ReturnType<typeof addFeatures>,
   defer: Defer,
 ) {
   const { clock, log, http, state, agents, sessions, gate, calls, failures } = core;
@@ -77,6 +78,7 @@ export async function openEntries(
       hook: hooks.conversation,
       tab: pages.tabConversation,
       shell: relay.conversation,
+      join: joinRequests(team.requestToJoin, log),
     }),
   );
 

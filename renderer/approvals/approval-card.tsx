@@ -12,6 +12,7 @@ import { Scroller } from '../ui/screen';
 import { Time, TimeLeft } from '../ui/time';
 import { useKeys } from '../ui/use-keys';
 import { CardForm } from './card-form';
+import { CardReviewers } from './card-reviewers';
 import { CardWhy } from './card-why';
 import type { BarProps, Deciding } from './decision-bar';
 import { useDraft } from './drafts';
@@ -47,6 +48,7 @@ export function ApprovalCard({ Bar, ...deciding }: Deciding & { Bar: ComponentTy
               A rule or its mode now denies this, so it will not run even if you approve it.
             </Notice>
           )}
+          {!card.endedAt && <CardReviewers card={card} />}
           <CardWhy card={card} />
           {preview.data && <Blocks blocks={preview.data} />}
           {!preview.data &&

@@ -128,6 +128,7 @@ function RowState({ row }: { row: Row }) {
   if (row.remote?.ballot?.state === 'counted') return <Badge tone="good">You approved</Badge>;
   if (row.ruled === 'allow') return <Badge tone="good">Now allowed</Badge>;
   if (row.ruled === 'deny') return <Badge tone="bad">Now denied</Badge>;
+  if (row.reviewers) return <Badge tone="accent">Needs reviewers</Badge>;
   if (row.waitingInPage) return <Badge tone="accent">Waiting in the page</Badge>;
   return (
     <span className="muted">

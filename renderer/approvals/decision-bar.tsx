@@ -102,7 +102,7 @@ export function DecisionBar(props: BarProps & Signing) {
       {chordRefused && comment !== '' && isOpen && (
         <Notice tone="accent">A comment can go with either answer, so press Approve or Deny.</Notice>
       )}
-      {choices && (
+      {choices && mayApprove && (
         <CardChoices choices={choices} picked={choice} onPick={(picked) => edit({ choice: picked })} />
       )}
       {remembering && (

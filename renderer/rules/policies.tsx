@@ -11,6 +11,7 @@ import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 import type { Editing } from './edit-dialog';
+import { ManagedRules } from './managed-rules';
 import { Proposal } from './proposal';
 import { RuleList } from './rule-list';
 import { RuleRow } from './rule-row';
@@ -32,8 +33,13 @@ export function Policies({ onEdit }: Props) {
   const workspace = (policy: PolicyView) => (
     <Section key={policy.file} title="Workspace rules" description={<SafeText text={policy.file} />}>
       <Problem policy={policy} />
-      {policy.workspace && policy.proposal && (
-        <Proposal workspace={policy.workspace} latest={policy.proposal} />
+      {policy.proposal && (
+        <Proposal
+          latest={policy.proposal}
+          onAccept={(digest) => call('acceptPolicy', { workspace: policy.workspace ?? '', digest })}
+        >
+          This repository wants to loosen its rules. That waits until you accept it.
+        </Proposal>
       )}
       <RuleList policy={policy} insights={insights.data} />
       {policy.rules.length === 0 && <p className="muted">Nothing from this file is in force.</p>}
@@ -41,6 +47,7 @@ export function Policies({ onEdit }: Props) {
   );
   return (
     <>
+      <ManagedRules insights={insights.data} />
       {others.filter(({ proposal }) => proposal).map(workspace)}
       <Section
         title="Your rules"

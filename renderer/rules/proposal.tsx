@@ -1,6 +1,5 @@
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { PolicyView } from '../../shared/console/rules';
-import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
@@ -8,14 +7,16 @@ import { Failure, Notice } from '../ui/notice';
 import { RuleRow } from './rule-row';
 
 interface ProposalProps {
-  workspace: string;
   latest: NonNullable<PolicyView['proposal']>;
+  onAccept: (digest: string) => Promise<unknown>;
+  /** Says who wants what. */
+  children: ReactNode;
 }
 
 /** G6: it stays on the version that was first shown, so a file that changes under the pointer is not accepted. */
-export function Proposal({ workspace, latest }: ProposalProps) {
+export function Proposal({ latest, onAccept, children }: ProposalProps) {
   const [shown, show] = useState(latest);
-  const accept = useAction(() => call('acceptPolicy', { workspace, digest: shown.digest }));
+  const accept = useAction(() => onAccept(shown.digest));
   if (shown.digest !== latest.digest) {
     return (
       <Notice tone="warn">
@@ -26,7 +27,7 @@ export function Proposal({ workspace, latest }: ProposalProps) {
   }
   return (
     <>
-      <Notice tone="warn">This repository wants to loosen its rules. That waits until you accept it.</Notice>
+      <Notice tone="warn">{children}</Notice>
       <ul className="panel" aria-label="Proposed changes">
         {latest.added.map((rule, index) => (
           <RuleRow key={`added ${index}`} rule={rule} aside={<Badge tone="accent">added</Badge>} />

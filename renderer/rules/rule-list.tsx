@@ -13,7 +13,7 @@ const FILTER_FROM = 10;
 const PAGE = 100;
 
 interface RuleListProps {
-  policy: PolicyView;
+  policy: Pick<PolicyView, 'rules' | 'workspace'>;
   insights?: Output<'ruleInsights'>;
   actions?: (rule: RuleView) => ReactNode;
 }

@@ -12,9 +12,10 @@ import { Gateway } from './gateway';
 import { Installation } from './installation';
 import { Preferences } from './preferences';
 import { Sandbox } from './sandbox';
+import { Team } from './team';
 import { Workspaces } from './workspaces';
 
-const VIEWS = ['General', 'Connections', 'Audit'] as const;
+const VIEWS = ['General', 'Connections', 'Team', 'Audit'] as const;
 
 export function SettingsScreen({ status }: { status: Status }) {
   const view = useAddress(({ item }) => VIEWS.find((name) => name.toLowerCase() === item) ?? 'General');
@@ -39,6 +40,7 @@ export function SettingsScreen({ status }: { status: Status }) {
           <Gateway />
         </>
       )}
+      {view === 'Team' && <Team />}
       {view === 'Audit' && (
         <>
           <Retention settings={status.settings} />

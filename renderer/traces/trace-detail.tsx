@@ -14,6 +14,7 @@ import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { VerdictBadge } from '../ui/verdict-badge';
+import { Ballots } from './ballots';
 import { EraseButton, ErasedNotice } from './erasure';
 import { ObservedEffects } from './observed-effects';
 import { Relatives } from './relatives';
@@ -47,6 +48,7 @@ export function TraceDetail({ id }: { id: string }) {
               <Outcome trace={trace} />
               <ErasedNotice trace={trace} />
               <Authority trace={trace} />
+              <Ballots trace={trace} />
               {trace.effects && (
                 <ObservedEffects trace={trace} effects={trace.effects} diffs={content?.changes} />
               )}
@@ -106,7 +108,10 @@ function Authority({ trace }: { trace: Trace }) {
               <SafeText text={verdict.rule} />
             </code>
           )}{' '}
-          <span className="muted">(mode: {trace.mode})</span>
+          <span className="muted">
+            (mode: {trace.mode}
+            {verdict.policy && `, managed policy v${verdict.policy}`})
+          </span>
         </Fact>
       )}
       {decision && decided && (
@@ -114,7 +119,13 @@ function Authority({ trace }: { trace: Trace }) {
           {decision.outcome === 'approved' ? 'Approved' : 'Denied'} by <SafeText text={decision.reviewer} />{' '}
           on <ExactTime at={decided} />{' '}
           <span className="muted">
-            ({decision.channel}, account <SafeText text={decision.os_account} />)
+            (
+            <SafeText
+              text={
+                decision.os_account ? `${decision.channel}, account ${decision.os_account}` : decision.channel
+              }
+            />
+            )
           </span>
         </Fact>
       )}

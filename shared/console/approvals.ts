@@ -44,7 +44,7 @@ export interface Card {
   /** Approving also sends what the person fills in here. */
   form?: FormField[];
   /** A rule requires people other than the device's owner, who decide on the team's hub. */
-  reviewers?: { needed: Requirement[]; approvedBy: { id: string; name: string }[] };
+  reviewers?: Reviewers;
   /** On a hub, where `id` and the times are the hub's own. */
   remote?: Remote;
 }
@@ -66,6 +66,13 @@ export interface BallotFate {
   state: 'held' | 'counted' | 'refused';
   /** The device's reason. */
   refusal?: string;
+}
+
+export interface Reviewers {
+  needed: Requirement[];
+  approvedBy: { id: string; name: string }[];
+  /** At the device: why they cannot decide now. */
+  obstacle?: string;
 }
 
 export interface FormField {

@@ -15,6 +15,7 @@ import { ruleMethods } from './rules';
 import { serverMethods } from './servers';
 import { sessionPageMethods } from './session-page';
 import { sessionMethods } from './sessions';
+import { membershipMethods } from './team';
 import { traceMethods } from './traces';
 import { demoMethods } from './demo';
 import { historyMethods } from './history';
@@ -31,6 +32,7 @@ export const CONTRACT = {
   ...clientMethods,
   ...databaseMethods,
   ...originMethods,
+  ...membershipMethods,
   ...memoryMethods,
   ...messageMethods,
   ...pageMethods,

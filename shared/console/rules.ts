@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Mode } from '../modes';
 import type { RuleBody } from '../rule-body';
 import { id, takes } from './method';
 
@@ -18,6 +19,19 @@ export interface PolicyView {
   problem?: { line: number; message: string; hasLastGood: boolean };
   /** G6: what a repository's file would loosen, if a person accepted exactly this content. */
   proposal?: { digest: string; added: RuleView[]; removed: RuleView[] };
+}
+
+/** The team's managed policy, as it is in force on this device. Its `proposal` is the allow rules that are not accepted yet. */
+export interface ManagedView extends Pick<PolicyView, 'rules' | 'proposal'> {
+  version: number;
+  /** When it was published, and the name of the admin who signed it. */
+  at: string;
+  by: string;
+  forbiddenModes: Mode[];
+  requireSandbox: boolean;
+  sendContent: boolean;
+  /** Why it cannot be read. Nothing runs meanwhile. */
+  problem?: string;
 }
 
 /** What a card offers to remember. The person may edit the patterns. */
@@ -40,6 +54,8 @@ export const ruleMethods = {
   /** The user's own policy first, and then each workspace's that has one. */
   policies: takes({}).gives<PolicyView[]>().refreshedBy('rules'),
   acceptPolicy: takes({ workspace: z.string().max(4096), digest: id }).gives(),
+  managedRules: takes({}).gives<ManagedView | null>().refreshedBy('rules'),
+  acceptManagedRules: takes({ digest: id }).gives(),
   grants: takes({}).gives<GrantView[]>().refreshedBy('grants'),
   revokeGrant: takes({ id }).gives(),
 };

@@ -49,7 +49,7 @@ export interface TraceWindow {
 }
 
 export interface RuleUse {
-  /** The workspace whose file holds the rule. Absent for the user's own. */
+  /** The workspace whose file holds the rule. Absent for the user's own, and `managed` for the team's. */
   policy?: string;
   id: string;
   line: number;

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { getCACertificates } from 'node:tls';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { formatBytes, LIMITS } from '../../../shared/limits';
+import { authoritiesOf } from './authorities';
 import { LOOPBACK_HOST } from './http';
 
 const METHODS = ['GET', 'POST', 'DELETE'] as const;
@@ -69,11 +68,7 @@ export class Outgoing {
 }
 
 function secureDispatchers(env: NodeJS.ProcessEnv) {
-  // The packaged app's Node is built not to read these variables itself.
-  const named = [env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE].flatMap((file) =>
-    file && existsSync(file) ? readFileSync(file, 'utf8') : [],
-  );
-  const tls = { ca: [...getCACertificates('default'), ...getCACertificates('system'), ...named] };
+  const tls = { ca: authoritiesOf(env) };
   const proxies = {
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',

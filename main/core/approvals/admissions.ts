@@ -7,6 +7,7 @@ import { randomId } from '../../base/digest';
 import { type LocatedFolder, locateFolder } from '../../platform/folder-identity';
 import type { Redactor } from '../secrets/redactor';
 import type { Agent, Agents } from '../sessions/agents';
+import type { Modes } from '../sessions/modes';
 import { shuttingDown } from '../sessions/sessions';
 import type { Workspaces } from '../sessions/workspaces';
 import { type Approvals, DENIAL_STANDS_MS } from './approvals';
@@ -21,6 +22,7 @@ const SANDBOX =
 interface Services {
   agents: Agents;
   workspaces: Workspaces;
+  modes: Modes;
   approvals: Approvals;
   lateComments: LateComments;
   redactor: Redactor;
@@ -71,7 +73,10 @@ export class Admissions {
     const warning = workspaces.warningAbout(folder);
     const { startMode } = agents;
     const problem = await sandboxProblem();
-    const modes = startMode ? [] : OFFERED.filter((mode) => mode !== 'auto' || problem === undefined);
+    const canBeGiven = (mode: Mode) => this.services.modes.available.includes(mode);
+    const modes = startMode
+      ? []
+      : OFFERED.filter((mode) => canBeGiven(mode) && (mode !== 'auto' || problem === undefined));
     const options = modes.map((mode) => ({ ...modeChoice(mode), recommended: mode === 'auto' && !warning }));
     const { decision } = await approvals.ask({
       card: {
@@ -107,7 +112,7 @@ export class Admissions {
     this.refusals.delete(key);
     const { id } = agents.admit(client, workspaces.trust(folder, person), person);
     const mode = modes.find((offered) => offered === choice);
-    if (mode) agents.setMode(id, mode, person);
+    if (mode && canBeGiven(mode)) agents.setMode(id, mode, person);
     if (comment) lateComments.keep({ id }, 'connect', redactor.maskFor(folder.root)(comment));
     return agents.get(id);
   }

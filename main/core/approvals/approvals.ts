@@ -1,9 +1,12 @@
+import { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../../shared/clock';
-import type { Card, Ending } from '../../../shared/console/approvals';
+import type { Card, Ending, Reviewers } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
+import type { CountedBallot } from '../../../shared/team/ballot';
+import { describeRequirements } from '../../../shared/team/requirements';
 import type { Decision } from '../../../shared/trace';
 import { type Extras, OpenCard, type Question } from './open-card';
 
@@ -25,13 +28,15 @@ export const DENIAL_STANDS_MS = 30 * SECOND;
 
 /** The requests that wait for a person. Each ends once: decided, withdrawn or expired. */
 export class Approvals {
+  /** A card has opened, changed or ended, or its action has a result. */
+  readonly events = new EventEmitter<{ changed: [id: string] }>();
   private readonly waiting = new Map<string, Waiting>();
   private readonly endings = new LRUCache<string, Ending>({ max: 1000 });
 
   constructor(
     private readonly clock: Clock,
     private readonly lifetimeMs: () => number,
-    private readonly listener: { opened(card: Card): void; changed(): void },
+    private readonly onOpened: (card: Card) => void,
   ) {}
 
   /** G4: it resolves only with a person's decision. Anything else rejects. */
@@ -40,7 +45,7 @@ export class Approvals {
     signal.throwIfAborted();
     this.assertRoom(asker);
     const lifetimeMs = question.lifetimeMs ?? this.lifetimeMs();
-    const open = new OpenCard(question, this.clock.now(), lifetimeMs, () => this.listener.changed());
+    const open = new OpenCard(question, this.clock.now(), lifetimeMs, () => this.changed(question.card.id));
     const { card } = open;
 
     const withdraw = () => this.withdraw(card.id, signal.reason);
@@ -50,8 +55,8 @@ export class Approvals {
       return await new Promise((resolve, reject) => {
         this.waiting.set(card.id, { open, resolve, reject });
         question.opened?.(card);
-        this.listener.opened(card);
-        this.listener.changed();
+        this.onOpened(card);
+        this.changed(card.id);
       });
     } finally {
       signal.removeEventListener('abort', withdraw);
@@ -74,7 +79,34 @@ export class Approvals {
     if (decision.outcome === 'denied') return this.answer(id, { ...decision, choice: undefined });
     await this.find(id)?.check();
     const open = this.find(id);
+    if (open?.card.reviewers) throw new ReinsError('UNAUTHORIZED', needsOthers(open.card.reviewers));
     return open !== undefined && !open.card.waitingInPage && this.answer(id, open.approve(decision, extras));
+  }
+
+  /** The card, if it waits and can be decided from a team's hub. */
+  forHub(id: string): Card | undefined {
+    const open = this.waiting.get(id)?.open;
+    return open?.question.counted && open.card;
+  }
+
+  /** G10: only for ballots that have been checked, and that end the request. False if it has already ended. */
+  decideByBallots(id: string, decision: Decision): boolean {
+    const open = this.find(id);
+    if (!open?.question.counted) return false;
+    return this.answer(id, decision.outcome === 'approved' ? open.approve(decision, {}) : decision);
+  }
+
+  noteBallot(id: string, ballot: CountedBallot): void {
+    this.find(id)?.question.counted?.(ballot);
+  }
+
+  showReviewers(id: string, now: Omit<Reviewers, 'needed'>): void {
+    const card = this.forHub(id);
+    if (!card?.reviewers) return;
+    const reviewers = { ...card.reviewers, ...now };
+    if (JSON.stringify(reviewers) === JSON.stringify(card.reviewers)) return;
+    card.reviewers = reviewers;
+    this.changed(id);
   }
 
   /** Withdraws the requests that a page is asking about, where a click in the page would run them. */
@@ -100,6 +132,10 @@ export class Approvals {
 
   ending(id: string): Ending | undefined {
     return this.endings.get(id);
+  }
+
+  private changed(id: string): void {
+    this.events.emit('changed', id);
   }
 
   private all(): OpenCard[] {
@@ -133,10 +169,10 @@ export class Approvals {
     if (!waiting) return undefined;
     this.waiting.delete(id);
     this.endings.set(id, ending);
-    this.listener.changed();
+    this.changed(id);
     void waiting.open.question.result?.then(({ status, code, message }) => {
       ending.result = { status, code, message };
-      this.listener.changed();
+      this.changed(id);
     });
     return waiting;
   }
@@ -146,6 +182,12 @@ export class Approvals {
     for (const { card } of this.all())
       if (card.expiresAt <= this.clock.now()) this.withdraw(card.id, expired());
   }
+}
+
+/** For the owner and their agent, neither of whom can make it run. */
+export function needsOthers({ needed, obstacle }: Reviewers): string {
+  const told = `A rule requires approval by ${describeRequirements(needed)}, and the device's owner does not count.`;
+  return obstacle ? `${told} ${obstacle}` : told;
 }
 
 function expired(): ReinsError {

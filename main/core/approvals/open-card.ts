@@ -2,6 +2,7 @@ import { type FSWatcher, watch } from 'chokidar';
 import type { Answers, Card } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
 import type { Block } from '../../../shared/preview';
+import type { CountedBallot } from '../../../shared/team/ballot';
 import type { Decision, Result } from '../../../shared/trace';
 import type { GrantOffer, Remembering } from '../policy/grants';
 import type { Offer } from './offers';
@@ -22,6 +23,8 @@ export interface Question {
   offer?: Offer;
   takeAnswers?: (answers: Answers) => void;
   opened?(card: Card): void;
+  /** Present if it can be decided from a team's hub. It is told of each approval that is not yet enough. */
+  counted?(ballot: CountedBallot): void;
   /** It never rejects. */
   prospect?(): Promise<Prospect>;
   /** Present if the preview rests on something that can change. Its files are watched. */

@@ -4,6 +4,7 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
+import { needsOthers } from '../approvals/approvals';
 import { maskAll } from '../secrets/redactor';
 import type { Outcome, Progress } from './executor';
 import type { Entrant } from './fair-queue';
@@ -89,6 +90,14 @@ export class Call {
   get waitsForPerson(): boolean {
     const { waitsForPerson, paused } = this.trace;
     return waitsForPerson || paused || [...this.children].some((child) => child.waitsForPerson);
+  }
+
+  /** Whom it waits for, if a rule requires the team's reviewers of it or of a child. */
+  get reviewersNote(): string | undefined {
+    const reviewers = this.trace.card?.reviewers;
+    return reviewers
+      ? needsOthers(reviewers)
+      : [...this.children].map((child) => child.reviewersNote).find(Boolean);
   }
 
   /** Who it is in a queue. */
@@ -186,7 +195,8 @@ export class Call {
     const { id, trace_id } = this.trace.trace;
     const isGuest = 'session' in this.request && this.request.session.agent.guest;
     const how = isGuest ? 'pling_surface_approval_status with requestId' : 'approval_status with approval_id';
-    const message = `${UNFINISHED[this.status]} Call ${how} "${id}" for the result.`;
+    const state = [UNFINISHED[this.status], this.reviewersNote].filter(Boolean).join(' ');
+    const message = `${state} Call ${how} "${id}" for the result.`;
     this.announced = true;
     return {
       status: this.status === 'running' ? 'running' : 'pending_approval',

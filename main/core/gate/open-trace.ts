@@ -8,6 +8,7 @@ import type { Card } from '../../../shared/console/approvals';
 import type { ErrorCode, ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import type { Block } from '../../../shared/preview';
+import type { CountedBallot } from '../../../shared/team/ballot';
 import type { Decision, Result, Trace, TraceContent } from '../../../shared/trace';
 import { type Aside, isLarge } from '../../base/aside';
 import { randomId } from '../../base/digest';
@@ -50,8 +51,8 @@ export class OpenTrace {
   started = false;
   /** Its outcome is known, and is being recorded. */
   isEnding = false;
-  /** While its card is open, when that expires. */
-  answerBy?: number;
+  /** Its card, while that is open. */
+  card?: Card;
   /** It would go ahead but for a pause. */
   paused = false;
   /** What reviewers said as they approved it, or an action that it sent. The agent is told with the result. */
@@ -118,7 +119,7 @@ export class OpenTrace {
   }
 
   get waitsForPerson(): boolean {
-    return this.answerBy !== undefined;
+    return this.card !== undefined;
   }
 
   get mayChangeThings(): boolean {
@@ -165,9 +166,16 @@ export class OpenTrace {
     return this.content?.preview ?? [];
   }
 
-  cardOpened({ expiresAt }: Card): void {
-    this.answerBy = expiresAt;
+  cardOpened(card: Card): void {
+    this.card = card;
     this.onChange?.();
+  }
+
+  /** Records an approval that is not yet enough. If that fails, the next record has it too. */
+  counted(ballot: CountedBallot): void {
+    this.trace.ballots = [...(this.trace.ballots ?? []), ballot];
+    this.step('approved in part', ballot.name);
+    this.record('trace.asked', this.content).catch(() => {});
   }
 
   heldByPause(paused: boolean): void {
@@ -179,16 +187,19 @@ export class OpenTrace {
   }
 
   answered(decision: Decision): void {
+    this.trace.ballots = decision.ballots ? undefined : (this.trace.decision?.ballots ?? this.trace.ballots);
     this.trace.decision = undefined;
     this.answeredElsewhere(decision);
     if (decision.outcome === 'approved' && decision.comment) this.comments.push(this.mask(decision.comment));
   }
 
   /** It does not replace a decision that a person made in Reins. */
-  answeredElsewhere(decision: Decision): void {
+  answeredElsewhere({ ballots, ...decision }: Decision): void {
     this.stopWaiting();
     this.trace.decision ??= {
       ...maskAll(decision, this.mask),
+      // G10: a ballot holds no free text, and a mask would break its signature.
+      ballots,
       at: new Date(this.recorder.clock.now()).toISOString(),
     };
     this.step(decision.outcome, decision.reviewer);
@@ -315,7 +326,7 @@ export class OpenTrace {
   private stopWaiting(): void {
     if (this.waitingSince !== undefined)
       this.trace.waited_ms = round(this.trace.waited_ms + this.elapsed() - this.waitingSince);
-    this.waitingSince = this.answerBy = undefined;
+    this.waitingSince = this.card = undefined;
     this.trace.status = 'running';
   }
 

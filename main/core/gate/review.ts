@@ -2,6 +2,7 @@ import { clip } from '../../../shared/clip';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Block } from '../../../shared/preview';
 import { sign, verify } from '../../../shared/signature';
+import { covers, describeRequirements } from '../../../shared/team/requirements';
 import type { Decision } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
 import type { Approvals } from '../approvals/approvals';
@@ -55,6 +56,11 @@ export class Review {
     const { session } = request;
     const operation = await inspection.prepare();
     const state = operation.basis?.state;
+    const { reviewers: needed, reason } = ruling.verdict;
+    if (needed && operation.form) {
+      const cause = 'Its form can be filled in only at this device, where no reviewer can approve it.';
+      throw new ReinsError('POLICY_DENIED', `${reason} ${cause}`);
+    }
     guard.refuseJustDenied(request, state);
     approvals.assertRoom(session.agent.id);
 
@@ -67,12 +73,14 @@ export class Review {
         ...question.card,
         choices: operation.choices,
         form: maskAll(operation.form?.fields, trace.mask),
+        reviewers: needed && { needed, approvedBy: [] },
       },
+      counted: operation.form ? undefined : (ballot) => trace.counted(ballot),
       takeAnswers: operation.form?.take,
       grants: grantOffer,
       offer: lastingOffer(operation, grantOffer) ?? modeOffer(modes, session, inspection.parts, policy),
       basis: operation.basis,
-      prospect: () => prospectOf(approval, judgeAgain),
+      prospect: () => prospectOf(approval, judgeAgain, needed !== undefined),
     });
     trace.answered(decision);
     if (decision.outcome === 'approved') return approval;
@@ -120,6 +128,9 @@ export class Review {
     const signature = sign(bindingOf(shown, operation), this.services.key);
     return {
       prepare: async (judgement) => {
+        const { reviewers = [] } = judgement.ruling.verdict;
+        if (!covers(shown.ruling.verdict.reviewers ?? [], reviewers))
+          throw stale(`A rule now requires approval by ${describeRequirements(reviewers)}.`);
         let fresh: Operation;
         try {
           fresh = await judgement.inspection.prepare();
@@ -156,12 +167,18 @@ export class Review {
   }
 }
 
-async function prospectOf(approval: Approval, judgeAgain: () => Promise<Judgement>): Promise<Prospect> {
+async function prospectOf(
+  approval: Approval,
+  judgeAgain: () => Promise<Judgement>,
+  needsReviewers: boolean,
+): Promise<Prospect> {
   try {
     const judgement = await judgeAgain();
     const { effect } = judgement.ruling.verdict;
     if (effect !== 'deny') await approval.prepare(judgement);
-    return { stale: false, ruled: effect === 'ask' ? undefined : effect };
+    // Reviewers who have been asked stay needed, whatever the rules have come to allow.
+    const stillAsks = effect === 'ask' || (effect === 'allow' && needsReviewers);
+    return { stale: false, ruled: stillAsks ? undefined : effect };
   } catch (error) {
     // These pass, and say nothing about the request.
     return { stale: !['INTERNAL', 'POLICY_BROKEN'].includes(toReinsError(error).code) };

@@ -1,6 +1,7 @@
 import type { Mode } from '../../../shared/modes';
 import type { PolicyContext } from './decide';
 import type { Grants } from './grants';
+import type { ManagedRules } from './managed-rules';
 import type { Policies } from './policies';
 
 /** Whoever is to be judged: a session, or an agent in a mode that is only supposed. */
@@ -17,11 +18,12 @@ export type PolicyFor = (subject: Subject) => PolicyContext;
 
 /** The one place that gathers what a verdict depends on. */
 export const policyContexts =
-  (policies: Policies, grants: Grants): PolicyFor =>
+  (managed: ManagedRules, policies: Policies, grants: Grants): PolicyFor =>
   ({ id, agent, workspace, mode, readOnly }) => ({
     agent: agent.name,
     workspace: workspace?.root,
     mode,
     readOnly,
-    rules: [...policies.rulesFor(workspace), ...grants.rulesOf(agent, id)],
+    managed: managed.terms,
+    rules: [...managed.rules(), ...policies.rulesFor(workspace), ...grants.rulesOf(agent, id)],
   });

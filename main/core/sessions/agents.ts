@@ -46,7 +46,7 @@ export class Agents {
     private readonly trail: Trail,
     private readonly clock: Clock,
     /** From `--mode`: it overrides the agents' own defaults for this run. */
-    readonly startMode: Mode | undefined,
+    public startMode: Mode | undefined,
     private readonly onChange: () => void,
   ) {
     this.reindex();
@@ -140,7 +140,7 @@ export class Agents {
   }
 
   /** `alongside` is written in the same transaction. Bypass is never remembered beyond this run. */
-  setMode(id: string, mode: Mode, by: Person, alongside?: () => void): void {
+  setMode(id: string, mode: Mode, by?: Person, alongside?: () => void): void {
     const agent = this.get(id);
     const remembered = mode === 'bypassPermissions' ? agent.mode : mode;
     const before = [this.modeOf(agent), agent.mode].find((earlier) => earlier !== mode);

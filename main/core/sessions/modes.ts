@@ -2,26 +2,30 @@ import { ReinsError } from '../../../shared/errors';
 import { isStricter, type Mode, MODES } from '../../../shared/modes';
 import type { Person } from '../../../shared/trace';
 import type { SessionStore } from '../../storage/session-store';
+import type { ManagedRules } from '../policy/managed-rules';
 import type { Trail } from '../trail/trail';
 import type { Agents } from './agents';
 import type { Sessions } from './sessions';
 
 /** How a person changes the mode of a session, or of an agent and the sessions that follow it. */
 export class Modes {
-  readonly available: Mode[];
-
   constructor(
     private readonly sessions: Sessions,
     private readonly store: SessionStore,
     private readonly agents: Agents,
     private readonly trail: Trail,
-    allowBypass: boolean,
+    private readonly managed: Pick<ManagedRules, 'terms'>,
+    private readonly allowBypass: boolean,
     private readonly onChange: () => void,
-  ) {
-    this.available = MODES.filter((mode) => mode !== 'bypassPermissions' || allowBypass);
+  ) {}
+
+  get available(): Mode[] {
+    return MODES.filter(
+      (mode) => !this.isForbidden(mode) && (mode !== 'bypassPermissions' || this.allowBypass),
+    );
   }
 
-  setForSession(id: string, mode: Mode, by: Person): void {
+  setForSession(id: string, mode: Mode, by?: Person): void {
     this.assertAvailable(mode);
     const session = this.sessions.get(id);
     if (mode === session.record.ownMode) return;
@@ -47,11 +51,28 @@ export class Modes {
     this.onChange();
   }
 
+  /** Whoever is in a mode that the team forbids goes to `manual`, and stays there if it is allowed again. */
+  leaveForbidden(): void {
+    const { agents, sessions } = this;
+    for (const agent of agents.all()) {
+      if (this.isForbidden(agents.modeOf(agent))) agents.setMode(agent.id, 'manual');
+      for (const { id, mode } of sessions.of(agent.id))
+        if (this.isForbidden(mode)) this.setForSession(id, 'manual');
+    }
+    if (agents.startMode && this.isForbidden(agents.startMode)) agents.startMode = 'manual';
+  }
+
   assertAvailable(mode: Mode): void {
+    if (this.isForbidden(mode))
+      throw new ReinsError('POLICY_DENIED', `The team's managed policy forbids the mode ${mode}.`);
     if (this.available.includes(mode)) return;
     throw new ReinsError(
       'UNSUPPORTED',
       'bypassPermissions needs Reins to be started with --dangerously-allow-bypass.',
     );
+  }
+
+  private isForbidden(mode: Mode): boolean {
+    return this.managed.terms?.forbiddenModes.includes(mode) ?? false;
   }
 }

@@ -13,11 +13,13 @@ import { fingerprint } from '../../core/gate/request';
 import type { Session } from '../../core/sessions/session';
 import { outcomeOf } from './reported-outcome';
 
-const WAITING: HookAnswer = {
+const WAITING =
+  'Reins: this is waiting for a person; retry the identical call. Once they approve it, the retry goes through.';
+
+const waiting = ({ reviewersNote }: Call): HookAnswer => ({
   answer: 'deny',
-  reason:
-    'Reins: this is waiting for a person; retry the identical call. Once they approve it, the retry goes through.',
-};
+  reason: reviewersNote ? `${WAITING} ${reviewersNote}` : WAITING,
+});
 
 /** Past this many for one agent, the oldest is closed as unknown: a client with no after-hook never reports. */
 const MOST_UNREPORTED = 256;
@@ -95,7 +97,7 @@ export class ClientCalls {
     const result = await run.withHook((released) => call.wait({ cancelled: gone, gone: released }, patience));
     if (!run.permit) {
       if (open.isReported) return NO_OPINION;
-      return result.status === 'pending_approval' ? WAITING : refusalOf(result);
+      return result.status === 'pending_approval' ? waiting(call) : refusalOf(result);
     }
     if (run instanceof RelayedRun) question.onRelayed(call);
     // What only a mode allows is left to the client's own prompts, unless Reins confines its commands.

@@ -6,7 +6,7 @@ import { listenOnSocket } from '../../platform/socket-listener';
 
 /** The first line on the socket. JSON messages follow, one a line. */
 const greetingSchema = z.object({
-  speaks: z.enum(['mcp', 'tab', 'hook', 'shell']),
+  speaks: z.enum(['mcp', 'tab', 'hook', 'shell', 'join']),
   client: z.string().max(1000),
   /** A hook that was given none takes it from its payload. */
   workspace: folder.optional(),

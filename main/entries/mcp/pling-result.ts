@@ -22,7 +22,7 @@ function stateOf(result: Result, requestId: string, call: Call | undefined): obj
     description: call?.trace.trace.summary,
     args: input,
     kind,
-    expiresAt: call?.trace.answerBy,
+    expiresAt: call?.trace.card?.expiresAt,
   };
   return { state: 'pending_approval', requestId, capability, approval };
 }

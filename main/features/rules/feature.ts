@@ -10,7 +10,7 @@ import type { Feature } from '../../core/features';
 import { decide, type PolicyContext } from '../../core/policy/decide';
 import { parsePolicy, rulesOrThrow } from '../../core/policy/parse-policy';
 import { isJudged, type Judged, replay, windowOf } from '../../core/policy/replay';
-import { type FileRule, onlyIn } from '../../core/policy/rule';
+import { type FileRule, MANAGED, onlyIn } from '../../core/policy/rule';
 import { RuleSet } from '../../core/policy/rule-set';
 import { trialSession } from '../../core/sessions/trial-session';
 import type { Needs } from '../services';
@@ -27,14 +27,17 @@ export interface RulesFeature extends Feature {
 }
 
 export function startRules(
-  needs: Needs<'policies' | 'grants' | 'reader' | 'workspaces' | 'agents' | 'judge'>,
+  needs: Needs<'managed' | 'policies' | 'grants' | 'reader' | 'workspaces' | 'agents' | 'judge'>,
 ): RulesFeature {
-  const { policies, grants, reader, workspaces, agents, judge } = needs;
+  const { managed, policies, grants, reader, workspaces, agents, judge } = needs;
 
   /** Taken once for a question, so that a file saved meanwhile cannot mix two versions in the answer. */
   function rulesInForce(): RulesByWorkspace {
     const own = policies.rulesFor();
-    const inForce: RulesByWorkspace = new Map([[undefined, own]]);
+    const inForce: RulesByWorkspace = new Map([
+      [undefined, own],
+      [MANAGED, managed.rules()],
+    ]);
     for (const { workspace: root, rules } of policies.views(workspaces.all())) {
       if (root && rules.length > 0) inForce.set(root, policies.rulesFor({ root }).slice(own.length));
     }
@@ -52,6 +55,7 @@ export function startRules(
       mode,
       workspace: isAbsolute(scope) ? scope : undefined,
       readOnly: agents.has(agent_id) && agents.get(agent_id).readOnly,
+      managed: managed.terms,
       rules: rulesAt(rules, scope),
     };
   }
@@ -84,6 +88,11 @@ export function startRules(
         proposal: proposal && { ...proposal, added: marked(proposal.added) },
       })),
     acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
+    managedRules() {
+      const view = managed.view();
+      return view ? { ...view, rules: marked(view.rules) } : null;
+    },
+    acceptManagedRules: ({ digest }, by) => managed.accept(digest, by),
     grants: () => grants.views(),
     revokeGrant: ({ id }, by) => grants.end(id, 'revoked', by),
 

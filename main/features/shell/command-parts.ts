@@ -63,6 +63,7 @@ type AlwaysAsk = NonNullable<Part['alwaysAsk']>;
 /** Reins' own commands that would take it out of the path, or cover an agent's tracks. */
 const OWN_COMMANDS = [
   { word: /^(dis)?connect$/, reason: "It changes an agent client's settings, so it always asks." },
+  { word: /^join$/, reason: 'It asks this device to join a team, so it always asks.' },
   { word: /^erase$/, reason: 'It erases from the audit trail, so it always asks.' },
 ];
 

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { type Db, openPrivate, storeFile } from '../database';
+import { State } from '../state';
 import type { Head } from './chain';
 import { parseRecord } from './records';
 import { brokenChain, type Trust, verifyStore } from './verify-store';
@@ -10,6 +11,9 @@ export interface Cut extends Head {
 }
 
 const ROWS_PER_DELETE = 500;
+
+/** The records after this one have yet to reach the team's hub, so retention keeps them. */
+export const unsentMarker = (db: Db) => new State(db).cell<number>('unsent-after');
 
 export function storeBytes(db: Db): number {
   const [pages = 0, free = 0, size = 0] = ['page_count', 'freelist_count', 'page_size'].map((name) =>
@@ -22,7 +26,7 @@ export function storeBytes(db: Db): number {
 export function findCut(db: Db, trust: Trust, keep: { since: string; bytes: number }): Cut | undefined {
   const oldestOpen =
     db.prepare<[], number | null>('SELECT min(seq) FROM open_traces').pluck().get() ?? Infinity;
-  const limit = Math.min(oldestOpen, trust.anchor?.seq ?? 0);
+  const limit = Math.min(oldestOpen, trust.anchor?.seq ?? 0, (unsentMarker(db).get() ?? Infinity) + 1);
   let excess = storeBytes(db) - keep.bytes;
   let cut: Cut | undefined;
   const { fault } = verifyStore(db, trust, ({ seq, link, record, content }) => {

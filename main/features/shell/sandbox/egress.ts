@@ -4,7 +4,7 @@ import { messageOf } from '../../../../shared/errors';
 import { isPrivate } from '../../../base/net/hosts';
 import { pinnedTo } from '../../../base/net/resolve';
 import { type Route, Unreachable } from '../../../platform/sandbox/back-end';
-import { proxyFor, throughProxy } from './user-proxy';
+import { proxyFor, throughProxy } from '../../../platform/user-proxy';
 
 const MOST_HOSTS = 64;
 

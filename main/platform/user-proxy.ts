@@ -3,8 +3,8 @@ import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { connect as connectSecurely } from 'node:tls';
-import { isLoopback } from '../../../base/net/hosts';
-import type { Route } from '../../../platform/sandbox/back-end';
+import { isLoopback } from '../base/net/hosts';
+import type { Route } from './sandbox/back-end';
 
 /** The proxy that the user's environment names for a connection, as curl would choose it. */
 export function proxyFor(
@@ -39,18 +39,20 @@ export async function throughProxy(
   host: string,
   port: number,
   use: 'tunnel' | 'request',
+  signal?: AbortSignal,
 ): Promise<Route> {
   // A `%` that starts no escape stands for itself, as it does for curl.
   const login = unescape(`${proxy.username}:${proxy.password}`);
   const headers: Record<string, string> = proxy.username
     ? { 'proxy-authorization': `Basic ${Buffer.from(login).toString('base64')}` }
     : {};
-  const socket = await connectTo(proxy);
+  const socket = await connectTo(proxy, signal);
   if (use === 'request') return { socket, proxyHeaders: headers };
 
   const path = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
   const asking = request({
     createConnection: () => socket,
+    signal,
     method: 'CONNECT',
     path,
     headers: { ...headers, host: path },
@@ -69,12 +71,17 @@ export async function throughProxy(
   return { socket };
 }
 
-async function connectTo({ protocol, hostname, port }: URL): Promise<Socket> {
+async function connectTo({ protocol, hostname, port }: URL, signal?: AbortSignal): Promise<Socket> {
   const host = hostname.replace(/^\[|\]$/g, '');
   const socket =
     protocol === 'https:'
       ? connectSecurely({ host, port: Number(port || 443), servername: isIP(host) ? undefined : host })
       : connect({ host, port: Number(port || 80) });
-  await once(socket, protocol === 'https:' ? 'secureConnect' : 'connect');
+  await once(socket, protocol === 'https:' ? 'secureConnect' : 'connect', { signal }).catch(
+    (error: unknown) => {
+      socket.destroy();
+      throw error;
+    },
+  );
   return socket;
 }
