@@ -5,24 +5,28 @@ import type { Clock } from '../../shared/clock';
 import { messageOf } from '../../shared/errors';
 import { validate } from '../../shared/intent';
 import { jsonIn } from '../../shared/json';
-import { formatBytes, KiB, MINUTE, SECOND } from '../../shared/limits';
+import { formatBytes, KiB, MiB, MINUTE, SECOND } from '../../shared/limits';
 import { type FromDevice, fromDeviceSchema, type FromHub } from '../../shared/team/wire';
 import type { Intake } from './intake';
 
 const BYTES_BEFORE_WELCOME = 4 * KiB;
 const MESSAGES_A_MINUTE = 3000;
-const MOST_IN_HAND = 16;
+/** With the largest message on top, it is still too little for one device to keep the intake full. */
+const MOST_IN_HAND = { messages: 16, bytes: 8 * MiB };
 const MOST_SILENT_BEATS = 2;
+const LONGEST_REFUSAL = 1900;
 /** Long enough for a refusal to arrive. A peer that goes on sending is then cut off. */
 const CLOSING_MS = 2 * SECOND;
-const CLOSE_CODE = { done: 1000, refused: 1008 };
+const CLOSE_CODE = { done: 1000, stopping: 1001, refused: 1008 };
 
 /** A device's socket, as messages that are parsed and bounded. It reads only as fast as they are dealt with. */
 export class Channel {
   /** It resolves when the socket has closed. */
   readonly closed: Promise<void>;
+  /** Why the hub ended it, if it did. */
+  refusal?: string;
   private allowance = BYTES_BEFORE_WELCOME;
-  private inHand = 0;
+  private readonly inHand = { messages: 0, bytes: 0 };
   private silentBeats = 0;
   private minute = { endsAt: 0, messages: 0 };
 
@@ -59,7 +63,8 @@ export class Channel {
 
   refuse(message: string, { final = false } = {}): void {
     if (!this.isOpen) return;
-    void this.send({ type: 'refused', message: clip(message, 1900), final });
+    this.refusal = clip(message, LONGEST_REFUSAL);
+    void this.send({ type: 'refused', message: this.refusal, final });
     this.close('refused');
   }
 
@@ -70,13 +75,17 @@ export class Channel {
 
   /** Asks for a sign of life, and ends a socket that has given none. */
   beat(): void {
-    if (!this.socket.isPaused && ++this.silentBeats > MOST_SILENT_BEATS) this.socket.terminate();
+    // While the hub is not reading, silence says nothing, unless the device is not reading either.
+    const isExcused = this.socket.isPaused && this.socket.bufferedAmount === 0;
+    if (!isExcused && ++this.silentBeats > MOST_SILENT_BEATS) this.socket.terminate();
     else this.socket.ping();
   }
 
   /** Reads on, or stops reading, by how much waits here and in the whole process. */
   pace(): void {
-    if (this.allowance < 0 || this.inHand >= MOST_IN_HAND || this.intake.isFull) this.socket.pause();
+    const { messages, bytes } = this.inHand;
+    const isBusy = messages >= MOST_IN_HAND.messages || bytes >= MOST_IN_HAND.bytes;
+    if (this.allowance < 0 || isBusy || this.intake.isFull) this.socket.pause();
     else this.socket.resume();
   }
 
@@ -116,7 +125,8 @@ export class Channel {
   }
 
   private hold(messages: number, bytes: number): void {
-    this.inHand += messages;
+    this.inHand.messages += messages;
+    this.inHand.bytes += bytes;
     this.intake.add(bytes);
     this.pace();
   }

@@ -26,11 +26,11 @@ export function startDevices(
   needs: MembershipNeeds & Needs<'http' | 'origin' | 'callerOf' | 'mac' | 'metrics' | 'log'>,
   { trail, cards, occasions }: Partners,
 ) {
-  const { http, news, teamLog, clock, metrics } = needs;
+  const { http, news, teamLog, metrics } = needs;
   const invitations = new Invitations(needs);
   const membership = new Membership(needs, invitations, cards, occasions);
   const presence = new Presence(needs, cards, occasions);
-  const strangers = new Strangers(clock);
+  const strangers = new Strangers(needs);
   const links = new Links({ ...needs, membership, presence, trail, cards }, strangers);
   http.onUpgrade(links);
   serveInvitations(needs, invitations, strangers);

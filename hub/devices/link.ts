@@ -4,7 +4,7 @@ import { randomId } from '../../main/base/digest';
 import type { RateLimit } from '../../main/base/rate-limit';
 import type { Head } from '../../main/storage/chain/chain';
 import { fingerprintOf, type SignedHead, verifierOf } from '../../main/storage/chain/signer';
-import { ReinsError } from '../../shared/errors';
+import { type ErrorCode, ReinsError } from '../../shared/errors';
 import { MiB, SECOND } from '../../shared/limits';
 import type { Entry } from '../../shared/team/entries';
 import { type FromDevice, helloStatement, WIRE_VERSION } from '../../shared/team/wire';
@@ -14,6 +14,7 @@ import type { CardKeeper, Desk, Device, Message } from './device';
 import type { Intake } from './intake';
 import type { Membership } from './membership';
 import type { Presence } from './presence';
+import type { Visit } from './strangers';
 
 const HELLO_WITHIN_MS = 10 * SECOND;
 const ENTRIES_AT_ONCE = MiB;
@@ -40,8 +41,6 @@ export class Link {
   readonly channel: Channel;
   /** The device that has proved its key here, whether or not it is the team's. */
   claimed?: string;
-  /** The peer was a device of the team, or it was turned away through no fault of its own. */
-  isBlameless = false;
   /** It resolves when the socket has closed, and all that came over it is dealt with. */
   readonly ended: Promise<void>;
   private readonly id = randomId();
@@ -50,15 +49,15 @@ export class Link {
   private greeting?: Promise<void>;
   private peer?: { device: Device; desk: Desk };
   private entriesSent = 0;
-  private hasFailed = false;
+  private failure?: ErrorCode;
   /** Each lane keeps its order. There are two, so that a card never waits behind a batch of records. */
   private readonly lanes = { cards: Promise.resolve(), records: Promise.resolve() };
 
   constructor(
     socket: WebSocket,
     raw: Duplex,
+    private readonly visit: Visit,
     private readonly needs: LinkNeeds,
-    private readonly onWelcome: () => void,
   ) {
     const { intake, clock } = needs;
     this.channel = new Channel(socket, raw, intake, clock, (message) => this.receive(message));
@@ -123,11 +122,12 @@ export class Link {
         `This device and its hub do not speak alike. Upgrade Reins on ${older}.`,
       );
     }
+    const id = fingerprintOf(hello.key);
+    await this.visit.assertMayTry(id);
     if (!verifierOf(hello.key)(helloStatement(origin, this.nonce), hello.signature))
       throw new ReinsError('UNAUTHORIZED', `The hello is not signed with its key, for the hub at ${origin}.`);
-    this.claimed = fingerprintOf(hello.key);
-    this.isBlameless = true;
-    if (!hellos.take(this.claimed))
+    this.claimed = id;
+    if (!hellos.take(id))
       throw new ReinsError(
         'RATE_LIMITED',
         'This device has dialled too often. It may try again in a minute.',
@@ -138,7 +138,7 @@ export class Link {
     this.peer = { device, desk: this.deskFor(device) };
     this.entriesSent = hello.log;
     this.channel.trust();
-    this.onWelcome();
+    this.visit.end({ isAtFault: false });
     void this.channel.send({ type: 'welcome', head });
     void this.followLog();
   }
@@ -181,15 +181,13 @@ export class Link {
   }
 
   private async attempt(work: () => unknown): Promise<void> {
-    if (this.hasFailed) return;
+    if (this.failure) return;
     try {
       await work();
     } catch (error) {
-      this.hasFailed = true;
       const { code, message } = this.needs.log.explain(error, "a device's link");
-      const final = code === 'UNAUTHORIZED';
-      if (final && !this.peer) this.isBlameless = false;
-      this.channel.refuse(message, { final });
+      this.failure = code;
+      this.channel.refuse(message, { final: code === 'UNAUTHORIZED' });
     }
   }
 
@@ -197,8 +195,13 @@ export class Link {
     this.cancelDeadline();
     await this.greeting;
     await Promise.all(Object.values(this.lanes));
+    const { claimed, peer, channel, needs } = this;
+    const isOutsider = !claimed || (!peer && this.failure === 'UNAUTHORIZED');
+    this.visit.end({ isAtFault: isOutsider });
+    if (peer && channel.refusal)
+      needs.log.write('info', `The hub ended the link of the device ${peer.device.name}. ${channel.refusal}`);
     // An admission that seemed to fail may have been committed all the same.
-    if (this.claimed && this.isBlameless) await this.needs.presence.release(this.claimed, this.id);
+    if (!isOutsider) await needs.presence.release(claimed, this.id);
   }
 }
 

@@ -7,10 +7,9 @@ import { DEVICE_ROUTES, WIRE_LIMITS } from '../../shared/team/wire';
 import type { Needs } from '../services';
 import { Intake } from './intake';
 import { Link, type LinkNeeds } from './link';
-import { type Strangers, TOO_MANY } from './strangers';
+import type { Strangers } from './strangers';
 
 const HELLOS_A_MINUTE = 60;
-const STOPPING = 'The hub is stopping. Dial again.';
 
 /** The links that this process holds. */
 export class Links {
@@ -37,24 +36,18 @@ export class Links {
   }
 
   upgrade(request: IncomingMessage, raw: Duplex, head: Buffer): void {
-    const caller = this.needs.callerOf(request);
     this.server.handleUpgrade(request, raw, head, (socket) => {
-      const mayTry = this.strangers.mayTry(caller);
-      const endWait = this.strangers.wait(caller);
-      const link = new Link(socket, raw, this.needs, endWait);
+      const visit = this.strangers.visit(this.needs.callerOf(request));
+      if (!visit) return socket.terminate();
+      const link = new Link(socket, raw, visit, this.needs);
       this.all.add(link);
-      void link.ended.then(() => {
-        this.all.delete(link);
-        endWait();
-        if (mayTry && !link.isBlameless) this.strangers.refused(caller);
-      });
-      if (!mayTry) link.channel.refuse(TOO_MANY);
+      void link.ended.then(() => this.all.delete(link));
     });
   }
 
   async close(): Promise<void> {
     this.server.close();
-    for (const { channel } of this.all) channel.refuse(STOPPING);
+    for (const { channel } of this.all) channel.close('stopping');
     await Promise.all([...this.all].map(({ ended }) => ended));
   }
 }

@@ -41,7 +41,7 @@ export class Membership {
     // PostgreSQL's text can hold neither NUL nor half a character.
     const name = hello.name.toWellFormed().replaceAll('\0', '\uFFFD');
     await teamLog.refresh();
-    return this.changing(async (transaction) => {
+    const device = await this.changing(async (transaction) => {
       // A row lock would not do, since two hellos of a new device find no row.
       await takeTurn(transaction, `device:${id}`);
       const known = await transaction
@@ -68,6 +68,9 @@ export class Membership {
       }
       return { id, key, name, owner: owner.id };
     });
+    // Its owner may have been removed while it was joining, when no sweep could see it yet.
+    if (invitation !== undefined) this.sweptAt = 0;
+    return device;
   }
 
   /** Throws unless the device is still the team's, and this is still its link. In a transaction, that then holds to its end. */

@@ -161,7 +161,7 @@ test('what is unknown, malformed or too large gets a clear refusal, and stores n
   expect(await rows()).toEqual(before);
 });
 
-test('a flood of strangers is turned away for a minute, while linked devices go on', async ({
+test("a flood of strangers is turned away for a minute, while the team's devices go on", async ({
   onTestFinished,
 }) => {
   const hub = await hubInProcess({ clock: new TestClock() });
@@ -174,12 +174,14 @@ test('a flood of strangers is turned away for a minute, while linked devices go 
   await mute.next('challenge');
   hub.clock.advance(10 * SECOND);
   expect((await mute.next('refused')).message).toMatch('within 10 seconds');
+  await mute.closed;
   await expect.poll(guess).toBe(429);
   await expect(deviceOf(admin)).rejects.toMatchObject({
     message: expect.stringMatching('Too many'),
     final: false,
   });
 
+  await device.connect();
   device.ask();
   await admin.card();
   hub.clock.advance(MINUTE);
