@@ -1,4 +1,3 @@
-import { Gauge } from 'prom-client';
 import type { deviceMethods } from '../../shared/console/hub/devices';
 import type { Occasions } from '../occasions';
 import { repeat } from '../repeat';
@@ -26,7 +25,7 @@ export function startDevices(
   needs: MembershipNeeds & Needs<'http' | 'origin' | 'callerOf' | 'mac' | 'metrics' | 'log'>,
   { trail, cards, occasions }: Partners,
 ) {
-  const { http, news, teamLog, metrics } = needs;
+  const { http, news, teamLog } = needs;
   const invitations = new Invitations(needs);
   const membership = new Membership(needs, invitations, cards, occasions);
   const presence = new Presence(needs, cards, occasions);
@@ -51,14 +50,6 @@ export function startDevices(
       await membership.removeOwnerless();
     }),
   ];
-  new Gauge({
-    name: 'reins_hub_device_links',
-    help: 'The devices that are linked to this process.',
-    registers: [metrics],
-    collect() {
-      this.set(links.proven().length);
-    },
-  });
 
   const methods: HubHandlers<typeof deviceMethods> = {
     devices: async (input, person) => listDevices(needs, input, person, await trail.alertsOf()),

@@ -5,7 +5,7 @@ const MOST_BYTES = 64 * MiB;
 /** The bytes of all devices' messages that this process has read and not yet dealt with. While it is full, it reads no more. */
 export class Intake {
   isFull = false;
-  private bytes = 0;
+  bytes = 0;
 
   constructor(private readonly onChange: () => void) {}
 

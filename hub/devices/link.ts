@@ -34,6 +34,8 @@ export interface LinkNeeds extends Needs<'db' | 'teamLog' | 'origin' | 'clock' |
   intake: Intake;
   /** By device. */
   hellos: RateLimit;
+  /** Runs one admission when its turn comes. */
+  inTurn: (admit: () => Promise<void>) => Promise<void>;
 }
 
 /** One conversation with a device. Whatever fails ends it, and the device dials again and says what was not answered. */
@@ -113,7 +115,7 @@ export class Link {
   }
 
   private async greet(hello: Message<'hello'>): Promise<void> {
-    const { membership, presence, trail, hellos, origin } = this.needs;
+    const { hellos, inTurn, origin } = this.needs;
     this.cancelDeadline();
     if (hello.wire !== WIRE_VERSION) {
       const older = hello.wire < WIRE_VERSION ? 'this device' : 'the hub';
@@ -132,7 +134,13 @@ export class Link {
         'RATE_LIMITED',
         'This device has dialled too often. It may try again in a minute.',
       );
+    await inTurn(() => this.welcome(hello));
+  }
 
+  private async welcome(hello: Message<'hello'>): Promise<void> {
+    const { membership, presence, trail } = this.needs;
+    // A device that has tired of waiting is dialling again.
+    if (!this.channel.isOpen) return;
     const device = await membership.admit(hello, { link: this.id, holder: await presence.holder() });
     const head = await trail.headOf(device.id);
     this.peer = { device, desk: this.deskFor(device) };

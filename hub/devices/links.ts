@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import pLimit from 'p-limit';
+import { Gauge } from 'prom-client';
 import { WebSocketServer } from 'ws';
 import { RateLimit } from '../../main/base/rate-limit';
 import { MINUTE } from '../../shared/limits';
@@ -10,6 +12,8 @@ import { Link, type LinkNeeds } from './link';
 import type { Strangers } from './strangers';
 
 const HELLOS_A_MINUTE = 60;
+/** When every device dials at once, people's calls and devices' cards still find a connection to the database. */
+const ADMISSIONS_AT_ONCE = 3;
 
 /** The links that this process holds. */
 export class Links {
@@ -23,11 +27,27 @@ export class Links {
   private readonly needs: LinkNeeds & Needs<'callerOf'>;
 
   constructor(
-    needs: Omit<LinkNeeds, 'intake' | 'hellos'> & Needs<'callerOf'>,
+    needs: Omit<LinkNeeds, 'intake' | 'hellos' | 'inTurn'> & Needs<'callerOf' | 'metrics'>,
     private readonly strangers: Strangers,
   ) {
     const intake = new Intake(() => this.proven().forEach(({ channel }) => channel.pace()));
-    this.needs = { ...needs, intake, hellos: new RateLimit(HELLOS_A_MINUTE, MINUTE, needs.clock) };
+    const hellos = new RateLimit(HELLOS_A_MINUTE, MINUTE, needs.clock);
+    this.needs = { ...needs, intake, hellos, inTurn: pLimit(ADMISSIONS_AT_ONCE) };
+    const gauge = (name: string, help: string, read: () => number) =>
+      new Gauge({
+        name,
+        help,
+        registers: [needs.metrics],
+        collect() {
+          this.set(read());
+        },
+      });
+    gauge('reins_hub_links', 'The devices that are linked to this process.', () => this.proven().length);
+    gauge(
+      'reins_hub_link_backlog_bytes',
+      'What devices have sent, and is not yet dealt with.',
+      () => intake.bytes,
+    );
   }
 
   /** Those on which a device has proved its key, or this one device has. */

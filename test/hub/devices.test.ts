@@ -1,9 +1,10 @@
+import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { DAY, KiB, MINUTE, SECOND } from '../../shared/limits.ts';
+import { DAY, KiB, MiB, MINUTE, SECOND } from '../../shared/limits.ts';
 import { invitationIn } from '../../shared/team/invitation.ts';
 import { DEVICE_ROUTES, WIRE_LIMITS } from '../../shared/team/wire.ts';
 import { TestClock } from '../support/clock.ts';
-import { deviceOf } from './support/devices.ts';
+import { deviceOf, shownTo, vote } from './support/devices.ts';
 import { foundTeam, hubInProcess, post, query } from './support/hub.ts';
 import { SimulatedDevice, Wire } from './support/simulated-device.ts';
 
@@ -31,6 +32,14 @@ const stateOf = (device, person, view) =>
   expect.poll(async () => (await listed(device, person, view))?.state);
 const occasionsOf = ({ id }, { occasions } = team) =>
   occasions.filter(({ device }) => device.id === id).map(({ kind }) => kind);
+/** The kinds of what the hub has recorded of this device. */
+async function eventsOf({ id }, { first } = team) {
+  const rows = await query(first.database, 'select record from trail_records order by place');
+  const records = rows.map(({ record }) => JSON.parse(record));
+  return records
+    .filter(({ after }) => after?.device === id)
+    .map(({ type }) => type.replace('hub.device_', ''));
+}
 const showInvitation = async (secret) => (await post(second, DEVICE_ROUTES.invitation, { secret })).json();
 
 test('an invitation lets one device join, on any process, and a repeated hello still works', async () => {
@@ -58,6 +67,7 @@ test('an invitation lets one device join, on any process, and a repeated hello s
       owner: { name: 'Member' },
       report: device.report,
     });
+  expect(await eventsOf(device)).toEqual(['joined']);
   expect(JSON.stringify(await query(first.database, 'select * from devices'))).not.toContain(secret);
 });
 
@@ -81,6 +91,40 @@ test('a newer link replaces the older, wherever that is, and the log follows the
   await stateOf(device, admin, 'troubled').toBeUndefined();
   await device.disconnect();
   await stateOf(device).toBe('away');
+});
+
+test('records resume where the hub stopped, and a device that goes back is shown with its alert', async () => {
+  const device = await deviceOf(member, first.address);
+  const note = (summary) => device.append({ type: 'app.started', summary });
+  note('One');
+  const { head: early } = device;
+  note('Two');
+  expect(await device.flush(1)).toMatchObject(device.head);
+  await device.hello(second.address);
+  expect((await device.wire.next('welcome')).head).toEqual(device.head);
+
+  device.wire.send({ type: 'chain', head: device.signer.signHead('checkpoint', early) });
+  await expect.poll(async () => (await listed(device, member, 'troubled'))?.alerts).toHaveLength(1);
+  note('Three');
+  device.rows[0].record += ' ';
+  await expect(device.flush()).rejects.toMatchObject({ final: false });
+});
+
+test('a device that sends faster than the hub can store is made to wait, and holds nobody else up', async () => {
+  const [hasty, other] = [await deviceOf(member, first.address), await deviceOf(member, first.address)];
+  await shownTo(member, hasty.ask());
+  const blocker = new pg.Client(first.database);
+  await blocker.connect();
+  await blocker.query(`begin; select from devices where id = '${hasty.id}' for update`);
+  const backlog = async () =>
+    (await first.metrics.getSingleMetric('reins_hub_link_backlog_bytes').get()).values[0].value;
+  const preview = [{ kind: 'warning', text: 'x'.repeat(2 * MiB) }];
+  const cards = Array.from({ length: 8 }, () => hasty.ask({}, preview));
+  await expect.poll(backlog).toBeGreaterThan(8 * MiB);
+  await shownTo(member, other.ask());
+  expect(await backlog()).toBeLessThan(9 * MiB);
+  await blocker.end();
+  await shownTo(member, cards.at(-1));
 });
 
 test('a device that leaves, is removed or loses its owner is cut off for good, until it is invited again', async () => {
@@ -109,6 +153,7 @@ test('a device that leaves, is removed or loses its owner is cut off for good, u
       final: true,
     });
     await stateOf(device, admin, 'gone').toBe(state);
+    expect(await eventsOf(device)).toEqual(['joined', state]);
   }
   expect([leaving, removed, orphan].map((each) => occasionsOf(each))).toEqual([
     ['device_left'],
@@ -230,7 +275,41 @@ test('silence is noticed once, whether a device hangs up, stops answering or los
 
   await gone.connect(first.address);
   expect(await listed(gone, admin)).toMatchObject({ state: 'linked' });
+  expect(await eventsOf(gone, own)).toEqual(['joined', 'silent', 'back']);
+  expect(await eventsOf(stranded, own)).toEqual(['joined', 'silent']);
   expect([idle, gone, frozen, stranded].flatMap((each) => occasionsOf(each, own))).toEqual(
     Array(3).fill('device_silent'),
   );
+});
+
+test('while the database is away devices are told to try again, and what was missed is made good', async () => {
+  const [idle, busy, removed] = await Promise.all([1, 2, 3].map(() => deviceOf(member, second.address)));
+  for (const device of [idle, busy, removed]) await shownTo(member, device.ask());
+  const { pathname, href } = new URL(first.database);
+  const name = pathname.slice(1);
+  const keeper = new pg.Client(first.database);
+  await keeper.connect();
+  const allow = (allowed) =>
+    query(href.replace(name, 'postgres'), `alter database ${name} allow_connections ${allowed}`);
+  await allow(false);
+  await keeper.query(
+    `select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = '${name}' and application_name = 'reins hub'`,
+  );
+  // No news of this reaches the process that holds the link.
+  await keeper.query(`update devices set state = 'removed', link = null where id = $1`, [removed.id]);
+  await keeper.end();
+
+  const asked = busy.ask();
+  expect(await busy.wire.next('refused')).toMatchObject({ final: false });
+  await expect(busy.connect(second.address)).rejects.toMatchObject({
+    message: expect.stringMatching('cannot reach its database'),
+    final: false,
+  });
+  await allow(true);
+  expect(await removed.wire.next('refused')).toMatchObject({ final: true });
+  await expect.poll(async () => team.clock.advance(5 * SECOND) ?? (await listed(busy)).state).toBe('away');
+  await busy.connect(first.address);
+  await shownTo(member, asked);
+  const card = await shownTo(member, idle.ask());
+  expect((await Promise.all([vote(member, card), idle.answer()]))[0].decided).toBe(true);
 });
