@@ -11,7 +11,6 @@ import { appArmorFix } from '../platform/apparmor';
 import { shellWords } from '../platform/command-line';
 import { hasDisplay } from '../platform/desktop';
 import { flawsIn } from '../features/rules/flaws';
-import { ask } from '../features/team/thread/dial';
 import { OS_HAS_SANDBOX } from '../platform/sandbox/choose-back-end';
 import { socketAddress } from '../platform/socket-address';
 import { unsentMarker } from '../storage/chain/pruning';
@@ -153,8 +152,8 @@ export function checkPolicies({ policies, agents }: SetUp, roots: string[]): Fin
   });
 }
 
-/** A device that is in no team has nothing to be told. */
-export async function checkTeam({ team, managed, dataFolder, env }: SetUp): Promise<Finding[]> {
+/** The link as Reins last left it. A device that is in no team has nothing to be told. */
+export function checkTeam({ team, managed, dataFolder }: SetUp): Finding[] {
   const membership = team.view();
   if (!membership) return [];
   const { origin, leaving, link, problem, lastContact } = membership;
@@ -180,15 +179,8 @@ export async function checkTeam({ team, managed, dataFolder, env }: SetUp): Prom
         'Join with a new invitation, or leave in Settings.',
       ),
     ];
-  const down = await ask(new URL('/healthz', origin), env, MiB).then(
-    ({ status }) =>
-      status === 200
-        ? problem && `The hub answers, but the link was last down: ${problem}`
-        : `The hub answers with HTTP ${status}.`,
-    messageOf,
-  );
   const fix = 'Check the network and the hub. Meanwhile the last managed policy holds, and records wait.';
-  return [down ? warn('team', `${detail} ${down}`, fix) : ok('team', `${detail} The hub answers.`)];
+  return [problem ? warn('team', `${detail} ${problem}`, fix) : ok('team', detail)];
 }
 
 export function checkClients(wirings: Wiring[]): Finding[] {

@@ -41,7 +41,7 @@ async function doctor({ workspace, ...given }: GlobalOptions & { workspace: stri
       await checkKeychain(setUp),
       await checkSandbox(setUp),
       ...checkPolicies(setUp, roots),
-      ...(await checkTeam(setUp)),
+      ...checkTeam(setUp),
     ];
   }).catch((error: unknown): Finding[] => [
     {

@@ -175,7 +175,7 @@ export class OpenTrace {
   counted(ballot: CountedBallot): void {
     this.trace.ballots = [...(this.trace.ballots ?? []), ballot];
     this.step('approved in part', ballot.name);
-    this.record('trace.asked', this.content).catch(() => {});
+    this.recordWithPreview('trace.asked', undefined).catch(() => {});
   }
 
   heldByPause(paused: boolean): void {
