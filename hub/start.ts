@@ -3,7 +3,6 @@ import { withDisposal } from '../main/base/disposal';
 import { Log } from '../main/base/log';
 import { Console } from '../main/core/console/console';
 import { HUB_METHOD_NAMES } from '../shared/console/contract';
-import { ReinsError } from '../shared/errors';
 import { openDatabase } from './database/open';
 import { addFeatures } from './features';
 import { loadKeys } from './keys';
@@ -29,15 +28,9 @@ export function startHub(options: HubOptions) {
     const keys = await loadKeys(db, env);
     const recordEvent = ownChain({ db, signer: keys.signer, clock });
 
-    const teamLog = new TeamLog(db, news, recordEvent, clock, log);
-    await teamLog.refresh();
+    const teamLog = new TeamLog({ db, news, recordEvent, clock, log, mac: keys.mac });
+    await teamLog.open();
     const team = teamLog.isFounded ? teamLog.team : undefined;
-    if (team && team.hubKey !== keys.signer.publicKey) {
-      throw new ReinsError(
-        'INVALID_PARAMS',
-        'This is not the key with which the team was founded. Set REINS_HUB_SECRET as it was then, or leave it unset if it was unset.',
-      );
-    }
 
     const { setOpen, ...server } = await listen(options, { given, founded: team?.origin }, log, defer);
     const changes = shareChanges(news, clock, defer);
@@ -58,7 +51,15 @@ export function startHub(options: HubOptions) {
       db,
       news,
       teamLog,
-      signIns: new SignIns(db, news, teamLog, keys.mac, clock),
+      signIns: new SignIns({
+        db,
+        news,
+        teamLog,
+        recordEvent,
+        clock,
+        mac: keys.mac,
+        changes: changes.everywhere,
+      }),
       recordEvent,
       changes: changes.everywhere,
       personalChanges,

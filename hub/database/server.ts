@@ -27,6 +27,7 @@ export function serverEngine(url: string, clock: Clock, log: Log): Engine {
     application_name: 'reins hub',
     connectionTimeoutMillis: 10 * SECOND,
     keepAlive: true,
+    keepAliveInitialDelayMillis: PING_MS,
     types,
   };
   // A broken connection also fails the query that is using it, which is where it is dealt with.

@@ -1,9 +1,10 @@
 import type { ServerResponse } from 'node:http';
+import { Gauge, Histogram } from 'prom-client';
 import { serveAsset } from '../../main/base/net/assets';
 import { bearerOf, type HttpContext } from '../../main/base/net/http';
 import type { Console } from '../../main/core/console/console';
 import { answerCall, failure, streamEvents } from '../../main/entries/console/console-over-http';
-import { CONSOLE_ROUTES } from '../../shared/console/contract';
+import { CONSOLE_ROUTES, isMethodName } from '../../shared/console/contract';
 import type { Teammate } from '../../shared/team/roster';
 import { SIGNED_OUT, type SignIn } from '../people/sign-ins';
 import type { Needs } from '../services';
@@ -16,12 +17,27 @@ const MOST_STREAMS = 100;
  */
 export function serveConsole(
   services: Needs<
-    'http' | 'signIns' | 'teamLog' | 'news' | 'clock' | 'log' | 'buildFolder' | 'personalChanges'
+    'http' | 'signIns' | 'teamLog' | 'news' | 'clock' | 'log' | 'buildFolder' | 'personalChanges' | 'metrics'
   >,
   console: Console<Teammate>,
 ): void {
-  const { http, signIns, teamLog, news, clock, log, buildFolder, personalChanges } = services;
+  const { http, signIns, teamLog, news, clock, log, buildFolder, personalChanges, metrics } = services;
   const streams = new Map<ServerResponse, { credential: string; person: string }>();
+  new Gauge({
+    name: 'reins_hub_browsers',
+    help: 'The tabs that are connected to this process.',
+    registers: [metrics],
+    collect() {
+      this.set(streams.size);
+    },
+  });
+  const durations = new Histogram({
+    name: 'reins_hub_console_seconds',
+    help: "How long the console's methods take.",
+    labelNames: ['method'],
+    buckets: [0.01, 0.05, 0.25, 1, 5],
+    registers: [metrics],
+  });
 
   const signedIn =
     (answer: (c: HttpContext, signIn: SignIn) => Response | Promise<Response>) => async (c: HttpContext) => {
@@ -33,6 +49,12 @@ export function serveConsole(
         return failure(503, code, message);
       }
     };
+
+  function call(c: HttpContext, { person }: SignIn): Promise<Response> {
+    const method = c.req.param('method') ?? '';
+    const stopTimer = durations.startTimer({ method: isMethodName(method) ? method : 'unknown' });
+    return answerCall(c, console, { person, role: person.role }).finally(stopTimer);
+  }
 
   function stream(c: HttpContext, { person, expiresAt }: SignIn): Response {
     const { outgoing } = c.env;
@@ -68,10 +90,7 @@ export function serveConsole(
   news.onGap(() => streams.forEach((_, outgoing) => outgoing.destroy()));
 
   http.routes
-    .post(
-      CONSOLE_ROUTES.method(':method'),
-      signedIn((c, { person }) => answerCall(c, console, { person, role: person.role })),
-    )
+    .post(CONSOLE_ROUTES.method(':method'), signedIn(call))
     .get(CONSOLE_ROUTES.events, signedIn(stream))
     .on('GET', ['/', '/assets/*'], (c) => serveAsset(buildFolder, c.req.url, 'hub.html'));
 }

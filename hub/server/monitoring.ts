@@ -1,10 +1,14 @@
-import { sql } from 'kysely';
 import { Gauge } from 'prom-client';
 import { sha256 } from '../../main/base/digest';
 import { bearerOf, refuse } from '../../main/base/net/http';
 import type { Needs } from '../services';
 
-export function serveMonitoring({ http, db, metrics, env }: Needs<'http' | 'db' | 'metrics' | 'env'>): void {
+export function serveMonitoring({
+  http,
+  teamLog,
+  metrics,
+  env,
+}: Needs<'http' | 'teamLog' | 'metrics' | 'env'>): void {
   new Gauge({
     name: 'process_resident_memory_bytes',
     help: 'The memory that this process holds.',
@@ -13,10 +17,19 @@ export function serveMonitoring({ http, db, metrics, env }: Needs<'http' | 'db' 
       this.set(process.memoryUsage.rss());
     },
   });
+  new Gauge({
+    name: 'reins_hub_team_log_problem',
+    help: "1 while the database's copy of the team's log has been tampered with.",
+    registers: [metrics],
+    collect() {
+      this.set(Number(teamLog.problem !== undefined));
+    },
+  });
   const token = env.REINS_HUB_METRICS_TOKEN;
   http.routes
     .get('/healthz', (c) =>
-      sql`select 1`.execute(db).then(
+      // However many ask at once, it is one query.
+      teamLog.refresh().then(
         () => c.json({ status: 'ok' }),
         () => refuse(503, 'STORE_UNAVAILABLE', 'The hub cannot reach its database.'),
       ),

@@ -42,9 +42,10 @@ export class Log {
     const reference = randomId().slice(-8);
     const origin = error.cause instanceof Error ? error.cause : error;
     this.write('error', `[${reference}] ${during}: ${origin.stack ?? origin.message}`);
+    const where = this.file ? '; `reins doctor` says where that is' : '';
     return new ReinsError(
       'INTERNAL',
-      `Reins met an unexpected error. Its log has the details under ${reference}; \`reins doctor\` says where that is.`,
+      `Reins met an unexpected error. Its log has the details under ${reference}${where}.`,
       { log_ref: reference },
     );
   }

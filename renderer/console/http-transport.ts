@@ -6,7 +6,10 @@ const RETRY_MS = 1000;
 
 export interface HttpTransport extends Transport {
   post<T>(route: string, body: unknown): Promise<Reply<T>>;
+  credential(): string | null;
   keepCredential(credential: string | undefined): void;
+  /** Another tab has changed it. */
+  onOtherCredential(listener: () => void): void;
 }
 
 /** The console over HTTP. The credential is in `storage`, which is kept apart by port. A cookie is not. */
@@ -50,6 +53,9 @@ export function httpTransport(storage: () => Storage, whenSilent: string): HttpT
     post,
     call: (method, input) => post(CONSOLE_ROUTES.method(method), input),
     listen: (...listeners) => void stayConnected(...listeners),
+    credential: () => storage().getItem(CREDENTIAL),
+    onOtherCredential: (listener) =>
+      addEventListener('storage', ({ key }) => key === CREDENTIAL && listener()),
     keepCredential: (credential) =>
       credential ? storage().setItem(CREDENTIAL, credential) : storage().removeItem(CREDENTIAL),
   };

@@ -5,6 +5,7 @@ import {
   startAuthentication,
   startRegistration,
 } from '@simplewebauthn/browser';
+import { browserName } from '../../shared/browser-name';
 import { type Change, draftEntry, type LogHead } from '../../shared/team/entries';
 import { type Assertion, challengeOf, type Passkey, type Statement } from '../../shared/team/passkey';
 import { call } from '../console/transport';
@@ -17,8 +18,10 @@ const ID_OFFSET = 55;
 
 const randomText = () => bufferToBase64URLString(crypto.getRandomValues(new Uint8Array(16)).buffer);
 
+export const defaultLabel = () => browserName(navigator.userAgent);
+
 /** The key is read here, from the authenticator's own answer, so its check code owes nothing to the hub. */
-export async function createPasskey(name: string, label: string, existing: string[] = []): Promise<Passkey> {
+export async function createPasskey(name: string, existing: string[] = []): Promise<Passkey> {
   const { id, response } = await startRegistration({
     optionsJSON: {
       rp: { name: 'Reins' },
@@ -35,10 +38,10 @@ export async function createPasskey(name: string, label: string, existing: strin
     ID_OFFSET + base64URLStringToBuffer(id).byteLength,
   );
   const [, keyLength] = decodePartialCBOR(new Uint8Array(rest), 0);
-  return { id, key: bufferToBase64URLString(rest.slice(0, keyLength)), label };
+  return { id, key: bufferToBase64URLString(rest.slice(0, keyLength)), label: defaultLabel() };
 }
 
-/** Asks one of these passkeys to sign: by default, the person's own. With none named, the browser offers all that it has. */
+/** Asks one of these passkeys to sign: by default, the person's own. Given an empty list, the browser offers all that it has. */
 export async function signWithPasskey(statement: Statement, among = ownPasskeys()): Promise<Assertion> {
   const { id, response } = await startAuthentication({
     optionsJSON: {

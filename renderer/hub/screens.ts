@@ -1,4 +1,4 @@
-import { CircleUser, Inbox, Laptop } from 'lucide-react';
+import { CircleUser, Inbox, Laptop, Users } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { MethodName } from '../../shared/console/contract';
 import type { HubStatus } from '../../shared/console/hub/people';
@@ -6,6 +6,7 @@ import type { ScreenLink } from '../shell/sidebar';
 import { HubApprovals } from './approvals/hub-approvals';
 import { DevicesScreen } from './devices/devices-screen';
 import { AccountScreen } from './people/account-screen';
+import { PeopleScreen } from './people/people-screen';
 
 interface HubScreen extends ScreenLink {
   /** Only those who may call it are offered the screen. */
@@ -17,5 +18,6 @@ interface HubScreen extends ScreenLink {
 export const HUB_SCREENS: HubScreen[] = [
   { name: 'approvals', label: 'Approvals', icon: Inbox, needs: 'approvals', View: HubApprovals },
   { name: 'devices', label: 'Devices', icon: Laptop, needs: 'devices', View: DevicesScreen },
+  { name: 'people', label: 'People', icon: Users, needs: 'roster', View: PeopleScreen },
   { name: 'account', label: 'Account', icon: CircleUser, needs: 'hubStatus', View: AccountScreen },
 ];

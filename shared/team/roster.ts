@@ -13,6 +13,11 @@ export const groupName = z
     'must be one word in lower case, such as platform',
   );
 
+/** Two names with the same key would pass for each other. */
+export const nameKey = (name: string) => name.normalize('NFKC').toLowerCase();
+
+export const MOST_PASSKEYS = 10;
+
 /** A person on the roster. */
 export const teammateSchema = z.strictObject({
   id: personId,
@@ -20,7 +25,7 @@ export const teammateSchema = z.strictObject({
   role: z.enum(TEAM_ROLES),
   /** They count for reviewers and admins only. */
   groups: z.array(groupName).max(50),
-  passkeys: z.array(passkeySchema).max(10),
+  passkeys: z.array(passkeySchema).max(MOST_PASSKEYS),
   /** Who they are to the team's OpenID Connect provider. It signs them in, and never decides. */
   account: z.strictObject({ issuer: z.string().max(500), subject: z.string().max(255) }).optional(),
 });

@@ -3,7 +3,7 @@ import { jsonIn } from '../json';
 import { isSignedBy } from './check-assertion';
 import { digestOf } from './digest';
 import { BEFORE_FOUNDING, type Entry, type EntryBody, entryBodySchema, type LogHead } from './entries';
-import type { Teammate } from './roster';
+import { nameKey, type Teammate } from './roster';
 
 export interface ManagedPolicy {
   /** Counts the policies that were published, from 1. */
@@ -91,7 +91,7 @@ function flawIn(people: Teammate[]): string | undefined {
     return 'that passkey is on the roster already';
   if (repeats(people.flatMap(({ account }) => (account ? JSON.stringify(account) : []))))
     return 'that account is on the roster already';
-  if (repeats(people.map(({ name }) => name.normalize('NFKC').toLowerCase())))
+  if (repeats(people.map(({ name }) => nameKey(name))))
     return 'another person has that name, and a decision must say who made it';
   return undefined;
 }

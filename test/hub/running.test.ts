@@ -1,27 +1,144 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { foundTeam, hubAsChild, hubInProcess } from './support/hub.ts';
+import { BEFORE_FOUNDING } from '../../shared/team/entries.ts';
+import { TestClock } from '../support/clock.ts';
+import { startPostgres, SUPERUSER_PASSWORD } from '../support/postgres.ts';
+import {
+  foundTeam,
+  hubAsChild,
+  hubInProcess,
+  newDatabase,
+  openStream,
+  query,
+  signIn,
+} from './support/hub.ts';
+import { signedEntry, someone } from './support/team-log.ts';
 
-test('two processes share one team', async () => {
-  const first = await hubInProcess();
-  onTestFinished(() => first.close());
-  const second = await hubAsChild({ database: first.database, url: first.url });
-  onTestFinished(() => second.close());
-  const { admin, add } = await foundTeam(first);
-  const member = (await add('Member', 'member')).at(second);
-  expect((await member.api('hubStatus')).me.role).toBe('member');
-  await admin.append({ kind: 'removed', person: member.id });
-  await expect(member.api('hubStatus')).rejects.toThrow('not signed in');
-  expect(await second.close()).toBe(0);
+async function closing(starting) {
+  const hub = await starting;
+  onTestFinished(() => hub.close());
+  return hub;
+}
+
+test('processes that start at once share one team, and a stopped one leaves no timer or connection', async () => {
+  const [database, clock] = [await newDatabase(), new TestClock()];
+  const options = { database, url: 'https://hub.example', clock };
+  const hubs = await Promise.all([1, 2, 3].map(() => closing(hubInProcess(options))));
+  const { admin } = await foundTeam({ ...hubs[0], setupUrl: hubs[1].setupUrl });
+  const stream = await openStream(hubs[2], admin);
+  await admin.api('invitePerson', { name: 'Somebody', role: 'member', groups: [] });
+  await expect.poll(() => stream.topics).toContain('invitations');
+
+  await Promise.all(hubs.map((hub) => hub.close()));
+  await stream.ended;
+  expect(clock.pendingTimers).toBe(0);
+  const others =
+    "select from pg_stat_activity where datname = current_database() and application_name = 'reins hub'";
+  await expect.poll(() => query(database, others)).toEqual([]);
 });
 
-test('the embedded database is whole after a kill', async () => {
-  const first = await hubAsChild({ embedded: true });
-  onTestFinished(() => first.close());
-  const { admin } = await foundTeam(first);
+test('the embedded database is owner-only, has one process at a time, and is whole after a kill', async () => {
+  const first = await closing(hubAsChild({ embedded: true }));
+  const { dataFolder, port } = first;
+  expect(first).toMatchObject({
+    url: `http://localhost:${port}`,
+    setupUrl: expect.stringContaining(`${first.url}/#/setup/`),
+  });
+  expect(statSync(join(dataFolder, 'hub')).mode & 0o777).toBe(0o700);
+  await expect(hubInProcess({ embedded: true, dataFolder })).rejects.toThrow('already running');
+
+  const member = await (await foundTeam(first)).add('Member', 'member');
   await first.close('SIGKILL');
-  const again = await hubAsChild({ embedded: true, dataFolder: first.dataFolder, port: first.port });
-  onTestFinished(() => again.close());
+  const again = await closing(hubAsChild({ embedded: true, dataFolder, port }));
   expect(again.setupUrl).toBeUndefined();
-  expect((await admin.api('hubStatus')).team.name).toBe('Example');
+  expect((await member.api('hubStatus')).me.name).toBe('Member');
   expect(await again.close()).toBe(0);
+});
+
+test('it outlives a restart of PostgreSQL, whose password it takes from the environment and never prints', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  const database = `postgres://boss@127.0.0.1:${postgres.port}/postgres`;
+  const hub = await closing(hubAsChild({ database, env: { PGPASSWORD: SUPERUSER_PASSWORD } }));
+  const { admin, add } = await foundTeam(hub);
+  const health = async () => (await fetch(`${hub.url}/healthz`)).status;
+  const before = await openStream(hub, admin);
+  expect(await health()).toBe(200);
+
+  await postgres.halt();
+  expect(await health()).toBe(503);
+  expect(await admin.reply('roster')).toMatchObject({
+    code: 'STORE_UNAVAILABLE',
+    message: expect.stringContaining('cannot reach its database'),
+  });
+  await postgres.start();
+  await before.ended;
+  const after = await openStream(hub, admin);
+  await add('Member', 'member');
+  await expect.poll(() => after.topics).toContain('sign-ins');
+  expect(await hub.close()).toBe(0);
+  expect(hub.stderr()).toContain('The database is back.');
+  expect(hub.stderr()).not.toContain(SUPERUSER_PASSWORD);
+});
+
+test.each([
+  [{ url: 'hub.example' }, 'must be an address such as'],
+  [{ url: 'https://example.com/hub' }, 'must be only https://example.com'],
+  [{ url: 'http://hub.example' }, 'must begin with https://'],
+  [{ url: 'http://127.0.0.1:7347' }, 'cannot be used on an IP address'],
+  [{ host: '0.0.0.0' }, 'the hub needs TLS'],
+  [
+    { database: 'mysql://boss:hunter2@localhost/hub' },
+    /^The database must be a URL such as postgres:(?!.*hunter2)/,
+  ],
+  [{ env: { REINS_HUB_SECRET: 'short' } }, 'at least 32 characters'],
+])('%j is refused with its cause', async (options, cause) => {
+  await expect(hubInProcess(options)).rejects.toThrow(cause);
+});
+
+test('a wrong password, origin or secret, a newer schema and a replaced log each stop it with their cause', async () => {
+  const env = { REINS_HUB_SECRET: 's'.repeat(32) };
+  const hub = await closing(hubInProcess({ env }));
+  const { database, url } = hub;
+  const { admin } = await foundTeam(hub);
+  await hub.close();
+  expect(await query(database, 'select from hub_secret')).toEqual([]);
+  const start = (options = {}) => closing(hubInProcess({ database, url, env, ...options }));
+
+  await expect(start({ database: database.replace(SUPERUSER_PASSWORD, 'hunter2') })).rejects.toThrow(
+    'The hub cannot reach its database (password authentication failed for user "boss").',
+  );
+  await expect(start({ url: 'https://hub.example' })).rejects.toThrow(`Start the hub with --url ${url}.`);
+  await expect(start({ env: {} })).rejects.toThrow('not founded with this secret');
+  const same = await start();
+  await signIn(same, admin);
+  await same.close();
+
+  const usurper = someone(url, 'Usurper', 'admin');
+  const founding = {
+    kind: 'founded',
+    name: 'Example',
+    origin: url,
+    hub_key: hub.signer.publicKey,
+    person: usurper.listed,
+  };
+  const { body, assertion } = signedEntry(BEFORE_FOUNDING, usurper, founding);
+  await query(database, 'update team_log set body = $1, assertion = $2', [body, assertion]);
+  await expect(start()).rejects.toThrow('tampered with');
+  await query(database, "insert into hub_migrations values ('of-a-later-version')");
+  await expect(start()).rejects.toThrow('A newer version of Reins');
+});
+
+test('metrics need their token', async () => {
+  const hub = await closing(hubInProcess({ env: { REINS_HUB_METRICS_TOKEN: 'the token' } }));
+  const without = await closing(hubInProcess({ database: hub.database, url: hub.url }));
+  await foundTeam(hub);
+  const metrics = ({ address }, token: string) =>
+    fetch(`${address}/metrics`, { headers: { authorization: `Bearer ${token}` } });
+  expect((await metrics(without, '')).status).toBe(404);
+  expect((await metrics(hub, 'another')).status).toBe(401);
+  expect(await (await metrics(hub, 'the token')).text()).toContain(
+    'reins_hub_entrance_requests_total{step="found",outcome="ok"} 1',
+  );
 });

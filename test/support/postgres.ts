@@ -42,12 +42,20 @@ export async function startPostgres() {
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
-  const server = spawn(
-    join(dirname(initdb), 'postgres'),
-    ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, '-F'],
-    { ...options, stdio: ['ignore', 'ignore', 'pipe'] },
-  );
-  await new Promise((ready) => server.stderr.on('data', (line) => /ready to accept/.test(line) && ready()));
+  let server;
+  const start = async () => {
+    server = spawn(
+      join(dirname(initdb), 'postgres'),
+      ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, '-F'],
+      { ...options, stdio: ['ignore', 'ignore', 'pipe'] },
+    );
+    await new Promise((ready) => server.stderr.on('data', (line) => /ready to accept/.test(line) && ready()));
+  };
+  const halt = async () => {
+    server.kill('SIGQUIT');
+    await once(server, 'exit');
+  };
+  await start();
 
   const admin = new pg.Client({
     host: '127.0.0.1',
@@ -56,12 +64,11 @@ export async function startPostgres() {
     password: SUPERUSER_PASSWORD,
     database: 'postgres',
   });
-  await admin.connect();
+  await admin.on('error', () => {}).connect();
   const stop = async () => {
     await admin.end();
-    server.kill('SIGQUIT');
-    await once(server, 'exit');
+    await halt();
     rmSync(folder, { recursive: true });
   };
-  return { port, admin, stop };
+  return { port, admin, stop, halt, start };
 }

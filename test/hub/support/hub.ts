@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import pg from 'pg';
 import { inject } from 'vitest';
 import { startHub } from '../../../hub/start.ts';
@@ -116,4 +117,15 @@ export async function foundTeam(hub, name = 'Example') {
     return signIn(hub, person);
   }
   return { admin, add, id: (await admin.api('hubStatus')).team.id };
+}
+
+/** Opens a person's stream of events, as a tab does. `topics` fills as they come, and `ended` resolves when the hub ends it. */
+export async function openStream(hub, { credential }) {
+  const { body } = await fetch(`${hub.address}/console/events`, {
+    headers: { authorization: `Bearer ${credential}` },
+  });
+  const topics = [];
+  const lines = createInterface(Readable.fromWeb(body));
+  lines.on('line', (line) => line && topics.push(JSON.parse(line).topic));
+  return { topics, ended: new Promise((resolve) => lines.on('close', resolve).on('error', resolve)) };
 }
