@@ -48,8 +48,10 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap socat
+          sudo apt-get install -y -qq bubblewrap socat lsof net-tools zsh fish
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'macOS'
+        run: brew install fish
       - run: npm ci
       - run: npm run test:platform
 

@@ -20,7 +20,7 @@ test("AppArmor's fix is a command that gives the program a profile, and is then 
   const top = tempFolder({ on: '1\n', off: '0\n', 'profiles/other': '', sudo });
   chmodSync(join(top, 'sudo'), 0o755);
   const fixWith = (limit: string) =>
-    appArmorFix("/home/o'b/my [app]/electron", {
+    appArmorFix("/opt/o'b/my [app]/electron", {
       restriction: join(top, limit),
       profiles: join(top, 'profiles'),
     });
@@ -28,7 +28,7 @@ test("AppArmor's fix is a command that gives the program a profile, and is then 
 
   execFileSync('sh', ['-c', fixWith('on').split('with: ')[1]], { env: { PATH: `${top}:/usr/bin:/bin` } });
   expect(readText(top, 'profiles/reins-electron')).toBe(
-    `abi <abi/4.0>,\nprofile reins-electron "/home/o'b/my \\[app\\]/electron" flags=(unconfined) {\nuserns,\n}\n`,
+    `abi <abi/4.0>,\nprofile reins-electron "/opt/o'b/my \\[app\\]/electron" flags=(unconfined) {\nuserns,\n}\n`,
   );
   expect(fixWith('on')).toBeUndefined();
 });

@@ -13,7 +13,7 @@ import { credentialsIn } from '../../core/secrets/intent-secrets';
 import { countMasks, type Redactor } from '../../core/secrets/redactor';
 import { statsOf } from '../../platform/file-probes';
 import { Git } from '../../platform/git';
-import { below, foldName } from '../../platform/paths';
+import { below } from '../../platform/paths';
 import type { Toolchain } from '../../platform/toolchain';
 import type { Brake } from '../history/feature';
 import { assertMasksHideNoCommand } from './hidden-text';
@@ -208,7 +208,7 @@ function isProven({ unproven, opaque, files }: SimpleCommand): boolean {
 }
 
 function ownCommandsIn({ argv }: SimpleCommand): AlwaysAsk {
-  if (!argv.some((word) => /^reins(\.cjs)?$/.test(foldName(programName(word))))) return [];
+  if (!argv.some((word) => /^reins(\.cjs)?$/.test(programName(word)))) return [];
   return OWN_COMMANDS.flatMap(({ word, reason }) => (argv.some((each) => word.test(each)) ? { reason } : []));
 }
 

@@ -10,11 +10,7 @@ const toolchain = new Toolchain(process.env);
 const real = chooseBackEnd(toolchain, systemClock);
 
 /** The real back end, given other bounds or made to start something else. */
-const altered = ({
-  bounds = (given) => given,
-  launch = (confined, _original) => confined,
-  hasMounts = true,
-}) => ({
+const altered = ({ bounds = (given) => given, launch = (confined) => confined, hasMounts = true }) => ({
   hasMounts,
   newPlace: (temporary) => ({
     async confine(original, given) {

@@ -124,7 +124,10 @@ async function run(attempts: Attempt[], toolchain: Toolchain, clock: Clock, back
     // They stand for Reins' own, which `doctor` does not have. A back end knows neither by name.
     const reached: Traces['reached'] = new Set();
     const listener = (kind: 'port' | 'socket') => {
-      const server = createServer((socket) => reached.add(kind) && socket.destroy());
+      const server = createServer((socket) => {
+        reached.add(kind);
+        socket.destroy();
+      });
       cleanUp.steps.push(() => server.close());
       return server;
     };
@@ -141,7 +144,7 @@ async function run(attempts: Attempt[], toolchain: Toolchain, clock: Clock, back
       env: { PATH: toolchain.pathOutside(root) },
     };
     const confinement = await backEnd?.newPlace(temporary).confine(launch, boundsIn(root, backEnd));
-    if (confinement) cleanUp.steps.push(confinement.release);
+    if (confinement) cleanUp.steps.push(() => confinement.release());
     const { stdout, stderr, exitCode } = await capture(confinement?.launch ?? launch, clock, 20 * SECOND);
     return {
       succeeded: attempts.filter((attempt) => attempt.succeeded({ root, output: stdout, reached })),

@@ -63,7 +63,7 @@ export class HeldChanges {
             'If you deny',
             background
               ? 'These files stay as they were.'
-              : 'All that changed while the command ran is taken back, and copies are kept in ~/.cache/reins-sandbox/refused. After a long command, Undo on its trace does the rest.',
+              : 'The files that changed while the command ran are taken back, and copies are kept in ~/.cache/reins-sandbox/refused. After a long command, Undo on its trace does the rest.',
           ],
         ],
       },

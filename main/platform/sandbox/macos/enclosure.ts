@@ -11,7 +11,7 @@ const SYSTEM = [
   ...['/bin', '/sbin', '/usr', '/dev', '/nix', '/Library/Apple', '/Library/Developer', '/Library/Frameworks'],
   ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot', '/Applications/Xcode.app'],
   ...['/private/var/db/dyld', '/private/var/db/timezone', '/private/var/select'],
-  '/private/etc/ssl/openssl.cnf',
+  ...['/private/etc/ssl/openssl.cnf', '/Library/Preferences/com.apple.dt.Xcode.plist'],
 ];
 /** What lies beside an installation's `bin`. Its `share` is left out, since the user's own data may be there. */
 const BESIDE_PROGRAMS = ['lib', 'libexec', 'Cellar', 'opt', 'etc/gitconfig'];
