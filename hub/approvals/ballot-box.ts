@@ -61,7 +61,8 @@ export class BallotBox {
 
   private async castAndWait(card: string, message: Cast, waitMs: number): Promise<void> {
     const { news, clock } = this.needs;
-    const { promise: answered, resolve: end } = Promise.withResolvers<void>();
+    const answered = Promise.withResolvers<null>();
+    const end = () => answered.resolve(null);
     const stopListening = news.on(BALLOT_CHANGED, (heard) => {
       if (heard.isAnswer && heard.card === card && heard.person === message.ballot.person) end();
     });
@@ -69,7 +70,7 @@ export class BallotBox {
     this.waits.add(end);
     try {
       await this.cast(card, message);
-      await answered;
+      await answered.promise;
     } finally {
       stopListening();
       cancel();

@@ -22,14 +22,27 @@ export const cardIdOf = (device: string, approval: string) =>
   sha256(JSON.stringify([device, approval])).slice(0, 32);
 
 /** Only the device knows how a card ended. Until it says, the hub claims nothing. */
-const unheard = (message: string): Ending => ({
-  stale: false,
-  result: { status: 'error', code: 'OUTCOME_UNKNOWN', message },
-});
+const unheard = (message: string) =>
+  JSON.stringify({
+    stale: false,
+    result: { status: 'error', code: 'OUTCOME_UNKNOWN', message },
+  } satisfies Ending);
 
 export const EXPIRED = unheard('Its time ran out, and its device has not said what became of it.');
 const GONE = unheard('It ended while its device was out of reach.');
 const PARTED = unheard('Its device is no longer part of the team.');
+
+/** Endings as `keptOf` gives them, by the ids that their cards have on the device. */
+export type Told = Map<string, string>;
+
+export function keptOf({ decision, stale, result }: Message<'ended'>['ending']): string {
+  const short = (text: string) => clip(text, LONGEST_MESSAGE);
+  return JSON.stringify({
+    decision: decision && { ...decision, reviewer: short(decision.reviewer) },
+    stale,
+    result: result && { ...result, message: result.message && short(result.message) },
+  });
+}
 
 /** The hub's copies of the cards that wait on devices. */
 export class Cards {
@@ -72,16 +85,11 @@ export class Cards {
   }
 
   /** The device's word replaces whatever the hub had assumed. */
-  endAsTold(device: string, { id, ending }: Message<'ended'>, transaction: Db): Promise<void> {
-    const { decision, stale, result } = ending;
-    const short = (text: string) => clip(text, LONGEST_MESSAGE);
-    const kept = {
-      decision: decision && { ...decision, reviewer: short(decision.reviewer) },
-      stale,
-      result: result && { ...result, message: result.message && short(result.message) },
-    };
-    const isNews = sql`ending is distinct from ${JSON.stringify(kept)}`;
-    return this.end(sql`id = ${cardIdOf(device, id)} and ${isNews}`, kept, transaction);
+  async endAsTold(device: string, told: Told, transaction: Db): Promise<void> {
+    if (told.size === 0) return;
+    const ids = [...told.keys()].map((id) => cardIdOf(device, id));
+    const ending = sql<string>`(${[...told.values()]}::text[])[array_position(${ids}::text[], id)]`;
+    await this.end(sql`id = any(${ids}) and ending is distinct from ${ending}`, ending, transaction);
   }
 
   endAllBut(device: string, waiting: string[], transaction: Db): Promise<void> {
@@ -116,10 +124,14 @@ export class Cards {
     await this.tell(waiting, transaction);
   }
 
-  private async end(which: RawBuilder<boolean>, ending: object, transaction: Db): Promise<void> {
+  private async end(
+    which: RawBuilder<boolean>,
+    ending: string | RawBuilder<string>,
+    transaction: Db,
+  ): Promise<void> {
     const ended = await transaction
       .updateTable('cards')
-      .set({ card: null, preview: null, ending: JSON.stringify(ending), ended_at: this.needs.clock.now() })
+      .set({ card: null, preview: null, ending, ended_at: this.needs.clock.now() })
       .where(which)
       .returning(['owner', 'groups'])
       .execute();

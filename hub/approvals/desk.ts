@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { jsonIn } from '../../shared/json';
-import { type FromHub, fromHubSchema } from '../../shared/team/wire';
+import { type FromHub, fromHubSchema, WIRE_LIMITS } from '../../shared/team/wire';
+import type { Db } from '../database/schema';
 import type { Desk, Line, Message } from '../devices/device';
 import type { Needs } from '../services';
-import { cardIdOf, type Cards } from './cards';
+import { cardIdOf, type Cards, keptOf, type Told } from './cards';
 
 /** This person's ballot on this card has been cast, or answered. */
 export const BALLOT_CHANGED = {
@@ -17,6 +18,7 @@ const keyOf = (card: string, person: string) => `${card}:${person}`;
 export class CardDesk implements Desk {
   /** What has been sent and not answered. An answer names only a card and a person, so one of each is under way at a time. */
   private readonly sent = new Map<string, string>();
+  private readonly told: Told = new Map();
   private hasHeardOfCards = false;
 
   constructor(
@@ -32,12 +34,16 @@ export class CardDesk implements Desk {
       case 'card':
         return line.write((transaction) => cards.put(device, message, transaction));
       case 'ended':
-        return line.write((transaction) => cards.endAsTold(device.id, message, transaction));
+        this.told.set(message.id, keptOf(message.ending));
+        // A new link begins with all of the device's recent endings, which share the write for `waiting`.
+        if (!this.hasHeardOfCards && this.told.size < WIRE_LIMITS.openCards) return;
+        return line.write((transaction) => this.keepEndings(transaction));
       case 'counted':
         await this.keepAnswer(message);
         return this.deliver();
       case 'waiting':
         await line.write(async (transaction) => {
+          await this.keepEndings(transaction);
           await cards.endAllBut(device.id, message.ids, transaction);
           await cards.touch([device.id], transaction);
         });
@@ -67,6 +73,11 @@ export class CardDesk implements Desk {
       messages.push(parsed);
     }
     if (messages.length > 0) await this.line.sendAfterLog(messages);
+  }
+
+  private async keepEndings(transaction: Db): Promise<void> {
+    await this.cards.endAsTold(this.line.device.id, this.told, transaction);
+    this.told.clear();
   }
 
   private async keepAnswer({ approval, person, refusal }: Message<'counted'>): Promise<void> {

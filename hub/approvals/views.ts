@@ -66,7 +66,7 @@ export class Views {
     const found = await this.find(id, person);
     if (!found || found.card) return null;
     // The hub wrote it, from a message that it had parsed.
-    const ending = found.ending === null ? EXPIRED : (JSON.parse(found.ending) as Ending);
+    const ending = JSON.parse(found.ending ?? EXPIRED) as Ending;
     return { ...ending, ballot: found.ballot };
   }
 

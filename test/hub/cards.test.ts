@@ -211,9 +211,14 @@ test("a card ends on the hub's own clock, and what the hub assumed gives way to 
     .poll(() => query(first.database, 'select preview from cards where id = $1', [card.id]))
     .toEqual([{ preview: null }]);
   const ending = { stale: false, result: { status: 'denied', code: 'APPROVAL_EXPIRED' } };
-  await device.connect();
+  const approved = { stale: false, decision: { reviewer: 'Owner, "\\{\0', outcome: 'approved' } };
+  await (await device.hello()).next('welcome');
+  device.end('long forgotten');
   device.end(lapsing.id, ending);
+  device.end(dropped.id, approved);
+  device.wire.send({ type: 'waiting', ids: [] });
   await endingOf(owner, card).toEqual(ending);
+  await endingOf(owner, gone).toEqual(approved);
 });
 
 test('joining, a card and its ballot work on the embedded database too', async ({ onTestFinished }) => {
@@ -223,6 +228,8 @@ test('joining, a card and its ballot work on the embedded database too', async (
   const device = await deviceOf(admin);
   const card = await shownTo(admin, device.ask({ expiresAt: clock.now() + HOUR }));
   expect((await Promise.all([vote(admin, card), device.answer()]))[0].decided).toBe(true);
+  device.end(card.remote.approval);
+  await endingOf(admin, card).toMatchObject({ stale: false, ballot: { state: 'counted' } });
   await device.disconnect();
   await expect
     .poll(
@@ -231,5 +238,5 @@ test('joining, a card and its ballot work on the embedded database too', async (
     )
     .toMatchObject({ devices: [{ state: 'silent' }], counts: { joined: 1, troubled: 1, gone: 0 } });
   await admin.api('removeDevice', { id: device.id });
-  await endingOf(admin, card).not.toBeNull();
+  expect((await admin.api('devices')).counts).toEqual({ joined: 0, troubled: 0, gone: 1 });
 });

@@ -9,10 +9,11 @@ export function JoinSteps({ link }: { link: string }) {
       <p>With Reins running on the device, run this there:</p>
       {/* Double quotes mean the same in every shell, and a well-formed invitation has nothing that they would expand. */}
       <CopyField label="the command" value={`reins join "${link}"`} />
-      <p>
-        Or paste the link into its Settings. Either way, Reins shows a card that says what the team will see,
-        and joins only if you approve it.
-      </p>
+      <details>
+        <summary>Or paste the link there, in Settings</summary>
+        <CopyField label="the link" value={link} />
+      </details>
+      <p>Reins then shows a card that says what the team will see, and joins only if you approve it.</p>
     </>
   );
 }
