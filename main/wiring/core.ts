@@ -57,7 +57,7 @@ export function buildCore(options: Options, records: Records, features: Features
     .on('changed', changes.notifier('rules', 'status'))
     .on('changed', () => modes.leaveForbidden());
 
-  const policies = new Policies(dataFolder, state, trail, clock, changes.notifier('rules', 'status'));
+  const policies = new Policies(dataFolder, state, trail, clock, aside, changes.notifier('rules', 'status'));
   defer(() => policies.close());
   records.workspaces.events
     .on('forgetting', ({ id }, by) => agents.revokeAllIn(id, by))
@@ -92,7 +92,7 @@ export function buildCore(options: Options, records: Records, features: Features
   );
   approvals.events.on('changed', changes.notifier('approvals'));
 
-  const judge = new Judge(features, policyFor);
+  const judge = new Judge(features, policyFor, policies);
   const guard = new LoopGuard(clock);
   const retries = new Retries(new IdempotencyKeys(db, clock), clock);
   const calls = new Calls(retries, reader, options.holdMs);

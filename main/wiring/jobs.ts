@@ -1,6 +1,7 @@
 import { DIFF_BLOCK } from '../core/approvals/diff';
 import { READ_FOLDERS } from '../core/folders/listings';
 import { SHOW_REQUEST } from '../core/gate/shown-request';
+import { PARSE_POLICY } from '../core/policy/policy-file';
 import { JUDGE_FILE } from '../core/secrets/file-verdict';
 import { BROUGHT_IN_BATCHES } from '../core/secrets/intent-secrets';
 import { MASK_ALL } from '../core/secrets/masker';
@@ -21,6 +22,7 @@ export const JOBS = [
   ENCODE_CONTENT,
   FORESEE_CHANGES,
   JUDGE_FILE,
+  PARSE_POLICY,
   PATCHED_BYTES,
   READ_FOLDERS,
   WRITTEN_BYTES,

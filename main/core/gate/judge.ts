@@ -3,6 +3,7 @@ import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import { parseUri } from '../../../shared/intent-uri';
 import { decide, type PolicyContext, type Ruling } from '../policy/decide';
+import type { Policies } from '../policy/policies';
 import type { PolicyFor } from '../policy/policy-context';
 import type { Session } from '../sessions/session';
 import type { Action, Catalog } from './catalog';
@@ -26,6 +27,7 @@ export class Judge {
   constructor(
     private readonly features: { catalog: Catalog; places: Places[] },
     private readonly policyFor: PolicyFor,
+    private readonly policies: Pick<Policies, 'catchUp'>,
   ) {}
 
   /** Throws a hard refusal. */
@@ -49,6 +51,8 @@ export class Judge {
       throw outOfScope("This token's scope is one page, through the pling_surface tools.");
     if (only === 'person') throw new ReinsError('POLICY_DENIED', 'Only a person can do that, in Reins.');
 
+    const loading = this.policies.catchUp(session.workspace ? [session.workspace] : []);
+    if (loading) await loading;
     const place = this.placeOf(request);
     if (place && sessionOnly) throw outOfScope(`That cannot be done within ${place.name}.`);
     const policy = { ...this.policyFor(session), ...place?.policy };

@@ -1,7 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { foldName, withSlashes } from '../../platform/paths';
 import { expandHome, homeFolder } from '../../platform/user-folders';
-import { alternativesOf, fixedStartOf, globMatcher } from './glob';
+import { alternativesOf, fixedStartOf } from './glob';
+import { globMatcher } from './glob-matcher';
 
 export type Matcher = (value: string) => boolean;
 

@@ -5,6 +5,7 @@ import type { Clock } from '../../../shared/clock';
 import type { PolicyView } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
+import type { Aside } from '../../base/aside';
 import { PathWatch } from '../../platform/path-watch';
 import { followLinks } from '../../platform/paths';
 import type { State } from '../../storage/state';
@@ -33,6 +34,7 @@ export class Policies {
     private readonly state: State,
     private readonly trail: Trail,
     private readonly clock: Clock,
+    private readonly aside: Aside,
     private readonly onChange: () => void,
   ) {
     this.user = this.open(dataFolder, 'policy.yaml', 'user');
@@ -52,6 +54,19 @@ export class Policies {
         `Nothing runs until a person fixes ${file}, line ${problem.line}: ${problem.message}`,
       );
     });
+  }
+
+  /** Reads what has changed, without holding the gate's thread. It gives a promise only while a large file is being read. */
+  catchUp(workspaces: { root: string }[]): Promise<unknown> | undefined {
+    const loading = [this.user, ...workspaces.map(({ root }) => this.repositoryAt(root))].flatMap(
+      (policy) => caughtUp(policy) ?? [],
+    );
+    return loading.length > 0 ? Promise.all(loading) : undefined;
+  }
+
+  async currentViews(workspaces: { root: string }[]): Promise<PolicyView[]> {
+    await this.catchUp(workspaces);
+    return this.views(workspaces);
   }
 
   views(workspaces: { root: string }[]): PolicyView[] {
@@ -125,6 +140,7 @@ export class Policies {
         changing: (...change) => this.recordChange(file, ...change),
         reloaded: () => (owner === 'user' ? this.settle() : this.onChange()),
       },
+      this.aside,
     );
     this.watch(followLinks(folder), name, policy);
     return policy;
@@ -137,7 +153,7 @@ export class Policies {
       cancel ??= this.clock.after(SAVING_MS, () => {
         watch.close();
         this.watch(folder, name, policy);
-        this.reload(policy);
+        void caughtUp(policy);
       });
     });
     watch.add(name);
@@ -208,5 +224,14 @@ export class Policies {
       },
       write,
     );
+  }
+}
+
+/** It never fails. If a change cannot be recorded, the stricter rules stay, and whoever next asks for them is told. */
+function caughtUp(policy: PolicyFile): Promise<void> | undefined {
+  try {
+    return policy.catchUp()?.catch(() => {});
+  } catch {
+    return undefined;
   }
 }

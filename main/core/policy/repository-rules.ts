@@ -1,7 +1,7 @@
 import { weightOf } from './glob';
 import type { FileRule } from './rule';
 
-/** A repository's rules are compiled before anyone has looked at them, and every agent waits meanwhile. */
+/** A repository's rules are compiled before anyone has looked at them, and that workspace's agents wait meanwhile. */
 const MOST_PATTERN_TEXT = 250_000;
 
 /** The first rule that a repository's file may not hold, although the user's own could. */

@@ -1,5 +1,6 @@
 import { ACTION_NAMES } from '../../../shared/actions';
 import type { Part } from '../../../shared/part';
+import { atOnce, type Steps } from '../../base/steps';
 import { type Asker, type CompiledRule, compileRule } from './compiled-rule';
 import { LinkedPaths } from './linked-paths';
 import { compilePattern, fold } from './patterns';
@@ -49,19 +50,23 @@ export class RuleSet<R extends Rule = Rule> {
   /** It has a `deny` or an `ask`. */
   readonly restricts: boolean;
   private readonly byAction = new Map<string, Trie>();
-  private readonly links: LinkedPaths;
+  private links = new LinkedPaths([]);
   /** An asker stands for one judgement, during which the links are looked at once. */
   private readonly linkedNames = new WeakMap<Asker, (path: string) => string[]>();
 
-  constructor(readonly rules: readonly R[]) {
+  constructor(
+    readonly rules: readonly R[],
+    compilesLater = false,
+  ) {
     this.restricts = rules.some(({ effect }) => effect !== 'allow');
-    const compiled = rules.map((rule, order) => ({ ...compileRule(rule), rule, order }));
-    for (const each of compiled) {
-      for (const action of actionsOf(each.rule))
-        for (const literal of each.literals)
-          this.nodeFor(action, literal.slice(-LONGEST_LITERAL)).rules.push(each);
-    }
-    this.links = new LinkedPaths([...new Set(compiled.flatMap(({ fixedPaths }) => fixedPaths))]);
+    if (!compilesLater) atOnce(this.compile());
+  }
+
+  /** For rules that may be thousands. */
+  static *inSteps<R extends Rule>(rules: readonly R[]): Steps<RuleSet<R>> {
+    const set = new RuleSet(rules, true);
+    yield* set.compile();
+    return set;
   }
 
   /** In the order in which they were written. `intent` is all the parts that are judged with this one. */
@@ -78,6 +83,19 @@ export class RuleSet<R extends Rule = Rule> {
       .filter((candidate) => candidate.matches(part, asker, intent))
       .sort((a, b) => a.order - b.order)
       .map(({ rule }) => rule);
+  }
+
+  private *compile(): Steps {
+    const fixedPaths = new Set<string>();
+    for (const [order, rule] of this.rules.entries()) {
+      const compiled = { ...compileRule(rule), rule, order };
+      for (const action of actionsOf(rule))
+        for (const literal of compiled.literals)
+          this.nodeFor(action, literal.slice(-LONGEST_LITERAL)).rules.push(compiled);
+      for (const path of compiled.fixedPaths) fixedPaths.add(path);
+      yield;
+    }
+    this.links = new LinkedPaths([...fixedPaths]);
   }
 
   private withLinkedNames(part: Part, asker: Asker): Part {

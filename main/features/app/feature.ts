@@ -27,8 +27,8 @@ export function startApp(
   const { host, preferences, policies, alerts } = needs;
   /** A person need not accept a repository's rules, and is told again only of another version. */
   const dismissed = new Set<string>();
-  const policyAlerts = (): Alert[] =>
-    policies.views(needs.workspaces.all()).flatMap<Alert>(({ file, problem, proposal }) => {
+  const policyAlerts = async (): Promise<Alert[]> =>
+    (await policies.currentViews(needs.workspaces.all())).flatMap<Alert>(({ file, problem, proposal }) => {
       if (proposal)
         return [
           {
@@ -57,14 +57,15 @@ export function startApp(
       modes: needs.modes.available,
       alerts: [
         ...alerts.all(),
-        ...policyAlerts()
+        ...(await policyAlerts())
           .filter(({ id }) => !dismissed.has(id))
           .map((alert) => ({ ...alert, to: RULES })),
       ],
       settings: preferences.settings,
     }),
-    dismissAlert({ id }) {
-      if (!policyAlerts().some((alert) => alert.id === id && alert.advisory)) return alerts.dismiss(id);
+    async dismissAlert({ id }) {
+      if (!(await policyAlerts()).some((alert) => alert.id === id && alert.advisory))
+        return alerts.dismiss(id);
       dismissed.add(id);
       needs.changes.announce('status');
     },

@@ -1,10 +1,11 @@
 import { isAbsolute } from 'node:path';
 import { ACTIONS } from '../../../shared/actions';
-import type { ruleMethods, RuleView } from '../../../shared/console/rules';
+import type { PolicyView, ruleMethods, RuleView } from '../../../shared/console/rules';
 import type { PolicyEdit, workbenchMethods } from '../../../shared/console/workbench';
 import { ReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
 import { sha256 } from '../../base/digest';
+import { inTurns, type Steps } from '../../base/steps';
 import type { Handlers } from '../../core/console/handlers';
 import type { Feature } from '../../core/features';
 import { decide, type PolicyContext } from '../../core/policy/decide';
@@ -62,9 +63,18 @@ export function startRules(
 
   const agentNames = () => agents.all().map(({ name }) => name);
 
-  function marked(rules: RuleView[]): RuleView[] {
-    const names = agentNames();
-    return rules.map((rule) => ({ ...rule, flaw: flawOf(rule, names) }));
+  function* marked(rules: RuleView[]): Steps<RuleView[]> {
+    const [names, all] = [agentNames(), new Array<RuleView>()];
+    for (const rule of rules) yield void all.push({ ...rule, flaw: flawOf(rule, names) });
+    return all;
+  }
+
+  async function withFlaws({ rules, proposal, ...view }: PolicyView): Promise<PolicyView> {
+    return {
+      ...view,
+      rules: await inTurns(marked(rules)),
+      proposal: proposal && { ...proposal, added: await inTurns(marked(proposal.added)) },
+    };
   }
 
   /** The user's file as it would be after an edit. */
@@ -81,12 +91,7 @@ export function startRules(
   }
 
   const methods: Handlers<typeof ruleMethods & typeof workbenchMethods> = {
-    policies: () =>
-      policies.views(workspaces.all()).map(({ rules, proposal, ...view }) => ({
-        ...view,
-        rules: marked(rules),
-        proposal: proposal && { ...proposal, added: marked(proposal.added) },
-      })),
+    policies: async () => Promise.all((await policies.currentViews(workspaces.all())).map(withFlaws)),
     acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
     managedRules() {
       const view = managed.view();
