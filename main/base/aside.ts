@@ -24,7 +24,7 @@ const EACH_VALUE = 16;
 const THREADS = 4;
 
 /** It stops counting as soon as it knows, so it is quick for any value. */
-export const isLarge = (value: unknown) => roomAfter(value, LARGE) < 0;
+export const isLarge = (value: unknown, from = LARGE) => roomAfter(value, from) < 0;
 
 /** Whether this many bytes or characters are too many for the gate's thread. */
 export const isMuch = (size: number) => size > LARGE;

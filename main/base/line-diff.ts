@@ -8,10 +8,6 @@ export interface LineEdit {
   end: number;
 }
 
-interface Line {
-  text: string;
-  at: number;
-}
 type Pair = [before: number, after: number];
 
 /** The search for a shortest diff is quadratic, so it gives up past this many edits, and only so often. */
@@ -24,26 +20,45 @@ export function linesOf(text: string): string[] {
 }
 
 export function editsBetween(before: string[], after: string[]): LineEdit[] {
-  const numbered = (lines: string[]) => lines.map((text, at) => ({ text, at }));
-  const pairs = matching(numbered(before), numbered(after), { failures: 0 });
   const edits: LineEdit[] = [];
   let [from, start] = [0, 0];
-  for (const [to, end] of [...pairs, [before.length, after.length] satisfies Pair]) {
+  const stays = (to: number, end: number) => {
     if (to > from || end > start) edits.push({ from, to, start, end });
     [from, start] = [to + 1, end + 1];
-  }
+  };
+  // Most changes are small, and what is the same at either end need not be searched.
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  from = start = head;
+
+  const numbers = new Map<string, number>();
+  const left = before
+    .slice(head, before.length - tail)
+    .map((text) => numbers.get(text) ?? numbers.set(text, numbers.size).size - 1);
+  const right = after.slice(head, after.length - tail).map((text) => numbers.get(text) ?? -1);
+  match(left, right, (x, y) => stays(head + x, head + y), { failures: 0 });
+  stays(before.length - tail, after.length - tail);
   return edits;
 }
 
-/** The lines that stay. Those that only one side has cannot be among them, and leaving them out makes the search short. */
-function matching(before: Line[], after: Line[], effort: { failures: number }): Pair[] {
-  if (effort.failures >= MOST_FAILED_SEARCHES) return [];
-  const [left, right] = [alsoIn(after, before), alsoIn(before, after)];
-  if (left.length === 0) return [];
-  const texts = (lines: Line[]) => lines.map(({ text }) => text);
-  const runs = diffArrays(texts(left), texts(right), { maxEditLength: MOST_EDITS });
-  const pairs: Pair[] = [];
-  const pair = (x: number, y: number) => pairs.push([left[x]?.at ?? 0, right[y]?.at ?? 0]);
+/**
+ * Tells `stays`, in order, of the lines that stay. Equal lines have equal numbers. Those that only one side has cannot
+ * be among them, and leaving them out makes the search short.
+ */
+function match(
+  before: number[],
+  after: number[],
+  stays: (x: number, y: number) => void,
+  effort: { failures: number },
+): void {
+  if (effort.failures >= MOST_FAILED_SEARCHES) return;
+  const [inBefore, inAfter] = [placesAlsoIn(after, before), placesAlsoIn(before, after)];
+  if (inBefore.length === 0) return;
+  const [left, right] = [inBefore.map((at) => before[at] ?? 0), inAfter.map((at) => after[at] ?? 0)];
+  const runs = diffArrays(left, right, { maxEditLength: MOST_EDITS });
+  const pair = (x: number, y: number) => stays(inBefore[x] ?? 0, inAfter[y] ?? 0);
   let [x, y] = [0, 0];
   if (runs) {
     for (const { added, removed, count } of runs) {
@@ -51,35 +66,36 @@ function matching(before: Line[], after: Line[], effort: { failures: number }): 
       else if (removed) x += count;
       else for (let step = 0; step < count; step++) pair(x++, y++);
     }
-    return pairs;
+    return;
   }
 
   effort.failures++;
   const anchors = anchorsOf(left, right);
-  if (anchors.length === 0) return [];
+  if (anchors.length === 0) return;
   for (const [toX, toY] of [...anchors, [left.length, right.length] satisfies Pair]) {
-    for (const between of matching(left.slice(x, toX), right.slice(y, toY), effort)) pairs.push(between);
+    match(left.slice(x, toX), right.slice(y, toY), (innerX, innerY) => pair(x + innerX, y + innerY), effort);
     if (toX < left.length) pair(toX, toY);
     [x, y] = [toX + 1, toY + 1];
   }
-  return pairs;
 }
 
-function alsoIn(other: Line[], lines: Line[]): Line[] {
-  const texts = new Set(other.map(({ text }) => text));
-  return lines.filter(({ text }) => texts.has(text));
+function placesAlsoIn(other: number[], lines: number[]): number[] {
+  const present = new Set(other);
+  const places: number[] = [];
+  lines.forEach((line, at) => present.has(line) && places.push(at));
+  return places;
 }
 
 /** As in a patience diff: the longest run, in order, of the lines that each side has exactly once. */
-function anchorsOf(left: Line[], right: Line[]): Pair[] {
+function anchorsOf(left: number[], right: number[]): Pair[] {
   const [inLeft, inRight] = [placesOfUnique(left), placesOfUnique(right)];
   interface Link {
     pair: Pair;
     previous?: Link;
   }
   const piles: Link[] = [];
-  for (const [text, x] of inLeft) {
-    const y = inRight.get(text);
+  for (const [line, x] of inLeft) {
+    const y = inRight.get(line);
     if (x === undefined || y === undefined) continue;
     let [low, high] = [0, piles.length];
     while (low < high) {
@@ -94,9 +110,9 @@ function anchorsOf(left: Line[], right: Line[]): Pair[] {
   return anchors.reverse();
 }
 
-function placesOfUnique(lines: Line[]): Map<string, number | undefined> {
-  const places = new Map<string, number | undefined>();
-  lines.forEach(({ text }, at) => places.set(text, places.has(text) ? undefined : at));
+function placesOfUnique(lines: number[]): Map<number, number | undefined> {
+  const places = new Map<number, number | undefined>();
+  lines.forEach((line, at) => places.set(line, places.has(line) ? undefined : at));
   return places;
 }
 
@@ -128,8 +144,9 @@ export function hunksBetween(beforeText: string, afterText: string, context = 3)
     .slice(0, -1);
 }
 
+/** Only a text's last line can lack its ending. */
 function marked(mark: string, lines: string[]): string {
-  return lines
-    .map((line) => mark + line + (line.endsWith('\n') ? '' : '\n\\ No newline at end of file\n'))
-    .join('');
+  const last = lines.at(-1);
+  if (last === undefined) return '';
+  return mark + lines.join(mark) + (last.endsWith('\n') ? '' : '\n\\ No newline at end of file\n');
 }

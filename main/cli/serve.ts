@@ -43,6 +43,7 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
       plane.owner,
       plane.exports,
       host.buildFolder,
+      plane.aside,
     );
     const agents = admitNamed(plane, options, folder);
     const { baseUrl } = plane.http;

@@ -79,4 +79,18 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (team, seq)
   ) STRICT;
   `,
+  `
+  -- Large content, whose event holds only the key. A key is unclaimed until that event has been appended.
+  CREATE TABLE content_pieces (
+    key TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (key, number)
+  ) STRICT;
+  CREATE TABLE unclaimed_content (key TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+  CREATE TRIGGER pieces_are_erased_too AFTER UPDATE OF content ON events WHEN OLD.content GLOB 'pieces:*'
+    BEGIN DELETE FROM content_pieces WHERE key = OLD.content; END;
+  CREATE TRIGGER pieces_are_pruned_too AFTER DELETE ON events WHEN OLD.content GLOB 'pieces:*'
+    BEGIN DELETE FROM content_pieces WHERE key = OLD.content; END;
+  `,
 ];

@@ -1,3 +1,4 @@
+import { JSON_BYTES } from '../base/json-bytes';
 import { DIFF_BLOCK } from '../core/approvals/diff';
 import { READ_FOLDERS } from '../core/folders/listings';
 import { SHOW_REQUEST } from '../core/gate/shown-request';
@@ -12,15 +13,16 @@ import { SHOW_MATCHES } from '../features/files/search-files';
 import { SHOW_FILE } from '../features/files/shown-file';
 import { WRITTEN_BYTES } from '../features/files/write-file';
 import { APPLY_EDITS } from '../features/history/editor';
-import { ENCODE_CONTENT } from '../storage/chain/event-store';
+import { JSON_IN_PIECES } from '../storage/chain/large-content';
 
 /** All that a worker of `Aside` can run. */
 export const JOBS = [
   APPLY_EDITS,
   BROUGHT_IN_BATCHES,
   DIFF_BLOCK,
-  ENCODE_CONTENT,
   FORESEE_CHANGES,
+  JSON_BYTES,
+  JSON_IN_PIECES,
   JUDGE_FILE,
   PARSE_POLICY,
   PATCHED_BYTES,

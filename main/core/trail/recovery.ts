@@ -4,6 +4,7 @@ import type { Trail } from './trail';
 
 /** G3: ends the traces that the last run left open, and gives them. Nothing is run again. */
 export async function endOpenTraces(trail: Trail): Promise<OpenTraceRecord[]> {
+  trail.dropUnclaimedContent();
   const open = trail.openTraces();
   await Promise.all(
     open.map((record) =>

@@ -43,7 +43,10 @@ export class Trail {
 
   /** Makes large content ready for `append`, without holding the gate's thread. */
   encode(trace: Trace, content: TraceContent, aside: Aside): Promise<EncodedContent> {
-    return this.store.encodeAside(trace, content, aside);
+    return this.store.encodeAside(trace, content, aside).catch((error: unknown) => {
+      this.events.emit('failed', error);
+      throw error;
+    });
   }
 
   /** Tells of something that changes no state. Nobody waits for it, and a failure raises only the store's alert. */
@@ -95,6 +98,11 @@ export class Trail {
   /** The traces that have been recorded but have not ended, oldest first. */
   openTraces(): OpenTraceRecord[] {
     return this.store.openTraces();
+  }
+
+  /** Removes content whose event the last run never got to append. */
+  dropUnclaimedContent(): void {
+    this.store.dropUnclaimedContent();
   }
 
   private enqueue(entry: Entry): Promise<void> {

@@ -4,6 +4,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { z } from 'zod';
 import { CONSOLE_ROUTES } from '../../../shared/console/contract';
 import { KiB } from '../../../shared/limits';
+import type { Aside } from '../../base/aside';
 import { randomToken, sha256 } from '../../base/digest';
 import { serveAsset } from '../../base/net/assets';
 import { bearerOf, type HttpContext, type HttpServer, isForeignOrigin, readJson } from '../../base/net/http';
@@ -28,6 +29,7 @@ export class BrowserConsole {
     private readonly owner: () => Principal,
     private readonly exports: Exports,
     buildFolder: string,
+    aside?: Aside,
   ) {
     http.routes
       .use('/console/*', async (c: HttpContext, next) => {
@@ -36,7 +38,7 @@ export class BrowserConsole {
         return signedIn ? next() : failure(401, 'UNAUTHORIZED', `This tab is not signed in. ${NEW_LINK}`);
       })
       .post(CONSOLE_ROUTES.login, (c) => this.login(c))
-      .post(CONSOLE_ROUTES.method(':method'), (c) => answerCall(c, this.console, this.owner()))
+      .post(CONSOLE_ROUTES.method(':method'), (c) => answerCall(c, this.console, this.owner(), aside))
       .get(CONSOLE_ROUTES.events, (c) => streamEvents(c, this.console))
       .get('/download/*', (c) => this.download(c))
       .on('GET', ['/', '/assets/*'], (c) => serveAsset(buildFolder, c.req.url));

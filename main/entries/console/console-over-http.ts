@@ -2,6 +2,8 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { isMethodName, type Reply } from '../../../shared/console/contract';
 import { type ErrorCode, toReinsError } from '../../../shared/errors';
 import { MiB, SECOND } from '../../../shared/limits';
+import { type Aside, isLarge } from '../../base/aside';
+import { JSON_BYTES } from '../../base/json-bytes';
 import { type HttpContext, readJson } from '../../base/net/http';
 import type { Console, Principal } from '../../core/console/console';
 
@@ -9,16 +11,20 @@ import type { Console, Principal } from '../../core/console/console';
 
 /** Proxies close a response that has been silent for a minute or so. */
 const HEARTBEAT_MS = 20 * SECOND;
+/** A reply of this size is mostly diffs or output, which are quicker to hand to another thread than to encode. */
+const LARGE_REPLY = 4 * MiB;
 
 export async function answerCall<Who>(
   c: HttpContext,
   console: Console<Who>,
   principal: Principal<Who>,
+  aside?: Aside,
 ): Promise<Response> {
   const method = c.req.param('method') ?? '';
   if (!isMethodName(method)) return failure(404, 'NOT_FOUND', 'The console has no such method.');
   try {
-    return respond(200, await console.call(principal, method, await readJson(c, 4 * MiB)));
+    const reply = await console.call(principal, method, await readJson(c, 4 * MiB));
+    return respond(200, aside && isLarge(reply, LARGE_REPLY) ? await aside.run(JSON_BYTES, [reply]) : reply);
   } catch (error) {
     const { code, message } = toReinsError(error);
     return failure(400, code, message);
@@ -51,8 +57,8 @@ export function streamEvents(
   return RESPONSE_ALREADY_SENT;
 }
 
-export function respond(status: number, reply: Reply): Response {
-  return new Response(JSON.stringify(reply), {
+export function respond(status: number, reply: Reply | Buffer<ArrayBuffer>): Response {
+  return new Response(Buffer.isBuffer(reply) ? reply : JSON.stringify(reply), {
     status,
     headers: { 'content-type': 'application/json', 'cache-control': 'no-store' },
   });

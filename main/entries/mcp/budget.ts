@@ -1,5 +1,6 @@
 import { KiB, MiB } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
+import { isLarge } from '../../base/aside';
 import { headWithin, jsonSize, tailWithin } from '../../base/json-size';
 
 /** What a result may take, in bytes of JSON. Even dense text has two bytes to a token, so this is under 25,000 tokens. */
@@ -13,12 +14,15 @@ export const LARGEST_MESSAGE = 9 * MiB;
 /** A smaller share would be taken up by saying what is missing. */
 const SMALLEST_SHARE = 2 * KiB;
 
+/** What is far past any budget need not be encoded to be measured. */
+const sizeOf = (value: unknown) => (isLarge(value, MiB) ? MiB : jsonSize(value));
+
 /** Keeps a text whole, and gives the id by which `read_more` finds it. */
 type Keep = (text: string) => string;
 
 /** The result, or as much of it as a model should be given at once, with a message that says how to get the rest. */
 export function withinBudget(result: Result, keep: Keep): Result {
-  if (jsonSize(result) <= RESULT_BUDGET) return result;
+  if (sizeOf(result) <= RESULT_BUDGET) return result;
   const { status, trace_id, approval_id, code, message, ...data } = result;
   const shortener = new Shortener(keep);
   const { message: said, ...shown } = shortener.fields({ ...data, message }, DATA_BUDGET, '');
@@ -40,7 +44,7 @@ class Shortener {
   /** Small fields stay whole, and the large ones share what is left. */
   fields(object: object, budget: number, prefix: string): Record<string, unknown> {
     const entries: [string, unknown][] = Object.entries(object);
-    const bySize = entries.map((entry) => ({ entry, size: jsonSize(entry) })).sort((a, b) => a.size - b.size);
+    const bySize = entries.map((entry) => ({ entry, size: sizeOf(entry) })).sort((a, b) => a.size - b.size);
     let left = budget;
     for (const [at, { entry, size }] of bySize.entries()) {
       const share = Math.floor(left / (bySize.length - at));
@@ -72,7 +76,7 @@ class Shortener {
 
   private list(items: unknown[], budget: number, name: string): unknown[] {
     let used = 2;
-    const fitting = items.findIndex((item) => (used += jsonSize(item) + 1) > budget);
+    const fitting = items.findIndex((item) => (used += sizeOf(item) + 1) > budget);
     if (fitting < 0) return items;
     const rest = items.slice(fitting).map((item) => JSON.stringify(item));
     this.notes.push(

@@ -3,12 +3,20 @@ import type { AuditEvent, AuditRecord } from '../../../shared/audit';
 import type { TraceDetail } from '../../../shared/console/traces';
 import { ReinsError } from '../../../shared/errors';
 import type { Trace } from '../../../shared/trace';
-import { type Aside, job } from '../../base/aside';
+import type { Aside } from '../../base/aside';
 import { sha256 } from '../../base/digest';
 import { type Db, synced } from '../database';
 import type { State } from '../state';
 import { type EventRow, GENESIS, type Head, nextLink } from './chain';
 import { withoutContent } from './intent-content';
+import {
+  claimPieces,
+  contentColumn,
+  dropUnclaimedPieces,
+  isKeyOfPieces,
+  JSON_IN_PIECES,
+  writePieces,
+} from './large-content';
 import { detailOf, type StoredContent } from './records';
 
 /** An event as it is stored, fixed at the moment when it happened. */
@@ -20,16 +28,11 @@ export interface NewEvent {
   content: string | null;
 }
 
-/** An event's content as it is stored. */
+/** An event's content as its row holds it: JSON, or the key of its pieces. */
 export interface EncodedContent {
-  json: string;
+  column: string;
   digest: string;
 }
-
-export const ENCODE_CONTENT = job('encode content', (content: StoredContent): EncodedContent => {
-  const json = JSON.stringify(content);
-  return { json, digest: sha256(json) };
-});
 
 export interface OpenTraceRecord extends TraceDetail {
   /** The action may have begun. */
@@ -70,16 +73,17 @@ export class EventStore {
       record.trace = withoutContent(trace);
       if (record.trace !== trace) kept = { intent: trace.intent, ...given };
     }
-    const content = kept && ('json' in kept ? kept : ENCODE_CONTENT.work(kept));
+    const content = kept && ('column' in kept ? kept : encoded(kept));
     if (content) record.content_digest = content.digest;
     const trace = 'trace' in event ? event.trace.id : undefined;
-    return { type: event.type, trace, record: JSON.stringify(record), content: content?.json ?? null };
+    return { type: event.type, trace, record: JSON.stringify(record), content: content?.column ?? null };
   }
 
-  /** What `encode` would make of the content of this trace's event. */
-  encodeAside(trace: Trace, given: StoredContent, aside: Aside): Promise<EncodedContent> {
+  /** Makes large content ready for `encode`, for one event of this trace. */
+  async encodeAside(trace: Trace, given: StoredContent, aside: Aside): Promise<EncodedContent> {
     const kept = withoutContent(trace) === trace ? given : { intent: trace.intent, ...given };
-    return aside.run(ENCODE_CONTENT, [kept]);
+    const { pieces, digest } = await aside.run(JSON_IN_PIECES, [kept]);
+    return { digest, column: pieces.length > 1 ? await writePieces(this.db, pieces) : pieces.join('') };
   }
 
   /** One transaction. With `sync`, it has reached the disk when this returns. */
@@ -97,16 +101,23 @@ export class EventStore {
     const seq = previous.seq + 1;
     const link = nextLink(previous.link, seq, record);
     this.sql.insert.run(seq, link, record, content);
+    if (isKeyOfPieces(content)) claimPieces(this.db, content);
     if (type === 'trace.ended') this.sql.close.run(trace);
     else if (trace) this.sql.open.run(trace, seq, Number(type === 'trace.started'));
     return { seq, link };
+  }
+
+  /** Only while no trace is under way. */
+  dropUnclaimedContent(): void {
+    dropUnclaimedPieces(this.db);
   }
 
   /** Oldest first. */
   openTraces(): OpenTraceRecord[] {
     return this.db
       .prepare<[], EventRow & { started: number }>(
-        'SELECT events.*, started FROM open_traces CROSS JOIN events USING (seq) ORDER BY seq',
+        `SELECT seq, link, record, ${contentColumn(this.db)} AS content, started
+         FROM open_traces CROSS JOIN events USING (seq) ORDER BY seq`,
       )
       .all()
       .map((row) => ({ ...detailOf(row), started: row.started === 1 }));
@@ -121,6 +132,11 @@ export class EventStore {
       `${lost.path} was deleted, moved or replaced while Reins ran. Put it back, or restart Reins.`,
     );
   }
+}
+
+function encoded(content: StoredContent): EncodedContent {
+  const column = JSON.stringify(content);
+  return { column, digest: sha256(column) };
 }
 
 const inodeOf = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;

@@ -5,6 +5,7 @@ import { MiB } from '../../../shared/limits';
 import type { Trace, TraceContent } from '../../../shared/trace';
 import type { Db } from '../database';
 import type { EventRow } from './chain';
+import { contentColumn } from './large-content';
 
 // Stored JSON is Reins' own, and `audit verify` is what proves it unchanged, so its types are trusted here.
 
@@ -36,7 +37,7 @@ export class ListedTraces {
 
   constructor(db: Db) {
     this.select = db.prepare<[number], { record: string; start: string | null }>(
-      `SELECT record, iif(instr(record, 'sha256-'), substr(content, 1, ${INTENT_CHARACTERS}), NULL) AS start
+      `SELECT record, iif(instr(record, 'sha256-'), substr(${contentColumn(db, 'start')}, 1, ${INTENT_CHARACTERS}), NULL) AS start
        FROM events WHERE seq = ?`,
     );
   }
@@ -56,7 +57,7 @@ const BATCH_CHARACTERS = 8 * MiB;
 /** Reads in short batches. One long read would stop SQLite from recycling its log while the gate writes. */
 export function* rowsAfter(db: Db, seq: number, { content = true } = {}): Generator<EventRow> {
   const select = db.prepare<[number], EventRow>(
-    `SELECT seq, link, record, ${content ? '' : 'NULL AS '}content FROM events WHERE seq > ? ORDER BY seq LIMIT ${BATCH_ROWS}`,
+    `SELECT seq, link, record, ${content ? contentColumn(db) : 'NULL'} AS content FROM events WHERE seq > ? ORDER BY seq LIMIT ${BATCH_ROWS}`,
   );
   for (let from = seq; ;) {
     const batch: EventRow[] = [];

@@ -7,6 +7,7 @@ import type { Trace } from '../../../shared/trace';
 import { type Facet, FACETS, type Period, type TraceFilter } from '../../../shared/trace-filter';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow } from '../chain/chain';
+import { contentColumn } from '../chain/large-content';
 import { detailOf, lastSeq, ListedTraces, recordIn } from '../chain/records';
 import { type Db, readStore } from '../database';
 import { gapsAmong } from './gaps';
@@ -57,7 +58,9 @@ export class TrailSearch {
     this.indexer = new Indexer(this.store, folder);
     this.index = this.indexer.db;
     this.traces = new ListedTraces(this.store);
-    this.wholeAt = this.store.prepare('SELECT * FROM events WHERE seq = ?');
+    this.wholeAt = this.store.prepare(
+      `SELECT seq, link, record, ${contentColumn(this.store)} AS content FROM events WHERE seq = ?`,
+    );
   }
 
   catchUp(): void {
