@@ -37,3 +37,45 @@ function sliceOf<T>(steps: Steps<T>) {
   while (!step.done && !step.value && performance.now() < end) step = steps.next();
   return step;
 }
+
+/** Shares the gate's thread out over all the loops of one asynchronous task, however short each of them is. */
+export class Pace {
+  private sliceEnd = performance.now() + SLICE_MS;
+
+  /** Gives a promise only if the task has used up its slice. */
+  rest(): Promise<void> | undefined {
+    if (performance.now() < this.sliceEnd) return undefined;
+    return nextTurn().then(() => void (this.sliceEnd = performance.now() + SLICE_MS));
+  }
+
+  async take<T>(steps: Steps<T>): Promise<T> {
+    for (let step = steps.next(); ; step = steps.next()) {
+      if (step.done) return step.value;
+      const wait = step.value?.() ?? this.rest();
+      if (wait) await wait;
+    }
+  }
+
+  async map<Item, Result>(
+    items: readonly Item[],
+    make: (item: Item, at: number) => Result,
+  ): Promise<Result[]> {
+    const results: Result[] = [];
+    await this.find(items, (item) => void results.push(make(item, results.length)));
+    return results;
+  }
+
+  async filter<Item>(items: readonly Item[], keeps: (item: Item) => unknown): Promise<Item[]> {
+    const kept = await this.map(items, keeps);
+    return items.filter((_, at) => kept[at]);
+  }
+
+  async find<Item>(items: Iterable<Item>, isWanted: (item: Item) => unknown): Promise<Item | undefined> {
+    for (const item of items) {
+      if (isWanted(item)) return item;
+      const wait = this.rest();
+      if (wait) await wait;
+    }
+    return undefined;
+  }
+}

@@ -4,6 +4,7 @@ import type { Writable } from 'node:stream';
 import type { Clock } from '../../shared/clock';
 import { MiB } from '../../shared/limits';
 import type { Pausing } from '../base/pausing';
+import { Pace } from '../base/steps';
 import { PosixTree } from './posix/process-tree';
 import type { ProcessTree } from './process-tree';
 import { WindowsTree } from './windows/process-tree';
@@ -61,8 +62,16 @@ export class ProcessGroup {
     // A write to a process that has died is reported by its exit.
     child.stdin?.on('error', () => {});
     if (!interactive) child.stdin?.end(input);
-    child.stdout?.on('data', (chunk: Buffer) => onOutput('stdout', chunk));
-    child.stderr?.on('data', (chunk: Buffer) => onOutput('stderr', chunk));
+    const pace = new Pace();
+    for (const name of ['stdout', 'stderr'] as const) {
+      child[name]?.on('data', (chunk: Buffer) => {
+        onOutput(name, chunk);
+        // Node reads megabytes in one turn if they are there. What is left at the exit is little, and must not be late.
+        const rest = this.exited ? undefined : pace.rest();
+        if (rest) child[name]?.pause();
+        void rest?.then(() => child[name]?.resume());
+      });
+    }
     this.started = new Promise((resolve) => child.once('spawn', resolve));
     const release = pause?.holds(this);
     this.exitCode = this.finish().finally(release);

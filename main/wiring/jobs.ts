@@ -8,11 +8,14 @@ import { BROUGHT_IN_BATCHES } from '../core/secrets/intent-secrets';
 import { MASK_ALL } from '../core/secrets/masker';
 import { MASKED_OUTPUT } from '../entries/hooks/masked-output';
 import { FORESEE_CHANGES } from '../features/files/client-changes';
+import { LIST_FOLDER } from '../features/files/list-files';
 import { PATCHED_BYTES } from '../features/files/patch-file';
+import { NAMES_LEFT_OUT, SORT_HITS } from '../features/files/ripgrep';
 import { SHOW_MATCHES } from '../features/files/search-files';
 import { SHOW_FILE } from '../features/files/shown-file';
 import { WRITTEN_BYTES } from '../features/files/write-file';
 import { APPLY_EDITS } from '../features/history/editor';
+import { SEALED_DIFFS } from '../features/worktrees/sealed-changes';
 import { JSON_IN_PIECES } from '../storage/chain/large-content';
 
 /** All that a worker of `Aside` can run. */
@@ -24,9 +27,13 @@ export const JOBS = [
   JSON_BYTES,
   JSON_IN_PIECES,
   JUDGE_FILE,
+  LIST_FOLDER,
+  NAMES_LEFT_OUT,
   PARSE_POLICY,
   PATCHED_BYTES,
   READ_FOLDERS,
+  SEALED_DIFFS,
+  SORT_HITS,
   WRITTEN_BYTES,
 ];
 

@@ -1,3 +1,4 @@
+import { Pace } from '../base/steps';
 import type { Tracked } from '../core/secrets/secret-files';
 import { Git } from '../platform/git';
 import { joinAsWritten } from '../platform/paths';
@@ -9,8 +10,9 @@ export const trackedByGit =
   async (root, files) => {
     try {
       const names = await (await Git.open(toolchain, root, env))?.names(['ls-files', '-z']);
-      const tracked = new Set(names?.map((name) => joinAsWritten(root, name)));
-      return files.filter((file) => tracked.has(file));
+      const asked = new Set(files);
+      const paths = await new Pace().filter(names ?? [], (name) => asked.has(joinAsWritten(root, name)));
+      return paths.map((name) => joinAsWritten(root, name));
     } catch {
       return [];
     }

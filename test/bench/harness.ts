@@ -100,7 +100,7 @@ async function connect(transport) {
       throw new Error(JSON.stringify(result));
     return result;
   };
-  return { call, succeed, close: () => client.close() };
+  return { client, call, succeed, close: () => client.close() };
 }
 
 export const httpClient = (url, token) =>

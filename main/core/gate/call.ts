@@ -152,8 +152,8 @@ export class Call {
     return this.trace.recorded;
   }
 
-  shownParams(): Record<string, unknown> {
-    return maskAll(this.request.intent.params, this.trace.mask);
+  shownParams(): Promise<Record<string, unknown>> {
+    return this.trace.mask.all(this.request.intent.params);
   }
 
   /** The result or, once patience runs out, how things stand. */

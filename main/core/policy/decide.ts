@@ -3,6 +3,7 @@ import type { Part, Power } from '../../../shared/part';
 import { citationOf } from '../../../shared/rule-body';
 import { combined } from '../../../shared/team/requirements';
 import { type Verdict, VERDICTS } from '../../../shared/trace';
+import { Pace } from '../../base/steps';
 import { KIND_NAMES, MODE_DEFAULTS, withinLimits } from './mode-table';
 import type { ManagedTerms } from './parse-managed';
 import { literalOf } from './patterns';
@@ -33,14 +34,29 @@ const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effec
 
 /** Judges each part alone. The strictest verdict wins. */
 export function decide(parts: readonly Part[], given: PolicyContext): Ruling {
-  const { managed } = given;
-  const policy: PolicyContext = managed?.forbiddenModes.includes(given.mode)
-    ? { ...given, mode: 'manual' }
-    : given;
-  const judged = parts.map((part) => {
-    const matched = matching(policy, part, parts);
-    return { part, matched, verdict: decidePart(part, matched, policy) };
-  });
+  const policy = inAllowedMode(given);
+  return rulingOn(
+    parts.map((part) => judgePart(part, parts, policy)),
+    policy,
+  );
+}
+
+/** The same for an intent of many parts, such as a command whose wildcard names thousands of files. */
+export async function decideInTurns(parts: readonly Part[], given: PolicyContext): Promise<Ruling> {
+  const policy = inAllowedMode(given);
+  return rulingOn(await new Pace().map(parts, (part) => judgePart(part, parts, policy)), policy);
+}
+
+const inAllowedMode = (policy: PolicyContext): PolicyContext =>
+  policy.managed?.forbiddenModes.includes(policy.mode) ? { ...policy, mode: 'manual' } : policy;
+
+function judgePart(part: Part, intent: readonly Part[], policy: PolicyContext): Ruling['parts'][number] {
+  const matched = matching(policy, part, intent);
+  return { part, matched, verdict: decidePart(part, matched, policy) };
+}
+
+function rulingOn(judged: Ruling['parts'], policy: PolicyContext): Ruling {
+  const { managed } = policy;
   let verdict: Verdict | undefined;
   for (const next of judged)
     if (next.verdict && (!verdict || weight(next.verdict) > weight(verdict))) verdict = next.verdict;

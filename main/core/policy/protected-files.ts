@@ -52,6 +52,9 @@ export interface ProtectedPlace {
 
 /** The one account of the files whose change always asks, whichever tool or command makes it. */
 export class ProtectedFiles {
+  /** A command can name thousands of files, and nothing changes between two that are judged in one go. */
+  private readonly placesNow = new Map<string, ProtectedPlace[]>();
+
   constructor(
     private readonly git: GitControls,
     private readonly listings: Listings,
@@ -65,7 +68,11 @@ export class ProtectedFiles {
     for (let folder = dirname(absolute); folder !== root && below(root, folder); folder = dirname(folder)) {
       if (statsOf(join(folder, '.git'))) nested.push(folder);
     }
-    return this.placesIn(root, nested).find(({ path }) => below(foldName(path), foldName(absolute)))?.why;
+    const key = [root, ...nested].join('\0');
+    const places = this.placesNow.get(key) ?? this.placesIn(root, nested);
+    if (this.placesNow.size === 0) queueMicrotask(() => this.placesNow.clear());
+    this.placesNow.set(key, places);
+    return places.find(({ path }) => below(foldName(path), foldName(absolute)))?.why;
   }
 
   /** `nested` are the work trees of further repositories in the workspace. */

@@ -5,14 +5,14 @@ import type { Call } from '../../core/gate/call';
 import { toolResult } from './tool-result';
 
 /** Reins' result with Pling's fields beside its own, and all of it as JSON in the text, where Pling's agents look. */
-export function plingResult(result: Result, requestId?: string, call?: Call): CallToolResult {
-  const joined = { ...(requestId !== undefined && stateOf(result, requestId, call)), ...result };
+export async function plingResult(result: Result, requestId?: string, call?: Call): Promise<CallToolResult> {
+  const joined = { ...(requestId !== undefined && (await stateOf(result, requestId, call))), ...result };
   return { ...toolResult(joined), content: [{ type: 'text', text: JSON.stringify(joined, null, 2) }] };
 }
 
-function stateOf(result: Result, requestId: string, call: Call | undefined): object {
+async function stateOf(result: Result, requestId: string, call: Call | undefined): Promise<object> {
   if (result.code === 'APPROVAL_NOT_FOUND') return { state: 'not_found', requestId };
-  const { capability, input = {} }: Record<string, unknown> = call?.shownParams() ?? {};
+  const { capability, input = {} }: Record<string, unknown> = (await call?.shownParams()) ?? {};
   if (result.status === 'running') return { state: 'waiting', requestId, capability };
   if (result.status !== 'pending_approval')
     return { state: 'done', requestId, capability, response: responseOf(result, requestId) };

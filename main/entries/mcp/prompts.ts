@@ -24,8 +24,8 @@ export class Prompts {
     private readonly fetcher: Fetcher,
   ) {}
 
-  list(session: Session | undefined): Prompt[] {
-    const listing = session ? this.skills.list(session) : [];
+  async list(session: Session | undefined): Promise<Prompt[]> {
+    const listing = session ? await this.skills.list(session) : [];
     if (listing instanceof ReinsError) throw listing;
     return [...listing, ...this.ofServers(session)];
   }

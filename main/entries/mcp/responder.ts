@@ -71,7 +71,7 @@ export class Responder {
       return this.callTool(toolCall.safeParse(params).data ?? validate(toolCall, params, method), caller);
     switch (method) {
       case 'prompts/list':
-        return { prompts: this.prompts.list(session) };
+        return { prompts: await this.prompts.list(session) };
       case 'prompts/get': {
         const { name, arguments: args, _meta } = validate(promptGet, params, method);
         return this.prompts.get(await caller.admitted(_meta), name, args, waiter);

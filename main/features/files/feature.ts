@@ -24,10 +24,10 @@ export function startFiles(
         client: ({ path }, context) => own.look(context, 'read', path),
       },
       'tool/file/list': {
-        reins: listFiles(scope),
+        reins: listFiles(scope, aside),
         client: ({ path }, context) => own.look(context, 'list', path),
       },
-      'tool/file/search': { reins: searchFiles(scope, clock), client: clientSearch(own, scope) },
+      'tool/file/search': { reins: searchFiles(scope, clock, aside), client: clientSearch(own, scope) },
       'tool/file/write': {
         reins: writeFile(scope, editor, aside),
         client: ({ path, content }, context) => own.change(context, [{ path, content }]),

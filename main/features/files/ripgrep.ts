@@ -1,7 +1,8 @@
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { LIMITS, SECOND } from '../../../shared/limits';
-import { capture, type Captured } from '../../platform/capture';
+import { type Aside, job } from '../../base/aside';
+import { capture } from '../../platform/capture';
 
 const TIMEOUT_MS = 30 * SECOND;
 /** Of each line only this many bytes are printed, which is enough to tell that it is the line meant. */
@@ -24,8 +25,8 @@ export interface Hit {
 }
 
 export interface Found {
-  /** By path, in order. */
-  hits: [string, Hit[]][];
+  /** By path, in order. A search can match in every file, so the hits of each stay JSON until they are needed. */
+  hits: Iterable<[file: string, hits: string]>;
   tooLarge: string[];
   unreadable: string[];
   /** It ran out of time or output, so there may be more of each. */
@@ -33,7 +34,7 @@ export interface Found {
 }
 
 /** Says where a pattern matches, and which files it could not look in. */
-export async function ripgrep(query: Query, clock: Clock, signal: AbortSignal): Promise<Found> {
+export async function ripgrep(query: Query, clock: Clock, aside: Aside, signal: AbortSignal): Promise<Found> {
   const { rgPath } = await import('@vscode/ripgrep');
   const chosen = [
     '--no-config',
@@ -67,18 +68,33 @@ export async function ripgrep(query: Query, clock: Clock, signal: AbortSignal): 
     throw new ReinsError('INVALID_PARAMS', `The search is not valid. ${search.stderr.trim()}`);
 
   const listed = !all.stopped && all.stdout.length > searched.stdout.length;
-  const within = new Set(listed ? namesIn(searched) : []);
   return {
-    hits: hitsIn(search),
-    tooLarge: listed ? namesIn(all).filter((name) => !within.has(name)) : [],
+    hits: filesIn(await aside.run(SORT_HITS, [search.stdout])),
+    tooLarge: listed ? await aside.run(NAMES_LEFT_OUT, [all.stdout, searched.stdout]) : [],
     unreadable: [...search.stderr.matchAll(/^rg: (?:\.\/)+(.+): .*os error/gm)].map(([, name = '']) => name),
     incomplete: search.stopped !== undefined,
   };
 }
 
-const namesIn = ({ stdout }: Captured) => stdout.split('\0').map((name) => name.replace(/^(\.\/)+/, ''));
+const namesIn = (listing: string) => listing.split('\0').map((name) => name.replace(/^(\.\/)+/, ''));
 
-function hitsIn({ stdout }: Captured): Found['hits'] {
+export const NAMES_LEFT_OUT = job('names left out', (all: string, searched: string) => {
+  const within = new Set(namesIn(searched));
+  return namesIn(all).filter((name) => !within.has(name));
+});
+
+/** Each file's name and then its hits, each followed by a NUL. */
+export const SORT_HITS = job('sort hits', (stdout: string) =>
+  hitsIn(stdout)
+    .map(([file, hits]) => `${file}\0${JSON.stringify(hits)}\0`)
+    .join(''),
+);
+
+function* filesIn(sorted: string): Generator<[string, string]> {
+  for (const [, file = '', hits = ''] of sorted.matchAll(/([^\0]*)\0([^\0]*)\0/g)) yield [file, hits];
+}
+
+function hitsIn(stdout: string): [string, Hit[]][] {
   const found = new Map<string, Hit[]>();
   for (const [, path = '', line, column, text = ''] of stdout.matchAll(
     /^(?:\.\/)+([^\0]+)\0(\d+):(\d+):([^\n]*)\n/gm,

@@ -2,7 +2,8 @@ import { lstatSync } from 'node:fs';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
-import { job } from '../../base/aside';
+import { type Aside, job } from '../../base/aside';
+import { Pace } from '../../base/steps';
 import { readableText, withoutBom } from '../../base/text';
 import type { Executor } from '../../core/gate/executor';
 import type { FileScope } from '../../core/policy/file-scope';
@@ -29,7 +30,7 @@ interface Match {
 }
 
 export const searchFiles =
-  (scope: FileScope, clock: Clock): Executor<'tool/file/search'> =>
+  (scope: FileScope, clock: Clock, aside: Aside): Executor<'tool/file/search'> =>
   ({ path = '.', context: around = 0, ...query }, context) => {
     const target = scope.target(context, 'tool/file/search', path, 'name');
     const { workspace } = target;
@@ -45,9 +46,16 @@ export const searchFiles =
           else if (!stats.isDirectory())
             throw new ReinsError('NOT_A_FILE', `${path} is not a regular file or a folder.`);
 
-          const found = await ripgrep({ ...query, root: workspace.root, path: target.path }, clock, signal);
+          const found = await ripgrep(
+            { ...query, root: workspace.root, path: target.path },
+            clock,
+            aside,
+            signal,
+          );
           const matches: Match[] = [];
+          const pace = new Pace();
           for (const [file, hits] of found.hits) {
+            await pace.rest();
             if (matches.length > MOST_MATCHES) break;
             if (isGuarded(file)) continue;
             try {
@@ -68,13 +76,13 @@ export const searchFiles =
 
 export const SHOW_MATCHES = job('show matches', matchesIn);
 
-function matchesIn(mask: Mask, path: string, bytes: Buffer, hits: Hit[], around: number): Match[] {
+function matchesIn(mask: Mask, path: string, bytes: Buffer, hits: string, around: number): Match[] {
   const content = withoutBom(readableText(bytes));
   const [real, shown] = [content.split(/\r?\n/), mask(content).split(/\r?\n/)];
   const excerpts = (from: number, to: number) =>
     shown.slice(Math.max(from, 0), to).map((text) => excerpt(text));
   if (shown.at(-1) === '') shown.pop();
-  return hits
+  return (JSON.parse(hits) as Hit[])
     .filter(({ line, start }) => {
       const [written, masked = ''] = [real[line - 1], shown[line - 1]];
       // Whether a pattern matches a line that holds a secret would tell what the secret is.

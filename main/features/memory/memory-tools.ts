@@ -2,6 +2,7 @@ import type { Note } from '../../../shared/console/memory';
 import { ReinsError } from '../../../shared/errors';
 import { formatBytes, KiB } from '../../../shared/limits';
 import { sha256 } from '../../base/digest';
+import { Pace } from '../../base/steps';
 import { diffBlock } from '../../core/approvals/diff';
 import {
   type Context,
@@ -63,8 +64,8 @@ export const listNotes =
   (notes: Notes, redactor: Redactor): Executor<'tool/memory/list'> =>
   (_, context) => {
     const workspace = rootOf(context);
-    return reading('tool/memory/list', 'list the notes', () => ({
-      notes: maskedNotes(notes, redactor, workspace).map((note) => entryOf(note)),
+    return reading('tool/memory/list', 'list the notes', async () => ({
+      notes: (await maskedNotes(notes, redactor, workspace)).map((note) => entryOf(note)),
     }));
   };
 
@@ -85,8 +86,8 @@ export const searchNotes =
     const workspace = rootOf(context);
     const words = fold(query).split(/\s+/);
     const holdsAll = (text: string) => words.every((word) => text.includes(word));
-    return reading('tool/memory/search', `search the notes for ${query}`, () => ({
-      notes: maskedNotes(notes, redactor, workspace)
+    return reading('tool/memory/search', `search the notes for ${query}`, async () => ({
+      notes: (await maskedNotes(notes, redactor, workspace))
         .filter(({ name, content }) => holdsAll(fold(`${name}\n${content}`)))
         .map((note) => entryOf(note, words)),
     }));
@@ -97,18 +98,22 @@ function rootOf(context: Context): string {
   return workspaceOf({ ...context, workspace: context.session.workspace }).root;
 }
 
-function reading(action: string, summary: string, find: () => Outcome['data']): Inspection {
+function reading(
+  action: string,
+  summary: string,
+  find: () => Outcome['data'] | Promise<Outcome['data']>,
+): Inspection {
   return {
     summary,
     parts: [{ action, kind: 'read', fields: {} }],
-    prepare: () => ({ run: () => ({ data: find() }) }),
+    prepare: () => ({ run: async () => ({ data: await find() }) }),
   };
 }
 
 /** G7: a secret that became known after saving must not be found by guessing, or cut in two by an excerpt. */
-function maskedNotes(notes: Notes, redactor: Redactor, workspace: string): Note[] {
+function maskedNotes(notes: Notes, redactor: Redactor, workspace: string): Promise<Note[]> {
   const mask = redactor.maskFor(workspace);
-  return notes.of(workspace).map((note) => ({ ...note, content: mask(note.content) }));
+  return new Pace().map(notes.of(workspace), (note) => ({ ...note, content: mask(note.content) }));
 }
 
 /** The excerpt is the first line that holds one of `words`, or else the first line. */

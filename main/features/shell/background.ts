@@ -64,7 +64,8 @@ class BackgroundCommand {
       dropped_characters: out.dropped + err.dropped || undefined,
       ports,
       note:
-        [breach, this.prepared.adviceOn(`${out.text}\n${err.text}`)].filter(Boolean).join(' ') || undefined,
+        [breach, await this.prepared.adviceOn(`${out.text}\n${err.text}`)].filter(Boolean).join(' ') ||
+        undefined,
     };
     return { data, output: outputBlocks(streams) };
   }

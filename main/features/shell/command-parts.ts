@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { ReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
+import { Pace } from '../../base/steps';
 import { type Context, workspaceOf } from '../../core/gate/executor';
 import { hasPower } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
@@ -112,10 +113,15 @@ export async function inspectCommand(
     swept === true &&
     (manner === 'reader' || (manner === 'confined' && redactor.files.isSecret(absolute, root)));
 
-  const secretsOf = ({ files }: SimpleCommand) =>
-    files
-      .filter((file) => !isHidden(file) && scope.asksAsUnmasked(context, file.absolute, file.use))
-      .map(({ absolute }) => absolute);
+  const pace = new Pace();
+  const secrets: string[][] = [];
+  const settings: AlwaysAsk[] = [];
+  for (const { files } of commands) {
+    const asks = (file: NamedFile) =>
+      !isHidden(file) && scope.asksAsUnmasked(context, file.absolute, file.use);
+    secrets.push((await pace.filter(files, asks)).map(({ absolute }) => absolute));
+    settings.push((await pace.map(files, (file) => settingChangedBy(file, root, scope))).flat());
+  }
 
   const discards =
     onlyReads(manner) || context.policy.mode === 'bypassPermissions'
@@ -132,11 +138,11 @@ export async function inspectCommand(
     // A proven program is only as harmless as its line: if no other is there to be judged, it is.
     const reads = onlyReads(manner) || (isProven(command) && !allProven);
     const alwaysAsk: AlwaysAsk = [
-      ...secretsOf(command).map((absolute) => ({
+      ...(secrets[at] ?? []).map((absolute) => ({
         reason: `${below(root, absolute) ?? absolute} may hold secrets, so it always asks.`,
         power: 'secrets' as const,
       })),
-      ...settingsChangedBy(command, root, scope),
+      ...(settings[at] ?? []),
       ...ownCommandsIn(command),
     ];
     if (discards[at]) alwaysAsk.push({ reason: discards[at] });
@@ -162,19 +168,21 @@ export async function inspectCommand(
     use !== 'write' &&
     credentials.some(({ value }) => (below(root, absolute) ?? '').endsWith(value)) &&
     !statsOf(absolute);
-  const named = new Map(
-    commands
-      .flatMap(({ files }) => files)
-      .filter((file) => !isPassword(file) && !(manner === 'reader' && file.swept))
-      .map((file) => [JSON.stringify(file), file]),
+  const named = new Map<string, NamedFile>();
+  await pace.map(
+    commands.flatMap(({ files }) => files),
+    (file) => {
+      if (!isPassword(file) && !(manner === 'reader' && file.swept)) named.set(JSON.stringify(file), file);
+    },
   );
-  const files = [...named.values()].map(({ absolute, use, redirect }): Part => {
+  const files = await pace.map([...named.values()], ({ absolute, use, redirect }): Part => {
     const action = { name: 'tool/file/list', read: 'tool/file/read', write: 'tool/file/write' }[use];
     // What always asks is on the program, where a rule can name both the command and the power.
     const part = { ...scope.partAt(context, action, absolute, use), alwaysAsk: undefined };
     return redirect && use === 'write' ? part : { ...part, implied: true, mustName: undefined };
   });
 
+  await pace.rest();
   // The files that it names have taught the masker by now.
   await assertMasksHideNoCommand(line.cmd, redactor.maskCommand(line.cmd), analysisOf);
 
@@ -183,7 +191,7 @@ export async function inspectCommand(
     commands,
     parts: [...programs, ...files],
     unproven: programs.filter(({ kind }) => kind !== 'read'),
-    secrets: commands.flatMap(secretsOf),
+    secrets: secrets.flat(),
     swept: commands.flatMap(({ files }) => files.flatMap(({ absolute, swept }) => (swept ? absolute : []))),
     writes: [...named.values()].flatMap(({ absolute, use }) => (use === 'write' ? absolute : [])),
     git,
@@ -212,25 +220,22 @@ function ownCommandsIn({ argv }: SimpleCommand): AlwaysAsk {
   return OWN_COMMANDS.flatMap(({ word, reason }) => (argv.some((each) => word.test(each)) ? { reason } : []));
 }
 
-function settingsChangedBy({ files }: SimpleCommand, root: string, scope: FileScope): AlwaysAsk {
-  return files.flatMap(({ absolute, use, redirect }) => {
-    const path = below(root, absolute) ?? absolute;
-    if (use !== 'write') return [];
-    const why = scope.protectedFiles.protectionOf(root, absolute);
-    if (why) return { reason: `${path} ${why}, so a change always asks.` };
-    return redirect && isControlPath(path)
-      ? { reason: `${path} is under .git or .reins, so a change always asks.` }
-      : [];
-  });
+function settingChangedBy({ absolute, use, redirect }: NamedFile, root: string, scope: FileScope): AlwaysAsk {
+  if (use !== 'write') return [];
+  const path = below(root, absolute) ?? absolute;
+  const why = scope.protectedFiles.protectionOf(root, absolute);
+  if (why) return [{ reason: `${path} ${why}, so a change always asks.` }];
+  return redirect && isControlPath(path)
+    ? [{ reason: `${path} is under .git or .reins, so a change always asks.` }]
+    : [];
 }
 
 async function trackedFiles(opening: Promise<Git | undefined>): Promise<string[] | undefined> {
   try {
     const git = await opening;
     // `:/` is the whole repository, of which the workspace may be only a folder.
-    return (await git?.names(['ls-files', '-z', '--', ':/']))?.map((name) =>
-      resolve(git?.folder ?? '', name),
-    );
+    const names = await git?.names(['ls-files', '-z', '--', ':/']);
+    return names && (await new Pace().map(names, (name) => resolve(git?.folder ?? '', name)));
   } catch {
     return undefined;
   }
@@ -249,5 +254,5 @@ async function pastFiles(opening: Promise<Git | undefined>): Promise<string[]> {
     '-z',
   ];
   const names = await git?.names(['log', '--no-ext-diff', ...added]);
-  return [...new Set(names)].map((name) => resolve(git?.folder ?? '', name));
+  return new Pace().map([...new Set(names)], (name) => resolve(git?.folder ?? '', name));
 }

@@ -27,12 +27,13 @@ export function startShell(
     | 'redactor'
     | 'secretFiles'
     | 'listings'
+    | 'aside'
     | 'changes'
   >,
   { observer, brake }: History,
 ): Shell {
   const sandbox = new Sandbox(needs);
-  const held = new HeldChanges(needs.scope);
+  const held = new HeldChanges(needs.scope, needs.aside);
   const commands = new BackgroundCommands(needs.clock, needs.changes.notifier('commands'));
   const services = { ...needs, observer, brake, sandbox, held };
   const methods: Handlers<typeof shellMethods> = {

@@ -52,7 +52,7 @@ export interface PreparedCommand {
   /** It works on git's real folders, so a refusal does not drop what it did there. */
   gitInPlace?: boolean;
   /** What the sandbox has refused since the last call, as far as Reins saw it or this output shows it. */
-  adviceOn(output: string): string | undefined;
+  adviceOn(output: string): string | undefined | Promise<string | undefined>;
   /** For when it has ended. It throws if what a foreground command did to git or to protected files cannot land. */
   release(): Promise<void>;
 }
@@ -142,8 +142,8 @@ async function confine(
     keptIn: confined.keptIn,
     gitInPlace: confined.gitInPlace,
     confined: true,
-    adviceOn: (output) =>
-      [...refusals.splice(0).slice(0, 5), ...confined.adviceOn(output)].join(' ') || undefined,
+    adviceOn: async (output) =>
+      [...refusals.splice(0).slice(0, 5), ...(await confined.adviceOn(output))].join(' ') || undefined,
     release() {
       ended.abort(new ReinsError('CANCELLED', 'The command that asked has ended.'));
       return confined.finish();

@@ -31,7 +31,7 @@ export async function runCommand(
   const breach = prepared.launch.killedBy?.aborted
     ? toReinsError(prepared.launch.killedBy.reason)
     : undefined;
-  const advice = prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
+  const advice = await prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
   const outcome = outcomeOf({ ...captured, stopped: breach ?? captured.stopped }, advice);
   try {
     await prepared.release();

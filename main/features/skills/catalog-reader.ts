@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { type Dirent, opendirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { systemCode } from '../../../shared/errors';
+import type { Steps } from '../../base/steps';
 import { withoutBom } from '../../base/text';
 import type { Mask } from '../../core/secrets/redactor';
 import type { Workspace } from '../../core/sessions/workspaces';
@@ -44,13 +45,13 @@ export class CatalogReader {
     private readonly checks: Checks,
   ) {}
 
-  read(): Skill[] {
+  *read(): Steps<Skill[]> {
     const skills: Skill[] = [];
     for (const entry of this.entries()) {
       if (entry.name.startsWith('.') || !(entry.isDirectory() || entry.isSymbolicLink())) continue;
       const folder = posix.join(SKILLS_FOLDER, entry.name);
       try {
-        const skill = this.skillIn(folder, entry.name);
+        const skill = yield* this.skillIn(folder, entry.name);
         if (skill) skills.push(skill);
       } catch (error) {
         if (error instanceof CatalogRefusal) error.folder = folder;
@@ -84,15 +85,18 @@ export class CatalogReader {
     return entries.sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  private skillIn(folder: string, name: string): Skill | undefined {
+  private *skillIn(folder: string, name: string): Steps<Skill | undefined> {
     const document = this.fileAt(posix.join(folder, 'SKILL.md'), SKILL_LIMITS.documentBytes, 'documentSize');
+    yield;
     if (!document) return undefined;
     if (!SKILL_NAME.test(name)) throw new CatalogRefusal('name');
     const { description, resources } = readFrontMatter(document.text);
     // YAML's escapes can spell what the file itself does not.
     this.assertNoSecret([name, description, ...resources].join('\n'));
     if (resources.length > SKILL_LIMITS.resources) throw new CatalogRefusal('resourceCount');
-    return { name, description, files: [document, ...resources.map((each) => this.resource(folder, each))] };
+    const files = [document];
+    for (const each of resources) yield void files.push(this.resource(folder, each));
+    return { name, description, files };
   }
 
   private resource(folder: string, written: string): Skill['files'][number] {

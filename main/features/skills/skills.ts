@@ -3,6 +3,7 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Part } from '../../../shared/part';
 import { sha256 } from '../../base/digest';
+import { atOnce, inTurns, type Steps } from '../../base/steps';
 import { type Executor, workspaceOf } from '../../core/gate/executor';
 import { decide, type PolicyContext } from '../../core/policy/decide';
 import type { FileScope } from '../../core/policy/file-scope';
@@ -52,17 +53,13 @@ export class Skills {
   ) {}
 
   /** As the files are now. */
-  list(session: Session): Listing {
-    const { workspace, agent, ended } = session;
-    if (!workspace || agent.guest || ended.aborted) return [];
-    const follower = this.follow(session, workspace);
-    this.load(session, follower);
-    return follower.listing;
+  async list(session: Session): Promise<Listing> {
+    return inTurns(this.listing(session));
   }
 
   /** As they were last read. */
   latest(session: Session): Listing {
-    return this.followers.get(session)?.listing ?? this.list(session);
+    return this.followers.get(session)?.listing ?? atOnce(this.listing(session));
   }
 
   rulesChanged(): void {
@@ -75,10 +72,10 @@ export class Skills {
     return {
       summary: `read the skill ${name}`,
       parts: [partFor(name)],
-      prepare: () => {
+      prepare: async () => {
         session.ended.throwIfAborted();
         const follower = this.follow(session, workspace);
-        const skill = this.load(session, follower).find((each) => each.name === name);
+        const skill = (await inTurns(this.load(session, follower))).find((each) => each.name === name);
         if (follower.listing instanceof ReinsError) throw follower.listing;
         if (!skill)
           throw new ReinsError('NOT_FOUND', 'There is no skill of that name. List the prompts again.');
@@ -92,6 +89,14 @@ export class Skills {
     };
   };
 
+  private *listing(session: Session): Steps<Listing> {
+    const { workspace, agent, ended } = session;
+    if (!workspace || agent.guest || ended.aborted) return [];
+    const follower = this.follow(session, workspace);
+    yield* this.load(session, follower);
+    return follower.listing;
+  }
+
   private follow(session: Session, workspace: Workspace): Follower {
     const known = this.followers.get(session);
     if (known) return known;
@@ -99,15 +104,19 @@ export class Skills {
     this.followers.set(session, follower);
     session.ended.addEventListener('abort', () => {
       this.followers.delete(session);
-      follower.watch?.close();
-      follower.cancelReload?.();
-      this.setAlert(follower, undefined);
+      this.release(follower);
     });
     return follower;
   }
 
+  private release(follower: Follower): void {
+    follower.watch?.close();
+    follower.cancelReload?.();
+    this.setAlert(follower, undefined);
+  }
+
   /** Reads the catalog, and watches whatever that reading rested on. */
-  private load(session: Session, follower: Follower): Skill[] {
+  private *load(session: Session, follower: Follower): Steps<Skill[]> {
     const { scope, redactor } = this.services;
     const { workspace } = follower;
     const mask = redactor.maskFor(workspace.root);
@@ -115,7 +124,7 @@ export class Skills {
     let known: PolicyContext | undefined;
     const policy = () => (known ??= this.services.policyFor(session));
     try {
-      const skills = new CatalogReader(workspace, {
+      const skills = yield* new CatalogReader(workspace, {
         mask,
         isGuarded: (path) =>
           scope.isGuarded({ session, workspace, policy: policy() }, join(workspace.root, path)),
@@ -133,14 +142,16 @@ export class Skills {
     } finally {
       follower.watch?.close();
       follower.watch = watch;
+      if (session.ended.aborted) this.release(follower);
     }
   }
 
   private reloadSoon(session: Session, follower: Follower): void {
     follower.cancelReload ??= this.services.clock.after(SETTLE_MS, () => {
       follower.cancelReload = undefined;
-      this.load(session, follower);
-      this.onChange();
+      const loading = inTurns(this.load(session, follower));
+      if (loading instanceof Promise) void loading.then(this.onChange);
+      else this.onChange();
     });
   }
 

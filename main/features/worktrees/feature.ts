@@ -28,6 +28,7 @@ export function startWorktrees(
     | 'changes'
     | 'policyFor'
     | 'gate'
+    | 'aside'
   >,
   { observer }: History,
 ): Feature {
@@ -38,7 +39,7 @@ export function startWorktrees(
     refresh();
   });
   const handMerges: HandMerges = new HandMerges(worktrees, refresh);
-  const merger = new Merger(worktrees, policyFor, observer);
+  const merger = new Merger(worktrees, policyFor, observer, needs.aside);
   const announceSealed = ({ agent, name }: Worktree, message: string) =>
     host.notify({
       title: 'Ready for review',

@@ -1,5 +1,6 @@
 import type { WorktreeReview } from '../../../shared/console/worktrees';
 import { messageOf } from '../../../shared/errors';
+import type { Aside } from '../../base/aside';
 import type { Executor, PersonContext } from '../../core/gate/executor';
 import { decide } from '../../core/policy/decide';
 import type { PolicyFor } from '../../core/policy/policy-context';
@@ -15,6 +16,7 @@ export class Merger {
     private readonly worktrees: Worktrees,
     private readonly policyFor: PolicyFor,
     private readonly observer: Observer,
+    private readonly aside: Aside,
   ) {}
 
   async review(worktree: Worktree): Promise<WorktreeReview> {
@@ -31,7 +33,11 @@ export class Merger {
       revision,
       into,
       obstacle,
-      files: await diffsOf(repository.git, await changesBetween(repository.git, base.commit, revision)),
+      files: await diffsOf(
+        repository.git,
+        await changesBetween(repository.git, base.commit, revision),
+        this.aside,
+      ),
     };
   }
 
@@ -54,7 +60,7 @@ export class Merger {
         const repository = await this.worktrees.repositoryOf(parent);
         const { from, to, branch } = await this.rehearse(repository, order, params.into);
         const changes = await changesBetween(repository.git, from, to);
-        const files = await diffsOf(repository.git, changes);
+        const files = await diffsOf(repository.git, changes, this.aside);
         return {
           preview: () => files.flatMap(({ blocks = [] }) => blocks),
           run: async (run) => {

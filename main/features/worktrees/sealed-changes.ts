@@ -3,6 +3,7 @@ import type { FileDiff } from '../../../shared/console/history';
 import { formatBytes, MiB } from '../../../shared/limits';
 import type { Block } from '../../../shared/preview';
 import type { FileChange } from '../../../shared/trace';
+import { type Aside, job } from '../../base/aside';
 import { diffBlock } from '../../core/approvals/diff';
 import { protectionByName } from '../../core/policy/protected-files';
 import { isControlPath } from '../../core/policy/sensitive-paths';
@@ -72,13 +73,19 @@ export async function obstacleAmong(
 }
 
 /** Drawn from the blobs themselves, so that no attribute in the repository can hide a change. */
-export async function diffsOf(git: Git, changes: SealedChange[]): Promise<FileDiff[]> {
+export async function diffsOf(git: Git, changes: SealedChange[], aside: Aside): Promise<FileDiff[]> {
   const shown = changes.slice(0, REVIEWABLE.files);
-  const ids = blobsOf(shown);
-  const output = await git.bytes(['cat-file', '--batch=%(objectsize)'], { input: `${ids.join('\n')}\n` });
+  const output = await git.bytes(['cat-file', '--batch=%(objectsize)'], {
+    input: `${blobsOf(shown).join('\n')}\n`,
+  });
+  return aside.run(SEALED_DIFFS, [shown, output]);
+}
+
+/** `output` is what `git cat-file` gives for their blobs. */
+export const SEALED_DIFFS = job('sealed diffs', (shown: SealedChange[], output: Buffer): FileDiff[] => {
   const contents = new Map<string, Buffer>();
   let at = 0;
-  for (const id of ids) {
+  for (const id of blobsOf(shown)) {
     const start = output.indexOf('\n', at) + 1;
     const end = start + Number(output.toString('latin1', at, start));
     contents.set(id, output.subarray(start, end));
@@ -92,7 +99,7 @@ export async function diffsOf(git: Git, changes: SealedChange[]): Promise<FileDi
     const count = (sign: RegExp) => (diff.kind === 'diff' ? (diff.patch.match(sign)?.length ?? 0) : 0);
     return { path, change, added: count(/(^|\n)\+/g), removed: count(/(^|\n)-/g), blocks: [diff, ...mode] };
   });
-}
+});
 
 function blobsOf(changes: SealedChange[]): string[] {
   return changes.flatMap(({ modes, blobs }) => blobs.filter((_, side) => /^1[02]0/.test(modes[side] ?? '')));

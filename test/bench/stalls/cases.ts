@@ -1,8 +1,11 @@
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import Database from 'better-sqlite3';
-import { scratch } from '../harness.ts';
+import { ENV, scratch } from '../harness.ts';
 import { SoakPage } from '../soak-page.ts';
 import {
   deepJson,
@@ -153,6 +156,8 @@ export const CASES = {
       workspace,
       times(5000, (n) => [`file-${n}.json`, '{}\n']),
     );
+    for (const line of ['init --quiet', 'add --all', '-c gc.auto=0 commit --quiet --message Start'])
+      execFileSync('git', line.split(' '), { cwd: workspace, env: ENV });
     await watch('A write in a root of 5,000 entries', () =>
       http.succeed('write_file', { path: 'new.txt', content: 'new' }),
     );
@@ -161,7 +166,10 @@ export const CASES = {
     await watch('The next command', () => shell(http, 'touch again'));
     await watch('A search that matches in 50,000 files', () => http.succeed('search', { pattern: '\\d' }));
     await watch('A recursive grep', () => shell(http, 'grep -rl 49999 src'));
-    await watch('A command that changes 5,000 files', () => shell(http, 'find . -name "*.json" -delete'));
+    await watch('A git diff', () => shell(http, 'git diff'));
+    await watch('A command that removes 5,000 files and commits', () =>
+      shell(http, 'find . -name "*.json" -delete && git -c gc.auto=0 commit --quiet --all --message Gone'),
+    );
   },
 
   async hooks({ watch, workspace, hook }) {
@@ -181,6 +189,37 @@ export const CASES = {
     );
     await around('a command that prints 8 MiB', 'Bash', { command: 'cat log' }, { stdout: hard, stderr: '' });
     await watch('A prompt of 8 MiB', () => hook('UserPromptSubmit', { prompt: hard }));
+  },
+
+  async relay({ watch, workspace, api, hook }) {
+    const change = { client: 'claude-code', workspaceId: (await api('workspaces'))[0].id, wanted: 'all' };
+    await api('changeClient', { ...change, digest: (await api('previewClientChange', change)).digest });
+    const { env } = JSON.parse(readFileSync(join(workspace, '.claude/settings.local.json'), 'utf8'));
+    put(workspace, { 'hard.log': hardToMask(FILE) });
+    const command = 'cat hard.log; touch made';
+    await watch("A client's command in Reins' shell prints 8 MiB that is hard to mask", async () => {
+      await hook('PreToolUse', { tool_name: 'Bash', tool_input: { command }, tool_use_id: 'one' }, env);
+      const script = `true && eval '${command}' < /dev/null && pwd -P >| ${join(scratch(), 'cwd')}`;
+      const own = { cwd: workspace, env: { ...ENV, CLAUDE_CODE_SESSION_ID: 's' } };
+      const printed = await text(spawn(env.CLAUDE_CODE_SHELL_PREFIX, [script], own).stdout);
+      if (!printed.includes('[reins-masked:'))
+        throw new Error(`It was not relayed: ${printed.slice(0, 500)}`);
+    });
+  },
+
+  async knowledge({ watch, workspace, http }) {
+    const prose = (size: number) => filled('Set the key, and pass it on. ', size);
+    const skill = `---\ndescription: A skill.\n---\n${prose(127 * KiB)}`;
+    put(
+      workspace,
+      times(32, (n) => [`.claude/skills/s${n}/SKILL.md`, skill]),
+    );
+    await watch('List 4 MiB of skills', async () => {
+      if ((await http.client.listPrompts()).prompts.length !== 32) throw new Error('Some are not offered.');
+    });
+    for (let n = 0; n < 200; n++)
+      await http.succeed('memory_save', { name: `n${n}`, content: prose(16 * KiB) });
+    await watch('Search 200 notes of 16 KiB', () => http.succeed('memory_search', { query: 'key' }));
   },
 
   async servers({ watch, api, http, expecting }) {

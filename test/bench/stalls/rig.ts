@@ -64,11 +64,11 @@ export async function startRig(profile: boolean) {
     },
 
     /** What `reins hook claude-code` sends on the local socket. It gives what the hook would print. */
-    async hook(hook_event_name: string, fields: object) {
+    async hook(hook_event_name: string, fields: object, env = {}) {
       const payload = { session_id: 's', cwd: workspace, hook_event_name, ...fields };
       const lines = [
         { speaks: 'hook', client: 'claude-code', workspace },
-        { payload, waitMs: 50_000, untilDeadline: true },
+        { payload, env, waitMs: 50_000, untilDeadline: true },
       ];
       const local = connect(join(dataDir, 'reins.sock'));
       local.write(lines.map((line) => `${JSON.stringify(line)}\n`).join(''));

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Redirection } from 'unbash';
+import { atOnce, Pace } from '../../../base/steps';
 import { below, isOnOtherMachine } from '../../../platform/paths';
 import { fromBash } from '../../../platform/shells';
 import { expandHome } from '../../../platform/user-folders';
@@ -71,6 +72,7 @@ export class Commands {
   /** Those of the loops around the command that go over plain names. */
   readonly loopVariables = new Set<string>();
   private readonly folders = new Folders();
+  private readonly pace = new Pace();
 
   constructor(private readonly surroundings: Surroundings) {}
 
@@ -93,9 +95,10 @@ export class Commands {
 
     for (const proof of this.proofs(places)) {
       const { root } = this.surroundings;
-      const expanded = words
-        .slice(1)
-        .map((word) => ({ word, args: expand(word, proof.cwd, root, this.folders) }));
+      const expanded = await this.pace.map(words.slice(1), (word) => ({
+        word,
+        args: expand(word, proof.cwd, root, this.folders),
+      }));
       const args = expanded.flatMap((each) => each.args);
       const name = words[0]?.text ?? '';
       if (opaque) proof.doubt(opaque);
@@ -115,7 +118,8 @@ export class Commands {
         else proof.doubt(why);
       }
       const own = expanded.flatMap((each) => (handedOn.has(each.word) ? [] : each.args));
-      if (!proof.understood) guessFiles(name, own, proof);
+      if (!proof.understood) await this.pace.take(guessFiles(name, own, proof));
+      await this.pace.rest();
       if (words.some(({ literal }) => !literal)) {
         aliases.push(...spellings([name, ...args.map(({ text }) => text)].map(literalToken)));
       }
@@ -143,7 +147,7 @@ export class Commands {
     for (const proof of this.proofs(places)) {
       proof.doubt(opaque);
       const operands = args.map((text) => ({ text: expandHome(text), exact: false }));
-      guessFiles(names[0] ?? '', operands, proof);
+      atOnce(guessFiles(names[0] ?? '', operands, proof));
       for (const path of outputs.filter((each) => !/^(\$null|nul)$/i.test(each)))
         proof.file(expandHome(path), 'write', { redirect: true });
       absorb(command, proof);
@@ -161,7 +165,7 @@ export class Commands {
 
   private proofs(places: WorkingFolders): Proof[] {
     return places.map((place) => {
-      const proof = new Proof(this.surroundings, place ?? this.surroundings.root, this.folders);
+      const proof = new Proof(this.surroundings, place ?? this.surroundings.root, this.folders, this.pace);
       if (place === undefined) proof.doubt('The folder that it runs in is only known when it runs.');
       return proof;
     });

@@ -1,3 +1,4 @@
+import { Pace } from '../../../base/steps';
 import { below } from '../../../platform/paths';
 import type { SimpleCommand, Surroundings } from './analysis';
 
@@ -18,7 +19,9 @@ export async function doubtAlteredHistory(
   const alters = ({ words }: SimpleCommand) =>
     words.length > 0 && (!KEEPS_LINES.test(words[0] ?? '') || CUTS_LINES.test(words.join(' ')));
   if (printing.length === 0 || !commands.some(alters)) return;
-  const guarded = (await surroundings.pastFiles()).find((file) => surroundings.isGuarded(file));
+  const guarded = await new Pace().find(await surroundings.pastFiles(), (file) =>
+    surroundings.isGuarded(file),
+  );
   if (guarded === undefined) return;
   for (const command of printing)
     command.unproven = `It may print ${below(surroundings.root, guarded) ?? guarded}, a guarded file in git's history.`;

@@ -109,11 +109,17 @@ async function checkTracked(name: string, scopes: string[], proof: Proof): Promi
   const covers = (scope: string, file: string) =>
     below(scope, file) !== undefined ||
     (WILDCARD.test(scope) && couldMatch(`${scope.replaceAll('%', '*')}*`, file));
-  const files = tracked.filter((file) => scopes.length === 0 || scopes.some((scope) => covers(scope, file)));
-  const guarded = files.find((file) => proof.surroundings.isGuarded(file));
+  const files = await proof.pace.filter(
+    tracked,
+    (file) => scopes.length === 0 || scopes.some((scope) => covers(scope, file)),
+  );
+  const guarded = await proof.pace.find(files, (file) => proof.surroundings.isGuarded(file));
   if (guarded) proof.doubt(`It may print ${proof.shown(guarded)}, a guarded file that git tracks.`);
   if (name !== 'grep') return;
   // Unlike diff, grep reads through a tracked folder that has become a link.
-  const linked = [...new Set(files.map(dirname))].find((folder) => realPath(ROOT_FOLDER, folder) !== folder);
+  const linked = await proof.pace.find(
+    new Set(files.map(dirname)),
+    (folder) => realPath(ROOT_FOLDER, folder) !== folder,
+  );
   if (linked) proof.doubt(`It follows the link ${proof.shown(linked)}.`);
 }

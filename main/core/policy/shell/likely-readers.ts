@@ -1,4 +1,5 @@
 import type { For } from 'unbash';
+import { Pace } from '../../../base/steps';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { expand, Folders } from './globs';
 import { PROGRAMS } from './programs';
@@ -31,10 +32,14 @@ export const asksForVersion = (program: string, [flag = '', ...rest]: string[]) 
     VERSION_FLAGS.some(([programs, flags]) => programs.test(program) && flags.test(flag)));
 
 /** Whether a loop goes over names in the workspace, none of which is held back or could pass for a flag. */
-export function loopsOverPlainNames({ wordlist }: For, cwd: string, surroundings: Surroundings): boolean {
+export async function loopsOverPlainNames(
+  { wordlist }: For,
+  cwd: string,
+  surroundings: Surroundings,
+): Promise<boolean> {
   const proof = new Proof(surroundings, cwd, new Folders());
   const names = wordlist?.flatMap((word) => expand(tokenOf(word), cwd, surroundings.root, proof.folders));
-  for (const { text } of names ?? []) proof.file(text, 'read');
+  await proof.eachFile(names?.map(({ text }) => text) ?? [], 'read');
   return (
     !proof.unproven && names !== undefined && names.every(({ exact, text }) => exact && !/^-|\s-/.test(text))
   );
@@ -60,6 +65,7 @@ export async function isLikelyReader(
   commands: SimpleCommand[],
   surroundings: Surroundings,
 ): Promise<boolean> {
+  const finds: SimpleCommand[] = [];
   const areLikely = commands.every(
     ({ unproven, likely, opaque, files, fedBy, words: [program = ''] }, at) => {
       if (opaque !== undefined || files.some(({ use }) => use === 'write')) return false;
@@ -71,14 +77,17 @@ export async function isLikelyReader(
       );
       if (!source || !LISTS_NAMES.test(source.words.join(' '))) return false;
       const readsContent = files.some(({ use }) => use === 'read') && !ONLY_MEASURES.test(program);
-      // It would only fail there, and a person can let it see the file.
-      return !(readsContent && source.words[0] === 'find' && findsGuardedFile(source, surroundings));
+      if (readsContent && source.words[0] === 'find') finds.push(source);
+      return true;
     },
   );
+  // It would only fail there, and a person can let it see the file.
+  for (const find of areLikely ? finds : []) if (await findsGuardedFile(find, surroundings)) return false;
   const compares = commands.some(
     ({ words }) => words[0] === 'git' && words.some((word) => COMPARES.test(word)),
   );
   if (!areLikely || !compares || commands.every(({ unproven }) => !unproven)) return areLikely;
   // Git would report a tracked file that the sandbox hides as changed.
-  return !(await surroundings.trackedFiles())?.some((file) => surroundings.isGuarded(file));
+  const tracked = (await surroundings.trackedFiles()) ?? [];
+  return (await new Pace().find(tracked, (file) => surroundings.isGuarded(file))) === undefined;
 }

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import type { Steps } from '../../../base/steps';
 import { joinAsWritten } from '../../../platform/paths';
 import { statOf, type Argument } from './globs';
 import { afterGitGlobals, HAS_SUBCOMMANDS } from './naming';
@@ -21,7 +22,7 @@ const TEXT_FLAGS: [program: RegExp, flag: RegExp][] = [
 ];
 
 /** Records whatever could be a path among the arguments of a command that is not understood. */
-export function guessFiles(name: string, all: Argument[], proof: Proof): void {
+export function* guessFiles(name: string, all: Argument[], proof: Proof): Steps {
   const program = programName(name);
   if (name.includes('/') && !isAbsolute(name)) proof.file(name, 'read');
   if (NAMES_NO_FILES.test(program)) return;
@@ -49,6 +50,7 @@ export function guessFiles(name: string, all: Argument[], proof: Proof): void {
       if (path && (!prose || statOf(joinAsWritten(from, path))))
         proof.file(path, writes ? 'write' : 'read', { from });
     }
+    yield;
   }
 }
 

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { Pace } from '../../../base/steps';
 import { below } from '../../../platform/paths';
 import { fromBash } from '../../../platform/shells';
 import type { SimpleCommand, Surroundings } from './analysis';
@@ -26,6 +27,7 @@ export class Proof {
     readonly surroundings: Surroundings,
     readonly cwd: string,
     readonly folders: Folders,
+    readonly pace = new Pace(),
   ) {}
 
   doubt(reason: string): void {
@@ -80,6 +82,11 @@ export class Proof {
     const fault = absolute === undefined ? 'cannot be resolved' : this.faultOf(path, absolute, use);
     if (fault) this.doubt(`${path} ${fault}.`);
     return fault ? undefined : absolute;
+  }
+
+  /** For operands, of which a wildcard can give thousands. */
+  async eachFile(paths: string[], use: NamedFile['use']): Promise<(string | undefined)[]> {
+    return this.pace.map(paths, (path) => this.file(path, use));
   }
 
   shown(absolute: string): string {

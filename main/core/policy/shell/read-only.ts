@@ -62,18 +62,18 @@ export async function proveReadOnly(name: string, args: Argument[], proof: Proof
   else if (!BUILTINS.test(name) && !proof.surroundings.isInstalled(name)) {
     proof.doubt(`${name} is not installed outside the workspace.`);
   }
-  if (program) proveByTable(bare, program, args, proof);
+  if (program) await proveByTable(bare, program, args, proof);
   else await prover?.(args, proof);
 }
 
-function proveByTable(name: string, program: Program, args: Argument[], proof: Proof): void {
+async function proveByTable(name: string, program: Program, args: Argument[], proof: Proof): Promise<void> {
   const options = new Options(args, program.flags);
   if (!proof.accepts(name, options)) return;
   const { operands: use, most = Infinity, shape } = program;
-  for (const [at, { text }] of options.operands.entries()) {
+  await proof.pace.map(options.operands, ({ text }, at) => {
     if (use !== 'text') proof.file(text, at < most ? use : 'write');
     else if (shape && !shape.test(text)) proof.doubt(`${name} is not known to be read-only with ${text}.`);
-  }
+  });
   if (options.late.length > 0 && most < Infinity)
     proof.doubt(`${name} may write to a flag that follows its file.`);
   if (name === 'tail' && options.operands[0]?.text.startsWith('+')) proof.doubt('tail may follow its file.');
@@ -86,13 +86,13 @@ function checkLate({ late }: Options, proof: Proof): void {
       proof.file(text, 'read');
 }
 
-function proveScripted(
+async function proveScripted(
   name: string,
   table: Flags,
   isPure: (script: string) => boolean,
   args: Argument[],
   proof: Proof,
-): void {
+): Promise<void> {
   const options = new Options(args, table);
   if (!proof.accepts(name, options)) return;
   const files = [...options.operands];
@@ -106,7 +106,10 @@ function proveScripted(
   else if (options.late.some((text) => text.startsWith('-')))
     proof.doubt(`${name} has flags after its files.`);
   if (!scripts.every(isPure)) proof.doubt(`The ${name} script may do more than print.`);
-  for (const { text } of files) proof.file(text, inPlace ? 'write' : 'read');
+  await proof.eachFile(
+    files.map(({ text }) => text),
+    inPlace ? 'write' : 'read',
+  );
   checkLate(options, proof);
 }
 

@@ -1,3 +1,4 @@
+import type { Steps } from '../../../base/steps';
 import { foldName, joinAsWritten } from '../../../platform/paths';
 import type { SimpleCommand, Surroundings } from './analysis';
 import { couldMatch, Folders, matchesRuns, MOST_ENTRIES, statOf, type Argument } from './globs';
@@ -18,18 +19,18 @@ interface Reach {
 /** Every guarded file that a search reads is listed for the rules, up to about this many. */
 const MOST_FILES = 2000;
 
-export function proveGrep(args: Argument[], proof: Proof): void {
+export async function proveGrep(args: Argument[], proof: Proof): Promise<void> {
   const options = new Options(args, GREP);
   if (!proof.accepts('grep', options)) return;
   const paths = searchedPaths(options, proof);
   if (!options.has('-r', '-R', '--recursive', '--dereference-recursive')) {
-    for (const path of paths) proof.file(path, 'read');
+    await proof.eachFile(paths, 'read');
     return;
   }
   const includes = options.values('--include');
   const excludes = options.values('--exclude');
   const excludedFolders = options.values('--exclude-dir');
-  readTrees(paths.length > 0 ? paths : ['.'], proof, {
+  await readTrees(paths.length > 0 ? paths : ['.'], proof, {
     followsLinks: options.has('-R', '--dereference-recursive'),
     deliberate: includes.length > 0,
     skips(name, isFolder) {
@@ -43,7 +44,7 @@ export function proveGrep(args: Argument[], proof: Proof): void {
   });
 }
 
-export function proveRipgrep(args: Argument[], proof: Proof): void {
+export async function proveRipgrep(args: Argument[], proof: Proof): Promise<void> {
   const options = new Options(args, RIPGREP);
   if (!proof.accepts('rg', options)) return;
   // Ripgrep drops an `=` after a short flag, which would make the value differ from the one checked.
@@ -64,7 +65,7 @@ export function proveRipgrep(args: Argument[], proof: Proof): void {
   const inOrder = [...options.values('-g', '--glob'), ...options.values('--iglob')].reverse();
   const obeys = unrestricted === 0 && !options.has('--no-ignore', '--no-ignore-vcs');
 
-  readTrees(paths.length > 0 ? paths : ['.'], proof, {
+  await readTrees(paths.length > 0 ? paths : ['.'], proof, {
     readsIgnoreFiles: true,
     deliberate: hidden || !obeys || includes.length > 0,
     skips(name, isFolder, state) {
@@ -84,7 +85,7 @@ export function proveRipgrep(args: Argument[], proof: Proof): void {
   });
 }
 
-export function proveDiff(args: Argument[], proof: Proof): void {
+export async function proveDiff(args: Argument[], proof: Proof): Promise<void> {
   const options = new Options(args, DIFF);
   if (!proof.accepts('diff', options)) return;
   const excludes = options.values('-x', '--exclude');
@@ -92,7 +93,7 @@ export function proveDiff(args: Argument[], proof: Proof): void {
   const folders = paths.filter((path) => statOf(proof.file(path, 'read') ?? '')?.isDirectory());
   // Against a file, a folder stands for its entry of the same name, whatever is excluded.
   const filtered = folders.length === paths.length;
-  readTrees(folders, proof, {
+  await readTrees(folders, proof, {
     followsLinks: true,
     deliberate: true,
     skips: (name) => filtered && excludes.some((glob) => surelyMatches(glob, name)),
@@ -100,16 +101,16 @@ export function proveDiff(args: Argument[], proof: Proof): void {
 }
 
 /** Whether `find` could list a guarded file, by its folders and the names that it asks for. */
-export function findsGuardedFile(
+export async function findsGuardedFile(
   { words, files, folders }: SimpleCommand,
   surroundings: Surroundings,
-): boolean {
+): Promise<boolean> {
   const proof = new Proof(surroundings, folders[0] ?? surroundings.root, new Folders());
   const isPlain = (at: number) =>
     /^-i?name$/.test(words[at - 1] ?? '') && !/^(!|-not)$/.test(words[at - 2] ?? '');
   const globs = words.includes('-prune') ? [] : words.filter((_, at) => isPlain(at));
   const tops = files.flatMap(({ absolute, use }) => (use === 'name' ? absolute : []));
-  readTrees(tops.length > 0 ? tops : ['.'], proof, {
+  await readTrees(tops.length > 0 ? tops : ['.'], proof, {
     skips: (name, isFolder) => !isFolder && globs.length > 0 && !globs.some((glob) => mayMatch(glob, name)),
   });
   return proof.files.some(({ absolute }) => surroundings.isGuarded(absolute));
@@ -122,20 +123,24 @@ function searchedPaths(options: Options, proof: Proof): string[] {
   return operands.map(({ text }) => text);
 }
 
-function readTrees(paths: string[], proof: Proof, reach: Reach): void {
+async function readTrees(paths: string[], proof: Proof, reach: Reach): Promise<void> {
   for (const path of paths) {
+    await proof.pace.rest();
     const top = proof.file(path, 'read');
     if (top === undefined || !statOf(top)?.isDirectory()) continue;
-    readFolder(top, proof, reach, reach.readsIgnoreFiles ? IgnoreRules.above(top) : undefined);
+    await proof.pace.take(
+      readFolder(top, proof, reach, reach.readsIgnoreFiles ? IgnoreRules.above(top) : undefined),
+    );
   }
 }
 
-function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: IgnoreRules): void {
+function* readFolder(folder: string, proof: Proof, reach: Reach, inherited?: IgnoreRules): Steps {
   const entries = proof.folders.list(folder);
   if (!entries)
     return proof.hesitate(`The search cannot be checked: over ${MOST_ENTRIES} files, or unreadable ones.`);
   const rules = inherited?.enter(folder);
   for (const entry of entries) {
+    yield;
     if (proof.files.length > MOST_FILES) return proof.hesitate('The search reads too many files of note.');
     const path = joinAsWritten(folder, entry.name);
     const isFolder = entry.isDirectory();
@@ -146,7 +151,7 @@ function readFolder(folder: string, proof: Proof, reach: Reach, inherited?: Igno
       continue;
     }
     if (reach.skips(entry.name, isFolder, rules?.stateOf(path, isFolder))) continue;
-    if (isFolder) readFolder(path, proof, reach, rules);
+    if (isFolder) yield* readFolder(path, proof, reach, rules);
     else if (proof.surroundings.isGuarded(path)) {
       if (reach.deliberate) proof.file(path, 'read');
       else proof.sweep(path);

@@ -155,8 +155,10 @@ export class Walk {
   private async loop(node: For, places: WorkingFolders): Promise<Outcome> {
     const { loopVariables } = this.commands;
     loopVariables.delete(node.name.text);
-    if (places.every((cwd) => cwd !== undefined && loopsOverPlainNames(node, cwd, this.surroundings)))
-      loopVariables.add(node.name.text);
+    let isPlain = true;
+    for (const cwd of places)
+      isPlain &&= cwd !== undefined && (await loopsOverPlainNames(node, cwd, this.surroundings));
+    if (isPlain) loopVariables.add(node.name.text);
     const outcome = await this.repeated(node, places);
     loopVariables.delete(node.name.text);
     return outcome;

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
+import { Pace } from '../../../base/steps';
 import { statsOf } from '../../../platform/file-probes';
 import { below } from '../../../platform/paths';
 import { pathsIn } from './named-paths';
@@ -27,12 +28,24 @@ export interface Circumstances {
 }
 
 /** Names what the sandbox refused, as far as the output shows it. A failure of the command's own gets no advice. */
-export function adviceOn(output: string, circumstances: Circumstances): string[] {
-  const lines = output.split('\n').filter((line) => SUSPECT.test(line.slice(0, LONGEST_LINE)));
-  const hints = lines
-    .slice(-MOST_LINES)
-    .flatMap((line) => hintFor(line.slice(0, LONGEST_LINE), circumstances) ?? []);
-  return [...new Set(hints)].slice(0, MOST_HINTS);
+export async function adviceOn(output: string, circumstances: Circumstances): Promise<string[]> {
+  const pace = new Pace();
+  const suspects: string[] = [];
+  await pace.find(linesFromLast(output), (line) => SUSPECT.test(line) && suspects.push(line) === MOST_LINES);
+  const hints = new Set<string>();
+  await pace.find(new Set(suspects.reverse()), (line) => {
+    const hint = hintFor(line, circumstances);
+    return hint !== undefined && hints.add(hint).size === MOST_HINTS;
+  });
+  return [...hints];
+}
+
+function* linesFromLast(text: string): Generator<string> {
+  for (let end = text.length; end > 0;) {
+    const start = text.lastIndexOf('\n', end - 1) + 1;
+    yield text.slice(start, Math.min(end, start + LONGEST_LINE));
+    end = start - 1;
+  }
 }
 
 const READ_ONLY = /read-only file system|EROFS/i;

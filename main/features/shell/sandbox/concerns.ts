@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
+import { Pace } from '../../../base/steps';
 import type { Listings, Look } from '../../../core/folders/listings';
 import type { PolicyContext } from '../../../core/policy/decide';
 import { protectionByName } from '../../../core/policy/protected-files';
@@ -132,10 +133,13 @@ export class Concerns {
 }
 
 /** Of what a scan found to be named like a secret, the folders. Whether a file is one depends on what it holds. */
-export function secretFoldersAmong(findings: Finding[]): string[] {
-  return findings
-    .filter(({ path, concerns }) => concerns.includes('secret') && statsOf(followLinks(path))?.isDirectory())
-    .map(({ path }) => path);
+export async function secretFoldersAmong(findings: Finding[]): Promise<string[]> {
+  const isFolder = (path: string) => {
+    const stats = statsOf(path);
+    return (stats?.isSymbolicLink() ? statsOf(followLinks(path)) : stats)?.isDirectory();
+  };
+  const named = findings.flatMap(({ path, concerns }) => (concerns.includes('secret') ? path : []));
+  return new Pace().filter(named, isFolder);
 }
 
 function concernsFor(root: string, policy: PolicyContext | undefined, effects: string[]): ConcernsOf {

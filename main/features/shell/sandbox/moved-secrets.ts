@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { z } from 'zod';
+import { Pace } from '../../../base/steps';
 import type { Listings } from '../../../core/folders/listings';
 import { identityOf, smallText, statsOf } from '../../../platform/file-probes';
 import { searchOf } from './findings';
@@ -21,13 +22,17 @@ export async function withMovedSecrets(
   const text = smallText(memory) ?? '{}';
   const now: z.infer<typeof Remembered> = {};
   const note = (path: string, moved: boolean) => (now[identityOf(path) ?? ''] = { path, moved });
-  for (const path of found) if (statsOf(path)?.isFile()) note(path, false);
+  const pace = new Pace();
+  await pace.map(found, (path) => statsOf(path)?.isFile() && note(path, false));
 
   const unseen = Object.entries(Remembered.catch({}).parse(parsed(text))).filter(
     ([identity]) => !(identity in now),
   );
-  const stayed = unseen.filter(([identity, { path, moved }]) => moved && identityOf(path) === identity);
-  const lost = new Map(unseen.filter(([identity, { path }]) => identityOf(path) !== identity));
+  const stayed = await pace.filter(
+    unseen,
+    ([identity, { path, moved }]) => moved && identityOf(path) === identity,
+  );
+  const lost = new Map(await pace.filter(unseen, ([identity, { path }]) => identityOf(path) !== identity));
   const names = new Set([...lost.values()].map(({ path }) => basename(path)));
   const isLost = (path: string) => names.has(basename(path)) && lost.has(identityOf(path) ?? '');
   const search = searchOf(listings, root, (path) => (isLost(path) ? ['secret'] : []));

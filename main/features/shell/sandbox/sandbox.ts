@@ -54,7 +54,7 @@ type ReaderRequest = Pick<ConfinementRequest, 'workspace' | 'policy' | 'shares'>
 /** A command that is ready to start in the sandbox. */
 export interface Confined extends Pick<Confinement, 'launch' | 'forwardPorts'> {
   /** What the sandbox refused, as far as this output shows it. */
-  adviceOn(output: string): string[];
+  adviceOn(output: string): Promise<string[]>;
   keptIn: string;
   /** It works on git's real folders, so a refusal does not drop what it did there. */
   gitInPlace: boolean;
@@ -224,7 +224,7 @@ export class Sandbox {
       forwardPorts,
       keptIn: guarding.keptIn,
       gitInPlace: !hasMounts,
-      adviceOn: (output) => [...guard.notes.splice(0), ...adviceOn(output, circumstances)],
+      adviceOn: async (output) => [...guard.notes.splice(0), ...(await adviceOn(output, circumstances))],
       async finish() {
         const lifted = confinement.lifted();
         await confinement.release();
@@ -243,7 +243,7 @@ export class Sandbox {
     const { secretFiles, listings } = this.services;
     const findings = await concerns.inWorkspace(look);
     const files = known ?? (await secretFiles.in(root, look));
-    const folders = secretFoldersAmong(findings);
+    const folders = await secretFoldersAmong(findings);
     // A command gets each repository's settings, without their credentials.
     const found = [
       ...folders,

@@ -3,8 +3,10 @@ import { ReinsError } from '../../../../shared/errors';
 import { createIntent } from '../../../../shared/intent';
 import { LIMITS } from '../../../../shared/limits';
 import type { Block } from '../../../../shared/preview';
+import type { Aside } from '../../../base/aside';
 import { randomId } from '../../../base/digest';
-import { diffBlock } from '../../../core/approvals/diff';
+import { Pace } from '../../../base/steps';
+import { DIFF_BLOCK } from '../../../core/approvals/diff';
 import { type Executor, type Run, workspaceOf } from '../../../core/gate/executor';
 import type { FileScope } from '../../../core/policy/file-scope';
 import type { Session } from '../../../core/sessions/session';
@@ -24,7 +26,10 @@ interface Held {
 export class HeldChanges {
   private readonly held = new Map<string, Held>();
 
-  constructor(private readonly scope: FileScope) {}
+  constructor(
+    private readonly scope: FileScope,
+    private readonly aside: Aside,
+  ) {}
 
   /** Sends the question through the gate, and throws the refusal unless a person approves. */
   async ask(invoke: Run['invoke'], held: Held): Promise<void> {
@@ -53,8 +58,8 @@ export class HeldChanges {
     const writes = risks.flatMap(({ change }) =>
       change ? this.scope.partAt(context, 'tool/file/write', change.path, 'write') : [],
     );
-    const preview = (): Block[] => [
-      ...risks.flatMap((risk): Block[] => [{ kind: 'warning', text: risk.reason }, ...diffOf(risk, root)]),
+    const preview = async (): Promise<Block[]> => [
+      ...(await blocksOf(risks, root, this.aside)),
       {
         kind: 'facts',
         rows: [
@@ -83,12 +88,17 @@ function summaryOf([first, ...more]: Risk[]): string {
   return `${first?.reason}${more.length > 0 ? ` There ${more.length > 1 ? `are ${more.length} more such changes` : 'is one more such change'}.` : ''}`;
 }
 
-function diffOf({ change, original }: Risk, root: string): Block[] {
-  if (!change) return [];
-  const { path, source, before, after } = change;
-  return [
-    diffBlock(below(root, path) ?? path, before && contentOf(original ?? path), after && contentOf(source)),
-  ];
+async function blocksOf(risks: Risk[], root: string, aside: Aside): Promise<Block[]> {
+  const [blocks, pace] = [new Array<Block>(), new Pace()];
+  for (const { reason, change, original } of risks) {
+    blocks.push({ kind: 'warning', text: reason });
+    if (!change) continue;
+    const { path, source, before, after } = change;
+    const [was, now] = [before && contentOf(original ?? path), after && contentOf(source)];
+    blocks.push(await aside.run(DIFF_BLOCK, [below(root, path) ?? path, was, now]));
+    await pace.rest();
+  }
+  return blocks;
 }
 
 /** What cannot be shown cannot be approved. */

@@ -1,9 +1,9 @@
 import { chmodSync, lstatSync, readFileSync, readlinkSync, rmSync, type Stats } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
 import { MiB } from '../../../../shared/limits';
 import { sha256 } from '../../../base/digest';
+import { Pace } from '../../../base/steps';
 import { entriesIn, statsOf } from '../../../platform/file-probes';
 
 /** A larger file is told from another by its size alone. */
@@ -34,15 +34,13 @@ export function stateOf(path: string, stats = statsOf(path)): State | undefined 
  */
 export async function walk(root: string, visit: (name: string, stats: Stats) => unknown): Promise<void> {
   const folders = [''];
-  let breathed = performance.now();
+  const pace = new Pace();
   for (const folder of folders) {
     for (const entry of namesIn(join(root, folder))) {
       const name = join(folder, entry);
       const stats = lstatSync(join(root, name), { throwIfNoEntry: false });
       if (stats && visit(name, stats) !== false && stats.isDirectory()) folders.push(name);
-      if (performance.now() - breathed < 10) continue;
-      await breathe();
-      breathed = performance.now();
+      await pace.rest();
     }
   }
 }
