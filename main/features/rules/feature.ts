@@ -93,9 +93,9 @@ export function startRules(
   const methods: Handlers<typeof ruleMethods & typeof workbenchMethods> = {
     policies: async () => Promise.all((await policies.currentViews(workspaces.all())).map(withFlaws)),
     acceptPolicy: ({ workspace, digest }, by) => policies.acceptRepository(workspace, digest, by),
-    managedRules() {
+    async managedRules() {
       const view = managed.view();
-      return view ? { ...view, rules: marked(view.rules) } : null;
+      return view ? { ...view, rules: await inTurns(marked(view.rules)) } : null;
     },
     acceptManagedRules: ({ digest }, by) => managed.accept(digest, by),
     grants: () => grants.views(),

@@ -3,6 +3,7 @@ import { MiB } from '../../../../shared/limits';
 import { type FromDevice, WIRE_LIMITS } from '../../../../shared/team/wire';
 import { prunedMarker } from '../../../storage/chain/anchor';
 import { type EventRow, GENESIS, type Head } from '../../../storage/chain/chain';
+import { contentColumn } from '../../../storage/chain/large-content';
 import { lastSeq } from '../../../storage/chain/records';
 import type { Signer } from '../../../storage/chain/signer';
 import type { Db } from '../../../storage/database';
@@ -56,7 +57,7 @@ export class Outbox {
     // If that record has been taken from the store, the hub refuses what follows, and says so to the team.
     const after = { seq, link: this.linkAt(seq) ?? GENESIS.link };
     const select = this.db.prepare<[number, number], EventRow>(
-      `SELECT seq, link, record, ${withContent ? '' : 'NULL AS '}content FROM events
+      `SELECT seq, link, record, ${withContent ? contentColumn(this.db) : 'NULL'} AS content FROM events
        WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${WIRE_LIMITS.batchRecords}`,
     );
     const rows: Message<'records'>['rows'] = [];
