@@ -4,16 +4,15 @@ import type { Trace } from '../../../shared/trace';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow, Head } from '../chain/chain';
 import { emptyLog } from '../chain/erasure';
-import { lastSeq, parseRecord, rowsAfter } from '../chain/records';
+import { lastSeq, ListedTraces, parseRecord, rowsAfter } from '../chain/records';
 import { type Db, openPrivate } from '../database';
 import { hourOf, shortId } from './keys';
 import { BLOCK, blockOf, Sieve } from './sieve';
 import { measuresOf } from './tally';
-import { facetsOf, facetTerm, siftedTextsOf, textOf } from './terms';
+import { facetsOf, facetTerm, marksOf, textOf } from './terms';
 
 const TABLES = {
-  // `sifted` is the first block that the sieve does not hold yet.
-  cursor: 'TABLE cursor (seq INTEGER, link TEXT, sifted INTEGER)',
+  cursor: 'TABLE cursor (seq INTEGER, link TEXT)',
   // Few combinations of agent, scope, verdict and so on occur, so any filter is a short list of these.
   // `traces` counts those that were pruned too, since it only guides how a search is made.
   facets:
@@ -24,6 +23,7 @@ const TABLES = {
   words:
     "VIRTUAL TABLE words USING fts5(text, tokenize = 'trigram case_sensitive 1', content = '', contentless_delete = 1)",
   sieve: 'TABLE sieve (id INTEGER PRIMARY KEY, places BLOB)',
+  loose: 'TABLE loose (seq INTEGER PRIMARY KEY, texts TEXT)',
   events: 'TABLE events (seq INTEGER PRIMARY KEY, at INTEGER, type TEXT)',
   // Where in the chain the traces that started in each hour lie.
   hours: 'TABLE hours (hour INTEGER PRIMARY KEY, first INTEGER, last INTEGER)',
@@ -35,10 +35,8 @@ const INDEXES = `
   CREATE INDEX by_tree ON traces (tree);
   CREATE INDEX by_type ON events (type);`;
 /** An index of another layout is simply built again. */
-const LAYOUT = 7;
+const LAYOUT = 8;
 const ROWS_PER_COMMIT = 20_000;
-
-type Cursor = Head & { sifted: number };
 
 /** Derives `index.db` from the chain, off the gate's path. It is a finding aid and no evidence, and can be deleted. */
 export class Indexer {
@@ -60,13 +58,6 @@ export class Indexer {
     let more = true;
     while (more && this.cursor().seq < target) more = this.db.transaction(() => this.addSome()).immediate();
     this.dropPruned();
-    while (this.hasBlockToSift())
-      this.db.transaction(() => this.hasBlockToSift() && this.siftNext()).immediate();
-  }
-
-  /** The last record that the sieve holds. It takes only whole blocks. */
-  siftedThrough(): number {
-    return this.cursor().sifted * BLOCK - 1;
   }
 
   /** A text index only marks what is deleted, so it is merged and its file is written anew. */
@@ -79,40 +70,29 @@ export class Indexer {
       if (facet !== undefined) replace.run(BigInt(seq), textOf(trace) + facetTerm(facet));
     }
     for (const block of new Set(erased.map(({ seq }) => blockOf(seq))))
-      if (block < this.cursor().sifted) this.db.transaction(() => this.sift(block)).immediate();
+      this.db.transaction(() => this.siftAgain(block)).immediate();
     this.db.exec("INSERT INTO words (words) VALUES ('optimize'); VACUUM");
     await emptyLog(this.db);
   }
 
-  private cursor(): Cursor {
-    return this.db.prepare<[], Cursor>('SELECT * FROM cursor').get() ?? { seq: 0, link: '', sifted: 0 };
+  private cursor(): Head {
+    return this.db.prepare<[], Head>('SELECT * FROM cursor').get() ?? { seq: 0, link: '' };
   }
 
-  private hasBlockToSift(): boolean {
-    const { seq, sifted } = this.cursor();
-    return sifted < blockOf(seq);
-  }
-
-  private siftNext(): void {
-    this.sift(this.cursor().sifted);
-    this.db.exec('UPDATE cursor SET sifted = sifted + 1');
-  }
-
-  private sift(block: number): void {
-    const seqs = this.db
-      .prepare<[number, number], number>('SELECT seq FROM traces WHERE seq >= ? AND seq < ?')
-      .pluck()
-      .all(block * BLOCK, (block + 1) * BLOCK);
-    const recordAt = this.store.prepare<[number], string>('SELECT record FROM events WHERE seq = ?').pluck();
-    this.sieve.fill(block, seqs, (seq) => {
-      try {
-        const record = parseRecord(recordAt.get(seq) ?? '');
-        return 'trace' in record ? siftedTextsOf(record.trace) : [];
-      } catch (error) {
-        if (!isDamage(error)) throw error;
-        return [];
-      }
-    });
+  /** For a block of which some records have been erased or pruned. */
+  private siftAgain(block: number): void {
+    const traces = new ListedTraces(this.store);
+    const seqs = this.db.prepare<[number, number], number>(
+      'SELECT seq FROM traces WHERE seq >= ? AND seq < ?',
+    );
+    this.sieve.drop(block, block);
+    for (const seq of seqs.pluck().all(block * BLOCK, (block + 1) * BLOCK)) {
+      unlessDamaged(() => {
+        const trace = traces.at(seq);
+        if (trace) this.sieve.add(seq, [textOf(trace), ...marksOf(trace)]);
+      });
+    }
+    this.sieve.sealBefore(blockOf(this.cursor().seq));
   }
 
   private fitsStore(): boolean {
@@ -128,23 +108,22 @@ export class Indexer {
   private reset(): void {
     for (const [name, table] of Object.entries(TABLES))
       this.db.exec(`DROP TABLE IF EXISTS ${name}; CREATE ${table}`);
-    this.db.exec(`${INDEXES} INSERT INTO cursor VALUES (0, '', 0); PRAGMA user_version = ${LAYOUT}`);
+    this.db.exec(`${INDEXES} INSERT INTO cursor VALUES (0, ''); PRAGMA user_version = ${LAYOUT}`);
   }
 
   private addSome(): boolean {
     const add = this.adder();
     let last: EventRow | undefined;
     let count = 0;
-    for (last of rowsAfter(this.store, this.cursor().seq, { content: false })) {
-      try {
-        add(last.seq, parseRecord(last.record));
-      } catch (error) {
-        if (!isDamage(error)) throw error;
-      }
+    for (const row of rowsAfter(this.store, this.cursor().seq, { content: false })) {
+      unlessDamaged(() => add(row.seq, parseRecord(row.record)));
+      last = row;
       if (++count === ROWS_PER_COMMIT) break;
     }
-    if (last) this.db.prepare('UPDATE cursor SET seq = ?, link = ?').run(last.seq, last.link);
-    return last !== undefined;
+    if (!last) return false;
+    this.db.prepare('UPDATE cursor SET seq = ?, link = ?').run(last.seq, last.link);
+    this.sieve.sealBefore(blockOf(last.seq));
+    return true;
   }
 
   private adder(): (seq: number, record: AuditRecord) => void {
@@ -174,6 +153,7 @@ export class Indexer {
         const { refused, waited, bucket } = measuresOf(trace);
         addTrace.run(seq, at, facet, id, tree, session, facets.authority, refused, waited, bucket);
         addWords.run(BigInt(seq), text + facetTerm(facet));
+        this.sieve.add(seq, [text, ...marksOf(trace)]);
         addHour.run({ hour: hourOf(at), seq });
       }
     };
@@ -194,12 +174,18 @@ export class Indexer {
     this.db
       .transaction(() => {
         for (const sql of statements) this.db.prepare(sql).run(through);
-        this.sieve.dropBefore(blockOf(through));
-        if (blockOf(through) < this.cursor().sifted) this.sift(blockOf(through));
+        this.sieve.drop(0, blockOf(through));
+        this.siftAgain(blockOf(through));
       })
       .immediate();
   }
 }
 
 /** A record that has been tampered with cannot be listed. Verifying names it. */
-const isDamage = (error: unknown) => error instanceof SyntaxError || error instanceof TypeError;
+function unlessDamaged(index: () => void): void {
+  try {
+    index();
+  } catch (error) {
+    if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
+  }
+}

@@ -1,6 +1,7 @@
 import type { Trace } from '../../../shared/trace';
 import { FACETS, type TraceFilter } from '../../../shared/trace-filter';
 import type { Db } from '../database';
+import type { Indexer } from './indexer';
 import { hourOf, shortId } from './keys';
 import {
   facetsOf,
@@ -47,6 +48,7 @@ export interface Stretch {
 
 /** The same meaning, put to the index of ended traces. It holds for the index as it is now. */
 export class Selection {
+  private readonly index: Db;
   /** What follows `FROM`, ending with a condition. */
   private readonly source: string;
   /** The column of record numbers that the source can be read in the order of. */
@@ -55,15 +57,16 @@ export class Selection {
   /** All conditions but the text. */
   private readonly conditions: string;
   /** Each trace that it means has all the texts of one of these in the sieve. Undefined where the sieve is no help. */
-  readonly choices?: string[][];
+  private readonly choices?: string[][];
   /** Where in the chain its traces can lie. */
   readonly first: number;
   readonly last: number;
 
   constructor(
-    private readonly index: Db,
+    private readonly indexer: Indexer,
     private readonly filter: TraceFilter,
   ) {
+    this.index = indexer.db;
     const { from = -END, to = END, text = '', session } = filter;
     const facets = FACETS.some((facet) => filter[facet] !== undefined) ? this.facetIds() : undefined;
     this.values = { from, to, session: session && shortId(session), id: shortId(text.toLowerCase()) };
@@ -102,6 +105,16 @@ export class Selection {
     }
   }
 
+  get usesSieve(): boolean {
+    return this.choices !== undefined;
+  }
+
+  /** The records that may match, newest first. */
+  candidates({ after, through }: Stretch): Generator<number> {
+    const [first, last] = [Math.max(after + 1, this.first), Math.min(through, this.last)];
+    return this.indexer.sieve.candidates(this.choices ?? [], first, last);
+  }
+
   seqs(stretch: Stretch, order: 'ASC' | 'DESC', limit: number): number[] {
     const ending = `ORDER BY ${this.seq} ${order} LIMIT ${limit}`;
     return this.rows<{ seq: number }>('seq', stretch, ending).map(({ seq }) => seq);
@@ -110,6 +123,8 @@ export class Selection {
   rows<Row>(columns: string, { after, through }: Stretch, ending = ''): Row[] {
     const [first, last] = [Math.max(after + 1, this.first), Math.min(through, this.last)];
     if (first > last) return [];
+    // The text index heeds no bound until it has found a match, so it would read all of a trail that has none.
+    if (this.usesSieve && this.candidates({ after, through }).next().done) return [];
     const sql = `SELECT ${columns} FROM ${this.source} AND ${this.seq} BETWEEN @first AND @last ${ending}`;
     // FTS5 takes no bound on its rowid from a floating-point number.
     return this.index
@@ -170,9 +185,9 @@ export class Selection {
 }
 
 function choicesOf(filter: TraceFilter, readings: Reading[]): string[][] | undefined {
-  // A word of two letters is no run, and a word with two spellings may occur in either.
+  // A word with two spellings may occur in either.
   const wordsIn = (text: string) =>
-    wordsOf(text).flatMap(([word = '', other]) => (word.length > 2 && other === undefined ? word : []));
+    wordsOf(text).flatMap((spellings) => (spellings.length === 1 ? spellings : []));
   if (wordsIn(filter.text ?? '').length === 0) return undefined;
   const marks = [...FACETS, 'session' as const].flatMap((name) =>
     filter[name] === undefined ? [] : markOf(name, filter[name]),

@@ -53,6 +53,7 @@ const maybe = (...values) => fc.constantFrom(undefined, undefined, undefined, ..
 const word = fc.constantFrom(
   ...WORDS,
   'src/cart/',
+  'ar',
   '文',
   '-17.ts',
   './src/go',

@@ -12,44 +12,80 @@ export const blockOf = (seq: number) => Math.floor(seq / BLOCK);
  * Tells which records may hold some texts, without reading any of them. The text index goes through every trace that
  * has a common run of characters, so it is slow to find that such runs seldom occur together.
  *
- * For each block of records, a row holds those that have a run of three characters. Runs share rows by their hash, so
- * the sieve lets through all that hold the texts, and a few that do not.
+ * For each block of records, a row holds those that have one run of two or three characters. Runs share rows by their
+ * hash, so the sieve lets through all that hold the texts, and a few that do not. Until a block is complete, the
+ * texts of its records are kept as they are.
  */
 export class Sieve {
   private readonly sql;
 
-  constructor(index: Db) {
+  constructor(private readonly index: Db) {
     this.sql = {
       row: index.prepare<[number], Buffer>('SELECT places FROM sieve WHERE id = ?').pluck(),
-      add: index.prepare('INSERT INTO sieve VALUES (?, ?)'),
-      drop: index.prepare('DELETE FROM sieve WHERE id >= ? AND id < ?'),
+      addRow: index.prepare('INSERT INTO sieve VALUES (?, ?)'),
+      dropRows: index.prepare('DELETE FROM sieve WHERE id >= ? AND id < ?'),
+      firstLoose: index.prepare<[], number | null>('SELECT min(seq) FROM loose').pluck(),
+      loose: index.prepare<[number], [number, string]>('SELECT * FROM loose WHERE seq < ?').raw(),
+      addLoose: index.prepare('INSERT INTO loose VALUES (?, ?)'),
+      dropLoose: index.prepare('DELETE FROM loose WHERE seq >= ? AND seq < ?'),
     };
   }
 
-  /** Makes a block's rows anew. */
-  fill(block: number, seqs: number[], textsAt: (seq: number) => string[]): void {
-    const bitmaps = new Array<Uint8Array | undefined>(ROWS);
-    for (const seq of seqs)
-      for (const row of rowsOf(textsAt(seq)))
-        mark((bitmaps[row] ??= new Uint8Array(BITMAP_BYTES)), seq % BLOCK);
-    this.sql.drop.run(block * ROWS, (block + 1) * ROWS);
-    bitmaps.forEach((bitmap, row) => bitmap && this.sql.add.run(block * ROWS + row, pack(bitmap)));
+  /** No text has a line break. */
+  add(seq: number, texts: string[]): void {
+    this.sql.addLoose.run(seq, texts.join('\n'));
   }
 
-  dropBefore(block: number): void {
-    this.sql.drop.run(0, block * ROWS);
+  /** Turns the blocks before `open` into rows. Nothing more may be added to them. */
+  sealBefore(open: number): void {
+    for (
+      let first = this.sql.firstLoose.get();
+      first && blockOf(first) < open;
+      first = this.sql.firstLoose.get()
+    )
+      this.seal(blockOf(first));
+  }
+
+  /** Forgets the blocks from `first` up to and with `last`. */
+  drop(first: number, last: number): void {
+    this.sql.dropRows.run(first * ROWS, (last + 1) * ROWS);
+    this.sql.dropLoose.run(first * BLOCK, (last + 1) * BLOCK);
   }
 
   /** The records from `last` down to `first` that may hold all the texts of one of the `choices`. */
   *candidates(choices: string[][], first: number, last: number): Generator<number> {
-    const wanted = choices.map((texts) => [...new Set(rowsOf(texts))]);
-    for (let block = blockOf(last); block >= blockOf(first); block--) {
+    const holds = choices.map((texts) => texts.map(() => 'instr(texts, ?)').join(' AND ')).join(' OR ');
+    const loose = this.index
+      .prepare<unknown[], number>(
+        `SELECT seq FROM loose WHERE seq BETWEEN ? AND ? AND (${holds}) ORDER BY seq DESC`,
+      )
+      .pluck()
+      .all(first, last, ...choices.flat());
+    yield* loose;
+    // Another process may seal their block meanwhile.
+    const through = (loose.at(-1) ?? last + 1) - 1;
+    const wanted = choices.map((texts) => [
+      ...new Set(texts.flatMap((text) => rowsOf(text, Math.min(3, text.length)))),
+    ]);
+    for (let block = blockOf(through); block >= blockOf(first); block--) {
       const places = new Set(wanted.flatMap((rows) => this.placesInAll(block, rows)));
       for (const place of Uint16Array.from(places).sort().reverse()) {
         const seq = block * BLOCK + place;
-        if (seq >= first && seq <= last) yield seq;
+        if (seq >= first && seq <= through) yield seq;
       }
     }
+  }
+
+  private seal(block: number): void {
+    const bitmaps = new Array<Uint8Array | undefined>(ROWS);
+    for (const [seq, texts] of this.sql.loose.iterate((block + 1) * BLOCK)) {
+      for (const text of texts.split('\n')) {
+        for (const row of rowsOf(text, 2).concat(rowsOf(text, 3)))
+          mark((bitmaps[row] ??= new Uint8Array(BITMAP_BYTES)), seq % BLOCK);
+      }
+    }
+    this.drop(block, block);
+    bitmaps.forEach((bitmap, row) => bitmap && this.sql.addRow.run(block * ROWS + row, pack(bitmap)));
   }
 
   private placesInAll(block: number, rows: number[]): number[] {
@@ -63,13 +99,13 @@ export class Sieve {
   }
 }
 
-function rowsOf(texts: string[]): number[] {
+/** The rows of a text's runs of this length. */
+function rowsOf(text: string, length: number): number[] {
   const rows = [];
-  for (const text of texts) {
-    for (let at = 2; at < text.length; at++) {
-      const run = (text.charCodeAt(at - 2) << 16) + (text.charCodeAt(at - 1) << 8) + text.charCodeAt(at);
-      rows.push(Math.imul(run, 0x9e3779b1) >>> (32 - ROW_BITS));
-    }
+  for (let end = length; end <= text.length; end++) {
+    let hash = 0;
+    for (let at = end - length; at < end; at++) hash = (hash << 8) + text.charCodeAt(at);
+    rows.push(Math.imul(hash, 0x9e3779b1) >>> (32 - ROW_BITS));
   }
   return rows;
 }

@@ -37,22 +37,24 @@ export function facetTerm(id: number): string {
   return String.fromCodePoint(0x100000 + (id % 60_000), 0x100000 + Math.floor(id / 60_000), 0x10fffd);
 }
 
-/** What the sieve holds of a trace: its text, and a mark for each value that a filter can ask for. */
-export function siftedTextsOf(trace: Trace): string[] {
+/** What the sieve holds of a trace besides its text: a mark for each value that a filter can ask for. */
+export function marksOf(trace: Trace): string[] {
   const values = [
     ...Object.entries(facetsOf(trace)),
     ['scope', trace.workspace],
     ['session', trace.session_id],
   ];
-  return [textOf(trace), ...values.map(([name, value]) => markOf(name, value))];
+  return values.map(([name, value]) => markOf(name, value));
 }
 
-/** Stands for a condition of a filter. It is short, since each of its runs takes up a row of the sieve. */
+/** Stands for a condition of a filter. It is one run, and so takes up one row of the sieve. */
 export function markOf(name = '', value = ''): string {
   const condition = `${name} ${value}`;
-  let sum = 0;
+  let sum = 0x811c9dc5;
   for (let at = 0; at < condition.length; at++) sum = Math.imul(sum ^ condition.charCodeAt(at), 0x01000193);
-  return String.fromCharCode(sum >>> 24, (sum >>> 16) & 0xff, (sum >>> 8) & 0xff, sum & 0xff);
+  sum = Math.imul(sum ^ (sum >>> 15), 0x9e3779b1);
+  // These characters are for private use, so no trace's text has them.
+  return String.fromCharCode(0xe000 + (sum >>> 20), 0xe000 + ((sum >>> 8) & 0xfff));
 }
 
 /** A text to look for, among the traces of these facets or among all. */

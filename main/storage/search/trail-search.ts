@@ -80,7 +80,7 @@ export class TrailSearch {
 
   /** The ended traces that match. Take it after `now`, which brings the index up to date. */
   select(filter: TraceFilter): Selection {
-    return new Selection(this.index, filter);
+    return new Selection(this.indexer, filter);
   }
 
   page(filter: TraceFilter, limit: number, before?: number): TracePage {
@@ -196,18 +196,15 @@ export class TrailSearch {
     this.store.close();
   }
 
-  /** The last ended traces that match, newest first. The sieve finds a text in what it holds, unless it sifts badly. */
+  /** The last ended traces that match, newest first. The sieve finds a text, unless it lets too much through. */
   private latest(filter: TraceFilter, through: number, limit: number): number[] {
     const selection = this.select(filter);
-    const { choices, first, last } = selection;
-    if (!choices) return selection.seqs({ after: 0, through }, 'DESC', limit);
+    if (!selection.usesSieve) return selection.seqs({ after: 0, through }, 'DESC', limit);
 
-    const sifted = this.indexer.siftedThrough();
-    const found = selection.seqs({ after: sifted, through }, 'DESC', limit);
-    if (found.length === limit) return found;
+    const found: number[] = [];
     const meetsConditions = selection.testOfConditions();
     let wasted = 0;
-    for (const seq of this.indexer.sieve.candidates(choices, first, Math.min(sifted, through, last))) {
+    for (const seq of selection.candidates({ after: 0, through })) {
       if (wasted > WASTE.most)
         return [...found, ...selection.seqs({ after: 0, through: seq }, 'DESC', limit - found.length)];
       const trace = meetsConditions(seq) ? this.traces.at(seq) : undefined;
