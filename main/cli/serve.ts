@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { DAY, SECOND } from '../../shared/limits';
+import { keepHeapSmall } from '../base/heap';
 import type { ControlPlane } from '../control-plane';
 import { type LocatedFolder, locateFolder } from '../platform/folder-identity';
 import { planeOptions } from './host';
@@ -16,8 +16,6 @@ export function addServe(program: Command): void {
 }
 
 export async function serve(options: RunOptions, { demo = false } = {}): Promise<void> {
-  // Reins runs all day beside the user's own work. Left alone, V8 keeps some 200 MB of dead objects after a burst of calls.
-  setFlagsFromString('--optimize-for-size');
   const [{ startControlPlane }, { BrowserConsole }] = await Promise.all([
     import('../control-plane'),
     import('../entries/console/browser-console'),
@@ -48,6 +46,8 @@ export async function serve(options: RunOptions, { demo = false } = {}): Promise
     const agents = admitNamed(plane, options, folder);
     const { baseUrl } = plane.http;
     announce({ baseUrl, mcpUrl: `${baseUrl}/mcp`, consoleUrl: browser.newLink(), agents }, options);
+
+    keepHeapSmall();
 
     const input = createInterface({ input: process.stdin }).on('line', () => {
       const consoleUrl = browser.newLink();

@@ -212,7 +212,7 @@ export class Call {
   }
 
   private finish(result: Result): Result {
-    for (const untie of this.untie) untie();
+    for (const untie of this.untie.splice(0)) untie();
     for (const child of this.children)
       child.abort(new ReinsError('CANCELLED', 'The action that asked for this has ended.'));
     this.result = result;

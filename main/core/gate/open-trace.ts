@@ -232,6 +232,8 @@ export class OpenTrace {
     } finally {
       // A call whose result waits to be collected keeps its trace.
       this.content = undefined;
+      this.mask.release();
+      this.outputMask.release();
     }
   }
 

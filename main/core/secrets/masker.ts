@@ -17,6 +17,8 @@ export interface Masker extends Mask {
     args: NoInfer<Args>,
     large?: boolean,
   ): Promise<Result>;
+  /** Lets go of the texts that it remembers having masked. */
+  release(): void;
 }
 
 /** What a worker must replay to mask as the gate's thread does. */
@@ -96,9 +98,9 @@ function maskNamed(name: unknown, value: unknown, mask: Mask): unknown {
   return both.startsWith(label) && both.endsWith('"') ? both.slice(label.length, -1) : masked;
 }
 
-function remembering(accounts: Account[]): Mask {
+function remembering(accounts: Account[]): Mask & Pick<Masker, 'release'> {
   let recent: { text: string; masked: string; version: number }[] = [];
-  return (text) => {
+  const mask: Mask = (text) => {
     if (text.length < WORTH_REMEMBERING) return maskText(text, accounts);
     const version = accounts.reduce((sum, account) => sum + account.version, 0);
     const known = recent.find((one) => one.version === version && (one.text === text || one.masked === text));
@@ -107,4 +109,5 @@ function remembering(accounts: Account[]): Mask {
     recent = [{ text, masked, version }, ...recent.slice(0, REMEMBERED - 1)];
     return masked;
   };
+  return Object.assign(mask, { release: () => void (recent = []) });
 }

@@ -45,7 +45,8 @@ function lineWindow(
   const first = line;
   let end = after(start);
   for (line++; line - first < limit && end < text.length && after(end) <= room; line++) end = after(end);
-  const content = text.slice(start, end);
+  // A slice would keep the whole text in memory while its result waits to be collected.
+  const content = structuredClone(text.slice(start, end));
   if (end === text.length) return { content };
   if (line - first === limit) return { content, next_offset: line };
   const note = `This is not the whole file, but lines ${first} to ${line - 1}. Go on with offset ${line}.`;
