@@ -7,6 +7,7 @@ import {
   readdirSync,
   readFileSync,
   readSync,
+  statSync,
 } from 'node:fs';
 import { MiB } from '../../shared/limits';
 
@@ -14,6 +15,15 @@ import { MiB } from '../../shared/limits';
 export function statsOf(path: string) {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The same for whatever a path leads to. */
+export function statsOfTarget(path: string) {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

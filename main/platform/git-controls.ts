@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { entriesIn, statsOf } from './file-probes';
+import { entriesIn, statsOfTarget } from './file-probes';
 import { Git } from './git';
 import { gitFoldersOf } from './git-folders';
-import { followLinks } from './paths';
+import { below, resolvePath } from './paths';
 import type { Toolchain } from './toolchain';
 import { expandHome, homeFolder } from './user-folders';
 
@@ -24,18 +24,17 @@ export class GitControls {
     private readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  /** Each stands for all that is below it, and need not exist. Git is asked only when its settings have changed. */
+  /** `workTree` has no link in it. Each path stands for all that is below it, and need not exist. Git is asked only when its settings have changed. */
   of(workTree: string): string[] {
     let reading = this.readings.get(workTree);
     if (!reading || reading.stamp !== stampOf(reading.sources)) reading = this.read(workTree);
     this.readings.set(workTree, reading);
     const linkedHooks = reading.hookFolders.flatMap((folder) =>
-      entriesIn(followLinks(folder)).flatMap((entry) =>
-        entry.isSymbolicLink() ? join(folder, entry.name) : [],
-      ),
+      entriesIn(folder).flatMap((entry) => (entry.isSymbolicLink() ? join(folder, entry.name) : [])),
     );
     const named = [...reading.hookFolders, ...linkedHooks, ...reading.files];
-    return [...new Set([...named, ...named.map(followLinks)])].filter((path) => path !== workTree);
+    const real = named.map((path) => resolvePath(workTree, below(workTree, path) ?? path));
+    return [...new Set([...named, ...real])].filter((path) => path !== workTree);
   }
 
   private read(workTree: string): Reading {
@@ -61,7 +60,7 @@ export class GitControls {
       if (/^include(if\..+)?\.path$/.test(key)) settings.add(pathOf(dirname(origin), value));
       if (/^(hook\..+\.command|core\.fsmonitor)$/.test(key)) {
         const words = value.split(/[\s"';&|]+/).map((word) => pathOf(workTree, word));
-        scripts.push(...words.filter((path) => statsOf(followLinks(path))?.isFile()));
+        scripts.push(...words.filter((path) => statsOfTarget(path)?.isFile()));
       }
     }
     // Settings can be included for one branch alone.
@@ -72,7 +71,7 @@ export class GitControls {
 
 function stampOf(files: string[]): string {
   return files
-    .map((file) => statsOf(followLinks(file)))
+    .map(statsOfTarget)
     .map((stats) => `${stats?.ino}:${stats?.size}:${stats?.ctimeMs}`)
     .join();
 }

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
+import { statsOfTarget } from '../../platform/file-probes';
 import { below, joinAsWritten, pathFrom, resolvePath } from '../../platform/paths';
 
 interface Links {
@@ -31,6 +31,7 @@ export class LinkedPaths {
   private look(root: string): Links {
     const links: Links = { found: [], stamps: new Map() };
     const seen = new Set<string>();
+    const isMissing = new Map<string, boolean>();
     /** A link in a missing folder needs that folder first, which changes the one above it. */
     const watchAbove = (path: string) => {
       const folder = dirname(path);
@@ -43,6 +44,11 @@ export class LinkedPaths {
     for (const written of this.written) {
       const path = pathFrom(root, written);
       watchAbove(path);
+      const folder = dirname(path);
+      // Rules often name many things in one folder. If that is missing, and no link leads to it, none is a link.
+      if (!isMissing.has(folder))
+        isMissing.set(folder, !links.stamps.has(folder) && realPathOf(root, dirname(written)) === folder);
+      if (isMissing.get(folder)) continue;
       const real = realPathOf(root, written);
       if (real === path) continue;
       links.found.push({ written, real });
@@ -62,10 +68,6 @@ function realPathOf(root: string, written: string): string {
 }
 
 function stampOf(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && `${stats.ino}:${stats.ctimeMs}`;
-  } catch {
-    return undefined;
-  }
+  const stats = statsOfTarget(path);
+  return stats && `${stats.ino}:${stats.ctimeMs}`;
 }
