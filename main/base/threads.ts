@@ -64,6 +64,11 @@ export class Thread<Functions extends object> {
     }
   }
 
+  /** Gives its memory back now, unless it is in use. */
+  async rest(): Promise<void> {
+    if (this.busy === 0) await this.stop();
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await this.stop();

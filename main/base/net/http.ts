@@ -115,6 +115,8 @@ export function isForeignOrigin(c: HttpContext): boolean {
   return origin !== undefined && origin !== `http://${host}`;
 }
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 /** Stops reading as soon as the body passes `maxBytes`. */
 export async function readJson(c: HttpContext, maxBytes: number): Promise<unknown> {
   const { incoming } = c.env;
@@ -130,7 +132,7 @@ export async function readJson(c: HttpContext, maxBytes: number): Promise<unknow
     incoming.once('end', resolve).once('error', reject);
   });
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)));
+    return JSON.parse(UTF8.decode(Buffer.concat(chunks)));
   } catch {
     throw new ReinsError('INVALID_PARAMS', 'The body is not JSON in UTF-8.');
   }

@@ -1,4 +1,4 @@
-import { type FSWatcher, watch } from 'chokidar';
+import type { FSWatcher } from 'chokidar';
 import type { Answers, Card } from '../../../shared/console/approvals';
 import { ReinsError } from '../../../shared/errors';
 import type { Block } from '../../../shared/preview';
@@ -44,7 +44,7 @@ export interface Extras {
 /** One card while it waits. Its checks only inform the reviewer: the gate's own, after approval, is what refuses. */
 export class OpenCard {
   readonly card: Card;
-  private readonly watcher?: FSWatcher;
+  private readonly watcher?: Promise<FSWatcher>;
   private latestCheck = Promise.resolve();
   private checkIsQueued = false;
 
@@ -64,10 +64,11 @@ export class OpenCard {
       offer: offer && { id: offer.id, label: offer.label },
     };
     const check = () => void this.check();
-    if (basis?.files?.length) {
-      this.watcher = watch(basis.files, { ignoreInitial: true, depth: 0 });
-      this.watcher.on('all', check).on('ready', check).on('error', check);
-    }
+    const files = basis?.files;
+    if (!files?.length) return;
+    this.watcher = import('chokidar').then(({ watch }) =>
+      watch(files, { ignoreInitial: true, depth: 0 }).on('all', check).on('ready', check).on('error', check),
+    );
   }
 
   /** Brings the card up to date. Checks run one at a time, and a burst of them shares one. */
@@ -105,7 +106,7 @@ export class OpenCard {
   }
 
   close(): void {
-    void this.watcher?.close();
+    void this.watcher?.then((watcher) => watcher.close());
   }
 }
 

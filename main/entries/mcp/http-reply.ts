@@ -23,7 +23,8 @@ export class HttpReply {
     gone: AbortSignal,
   ) {
     this.response = new Promise((resolve) => (this.respond = resolve));
-    gone.addEventListener('abort', () => this.end());
+    if (gone.aborted) this.end();
+    else gone.addEventListener('abort', () => this.end());
   }
 
   startStream(): this {

@@ -1,14 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { findClient, findClientByMcpName } from '../../clients/registry';
 import type { Calls } from '../../core/gate/calls';
 import type { Connection } from '../../core/sessions/connection';
 import type { Session } from '../../core/sessions/session';
 import type { Windows } from '../../core/sessions/windows';
 import type { Caller, Meta, Responder } from './responder';
-import { SERVER_INFO, SERVER_OPTIONS } from './server-info';
 import { waiterOf } from './waiter';
 
 /** A transport's place in Reins. It has no connection to a session until a person has admitted the client. */
@@ -22,7 +19,6 @@ const LISTS = ['tools', 'prompts', 'resources'] as const;
 
 /** Serves the revisions of MCP that have connections, whatever the transport. */
 export class McpConnections {
-  private readonly jsonSchemaValidator = new AjvJsonSchemaValidator();
   private readonly refreshers = new Set<() => void>();
 
   constructor(
@@ -32,8 +28,8 @@ export class McpConnections {
   ) {}
 
   async serve(transport: Transport, seat: Seat): Promise<void> {
-    const { responder, jsonSchemaValidator } = this;
-    const server = new Server(SERVER_INFO, { ...SERVER_OPTIONS, jsonSchemaValidator });
+    const { responder } = this;
+    const server = (await import('./connected-server')).connectedServer();
     /** What each list was when the client last asked for it. */
     const stamps = new Map<(typeof LISTS)[number], string>();
 

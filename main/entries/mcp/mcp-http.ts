@@ -153,7 +153,8 @@ export class McpOverHttp {
     open.cancelFarewell?.();
     open.connection.close();
     // Held calls first get their answers.
-    void this.services.connections.answered(open.connection.session).then(() => open.transport.close());
+    const answered = this.services.connections.answered(open.connection.session);
+    void Promise.all([open.ready, answered]).then(() => open.transport.close());
   }
 
   private watch(c: HttpContext, open: Open): AbortSignal {

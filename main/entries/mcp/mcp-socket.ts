@@ -29,11 +29,11 @@ export const mcpOverSocket =
     // A refusal is told to the calls, each of which asks for itself.
     admit('connection').catch(() => {});
 
+    const serving = connections.serve(transport, seat);
     socket.on('close', () => {
       seat.connection?.close();
-      transport.onclose?.();
+      void serving.then(() => transport.onclose?.());
     });
-    const serving = connections.serve(transport, seat);
     // The SDK checks the shape of each message itself.
     return (message) => void serving.then(() => transport.onmessage?.(message as JSONRPCMessage));
   };

@@ -57,15 +57,13 @@ export class Responder {
   /** Equal for as long as the list of that name would be the same. It costs no reading. */
   stampOf(list: 'tools' | 'prompts' | 'resources', session: Session | undefined): string {
     if (list === 'prompts') return this.prompts.stamp(session);
-    const { toolbox, resources } = this;
-    return JSON.stringify(
-      list === 'tools' ? toolbox.list(session) : [resources.list(session), resources.templates(session)],
-    );
+    if (list === 'tools') return this.toolbox.stamp(session);
+    return JSON.stringify([this.resources.list(session), this.resources.templates(session)]);
   }
 
   private async answer(method: string, params: unknown, caller: Caller) {
     const { session, waiter } = caller;
-    if (method === 'tools/list') return { tools: this.toolbox.list(session) };
+    if (method === 'tools/list') return { tools: await this.toolbox.list(session) };
     // The arguments' own limits are checked later, so that a breach of them is recorded.
     if (method === 'tools/call')
       return this.callTool(toolCall.safeParse(params).data ?? validate(toolCall, params, method), caller);

@@ -6,7 +6,6 @@ import { tellComment } from '../../core/approvals/comments';
 import { acceptedTools } from '../../features/servers/pins';
 import type { Server } from '../../features/servers/servers';
 import { LARGEST_MESSAGE } from './budget';
-import { listedSchema } from './output-schemas';
 import { listedName } from './server-names';
 import { toolResult } from './tool-result';
 
@@ -23,8 +22,10 @@ const serverResult = z.looseObject({
 });
 
 /** A server's tools as agents see them. `execution` is left out, since Reins offers no tasks. */
-export function toolsOf(server: Server): Tool[] {
-  return acceptedTools(server).map(({ execution, outputSchema, ...tool }) => ({
+export async function toolsOf(server: Server): Promise<Tool[]> {
+  const tools = acceptedTools(server);
+  const { listedSchema } = await import('./output-schemas');
+  return tools.map(({ execution, outputSchema, ...tool }) => ({
     ...tool,
     name: listedName(server.id, tool.name),
     outputSchema: outputSchema && listedSchema(outputSchema),

@@ -9,7 +9,8 @@ import type { Calls } from '../../core/gate/calls';
 import type { Gate } from '../../core/gate/gate';
 import { REINS } from '../../core/gate/runner';
 import type { Session } from '../../core/sessions/session';
-import type { Servers } from '../../features/servers/servers';
+import { acceptedTools } from '../../features/servers/pins';
+import type { Server, Servers } from '../../features/servers/servers';
 import { DATA_BUDGET } from './budget';
 import { plingResult } from './pling-result';
 import { Remainders } from './remainders';
@@ -32,13 +33,16 @@ export class Toolbox {
   ) {}
 
   /** Only what the session could use. Before it is admitted, what most can. */
-  list(session: Session | undefined): Tool[] {
-    if (!session) return listTools();
-    const tools = listTools((action) => this.features.offers(session, action));
-    if (session.agent.guest) return tools.filter(({ name }) => isPling(name));
-    return this.features.offers(session, 'mcp/tool/call')
-      ? [...tools, ...this.servers.all().flatMap(toolsOf)]
-      : tools;
+  async list(session: Session | undefined): Promise<Tool[]> {
+    return [this.ownTools(session), ...(await Promise.all(this.serversOf(session).map(toolsOf)))].flat();
+  }
+
+  /** Equal for as long as the list would be the same. Reins' own tools never change but by coming and going. */
+  stamp(session: Session | undefined): string {
+    const behind = this.serversOf(session).flatMap((server) =>
+      acceptedTools(server).map((tool) => [server.id, tool]),
+    );
+    return JSON.stringify([this.ownTools(session).map(({ name }) => name), behind]);
   }
 
   /** Whether any session could be offered a tool of this name. */
@@ -99,6 +103,18 @@ export class Toolbox {
     return call?.request.intent.action === 'mcp/tool/call'
       ? wrappedResult(result, fit)
       : toolResult(fit(result));
+  }
+
+  private ownTools(session: Session | undefined): Tool[] {
+    if (!session) return listTools();
+    const tools = listTools((action) => this.features.offers(session, action));
+    return session.agent.guest ? tools.filter(({ name }) => isPling(name)) : tools;
+  }
+
+  private serversOf(session: Session | undefined): Server[] {
+    return session && !session.agent.guest && this.features.offers(session, 'mcp/tool/call')
+      ? this.servers.all()
+      : [];
   }
 
   /** Withheld and unknown tools of a server count: the gate is what refuses them. */

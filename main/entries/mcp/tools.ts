@@ -139,7 +139,7 @@ function offerOf(action: ActionName): Offer[] {
       definition: { name: tool, description, inputSchema: jsonSchemaOf(listed), ...hints },
       // Every tool takes a description, since a model that gives one to some will give it to others.
       read: ({ description: why, ...args }) => ({
-        ...validate(described, { description: why }, tool),
+        ...(why !== undefined && validate(described, { description: why }, tool)),
         // Checked under the tool's own names first, so that an error names what the agent sent.
         intent: createIntent(action, rename(validate(schema, args, tool), toParameter)),
       }),

@@ -62,14 +62,11 @@ export function startHistory(
     actions: takingBack(history, news, onChange),
     methods: historyHandlers(history, needs),
     newsFor: ({ id }) => news.take(id),
-    // As the engine opens, it ends what the last run left unfinished.
     open() {
-      if (!history.inUse) return;
       history
-        .call('takeRecovered')
+        .tidy()
         .then((rollbacks) => rollbacks.forEach(({ session, paths }) => news.add(session, paths)))
         .catch((error: unknown) => needs.log.explain(error, "history's recovery"));
-      history.tell('trim');
     },
     close: () => history.close(),
   };

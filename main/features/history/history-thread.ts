@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { HOUR, MINUTE } from '../../../shared/limits';
 import { Thread } from '../../base/threads';
 import type { Needs } from '../services';
-import { historyFile, releasedUndoFolder } from './engine/database';
+import { historyFile, readHistory, releasedUndoFolder } from './engine/database';
 import type { EngineSetup } from './engine/engine';
+import { needsTidying } from './engine/retention';
 import type { Answer, Arguments, HistoryWork, Method } from './worker';
 
 /** The worker holds each workspace's snapshot in memory, and an agent often thinks for minutes between commands. */
@@ -34,6 +35,16 @@ export class HistoryThread {
   get inUse(): boolean {
     const { dataFolder } = this.needs;
     return this.started || existsSync(historyFile(dataFolder)) || existsSync(releasedUndoFolder(dataFolder));
+  }
+
+  /** Ends what the last run left unfinished, and drops what is too old. Gives the rollbacks that it finished. */
+  async tidy(): Promise<Answer<'takeRecovered'>> {
+    if (!this.needsTidying()) return [];
+    const recovered = this.call('takeRecovered');
+    this.call('trim')
+      .then(() => this.thread.rest())
+      .catch((error: unknown) => this.needs.log.explain(error, "history's trim"));
+    return recovered;
   }
 
   call<M extends Method>(method: M, ...rest: Arguments<M>): Promise<Answer<M>> {
@@ -69,5 +80,17 @@ export class HistoryThread {
   async close(): Promise<void> {
     if (this.started) await this.thread.use((work) => work.close()).catch(() => {});
     await this.thread.close();
+  }
+
+  private needsTidying(): boolean {
+    const { dataFolder, clock } = this.needs;
+    if (existsSync(releasedUndoFolder(dataFolder))) return true;
+    if (!existsSync(historyFile(dataFolder))) return false;
+    const db = readHistory(dataFolder);
+    try {
+      return db.pragma('user_version', { simple: true }) !== 0 && needsTidying(db, clock.now());
+    } finally {
+      db.close();
+    }
   }
 }

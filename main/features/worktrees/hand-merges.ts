@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
+import type { FSWatcher } from 'chokidar';
 import type { WorktreeState } from '../../../shared/console/worktrees';
 import type { Worktree, Worktrees } from './worktrees';
 
@@ -53,6 +53,7 @@ export class HandMerges {
   private async watch(parent: Worktree['parent']): Promise<FSWatcher> {
     const { git } = await this.worktrees.repositoryOf(parent);
     const log = resolve(parent.root, await git.text(['rev-parse', '--git-path', 'logs/HEAD']));
+    const { watch } = await import('chokidar');
     // A watcher that fails only delays the news until the screen is next opened.
     return watch(log, { ignoreInitial: true, awaitWriteFinish: { stabilityThreshold: 200 } })
       .on('all', this.onMoved)

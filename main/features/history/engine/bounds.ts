@@ -24,7 +24,7 @@ export const WHY_UNHELD = {
   noRoom: 'did not fit in the room that history has',
   generated: 'is a large dependency or build folder',
   within: 'lies in a folder that is left out',
-  tooMany: `is past the ${LIMITS.historyEntries.toLocaleString('en')} files that history follows`,
+  tooMany: `is past the ${LIMITS.historyEntries / 1000} thousand files that history follows`,
   unreadable: 'cannot be read',
   older: 'was not kept by the version of Reins that recorded this',
 };

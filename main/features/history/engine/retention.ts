@@ -16,6 +16,14 @@ export function trim(db: Db, now: number, mostBytes = (HELD.storeBytes * 3) / 4)
     dropBefore(db, (times.splice(0, Math.ceil(times.length / 4)).at(-1) ?? 0) + 1);
 }
 
+/** Whether an action was left open, or anything is too old to keep. */
+export function needsTidying(db: Db, now: number): boolean {
+  const any = db.prepare(`
+    SELECT 1 FROM actions WHERE state = 'open' UNION ALL SELECT 1 FROM actions WHERE state = 'kept' AND at < @time
+    UNION ALL SELECT 1 FROM changes WHERE trace IS NULL AND at < @time UNION ALL SELECT 1 FROM trees WHERE used_at < @time`);
+  return any.get({ time: now - HELD.ms }) !== undefined;
+}
+
 /** The trail has been pruned up to this time, so nothing may be left of its actions. */
 export function forgetBefore(db: Db, time: number): void {
   db.prepare("DELETE FROM actions WHERE state != 'open' AND at <= ?").run(time);

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { WebSocketServer } from 'ws';
+import type { WebSocketServer } from 'ws';
 import type { Clock } from '../../../../shared/clock';
 import { KiB } from '../../../../shared/limits';
 import { CLOSE } from '../../../../shared/surface/protocol';
@@ -19,7 +19,9 @@ const MOST_SOCKETS = 512;
 /** The pages that are connected to the embedded gateway. It keeps each told of its agent. */
 export class PageSockets {
   readonly events = new EventEmitter<{ answeredLate: [traceId: string, title: string, ran: boolean] }>();
-  private readonly server = new WebSocketServer({ noServer: true, maxPayload: 512 * KiB });
+  /** It is loaded for the first page. */
+  private server?: WebSocketServer;
+  private closed = false;
   private readonly connected = new Map<string, PageSocket>();
 
   constructor(
@@ -45,34 +47,42 @@ export class PageSockets {
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     stream.on('error', () => stream.destroy());
+    void import('ws').then(({ WebSocketServer }) => {
+      this.server ??= new WebSocketServer({ noServer: true, maxPayload: 512 * KiB });
+      this.accept(this.server, request, stream, head);
+    });
+  }
+
+  private accept(server: WebSocketServer, request: IncomingMessage, stream: Duplex, head: Buffer): void {
     const refuse = (status: number) =>
       void stream.end(`HTTP/1.1 ${status} Refused\r\nconnection: close\r\n\r\n`, () => stream.destroy());
     const [path, query] = (request.url ?? '').split('?');
     if (!LOOPBACK_HOST.test(request.headers.host ?? '')) return refuse(403);
     if (path !== '/surface') return refuse(404);
-    if (this.server.clients.size >= MOST_SOCKETS) return refuse(503);
+    if (this.closed || server.clients.size >= MOST_SOCKETS) return refuse(503);
 
     try {
       const session = this.sessions.authenticate(
         new URLSearchParams(query).get('token') ?? '',
         request.headers.origin,
       );
-      this.server.handleUpgrade(request, stream, head, (socket) =>
+      server.handleUpgrade(request, stream, head, (socket) =>
         this.adopt(webSocketChannel(socket, this.clock), session),
       );
     } catch (error) {
       if (!(error instanceof GatewayError)) return refuse(503);
       if (error.wireCode !== 'PAGE_SESSION_INVALID') return refuse(error.httpStatus);
       // A browser cannot see why an upgrade failed, and would retry a dead token for ever.
-      this.server.handleUpgrade(request, stream, head, (socket) =>
+      server.handleUpgrade(request, stream, head, (socket) =>
         socket.on('error', () => {}).close(CLOSE.expired, 'No such page session'),
       );
     }
   }
 
   close(): void {
+    this.closed = true;
     for (const socket of this.connected.values()) socket.close(GOING_AWAY, 'Reins is stopping');
-    for (const socket of this.server.clients) socket.terminate();
+    for (const socket of this.server?.clients ?? []) socket.terminate();
   }
 
   adopt(channel: Channel, { id, title }: PageSession): void {
