@@ -23,11 +23,17 @@ export const traceFilterSchema = z.strictObject({
   verdict: z.enum(VERDICTS).optional(),
   status: z.enum(TRACE_STATUSES).optional(),
   reviewer: name,
+  /** Only a hub knows these three. A person and a device are given by their ids. */
+  person: name,
+  device: name,
+  repository: name,
   /** Every word must occur somewhere, in any letter case. A path may be absolute. An id finds its traces. */
   text: z.string().trim().max(200).optional(),
 });
 
 export type TraceFilter = z.output<typeof traceFilterSchema>;
+
+export type EventFilter = Pick<TraceFilter, 'from' | 'to' | 'person' | 'device'>;
 
 export type Period = Pick<TraceFilter, 'from' | 'to'>;
 
@@ -36,13 +42,16 @@ export function conditionsOf(filter: TraceFilter): (keyof TraceFilter)[] {
   return traceFilterSchema.keyof().options.filter((key) => (filter[key] ?? '') !== '');
 }
 
-/** A filter by time alone also means that time's other events, such as rule changes. */
-export const isByTimeAlone = (filter: TraceFilter) =>
-  conditionsOf(filter).every((key) => key === 'from' || key === 'to');
+/** A filter that says no more than when, and whose, also means the other events, such as rule changes. */
+export const includesEvents = (filter: TraceFilter) =>
+  conditionsOf(filter).every((key) => ['from', 'to', 'person', 'device'].includes(key));
 
 /** The conditions that pick one value from a short list. */
 export const FACETS = ['agent', 'scope', 'authority', 'verdict', 'status', 'reviewer'] as const;
 export type Facet = (typeof FACETS)[number];
+
+export const TEAM_FACETS = ['person', 'device', 'repository'] as const;
+export type TeamFacet = (typeof TEAM_FACETS)[number];
 
 export const EXPORT_FORMATS = ['jsonl', 'csv', 'html', 'bundle'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];

@@ -5,7 +5,7 @@ import { ReinsError } from '../../shared/errors';
 import { validate } from '../../shared/intent';
 import {
   type ExportFormat,
-  isByTimeAlone,
+  includesEvents,
   type TraceFilter,
   traceFilterSchema,
 } from '../../shared/trace-filter';
@@ -51,7 +51,7 @@ function print<T>({ json }: GlobalOptions, value: T, describe: (value: T) => str
 
 export async function list(options: FilterOptions & { limit: number; events?: boolean }): Promise<void> {
   const filter = filterOf(options);
-  if (options.events && !isByTimeAlone(filter))
+  if (options.events && !includesEvents(filter))
     throw new ReinsError('INVALID_PARAMS', 'Events are filtered by --from and --to alone.');
   const trail = new TrailSearch(folderOf(options));
   if (options.events) {

@@ -5,7 +5,7 @@ import {
   conditionsOf,
   EXPORT_FORMATS,
   type ExportFormat,
-  isByTimeAlone,
+  includesEvents,
   type TraceFilter,
 } from '../../shared/trace-filter';
 import { call } from '../console/transport';
@@ -73,7 +73,7 @@ function ExportDialog({
         <p>
           <SafeText text={describe({ ...filter, session })} />{' '}
           {total !== undefined &&
-            `That is ${count(total, 'trace')}${isByTimeAlone(filter) ? ', and the other events' : ''}.`}
+            `That is ${count(total, 'trace')}${includesEvents(filter) ? ', and the other events' : ''}.`}
         </p>
         <div className="panel" role="radiogroup" aria-label="Format">
           {EXPORT_FORMATS.map((value) => (

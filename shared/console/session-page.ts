@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TEAM_ROLES } from '../team/roster';
 import type { Commit, Decision, TraceStatus } from '../trace';
 import { id, takes } from './method';
 
@@ -59,8 +60,11 @@ export interface SessionSummary extends Tally {
   id: string;
   name: string;
   workspace?: string;
-  /** A `stopped` session was ended by a person. */
-  state: 'open' | 'ended' | 'stopped';
+  /** A `stopped` session was ended by a person. A hub is not told whether one goes on. */
+  state?: 'open' | 'ended' | 'stopped';
+  /** On a hub: whose it is, and on which device. */
+  person?: string;
+  deviceName?: string;
   /** What its client waits for from the user. */
   waiting?: { for: 'prompt' | 'answer'; message?: string };
   /** The start of its first prompt. */
@@ -85,11 +89,11 @@ export const sessionPageMethods = {
     limit: z.int().min(1).max(MOST_SESSIONS_LISTED).default(10),
   })
     .gives<{ sessions: FoundSession[]; more: boolean }>()
-    .refreshedBy('agents', 'traces'),
-  session: takes({ id }).gives<SessionSummary | null>().refreshedBy('agents', 'traces'),
+    .refreshedBy('agents', 'traces').openTo(...TEAM_ROLES),
+  session: takes({ id }).gives<SessionSummary | null>().refreshedBy('agents', 'traces').openTo(...TEAM_ROLES),
   sessionTurns: takes({ id }).gives<TurnView[]>().refreshedBy('turns'),
   /** `open` are those that wait or run now. */
   sessionActions: takes({ id, after: z.int().min(0).default(0) })
     .gives<SessionActions & { open: SessionAction[] }>()
-    .refreshedBy('traces'),
+    .refreshedBy('traces').openTo(...TEAM_ROLES),
 };

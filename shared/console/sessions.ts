@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Mode, MODES } from '../modes';
+import { TEAM_ROLES } from '../team/roster';
 import type { Disconnected } from './clients';
 import { folder, id, takes } from './method';
 
@@ -86,5 +87,5 @@ export const sessionMethods = {
   /** The latest sessions that have made a call, open or ended, most recently active first. */
   recentSessions: takes({})
     .gives<{ id: string; name: string; startedAt: number }[]>()
-    .refreshedBy('agents', 'traces'),
+    .refreshedBy('agents', 'traces').openTo(...TEAM_ROLES),
 };

@@ -1,6 +1,6 @@
 import type { ChainFault } from '../../../shared/audit';
 import type { ExportChoice } from '../../../shared/console/traces';
-import { conditionsOf, isByTimeAlone } from '../../../shared/trace-filter';
+import { conditionsOf, includesEvents } from '../../../shared/trace-filter';
 import { machineName } from '../../platform/account';
 import { type Anchor, faultAgainst, prunedMarker } from '../chain/anchor';
 import { type EventRow, GENESIS } from '../chain/chain';
@@ -133,7 +133,7 @@ export class Export {
     const { filter } = this.request;
     const rows = this.complete
       ? rowsAfter(trail.store, prunedMarker(trail.store).get()?.seq ?? 0)
-      : trail.matching(filter, moment, isByTimeAlone(filter));
+      : trail.matching(filter, moment, includesEvents(filter));
     for (const row of rows) {
       if (row.seq > moment.through) return;
       yield row;

@@ -9,7 +9,7 @@ const MOST_PERIODS = 96;
 
 /** Lays the figures of the ended traces, and the traces that are still open, out in the hours or days of `zone`. */
 export function overviewOf(
-  { quarters, durations }: Figures,
+  { quarters, durations }: Pick<Figures, 'quarters' | 'durations'>,
   open: Trace[],
   period: Period,
   zone: string,

@@ -5,7 +5,7 @@ import type { SessionAction, SessionActions, Tally } from '../../../shared/conso
 import type { Trace } from '../../../shared/trace';
 import type { TrailSearch } from './trail-search';
 
-const ACTIONS_AT_ONCE = 2000;
+export const ACTIONS_AT_ONCE = 2000;
 const LONGEST_PROBLEM = 300;
 
 /** A session's actions that ended after the record `after`, and those that are open. */
@@ -35,7 +35,7 @@ export function talliesOf(trail: TrailSearch, sessions: string[]): Tally[] {
   });
 }
 
-function actionOf(trace: Trace): SessionAction {
+export function actionOf(trace: Trace): SessionAction {
   const { id, summary, status, turn, description, subagent, decision, effects, message } = trace;
   const isRefused = decision?.outcome === 'denied';
   return {

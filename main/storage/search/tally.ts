@@ -3,7 +3,7 @@ import type { Trace } from '../../../shared/trace';
 import type { Selection, Stretch } from './selection';
 
 /** Every time zone begins its hours on a quarter of a UTC hour. */
-const QUARTER = 15 * MINUTE;
+export const QUARTER = 15 * MINUTE;
 
 /** Durations are counted in steps of a quarter of a doubling. */
 const bucketOf = (ms: number) => Math.round(4 * Math.log2(Math.max(ms, 0.01)));

@@ -3,8 +3,9 @@ import type { Statement } from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import type { Gap } from '../../../shared/audit';
 import type { EventPage, Overview, TraceFamily, TracePage } from '../../../shared/console/traces';
+import { ReinsError } from '../../../shared/errors';
 import type { Trace } from '../../../shared/trace';
-import { type Facet, FACETS, type Period, type TraceFilter } from '../../../shared/trace-filter';
+import { type EventFilter, type Facet, FACETS, type Period, TEAM_FACETS, type TraceFilter } from '../../../shared/trace-filter';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow } from '../chain/chain';
 import { contentColumn } from '../chain/large-content';
@@ -69,6 +70,7 @@ export class TrailSearch {
 
   /** It has only the open traces that match. */
   now(filter: TraceFilter = {}): Moment {
+    refuseTeamFacets(filter);
     const openSeqs = this.store.prepare<[], number>('SELECT seq FROM open_traces ORDER BY seq DESC').pluck();
     const { through, open } = this.store.transaction(() => ({
       through: lastSeq(this.store),
@@ -155,7 +157,8 @@ export class TrailSearch {
     return { agent, scope, authority, verdict, status, reviewer };
   }
 
-  events({ from = 0, to = END }: Period, limit: number, before = END): EventPage {
+  events({ from = 0, to = END, ...whose }: EventFilter, limit: number, before = END): EventPage {
+    refuseTeamFacets(whose);
     this.catchUp();
     const seqs = this.seqs(
       'SELECT seq FROM events WHERE seq < ? AND at >= ? AND at < ? ORDER BY seq DESC LIMIT ?',
@@ -272,4 +275,9 @@ export class TrailSearch {
       .pluck()
       .all(...values);
   }
+}
+
+function refuseTeamFacets(filter: TraceFilter): void {
+  const facet = TEAM_FACETS.find((name) => filter[name] !== undefined);
+  if (facet) throw new ReinsError('INVALID_PARAMS', `Only a team's hub can filter by ${facet}.`);
 }
