@@ -9,6 +9,8 @@ export interface HubOptions {
   port?: number;
   /** How many proxies add to `X-Forwarded-For` on the way here. */
   proxies?: number;
+  /** Records are kept for at least this long. Without it, they are kept for good. */
+  retentionDays?: number;
   buildFolder: string;
   env: NodeJS.ProcessEnv;
   clock: Clock;

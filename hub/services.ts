@@ -22,6 +22,7 @@ export interface Services extends HubKeys {
   clock: Clock;
   log: Log;
   buildFolder: string;
+  retentionDays?: number;
   metrics: Registry;
 
   db: Db;

@@ -47,6 +47,7 @@ export function startHub(options: HubOptions) {
       clock,
       log,
       buildFolder,
+      retentionDays: options.retentionDays,
       metrics: new Registry(),
       db,
       news,

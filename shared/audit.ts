@@ -65,4 +65,46 @@ export interface Verification {
   machine?: string;
   /** The records up to this one were removed by retention, under a signed marker. */
   prunedThrough?: number;
+  /** Of a bundle that holds a team's log. */
+  teams?: VerifiedTeam[];
+  ballots?: ProvenBallot[];
+  /** Of a team's bundle, in which the hub's own chain has the signer's fingerprint for its device. */
+  chains?: VerifiedChain[];
+  /** The records whose device claims a ballot that does not hold. */
+  unproven?: { device: string; seq: number }[];
+}
+
+export interface VerifiedTeam {
+  id: string;
+  name: string;
+  origin: string;
+  hubKey: string;
+  entries: number;
+}
+
+export interface VerifiedChain {
+  device: string;
+  name: string;
+  owner: string;
+  cause?: BranchCause;
+  /** The hub has nothing of this chain up to that record, or has `pruned` it. */
+  after: number;
+  pruned: boolean;
+  complete: boolean;
+  records: number;
+}
+
+/** A decision that a passkey on the roster signed, for that device and that trace. */
+export interface ProvenBallot {
+  device: string;
+  seq: number;
+  trace: string;
+  summary: string;
+  outcome: 'approved' | 'denied';
+  /** When the device says that it counted it. */
+  at: string;
+  person: string;
+  name: string;
+  /** The person, or that passkey, has since been taken off the roster. */
+  revokedSince?: true;
 }

@@ -56,6 +56,9 @@ export type TeamFacet = (typeof TEAM_FACETS)[number];
 export const EXPORT_FORMATS = ['jsonl', 'csv', 'html', 'bundle'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
+export const exportName = (format: ExportFormat, createdAt: string) =>
+  `reins-${createdAt.slice(0, 10)}.${format === 'bundle' ? 'bundle.jsonl' : format}`;
+
 /** Where a date, written as 2026-03-24, begins and ends on this machine. A day may last 23 or 25 hours. */
 export function localDay(date: string): Required<Period> {
   const noon = Date.parse(`${date}T12:00`);

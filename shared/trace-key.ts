@@ -13,6 +13,11 @@ export interface Source {
   repository?: string;
 }
 
+const BRANCHES = { fork: ', after its trail forked', gap: ', after a gap in its trail', rejoined: '' };
+
+export const describeSource = ({ deviceName, person, cause }: Pick<Source, 'deviceName' | 'person' | 'cause'>) =>
+  `${deviceName}${person && ` (${person})`}${cause ? BRANCHES[cause] : ''}`;
+
 /** Only a hub gives a `source`. */
 export type ListedTrace = Trace & { source?: Source };
 

@@ -27,7 +27,8 @@ interface ListedRow extends Found {
 }
 
 /** The index finds records; what is shown comes from the chain. A row that has gone meanwhile is left out. */
-export async function* listed(db: Db, rosters: Rosters, found: Found[]): AsyncGenerator<Listed> {
+export async function listed(db: Db, rosters: Rosters, found: Found[]): Promise<Listed[]> {
+  const all: Listed[] = [];
   await rosters.catchUp();
   for (let from = 0; from < found.length; from += AT_ONCE.records) {
     const places = found.slice(from, from + AT_ONCE.records).map(({ place }) => place);
@@ -46,9 +47,10 @@ export async function* listed(db: Db, rosters: Rosters, found: Found[]): AsyncGe
         ...{ device, deviceName: name, person: rosters.nameOf(person), chain },
         ...{ cause: cause ?? undefined, repository: repository ?? undefined },
       };
-      if (event) yield { place, chain, seq, event, source };
+      if (event) all.push({ place, chain, seq, event, source });
     }
   }
+  return all;
 }
 
 export const traceIn = ({ event, source }: Listed): ListedTrace[] =>
@@ -61,7 +63,7 @@ export async function* recordsAt(
   db: Db,
   keys: Pick<Found, 'chain' | 'seq'>[],
   { content = true } = {},
-): AsyncGenerator<StoredRecord | undefined> {
+): AsyncGenerator<StoredRecord | undefined, undefined> {
   const contentColumn = content ? sql`content` : sql`NULL::bytea AS content`;
   for (let from = 0; from < keys.length;) {
     const some = keys.slice(from, from + AT_ONCE.records);

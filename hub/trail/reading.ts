@@ -61,7 +61,7 @@ export class Reading {
     const isOwnId = ({ event }: Listed) => 'trace' in event && event.trace.id === splitKey(key).id;
     // A root ends after its children.
     const found = named.find(isOwnId) ?? named.findLast(({ chain }) => chain === named[0]?.chain);
-    const [stored] = found ? await Array.fromAsync(recordsAt(this.db, [found])) : [];
+    const stored = found && (await recordsAt(this.db, [found]).next()).value;
     const detail = stored && detailIn(stored);
     if (!found || !detail) return null;
 
@@ -87,7 +87,7 @@ export class Reading {
   }
 
   private list(found: Found[]): Promise<Listed[]> {
-    return Array.fromAsync(listed(this.db, this.rosters, found));
+    return listed(this.db, this.rosters, found);
   }
 }
 

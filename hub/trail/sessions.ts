@@ -91,7 +91,7 @@ export class Sessions {
   }
 
   private async traces(found: Found[]) {
-    return (await Array.fromAsync(listed(this.db, this.rosters, found))).flatMap(traceIn);
+    return (await listed(this.db, this.rosters, found)).flatMap(traceIn);
   }
 }
 

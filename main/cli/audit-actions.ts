@@ -21,7 +21,7 @@ import type { AuditWork } from '../storage/audit-worker';
 import { readAnchor } from '../storage/chain/anchor';
 import { Signer } from '../storage/chain/signer';
 import { type Db, openStore, readStore } from '../storage/database';
-import { verifyBundle } from '../storage/export/bundle';
+import { verifyBundle } from '../storage/export/verify-bundle';
 import { describeBreak } from '../storage/export/formats';
 import { findKeychain } from '../storage/keychain';
 import { loadKeys } from '../storage/keys';
@@ -131,17 +131,22 @@ export async function eraseTrace(id: string, options: GlobalOptions): Promise<vo
 
 export async function verify(
   bundle: string | undefined,
-  options: GlobalOptions & { key?: string },
+  options: GlobalOptions & { key?: string; team?: string },
 ): Promise<void> {
   let verification =
     bundle === undefined ? await verifyFolder(folderOf(options)) : await verifyBundle(bundle);
-  const pinned = options.key?.replace(/^sha256:|[\s:]/gi, '').toLowerCase();
-  if (verification.ok && pinned !== undefined && pinned !== verification.fingerprint) {
-    const message = `It was signed by ${verification.fingerprint}, not by the key that you gave.`;
-    verification = { ...verification, ok: false, fault: { seq: 1, kind: 'forged', message } };
-  }
+  const message = verification.ok && mismatchOf(verification, options);
+  if (message) verification = { ...verification, ok: false, fault: { seq: 1, kind: 'forged', message } };
   print(options, verification, describeVerification);
   if (!verification.ok) process.exitCode = 1;
+}
+
+function mismatchOf({ fingerprint, teams = [] }: Verification, pinned: { key?: string; team?: string }) {
+  const [key, team] = [pinned.key, pinned.team].map((hex) => hex?.replace(/^sha256:|[\s:]/gi, '').toLowerCase());
+  if (key !== undefined && key !== fingerprint) return `It was signed by ${fingerprint}, not by the key that you gave.`;
+  const ids = teams.map(({ id }) => id).join(' and ');
+  if (team === undefined || team === ids) return undefined;
+  return ids ? `It holds the log of the team ${ids}, not of just the one that you gave.` : "It holds no team's log.";
 }
 
 async function verifyFolder(folder: string): Promise<Verification> {

@@ -1,4 +1,4 @@
-import type { Verification } from '../../shared/audit';
+import type { ProvenBallot, Verification, VerifiedChain } from '../../shared/audit';
 import type { EventPage, TraceFamily } from '../../shared/console/traces';
 import type { Block } from '../../shared/preview';
 import type { Trace } from '../../shared/trace';
@@ -65,20 +65,55 @@ export function describeVerification({
   prunedThrough,
   abridged,
   machine,
+  ...team
 }: Verification): string {
-  if (fault) return `FAILED. ${fault.message}`;
+  if (fault) return `FAILED. ${printable(fault.message)}`;
   return [
     `OK. ${records} records verify.`,
     `Signer's fingerprint: ${fingerprint}`,
     machine && `Made on: ${printable(machine)}`,
-    complete === true && 'The bundle is complete: it holds the whole chain up to its export.',
+    complete === true &&
+      `The bundle is complete: it holds ${team.chains ? 'all that the hub had' : 'the whole chain up to its export'}.`,
     complete === false &&
       'The bundle is a selection. Its records are genuine, but it cannot prove that nothing was left out.',
     abridged &&
-      `Content was erased from, or left out of, ${abridged} records, for which only the bundle's signature vouches.`,
+      `Content was erased from, or left out of, ${abridged} records, for which only ${team.chains ? 'the signature of the device or the hub' : "the bundle's signature"} vouches.`,
     prunedThrough && `Records up to ${prunedThrough} were pruned under a signed marker.`,
     unsigned && `The last ${unsigned} are not yet covered by a checkpoint.`,
+    ...describeTeam(team, fingerprint).map(printable),
   ]
     .filter(Boolean)
     .join('\n');
 }
+
+function describeTeam({ teams = [], ballots = [], chains = [], unproven = [] }: Partial<Verification>, hub?: string): string[] {
+  const nameOf = (id: string) => chains.findLast(({ device }) => device === id)?.name ?? id.slice(0, 12);
+  const devices = chains.filter(({ device }) => device !== hub);
+  const requests = Map.groupBy(ballots, ({ device, trace }) => `${device} ${trace}`);
+  const describeRequest = (cast: ProvenBallot[]) => {
+    const { at = '', device = '', trace, summary } = cast.at(-1) ?? {};
+    const said = cast.map(({ outcome, name, revokedSince }) => `${outcome} by ${name}${revokedSince ? ' (whose passkey has since been revoked)' : ''}`);
+    return `  ${timeOf(at)}  ${chains.length > 0 ? `${nameOf(device)}  ` : ''}${trace}  ${summary}: ${said.join(', ')}`;
+  };
+  return [
+    ...teams.flatMap(({ id, name, origin }) => [`Team: ${name}, at ${origin}`, `Team's id: ${id}`]),
+    ...(teams.length > 0 ? ["Anyone can found a team. Compare this id with the one that an admin gave you, or pass that as --team."] : []),
+    ...(chains.length > 0 ? [`Chains of devices, each signed by its device and countersigned by the hub: ${devices.length}`] : []),
+    ...latestOf(devices.map(describeChain)),
+    ...(teams.length > 0 ? [`Requests that were decided with a passkey on the roster: ${requests.size}`] : []),
+    ...latestOf([...requests.values()].sort((a, b) => (a[0]?.at ?? '').localeCompare(b[0]?.at ?? '')).map(describeRequest)),
+    ...devices.flatMap(({ name, cause, after, pruned }) => {
+      if (cause !== 'fork' && cause !== 'gap') return [];
+      const trouble = cause === 'fork' ? 'sent records that differ from those it had sent before' : 'left a gap in its records';
+      return `WARNING. ${name} ${trouble}${pruned ? '' : `, and this chain goes on from its record ${after + 1}`}. The hub's own chain has the alert.`;
+    }),
+    ...unproven.map(({ device, seq }) => `WARNING. Record ${seq} of ${nameOf(device)} claims a ballot that nobody on this roster signed for it.`),
+  ];
+}
+
+const describeChain = ({ device, name, owner, records, after, pruned, complete }: VerifiedChain) =>
+  `  ${device.slice(0, 12)}  ${name} (${owner}): ${records} ${complete ? '' : 'chosen '}records${after > 0 ? `, after record ${after}${pruned ? ', up to which the hub has pruned' : ''}` : ''}`;
+
+const MOST_LISTED = 50;
+const latestOf = (lines: string[]) =>
+  lines.length > MOST_LISTED ? [...lines.slice(-MOST_LISTED), `  These are ${MOST_LISTED} of them. --json lists all.`] : lines;

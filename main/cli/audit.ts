@@ -40,6 +40,7 @@ export function addAudit(program: Command): void {
   command('verify', "check this data folder's chain, or a bundle")
     .argument('[bundle]', 'a bundle, which needs no data folder')
     .option('--key <fingerprint>', 'fail unless this is the signer')
+    .option('--team <id>', "fail unless the bundle holds this team's log, and no other")
     .action(async (bundle: string | undefined, _, self: Command) =>
       (await actions()).verify(bundle, self.optsWithGlobals()),
     );

@@ -7,7 +7,7 @@ import { dataFolder } from '../platform/user-folders';
 import { type GlobalOptions, parsedBy, portNumber } from './options';
 import { untilStopped } from './until-stopped';
 
-type Flags = GlobalOptions & Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies'>;
+type Flags = GlobalOptions & Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies' | 'retentionDays'>;
 
 export function addHub(program: Command): void {
   program
@@ -27,6 +27,11 @@ export function addHub(program: Command): void {
       '--proxies <n>',
       'how many proxies stand before it (default: 1 with an https --url)',
       parsedBy(z.coerce.number().int().min(0).max(10)),
+    )
+    .option(
+      '--retention-days <n>',
+      'drop each month of records once it is this old (default: keep everything)',
+      parsedBy(z.coerce.number().int().min(1).max(36_500)),
     )
     .option('--json', 'print the addresses as one line of JSON')
     .action((_, command: Command) => runHub(command.optsWithGlobals()));

@@ -8,7 +8,7 @@ import { readAnchor } from '../../main/storage/chain/anchor.ts';
 import { nextLink } from '../../main/storage/chain/chain.ts';
 import { Signer } from '../../main/storage/chain/signer.ts';
 import { verifyStore } from '../../main/storage/chain/verify-store.ts';
-import { verifyBundle } from '../../main/storage/export/bundle.ts';
+import { verifyBundle } from '../../main/storage/export/verify-bundle.ts';
 import { DAY, SECOND } from '../../shared/limits.ts';
 import { TestClock } from '../support/clock.ts';
 import { reins, verifyIndependently } from '../support/command.ts';

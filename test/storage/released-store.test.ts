@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { verifyBundle } from '../../main/storage/export/bundle.ts';
+import { verifyBundle } from '../../main/storage/export/verify-bundle.ts';
 import { HOUR } from '../../shared/limits.ts';
 import { httpAgent } from '../support/agent.ts';
 import { TestClock } from '../support/clock.ts';

@@ -4,6 +4,7 @@ import type { Clock } from '../../../shared/clock';
 import type { ExportChoice, ExportJob } from '../../../shared/console/traces';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Person } from '../../../shared/trace';
+import { exportName } from '../../../shared/trace-filter';
 import { randomId, randomToken } from '../../base/digest';
 import type { Thread } from '../../base/threads';
 import type { Trail } from '../../core/trail/trail';
@@ -41,7 +42,7 @@ export class Exports {
   async start(choice: ExportChoice, by: Person): Promise<string | null> {
     const { host, trail, clock } = this.services;
     const createdAt = new Date(clock.now()).toISOString();
-    const name = `reins-${createdAt.slice(0, 10)}.${choice.format === 'bundle' ? 'bundle.jsonl' : choice.format}`;
+    const name = exportName(choice.format, createdAt);
     const file = host.pickFile ? await host.pickFile({ saveAs: name }) : this.waiting;
     if (file === null) return null;
     if (this.job?.state === 'running')

@@ -9,10 +9,12 @@ import { detailOf, recordIn, rowsAfter } from '../chain/records';
 import { fingerprintOf, Signer } from '../chain/signer';
 import { brokenChain, type Trust, verifyStore } from '../chain/verify-store';
 import type { Moment, TrailSearch } from '../search/trail-search';
+import { teamLogs } from '../team-log';
 import { abridged, BundleWriter } from './bundle';
 import { type About, CSV, type Entry, type Format, JSON_LINES } from './formats';
 import { HTML } from './html-report';
 import { writeOut } from './output';
+import { claimsIn } from './team-history';
 
 export interface ExportRequest extends ExportChoice {
   file: string;
@@ -89,6 +91,7 @@ export class Export {
     const { trail, complete } = this;
     const { filter, content, createdAt } = this.request;
     const start = prunedMarker(trail.store).get() ?? GENESIS;
+    const entries = teamLogs(trail.store).flat();
     const bundle = new BundleWriter(
       write,
       {
@@ -100,8 +103,12 @@ export class Export {
         created_at: createdAt,
         machine: machineName(),
       },
-      !content && this.hasContentInRecords(),
-      trail.lastErasure() > 0,
+      {
+        abridges: !content && this.hasRecord(abridged),
+        hasErasures: trail.lastErasure() > 0,
+        // The log names the team's people and rules, so it goes only where a ballot needs it.
+        entries: entries.length > 0 && this.hasRecord(claimsIn) ? entries : [],
+      },
     );
 
     const wanted = complete ? undefined : this.selected();
@@ -140,8 +147,8 @@ export class Export {
     }
   }
 
-  private hasContentInRecords(): boolean {
-    for (const { record } of this.selected()) if (abridged(record)) return true;
+  private hasRecord(test: (record: string) => unknown): boolean {
+    for (const { record } of this.selected()) if (test(record)) return true;
     return false;
   }
 

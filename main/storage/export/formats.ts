@@ -2,6 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { ChainFault, ControlEvent, Gap } from '../../../shared/audit';
 import { decidedAt, type Trace, type TraceContent } from '../../../shared/trace';
 import type { TraceFilter } from '../../../shared/trace-filter';
+import type { Source } from '../../../shared/trace-key';
 
 /** One line of a readable export. Gaps come last, and then a break in the chain, if there is one. */
 export type Entry =
@@ -19,6 +20,9 @@ export interface About {
   machine: string;
   fingerprint: string;
   fault?: ChainFault;
+  /** Of a hub's export, in which each entry has its own `machine` and `source`. */
+  team?: { id: string; name: string };
+  source?: Source;
 }
 
 export interface Format {
@@ -27,9 +31,14 @@ export interface Format {
   closing(traces: number): string;
 }
 
+const whose = ({ machine, source }: About) => ({
+  machine,
+  ...(source && { device: source.device, person: source.person, repository: source.repository, branch: source.cause }),
+});
+
 export const JSON_LINES: Format = {
   opening: () => '',
-  entry: (entry, { machine }) => `${JSON.stringify({ ...entry, machine })}\n`,
+  entry: (entry, about) => `${JSON.stringify({ ...entry, ...whose(about) })}\n`,
   closing: () => '',
 };
 
@@ -38,6 +47,7 @@ const COLUMNS = (
   'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects session_id workspace ' +
   'decided_at machine'
 ).split(' ');
+const columnsOf = ({ team }: About) => (team ? [...COLUMNS, 'device', 'person', 'repository', 'branch'] : COLUMNS);
 /** Excel holds no more in a cell, and would spill the rest into new rows. */
 const LONGEST_CELL = 32_000;
 
@@ -46,11 +56,11 @@ const csvLine = (cells: unknown[]) =>
 
 export const CSV: Format = {
   // Without the mark, Excel reads UTF-8 as the local code page.
-  opening: () => `\uFEFF${csvLine(COLUMNS)}`,
-  entry(entry, { machine }) {
-    const fields: Record<string, unknown> = { ...fieldsOf(entry), machine };
+  opening: (about) => `\uFEFF${csvLine(columnsOf(about))}`,
+  entry(entry, about) {
+    const fields: Record<string, unknown> = { ...fieldsOf(entry), ...whose(about) };
     return csvLine(
-      COLUMNS.map((column) => fields[column]).map((cell) =>
+      columnsOf(about).map((column) => fields[column]).map((cell) =>
         typeof cell === 'string' ? cell.trimStart().slice(0, LONGEST_CELL) : cell,
       ),
     );

@@ -1,6 +1,7 @@
 import { html, raw } from 'hono/html';
 import type { Block } from '../../../shared/preview';
 import { conditionsOf } from '../../../shared/trace-filter';
+import { describeSource, type Source } from '../../../shared/trace-key';
 import {
   changeOf,
   describeBreak,
@@ -33,7 +34,7 @@ type Markup = ReturnType<typeof html>;
 
 /** One file with no script. `html` escapes everything that is put into it. */
 export const HTML: Format = {
-  opening({ filter, content, gaps, createdAt, machine, fingerprint, fault }) {
+  opening({ filter, content, gaps, createdAt, machine, fingerprint, fault, team }) {
     const conditions = conditionsOf(filter).map((name) => {
       const value = filter[name];
       return `${name}: ${typeof value === 'number' ? new Date(value).toISOString() : value}`;
@@ -44,24 +45,27 @@ export const HTML: Format = {
 ${fault && html`<p class="break"><b>${describeBreak(fault)}</b> What follows may not be what was recorded.</p>`}
 ${facts([
   ['Made', createdAt],
-  ['Machine', `${machine}, whose key has the fingerprint ${fingerprint}`],
+  ['Team', team && `${team.name}, whose id is ${team.id}`],
+  [team ? 'Hub' : 'Machine', `${machine}, whose key has the fingerprint ${fingerprint}`],
   ['Covers', conditions.join(', ') || 'Everything'],
   ['Content', content ? 'Included' : 'Left out'],
-  ['Chain', fault ? `Broken at record ${fault.seq}` : 'Intact when this report was made'],
-  ['Gaps', gaps.map(describeGap).join('\n') || 'None'],
+  ['Chain', team ? 'Each record was checked when it reached the hub' : fault ? `Broken at record ${fault.seq}` : 'Intact when this report was made'],
+  ['Gaps', team ? "Not worked out here. The events of each device tell of its starts and stops, and the hub's of its alerts." : gaps.map(describeGap).join('\n') || 'None'],
   ['Proof', 'This report is not signed. A bundle is. All times are UTC.'],
 ])}<p class="hint">Choose a row to see its details.</p>`);
   },
-  entry: (entry) => (entry.type === 'gap' || entry.type === 'break' ? '' : visible(markupOf(entry))),
+  entry: (entry, { source }) => (entry.type === 'gap' || entry.type === 'break' ? '' : visible(markupOf(entry, source))),
   closing: (traces) => `<p>Traces in this report: ${traces.toLocaleString('en')}.</p></main></html>\n`,
 };
 
-function markupOf(entry: Exclude<Entry, { type: 'gap' | 'break' }>): Markup {
+function markupOf(entry: Exclude<Entry, { type: 'gap' | 'break' }>, source?: Source): Markup {
+  const device = source && describeSource(source);
   const row = (at: string, who: string, what: string, status: string, body: Markup[]) =>
     html`<article><details><summary><time>${at}</time><b>${who}</b><span>${what}</span><span>${status}</span></summary></details><div>${body}</div></article>\n`;
   if (entry.type !== 'trace')
     return row(entry.at, entry.by?.reviewer ?? 'Reins', entry.summary, entry.type, [
       facts([
+        ['Device', device],
         ['Record', entry.seq],
         ['Change', changeOf(entry)],
       ]),
@@ -69,6 +73,8 @@ function markupOf(entry: Exclude<Entry, { type: 'gap' | 'break' }>): Markup {
 
   const { decision, effects, content } = entry;
   const about = facts([
+    ['Device', device],
+    ['Repository', source?.repository],
     ['Where', entry.scope],
     ['Session', entry.session],
     ['Verdict', entry.verdict && `${entry.verdict.effect}: ${entry.verdict.reason}`],
