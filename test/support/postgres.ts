@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, globSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, globSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
@@ -12,14 +12,18 @@ export const hasPostgres = (suite: string) =>
 
 export const SUPERUSER_PASSWORD = 'superuser-test-password';
 
-/** A throw-away cluster on loopback. PostgreSQL refuses to run as root, so there it runs as nobody. */
-export async function startPostgres() {
-  const folder = mkdtempSync('/tmp/reins-pg-');
+/**
+ * A cluster on loopback, which is thrown away unless it is `kept` in a folder. PostgreSQL refuses to run as root, so
+ * there it runs as nobody.
+ */
+export async function startPostgres({ kept = undefined, settings = ['fsync=off'] } = {}) {
+  const folder = kept ?? mkdtempSync('/tmp/reins-pg-');
+  mkdirSync(folder, { recursive: true });
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) chownSync(folder, user.uid, user.gid);
   writeFileSync(join(folder, 'password'), SUPERUSER_PASSWORD);
   const options = { ...user, cwd: folder, stdio: 'ignore' };
-  execFileSync(
+  if (!existsSync(join(folder, 'data'))) execFileSync(
     initdb,
     [
       '-D',
@@ -46,13 +50,13 @@ export async function startPostgres() {
   const start = async () => {
     server = spawn(
       join(dirname(initdb), 'postgres'),
-      ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, '-F'],
+      ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, ...settings.flatMap((setting) => ['-c', setting])],
       { ...options, stdio: ['ignore', 'ignore', 'pipe'] },
     );
     await new Promise((ready) => server.stderr.on('data', (line) => /ready to accept/.test(line) && ready()));
   };
   const halt = async () => {
-    server.kill('SIGQUIT');
+    server.kill(kept ? 'SIGINT' : 'SIGQUIT');
     await once(server, 'exit');
   };
   await start();
@@ -68,7 +72,7 @@ export async function startPostgres() {
   const stop = async () => {
     await admin.end();
     await halt();
-    rmSync(folder, { recursive: true });
+    if (!kept) rmSync(folder, { recursive: true });
   };
   return { port, admin, stop, halt, start };
 }
