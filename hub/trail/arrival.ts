@@ -26,7 +26,8 @@ interface Waiting {
   batch: Batch;
   records: LinkedRecord[];
   countersigned: SignedHead;
-  settled: PromiseWithResolvers<SignedHead>;
+  resolve: (head: SignedHead) => void;
+  reject: (error: unknown) => void;
 }
 
 /** Takes the records that devices send. Batches that wait at the same time share a transaction. */
@@ -70,10 +71,10 @@ export class Arrival {
     const records = linksOf(sender.key, batch);
     const { seq, link } = batch.checkpoint;
     const signature = this.services.signer.sign(countersignStatement(sender.id, { seq, link }));
-    const settled = Promise.withResolvers<SignedHead>();
-    this.queue.push({ sender, batch, records, countersigned: { seq, link, signature }, settled });
-    this.pump();
-    return settled.promise;
+    return new Promise((resolve, reject) => {
+      this.queue.push({ sender, batch, records, countersigned: { seq, link, signature }, resolve, reject });
+      this.pump();
+    });
   }
 
   async close(): Promise<void> {
@@ -109,7 +110,7 @@ export class Arrival {
     const { db, changes } = this.services;
     try {
       const { raised, records } = await db.transaction().execute((trx) => this.write(trx, group));
-      for (const { settled, countersigned } of group) settled.resolve(countersigned);
+      for (const { resolve, countersigned } of group) resolve(countersigned);
       this.stored.inc(records);
       this.alerts.announce(raised);
       changes.announce('traces');
@@ -117,7 +118,7 @@ export class Arrival {
       // Each is tried alone, so that what is wrong with one device's batch costs the others nothing.
       const isOneAtFault = !(error instanceof ReinsError && error.code === 'STORE_UNAVAILABLE');
       if (group.length > 1 && isOneAtFault) for (const waiting of group) await this.settle([waiting]);
-      else for (const { settled } of group) settled.reject(error);
+      else for (const { reject } of group) reject(error);
     }
   }
 

@@ -21,8 +21,8 @@ export function ownChain({ db, signer, clock }: Needs<'db' | 'signer' | 'clock'>
     const record = JSON.stringify({
       type: `hub.${kind}`,
       summary: `${by?.name ?? hub.name} ${summary}.`,
-      by: by && { reviewer: by.name, os_account: by.id, channel: 'hub' },
-      after: detail,
+      by: by && { reviewer: by.name, os_account: '', channel: 'hub' },
+      after: by ? { actor: by.id, ...detail } : detail,
       at: new Date(now).toISOString(),
     } satisfies AuditRecord);
     const head = { seq: chain.seq + 1, link: nextLink(chain.link, chain.seq + 1, record) };

@@ -73,7 +73,7 @@ export class Reading {
       content: detail.content,
       parent,
       children: family.filter((other) => other.parent_id === id),
-      signedBy: await this.rosters.signersIn(detail.trace, found.source.device),
+      unproven: !(await this.rosters.bearOut(detail.trace, found.source.device)),
     };
   }
 

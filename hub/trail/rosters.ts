@@ -24,12 +24,12 @@ export class Rosters {
     return this.history.nameOf(person) ?? '';
   }
 
-  /** The names of those who really signed the ballots that a device has put in a trace. */
-  async signersIn({ id, decision, ballots }: Trace, device: string): Promise<string[]> {
-    const claimed = (decision?.ballots ?? ballots ?? []).slice(0, MOST_BALLOTS);
-    const signers = await Promise.all(claimed.map((ballot) => this.signerOf(ballot, id, device)));
-    const agreeing = signers.filter((_, at) => claimed[at]?.outcome === (decision?.outcome ?? 'approved'));
-    return [...new Set(agreeing.flatMap((person) => person?.name ?? []))];
+  /** Whether each ballot in a trace is by the person whom it names, and a decision made on the hub has one that says so. */
+  async bearOut({ id, decision, ballots: waiting = [] }: Trace, device: string): Promise<boolean> {
+    const ballots = [...waiting, ...(decision?.ballots ?? [])];
+    if (ballots.length > MOST_BALLOTS) return false;
+    for (const ballot of ballots) if ((await this.signerOf(ballot, id, device))?.name !== ballot.name) return false;
+    return decision?.channel !== 'hub' || ballots.some(({ outcome }) => outcome === decision.outcome);
   }
 
   /** Whether each ballot holds, by the log up to that entry. */

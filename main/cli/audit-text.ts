@@ -89,7 +89,11 @@ export function describeVerification({
 function describeTeam({ teams = [], ballots = [], chains = [], unproven = [] }: Partial<Verification>, hub?: string): string[] {
   const nameOf = (id: string) => chains.findLast(({ device }) => device === id)?.name ?? id.slice(0, 12);
   const devices = chains.filter(({ device }) => device !== hub);
-  const requests = Map.groupBy(ballots, ({ device, trace }) => `${device} ${trace}`);
+  const requests = new Map<string, ProvenBallot[]>();
+  for (const ballot of ballots) {
+    const request = ballot.device + ballot.trace;
+    requests.set(request, [...(requests.get(request) ?? []), ballot]);
+  }
   const describeRequest = (cast: ProvenBallot[]) => {
     const { at = '', device = '', trace, summary } = cast.at(-1) ?? {};
     const said = cast.map(({ outcome, name, revokedSince }) => `${outcome} by ${name}${revokedSince ? ' (whose passkey has since been revoked)' : ''}`);

@@ -72,7 +72,7 @@ async function goIfIdle(to: Address): Promise<void> {
 
 /** A busy agent changes a topic far more often than anyone can read. */
 const REFETCH_GAP_MS = 100;
-/** A slow answer from history is asked for less often, since agents' edits wait for the same thread. */
+/** A slow answer is asked for less often, since agents' edits wait for history's thread, and a team shares one database. */
 const SLOW_GAP = { times: 4, mostMs: 3000 };
 
 /** Fetches now, after a reconnection and, if it is `live`, whenever one of the method's topics changes. Replies arrive in order. */
@@ -95,7 +95,7 @@ export function watch<M extends MethodName>(
       outdated = false;
       const askedAt = performance.now();
       const reply = await transport.call(method, input);
-      const slowGap = topics.includes('history')
+      const slowGap = topics.some((topic) => topic === 'history' || topic === 'traces')
         ? Math.min((performance.now() - askedAt) * SLOW_GAP.times, SLOW_GAP.mostMs)
         : 0;
       if (stopped.signal.aborted) return;

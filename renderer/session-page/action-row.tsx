@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight, GitCommitHorizontal, User } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionAction } from '../../shared/console/session-page';
+import { splitKey } from '../../shared/trace-key';
 import { useQuery } from '../console/use-query';
 import { RollbackButton } from '../history/rollback-button';
 import { STATUS_LOOKS, StatusBadge } from '../traces/status-badge';
@@ -117,7 +118,7 @@ function Remarks({ action }: { action: SessionAction }) {
         </p>
       ))}
       {commits.length > COMMITS_NAMED && <p>and {count(commits.length - COMMITS_NAMED, 'earlier commit')}</p>}
-      {status === 'pending_approval' && (
+      {status === 'pending_approval' && !splitKey(id).chain && (
         <Link to={{ screen: 'approvals', item: id }}>Review the request</Link>
       )}
     </div>

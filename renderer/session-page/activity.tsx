@@ -1,7 +1,8 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState } from 'react';
-import type { SessionAction } from '../../shared/console/session-page';
+import type { SessionAction, TurnView } from '../../shared/console/session-page';
+import { mayCall } from '../console/store';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Select } from '../ui/field';
@@ -12,6 +13,8 @@ import { EndRow, PromptRow } from './turn-rows';
 
 const USUAL_PX: Record<Row['kind'], number> = { prompt: 100, action: 34, reads: 34, end: 50 };
 const NEAR_END_PX = 60;
+/** Prompts stay on the device, so a hub knows of no turns. */
+const NO_TURNS: TurnView[] = [];
 const OPTIONS = SHOWN.map((value) => ({ value, label: value }));
 
 interface ActivityProps {
@@ -24,11 +27,12 @@ interface ActivityProps {
 /** A session's turns and actions, oldest first. Only the rows in view are laid out. */
 export function Activity({ session, actions, root }: ActivityProps) {
   const turns = useQuery('sessionTurns', { id: session });
+  const known = mayCall('sessionTurns') ? turns.data : NO_TURNS;
   const [shown, setShown] = useState<Shown>('Everything');
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const rows = useMemo(
-    () => (turns.data ? rowsOf(turns.data, actions, { shown, toggled }) : []),
-    [turns.data, actions, shown, toggled],
+    () => (known ? rowsOf(known, actions, { shown, toggled }) : []),
+    [known, actions, shown, toggled],
   );
 
   const scroller = useRef<HTMLDivElement>(null);
@@ -105,7 +109,7 @@ export function Activity({ session, actions, root }: ActivityProps) {
           (atEnd.current = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX)
         }
       >
-        {turns.data && rows.length === 0 && (
+        {known && rows.length === 0 && (
           <p className="empty muted">
             {actions.length === 0 ? 'The agent has asked for nothing yet.' : 'No action is of that kind.'}
           </p>

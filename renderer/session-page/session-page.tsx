@@ -3,6 +3,7 @@ import { SearchX } from 'lucide-react';
 import { countFiles } from '../../shared/changed-paths';
 import type { SessionAction, SessionSummary } from '../../shared/console/session-page';
 import { goTo, useAddress } from '../console/navigation';
+import { mayCall } from '../console/store';
 import { call } from '../console/transport';
 import { useQuery } from '../console/use-query';
 import { DemoNotice } from '../demo/demo-notice';
@@ -57,7 +58,8 @@ export function SessionPage({ id }: { id: string }) {
 
 function Work({ session, actions }: { session: SessionSummary; actions?: SessionAction[] }) {
   const { id, name, title, waiting } = session;
-  const view = useAddress(({ part }) => VIEWS.find((each) => each.toLowerCase() === part) ?? 'Activity');
+  const views = mayCall('changes') ? VIEWS : [];
+  const view = useAddress(({ part }) => views.find((each) => each.toLowerCase() === part) ?? 'Activity');
   const changes = useQuery('changes', { session: id, diffs: 'none' });
   return (
     <article className="session-page" aria-label={`Session ${name}`}>
@@ -77,12 +79,12 @@ function Work({ session, actions }: { session: SessionSummary; actions?: Session
         )}
         <DemoNotice session={id} />
         <Failure of={changes} />
-        <ViewTabs
-          views={VIEWS}
+        {views.length > 0 && <ViewTabs
+          views={views}
           current={view}
           counts={{ Changes: countFiles(changes.data?.files ?? []), Commits: changes.data?.commits.length }}
           onChange={(part) => goTo({ screen: 'sessions', item: id, part: part.toLowerCase() })}
-        />
+        />}
       </header>
       {view === 'Activity' && (actions ? <Activity session={id} actions={actions} /> : <Loading />)}
       {view !== 'Activity' && changes.data === undefined && !changes.error && <Loading />}
@@ -97,7 +99,7 @@ function Work({ session, actions }: { session: SessionSummary; actions?: Session
 const Loading = () => <p className="empty muted">Loading…</p>;
 
 function EndOrReopen({ id, name, state }: SessionSummary) {
-  if (state === 'ended') return null;
+  if (state !== 'open' && state !== 'stopped') return null;
   return state === 'open' ? (
     <ConfirmButton
       key="end"

@@ -8,6 +8,7 @@ import { Time } from '../ui/time';
 
 export function SessionState({ session: { id, state, waiting } }: { session: SessionSummary }) {
   const asks = useConsole(({ cards }) => cards?.some((card) => card.sessionId === id));
+  if (!state) return null;
   if (state !== 'open') return <Badge>{state === 'ended' ? 'Ended' : 'Ended by a person'}</Badge>;
   if (asks)
     return (
@@ -36,9 +37,10 @@ export function SessionState({ session: { id, state, waiting } }: { session: Ses
 
 /** One line of who worked where, and how much. */
 export function SessionFacts({ session }: { session: SessionSummary }) {
-  const { title, name, workspace, model, turns, actions, denied, lastActiveAt } = session;
+  const { title, name, person, deviceName, workspace, model, turns, actions, denied, lastActiveAt } = session;
   const facts = [
     title && name,
+    deviceName && `${person} on ${deviceName}`,
     workspace,
     model,
     turns > 0 && count(turns, 'turn'),

@@ -1,7 +1,8 @@
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { countFiles } from '../../shared/changed-paths';
 import { type FoundSession, MOST_SESSIONS_LISTED } from '../../shared/console/session-page';
 import { ChangeTotals } from '../changes/file-changes';
+import { mayCall } from '../console/store';
 import { useQuery } from '../console/use-query';
 import { SessionFacts, SessionState } from '../session-page/session-state';
 import { Button } from '../ui/button';
@@ -11,13 +12,12 @@ import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';
 
-const AT_FIRST = 8;
 const MATCHES = { commit: 'Commit', prompt: 'In a prompt', action: 'In an action' };
 
-/** The latest sessions, live and ended, with what each was asked and what it changed. */
-export function SessionList() {
+/** The latest sessions, live and ended, with what each was asked and what it changed. The `children` stand in for none. */
+export function SessionList({ atFirst = 8, children }: { atFirst?: number; children?: ReactNode }) {
   const [text, setText] = useState('');
-  const [limit, setLimit] = useState(AT_FIRST);
+  const [limit, setLimit] = useState(atFirst);
   const query = useQuery('findSessions', { text, limit });
   // The last answer stays until the next arrives, so that what is below does not jump at each key.
   const [shown, setShown] = useState({ asked: '', found: query.data });
@@ -29,7 +29,7 @@ export function SessionList() {
   const { found } = shown;
   const [everListed, setEverListed] = useState(false);
   if (!everListed && found?.sessions.length) setEverListed(true);
-  if (!found || !everListed) return <Failure of={query} />;
+  if (!found || !everListed) return query.error ? <Failure of={query} /> : found && children;
 
   return (
     <Section
@@ -39,7 +39,7 @@ export function SessionList() {
           className="session-search"
           type="search"
           aria-label="Search sessions"
-          placeholder="Prompt, file, command or commit hash"
+          placeholder={`${mayCall('sessionTurns') ? 'Prompt' : 'Repository'}, file, command or commit hash`}
           maxLength={200}
           value={text}
           onChange={({ target }) => setText(target.value)}

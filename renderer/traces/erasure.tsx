@@ -1,4 +1,5 @@
 import type { Trace } from '../../shared/trace';
+import { mayCall } from '../console/store';
 import { call } from '../console/transport';
 import { ConfirmButton } from '../ui/confirm-button';
 import { Notice } from '../ui/notice';
@@ -19,7 +20,7 @@ export function ErasedNotice({ trace: { erased } }: { trace: Trace }) {
 }
 
 export function EraseButton({ trace: { id, status, erased } }: { trace: Trace }) {
-  if (useIsBundle() || erased || status === 'running' || status === 'pending_approval') return null;
+  if (useIsBundle() || !mayCall('eraseTrace') || erased || status === 'running' || status === 'pending_approval') return null;
   return (
     <div className="cluster">
       <ConfirmButton

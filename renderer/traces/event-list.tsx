@@ -1,5 +1,7 @@
 import { useState } from 'react';
 import type { EventPage } from '../../shared/console/traces';
+import type { EventFilter } from '../../shared/trace-filter';
+import { describeSource } from '../../shared/trace-key';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Fact, Facts } from '../ui/facts';
@@ -10,13 +12,13 @@ import { Scroller } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { useBundleId } from './trail-view';
 
-export function EventList({ from, to }: { from?: number; to?: number }) {
+export function EventList({ filter }: { filter: EventFilter }) {
   const bundle = useBundleId();
   /** The cursor of each page that has been turned to. */
   const [cursors, setCursors] = useState<number[]>([]);
   const page = useQuery(
     'auditEvents',
-    { bundle, from, to, before: cursors.at(-1), limit: 50 },
+    { bundle, ...filter, before: cursors.at(-1), limit: 50 },
     { live: !bundle },
   );
   const { events, next } = page.data ?? {};
@@ -29,7 +31,7 @@ export function EventList({ from, to }: { from?: number; to?: number }) {
         )}
         <ol className="events">
           {events?.map((event) => (
-            <EventRow key={event.seq} event={event} />
+            <EventRow key={`${event.source?.chain} ${event.seq}`} event={event} />
           ))}
         </ol>
         {(next !== undefined || cursors.length > 0) && (
@@ -48,10 +50,12 @@ export function EventList({ from, to }: { from?: number; to?: number }) {
 }
 
 function EventRow({
-  event: { seq, at, type, summary, by, before, after },
+  event: { seq, at, type, summary, by, before, after, source },
 }: {
   event: EventPage['events'][number];
 }) {
+  const how = by && [by.channel, by.os_account && `account ${by.os_account}`].filter(Boolean).join(', ');
+  const facts = [source && describeSource(source), type, `record ${seq}`, by && `by ${by.reviewer} (${how})`];
   const sides = Object.entries({ Before: before, After: after }).filter(([, value]) => value !== undefined);
   return (
     <li>
@@ -62,7 +66,7 @@ function EventRow({
         <SafeText text={summary} />
         <p className="muted">
           <SafeText
-            text={`${type} · record ${seq}${by ? ` · by ${by.reviewer} (${by.channel}, account ${by.os_account})` : ''}`}
+            text={facts.filter(Boolean).join(' · ')}
           />
         </p>
         {sides.length > 0 && (

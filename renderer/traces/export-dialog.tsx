@@ -19,7 +19,7 @@ import { count, formatTime } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { FACET_LABELS } from './filter-bar';
-import { useTrailView } from './trail-view';
+import { countTraces, useTrailView } from './trail-view';
 
 const FORMATS: Record<ExportFormat, { name: string; use: string }> = {
   jsonl: { name: 'JSON Lines', use: 'One record a line, for scripts and log tools.' },
@@ -65,15 +65,19 @@ function ExportDialog({
   const total = useQuery('traceCount', { filter }).data;
   const sessions = useQuery('recentSessions', {}).data;
   const session = sessions?.find(({ id }) => id === filter.session)?.name ?? filter.session;
+  const { team } = useQuery('traceFacets', {}, { live: false }).data ?? {};
+  const [person, device] = (['person', 'device'] as const).map(
+    (facet) => team?.[facet].find(({ value }) => value === filter[facet])?.label ?? filter[facet],
+  );
   const running = job?.state === 'running';
   const isAsked = job !== undefined && job.id === exportId && keyOf(job) === keyOf(choice);
   return (
     <Dialog title="Export" onClose={onClose}>
       <Form onSubmit={start.run}>
         <p>
-          <SafeText text={describe({ ...filter, session })} />{' '}
+          <SafeText text={describe({ ...filter, session, person, device })} />{' '}
           {total !== undefined &&
-            `That is ${count(total, 'trace')}${includesEvents(filter) ? ', and the other events' : ''}.`}
+            `That is ${countTraces(total).toLowerCase()}${includesEvents(filter) ? ', and the other events' : ''}.`}
         </p>
         <div className="panel" role="radiogroup" aria-label="Format">
           {EXPORT_FORMATS.map((value) => (
@@ -137,7 +141,7 @@ function describe(filter: TraceFilter): string {
     : 'The whole trail, with no filter.';
 }
 
-function Outcome({ job: { state, format, error, file, downloadUrl, traces = 0 } }: { job: ExportJob }) {
+function Outcome({ job: { state, format, error, file, downloadUrl, traces } }: { job: ExportJob }) {
   // The link works once, so it is not offered again.
   const [spentUrl, setSpentUrl] = useState<string>();
   if (state === 'running') return null;
@@ -151,7 +155,7 @@ function Outcome({ job: { state, format, error, file, downloadUrl, traces = 0 } 
   return (
     <>
       <Notice tone="good" action={link}>
-        The export of {count(traces, 'trace')} ({FORMATS[format].name}){' '}
+        The export{traces !== undefined && ` of ${count(traces, 'trace')}`} ({FORMATS[format].name}){' '}
         {file ? 'was saved' : link ? 'is ready' : 'was downloaded'}.
       </Notice>
       {file && <CopyField label="Exported file" value={file} />}

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import { TRACE_STATUSES, VERDICTS } from '../../shared/trace';
-import { type Facet, FACETS, traceFilterSchema } from '../../shared/trace-filter';
+import { type Facet, FACETS, TEAM_FACETS, type TeamFacet, traceFilterSchema } from '../../shared/trace-filter';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Select } from '../ui/field';
@@ -11,7 +11,10 @@ import { clearFilters, isNarrowed, narrow, useBundleId, useTrailView } from './t
 
 const TYPING_PAUSE_MS = 200;
 
-export const FACET_LABELS: Record<Facet, string> = {
+export const FACET_LABELS: Record<Facet | TeamFacet, string> = {
+  person: 'Person',
+  device: 'Device',
+  repository: 'Repository',
   agent: 'Agent',
   scope: 'Workspace or page',
   authority: 'Authority',
@@ -20,7 +23,7 @@ export const FACET_LABELS: Record<Facet, string> = {
   reviewer: 'Reviewer',
 };
 
-/** Events are narrowed by time alone. */
+/** Events are narrowed only by when they happened and, on a hub, by whose they are. */
 export function FilterBar() {
   const { tab, filter, period, cleared } = useTrailView();
   return (
@@ -31,12 +34,10 @@ export function FilterBar() {
         Clear filters
       </Button>
       <PeriodFields />
-      {tab !== 'Events' && (
-        <div className="facets">
-          <Facets />
-          <SessionFilter />
-        </div>
-      )}
+      <div className="facets">
+        <Facets ofEvents={tab === 'Events'} />
+        {tab !== 'Events' && <SessionFilter />}
+      </div>
     </div>
   );
 }
@@ -82,24 +83,33 @@ function SessionFilter() {
   );
 }
 
-function Facets() {
+function Facets({ ofEvents }: { ofEvents: boolean }) {
   const bundle = useBundleId();
   const filter = useTrailView((view) => view.filter);
   const known = useQuery('traceFacets', { bundle }, { live: !bundle }).data;
   const plain = (values: readonly string[] = []) => values.map((value) => ({ value, label: value }));
-  function optionsOf(facet: Facet) {
+  const offered = [...(known?.team ? TEAM_FACETS : []), ...FACETS].filter(
+    (facet) => !ofEvents || facet === 'person' || facet === 'device',
+  );
+  function optionsOf(facet: Facet | TeamFacet) {
+    if (facet === 'person' || facet === 'device' || facet === 'repository') return known?.team?.[facet] ?? [];
     if (facet === 'verdict') return plain(VERDICTS);
     if (facet === 'status')
       return TRACE_STATUSES.map((value) => ({ value, label: STATUS_LOOKS[value].label }));
     return plain(known?.[facet]);
   }
-  return FACETS.map((facet) => (
+  // A device that has sent nothing, or a value past the longest list, can still be what is filtered by.
+  function withChosen(facet: Facet | TeamFacet) {
+    const [options, chosen] = [optionsOf(facet), filter[facet]];
+    return !chosen || options.some(({ value }) => value === chosen) ? options : [...options, ...plain([chosen])];
+  }
+  return offered.map((facet) => (
     <Select
       key={facet}
       label={FACET_LABELS[facet]}
-      title={filter[facet]}
+      title={withChosen(facet).find(({ value }) => value === filter[facet])?.label}
       value={filter[facet] ?? ''}
-      options={[{ value: '', label: `Any ${FACET_LABELS[facet].toLowerCase()}` }, ...optionsOf(facet)]}
+      options={[{ value: '', label: `Any ${FACET_LABELS[facet].toLowerCase()}` }, ...withChosen(facet)]}
       onChange={(value) => narrow(traceFilterSchema.parse({ [facet]: value || undefined }))}
     />
   ));

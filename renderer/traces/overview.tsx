@@ -27,8 +27,8 @@ export function Overview({ filter }: { filter: TraceFilter }) {
     <Scroller label="Overview">
       <div className="detail-body">
         <Failure of={overview} />
-        {!gaps && !overview.error && <p className="muted">Counting…</p>}
-        {gaps && periods.length === 0 && <p className="muted">No trace matches.</p>}
+        {!overview.data && !overview.error && <p className="muted">Counting…</p>}
+        {overview.data && periods.length === 0 && <p className="muted">No trace matches.</p>}
         {periods.length > 0 && (
           <div className="charts">
             <PeriodChart
@@ -56,6 +56,7 @@ export function Overview({ filter }: { filter: TraceFilter }) {
         )}
         {authorities.length > 0 && <Durations authorities={authorities} />}
         {gaps && <Gaps recorded={gaps} />}
+        {overview.data && !gaps && <p className="muted">Choose a device to see when Reins was not watching there.</p>}
       </div>
     </Scroller>
   );

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { Block } from '../../shared/preview';
 import { decidedAt, type Step, type Trace, type Verdict } from '../../shared/trace';
+import { describeSource, type ListedTrace, sessionKeyOf } from '../../shared/trace-key';
 import { useQuery } from '../console/use-query';
 import { Blocks } from '../ui/blocks';
 import { Button } from '../ui/button';
@@ -15,6 +16,7 @@ import { Scroller, Section } from '../ui/screen';
 import { ExactTime } from '../ui/time';
 import { VerdictBadge } from '../ui/verdict-badge';
 import { Ballots } from './ballots';
+import { Doubts } from './doubts';
 import { EraseButton, ErasedNotice } from './erasure';
 import { ObservedEffects } from './observed-effects';
 import { Relatives } from './relatives';
@@ -36,7 +38,7 @@ const RUNNERS: Record<Trace['runner'], string> = {
 export function TraceDetail({ id }: { id: string }) {
   const bundle = useBundleId();
   const detail = useQuery('trace', { bundle, id }, { live: !bundle });
-  const { trace, content, parent, children = [] } = detail.data ?? {};
+  const { trace, content, parent, children = [], unproven } = detail.data ?? {};
   return (
     <article className="split-detail" aria-label="Trace">
       <Scroller label="Details of the trace">
@@ -47,6 +49,7 @@ export function TraceDetail({ id }: { id: string }) {
             <>
               <Outcome trace={trace} />
               <ErasedNotice trace={trace} />
+              <Doubts trace={trace} unproven={unproven} />
               <Authority trace={trace} />
               <Ballots trace={trace} />
               {trace.effects && (
@@ -90,11 +93,18 @@ function Outcome({ trace }: { trace: Trace }) {
   );
 }
 
-function Authority({ trace }: { trace: Trace }) {
-  const { verdict, decision } = trace;
+function Authority({ trace }: { trace: ListedTrace }) {
+  const { verdict, decision, source } = trace;
   const decided = decidedAt(trace);
   return (
     <Facts>
+      {source && (
+        <Fact label="Device">
+          <Link to={{ screen: 'devices', item: source.device }}>
+            <SafeText text={describeSource(source)} />
+          </Link>
+        </Fact>
+      )}
       {verdict && (
         <Fact label="Verdict">
           <VerdictBadge effect={verdict.effect} /> <SafeText text={verdict.reason} />
@@ -196,19 +206,25 @@ function Steps({ steps }: { steps: Step[] }) {
   );
 }
 
-function SessionName({ trace: { session, session_id } }: { trace: Trace }) {
-  const name = <SafeText text={session} />;
-  return useBundleId() || !session_id ? (
+function SessionName({ trace }: { trace: ListedTrace }) {
+  const name = <SafeText text={trace.session} />;
+  const item = sessionKeyOf(trace);
+  return useBundleId() || !item ? (
     name
   ) : (
-    <Link to={{ screen: 'sessions', item: session_id }}>{name}</Link>
+    <Link to={{ screen: 'sessions', item }}>{name}</Link>
   );
 }
 
-function Identity({ trace }: { trace: Trace }) {
+function Identity({ trace }: { trace: ListedTrace }) {
   return (
     <Section title="Record">
       <Facts>
+        {trace.source?.repository && (
+          <Fact label="Repository">
+            <SafeText text={trace.source.repository} />
+          </Fact>
+        )}
         <Fact label="Scope">
           <SafeText text={trace.scope} />
         </Fact>
@@ -216,7 +232,7 @@ function Identity({ trace }: { trace: Trace }) {
           <span className="cluster">
             <SessionName trace={trace} />
             {trace.session_id && (
-              <Button onClick={() => narrow({ session: trace.session_id })}>Only this session</Button>
+              <Button onClick={() => narrow({ session: sessionKeyOf(trace) })}>Only this session</Button>
             )}
           </span>
         </Fact>

@@ -2,15 +2,15 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { Activity, ArrowUp, SearchX } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { TraceFilter } from '../../shared/trace-filter';
-import { setConnectingAgent } from '../console/store';
+import { keyOf } from '../../shared/trace-key';
+import { mayCall, setConnectingAgent } from '../console/store';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { useKeys } from '../ui/use-keys';
 import { TraceCells, TraceHeadings } from './trace-cells';
-import { clearFilters, isNarrowed, openTrace, useBundleId, useTrailView } from './trail-view';
+import { clearFilters, countTraces, isNarrowed, openTrace, useBundleId, useTrailView } from './trail-view';
 import { useRowsInView, useTraceRows } from './use-trace-rows';
 
 const ROW_PX = 32;
@@ -47,11 +47,15 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
   });
   const items = virtual.getVirtualItems();
   useRowsInView(rows, items[0]?.index ?? 0, items.at(-1)?.index ?? 0);
-  const openRow = items.find(({ index }) => openId !== undefined && rows.at(index)?.id === openId);
+  const keyAt = (index: number) => {
+    const trace = rows.at(index);
+    return trace && keyOf(trace);
+  };
+  const openRow = items.find(({ index }) => openId !== undefined && keyAt(index) === openId);
 
   function open(index: number) {
     setCursor(index);
-    openTrace(rows.at(index)?.id ?? openId);
+    openTrace(keyAt(index) ?? openId);
   }
   function move(by: number) {
     const index = Math.max(0, Math.min((openRow?.index ?? cursor) + by, rows.count - 1));
@@ -75,7 +79,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
       </div>
     );
   return (
-    <div className="trace-table">
+    <div className={rows.ofTeam ? 'trace-table of-team' : 'trace-table'}>
       <Failure of={rows} />
       <div
         ref={grid}
@@ -95,7 +99,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
           move(step);
         }}
       >
-        <TraceHeadings />
+        <TraceHeadings ofTeam={rows.ofTeam} />
         <div role="rowgroup" style={{ height: virtual.getTotalSize() }}>
           {items.map(({ index }) => (
             <div
@@ -116,7 +120,7 @@ export function TraceTable({ filter }: { filter: TraceFilter }) {
       </div>
       <footer className="line">
         <span className="grow truncate muted">
-          {total === undefined ? 'Counting…' : count(total, 'trace')}
+          {total === undefined ? 'Counting…' : countTraces(total)}
           {!bundle && (held ? ' · Holding still' : ' · Live')}
         </span>
         {rows.arrived !== 0 && (
@@ -144,7 +148,7 @@ function NoTraces({ narrowed, bundle }: { narrowed: boolean; bundle: boolean }) 
     <EmptyState
       icon={Activity}
       title={bundle ? 'No traces in this bundle' : 'No traces yet'}
-      actions={!bundle && <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>}
+      actions={!bundle && mayCall('createToken') && <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>}
     >
       Everything an agent asks for is recorded here, whether it ran or not.
     </EmptyState>

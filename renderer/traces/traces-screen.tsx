@@ -1,4 +1,5 @@
 import './traces.css';
+import { mayCall } from '../console/store';
 import { Screen } from '../ui/screen';
 import { ViewTabs } from '../ui/view-tabs';
 import { BundleBanner, OpenBundleButton } from './bundle';
@@ -7,19 +8,22 @@ import { EventList } from './event-list';
 import { ExportButton } from './export-dialog';
 import { FilterBar } from './filter-bar';
 import { Overview } from './overview';
+import { TeamChainsButton } from './team-chains';
 import { TraceDetail } from './trace-detail';
 import { TraceTable } from './trace-table';
 import { TABS, useTrailView } from './trail-view';
 
 export function TracesScreen() {
   const { tab, filter, openId, bundle } = useTrailView();
-  const { from, to } = filter;
+  const { from, to, person, device } = filter;
+  const ofEvents = { from, to, person, device };
   const question = JSON.stringify([bundle?.id, filter]);
   const actions = !bundle && (
     <div className="line trail-actions">
-      <ChainButton />
-      <OpenBundleButton />
-      <ExportButton filter={tab === 'Events' ? { from, to } : filter} />
+      {mayCall('verifyChain') && <ChainButton />}
+      {mayCall('trailAlerts') && <TeamChainsButton />}
+      {mayCall('openBundle') && <OpenBundleButton />}
+      {mayCall('startExport') && <ExportButton filter={tab === 'Events' ? ofEvents : filter} />}
     </div>
   );
   return (
@@ -34,7 +38,7 @@ export function TracesScreen() {
             {openId && <TraceDetail key={openId} id={openId} />}
           </div>
         )}
-        {tab === 'Events' && <EventList key={question} from={from} to={to} />}
+        {tab === 'Events' && <EventList key={question} filter={ofEvents} />}
         {tab === 'Overview' && <Overview filter={filter} />}
       </div>
     </Screen>

@@ -1,9 +1,11 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import type { OpenBundle } from '../../shared/console/traces';
+import { MOST_COUNTED_ON_HUB, type OpenBundle } from '../../shared/console/traces';
 import { conditionsOf, type ExportFormat, type TraceFilter } from '../../shared/trace-filter';
 import { goTo, useAddress } from '../console/navigation';
+import { mayCall } from '../console/store';
 import { tabStorage } from '../console/tab-storage';
+import { count } from '../ui/format';
 import type { PeriodChoice } from './periods';
 
 export const TABS = ['Actions', 'Events', 'Overview'] as const;
@@ -61,6 +63,19 @@ export const narrow = (change: TraceFilter) =>
 
 export const clearFilters = () =>
   useTrailView.setState(({ cleared }) => ({ filter: {}, period: { name: 'any' }, cleared: cleared + 1 }));
+
+/** Goes to Traces from another screen, with only this filter. */
+export function showTracesOf(filter: TraceFilter): void {
+  clearFilters();
+  useTrailView.setState({ filter, tab: 'Actions' });
+  openTrace();
+}
+
+/** Words for what `traceCount` gives. */
+export const countTraces = (total: number) =>
+  total > MOST_COUNTED_ON_HUB && mayCall('trailAlerts')
+    ? `More than ${count(MOST_COUNTED_ON_HUB, 'trace')}`
+    : count(total, 'trace');
 
 export function showBundle(bundle?: OpenBundle): void {
   useTrailView.setState({ bundle, tab: 'Actions' });

@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useState } from 'react';
 import type { TracePage } from '../../shared/console/traces';
-import type { Trace } from '../../shared/trace';
 import type { TraceFilter } from '../../shared/trace-filter';
+import { keyOf, type ListedTrace } from '../../shared/trace-key';
 import { watch } from '../console/store';
 import { useQuery } from '../console/use-query';
 import { useBundleId } from './trail-view';
@@ -12,7 +12,7 @@ const KEPT_EITHER_SIDE = 3;
 
 interface Shown {
   first: TracePage;
-  older: { size: number; next?: number; traces?: Trace[] }[];
+  older: { size: number; next?: number; traces?: ListedTrace[] }[];
   error?: string;
 }
 
@@ -26,8 +26,8 @@ export function useTraceRows(filter: TraceFilter, held: boolean) {
 
   const { first, older = [] } = shown ?? {};
   const top = first?.traces ?? [];
-  const latest = new Map(live.data?.traces.map((trace) => [trace.id, trace]));
-  const listed = new Set(top.map(({ id }) => id));
+  const latest = new Map(live.data?.traces.map((trace) => [keyOf(trace), trace]));
+  const listed = new Set(top.map(keyOf));
   const arrived = [...latest.keys()].filter((id) => !listed.has(id)).length;
   const pageOf = (index: number) => Math.floor((index - top.length) / PAGE);
 
@@ -55,9 +55,10 @@ export function useTraceRows(filter: TraceFilter, held: boolean) {
     /** Only one page of arrivals is ever looked at. */
     arrived: arrived >= PAGE ? `${PAGE}+` : arrived,
     catchUp,
-    at(index: number): Trace | undefined {
+    ofTeam: top[0]?.source !== undefined,
+    at(index: number): ListedTrace | undefined {
       const trace = top[index] ?? older[pageOf(index)]?.traces?.[(index - top.length) % PAGE];
-      return trace && (latest.get(trace.id) ?? trace);
+      return trace && (latest.get(keyOf(trace)) ?? trace);
     },
     /** The first page that these rows need and that is not in memory. */
     missing: (...indexes: number[]) =>

@@ -22,8 +22,8 @@ export interface TraceFamily extends TraceDetail {
   parent?: ListedTrace;
   /** Oldest first; at most 1,000. */
   children: ListedTrace[];
-  /** On a hub: the people whose ballots in it are signed with their passkeys. The rest is the device's word. */
-  signedBy?: string[];
+  /** A hub has found that the passkey signatures in it do not bear out what it says was decided there. */
+  unproven?: boolean;
 }
 
 export interface EventPage {

@@ -2,7 +2,10 @@ import type { ListedDevice } from '../../../shared/console/hub/devices';
 import type { Teammate } from '../../../shared/team/roster';
 import type { DeviceReport } from '../../../shared/team/wire';
 import { call } from '../../console/transport';
+import { TrailAlertNotice } from '../../traces/trail-alert';
+import { showTracesOf } from '../../traces/trail-view';
 import { Badge, type Tone } from '../../ui/badge';
+import { Button } from '../../ui/button';
 import { ConfirmButton } from '../../ui/confirm-button';
 import { tellDone } from '../../ui/done';
 import { Fact, Facts } from '../../ui/facts';
@@ -65,6 +68,7 @@ export function DeviceRow({ device, policy, me }: DeviceRowProps) {
             </Fact>
           </Facts>
           <div className="cluster">
+            <Button onClick={() => showTracesOf({ device: id })}>See its traces</Button>
             {!isGone && (me.role === 'admin' || me.id === owner.id) && (
               <ConfirmButton label="Remove" question="Remove this device?" onConfirm={remove}>
                 The link of <SafeText text={name} /> ends at once, and its waiting requests can no longer be
@@ -80,9 +84,7 @@ export function DeviceRow({ device, policy, me }: DeviceRowProps) {
         </Notice>
       )}
       {alerts.map((alert) => (
-        <Notice key={alert.id} tone="bad">
-          <SafeText text={alert.message} />
-        </Notice>
+        <TrailAlertNotice key={alert.id} alert={alert} />
       ))}
     </li>
   );
