@@ -15,7 +15,11 @@ export interface Source {
 
 const BRANCHES = { fork: ', after its trail forked', gap: ', after a gap in its trail', rejoined: '' };
 
-export const describeSource = ({ deviceName, person, cause }: Pick<Source, 'deviceName' | 'person' | 'cause'>) =>
+export const describeSource = ({
+  deviceName,
+  person,
+  cause,
+}: Pick<Source, 'deviceName' | 'person' | 'cause'>) =>
   `${deviceName}${person && ` (${person})`}${cause ? BRANCHES[cause] : ''}`;
 
 /** Only a hub gives a `source`. */

@@ -12,6 +12,7 @@ export interface DeviceAlert {
   id: number;
   device: string;
   message: string;
+  at: number;
 }
 
 /** One page of the devices that this person may see. `alerts` are all that stand. */
@@ -71,6 +72,6 @@ function listed(row: Selectable<Tables['devices']>, team: Team, alerts: DeviceAl
     since,
     seenAt: link ? undefined : row.seen_at,
     report: reportSchema.safeParse(jsonIn(row.report ?? '')).data,
-    alerts: alerts.map(({ id, message }) => ({ id, message })),
+    alerts: alerts.map(({ id, message, at }) => ({ id, message, at })),
   };
 }

@@ -4,7 +4,11 @@ import { fingerprintOf } from '../../main/storage/chain/signer';
 import type { Needs } from '../services';
 import { HUB } from './tables';
 
-export async function chainStateOf({ db, signer, teamLog }: Needs<'db' | 'signer' | 'teamLog'>): Promise<ChainState> {
+export async function chainStateOf({
+  db,
+  signer,
+  teamLog,
+}: Needs<'db' | 'signer' | 'teamLog'>): Promise<ChainState> {
   const { records, devices, storeBytes } = await db
     .selectFrom('trail_chains')
     .select([
@@ -16,5 +20,10 @@ export async function chainStateOf({ db, signer, teamLog }: Needs<'db' | 'signer
       )`.as('storeBytes'),
     ])
     .executeTakeFirstOrThrow();
-  return { records, storeBytes, fingerprint: fingerprintOf(signer.publicKey), team: { id: teamLog.team.id, devices } };
+  return {
+    records,
+    storeBytes,
+    fingerprint: fingerprintOf(signer.publicKey),
+    team: { id: teamLog.team.id, devices },
+  };
 }

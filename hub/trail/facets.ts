@@ -21,7 +21,8 @@ export async function facetsFor(db: Db, rosters: Rosters, reader: Reader): Promi
     SELECT DISTINCT ON (device) device, name, person FROM trail_chains WHERE ${theirs}
     ORDER BY device, id DESC`.execute(db);
 
-  const valuesOf = (name: string) => values.flatMap(({ facet, value }) => (facet === name ? value : [])).sort();
+  const valuesOf = (name: string) =>
+    values.flatMap(({ facet, value }) => (facet === name ? value : [])).sort();
   const byLabel = (options: { value: string; label: string }[]) =>
     options.sort((a, b) => a.label.localeCompare(b.label));
   const people = new Set(devices.flatMap(({ device, person }) => (device === HUB ? [] : person)));

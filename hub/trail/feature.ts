@@ -17,7 +17,17 @@ const RECENT_SESSIONS = 100;
 /** One trail for the team: each device's chain, checked on arrival and countersigned, and all that reads it. */
 export function startTrail(
   needs: Needs<
-    'db' | 'signer' | 'mac' | 'clock' | 'log' | 'changes' | 'metrics' | 'recordEvent' | 'teamLog' | 'http' | 'retentionDays'
+    | 'db'
+    | 'signer'
+    | 'mac'
+    | 'clock'
+    | 'log'
+    | 'changes'
+    | 'metrics'
+    | 'recordEvent'
+    | 'teamLog'
+    | 'http'
+    | 'retentionDays'
   >,
 ) {
   const { db, teamLog, retentionDays } = needs;
@@ -66,6 +76,7 @@ export function startTrail(
 async function bannersFor(person: Teammate, alerts: Alerts): Promise<Alert[]> {
   const [latest, ...others] = readsEverything(person) ? await alerts.standing() : [];
   if (!latest) return [];
-  const message = others.length > 0 ? `${others.length + 1} alerts about devices' trails stand.` : latest.message;
+  const message =
+    others.length > 0 ? `${others.length + 1} alerts about devices' trails stand.` : latest.message;
   return [{ id: 'trail', message, to: { screen: 'devices' } }];
 }

@@ -23,7 +23,10 @@ interface Group extends Totals {
 
 /** Adds up every trace that matches. The sums of settled blocks are kept, so that a live screen counts only what is new. */
 export class Overviews {
-  private readonly kept = new LRUCache<string, Group[]>({ ...KEPT, sizeCalculation: ({ length }) => length + 10 });
+  private readonly kept = new LRUCache<string, Group[]>({
+    ...KEPT,
+    sizeCalculation: ({ length }) => length + 10,
+  });
 
   constructor(private readonly db: Db) {}
 

@@ -40,7 +40,11 @@ export const EVENTS: Condition = { test: sql`kind = 'event'`, all: [termOf('kind
 
 const ofPerson = (id: string) => having('person', id, (value) => sql`person = ${value}`);
 const ofDevice = (id: string) =>
-  having('device', id, (value) => sql`chain = any(array(SELECT id FROM trail_chains WHERE device = ${value}))`);
+  having(
+    'device',
+    id,
+    (value) => sql`chain = any(array(SELECT id FROM trail_chains WHERE device = ${value}))`,
+  );
 
 /** The rows whose id, or whose tree's or session's, is the one in this key. */
 export function identified(key: string, ...columns: ('id' | 'tree' | 'session')[]): Query {
@@ -101,7 +105,10 @@ async function containing(db: Db, text: string): Promise<Condition> {
   // A root alone leaves no word to look for, and means all that was done in it.
   const any = [[...relatives.map(({ root }) => termOf('scope', root)), ...whole.all.slice(0, 1)]];
   return {
-    test: sql`(${sql.join(readings.map(({ test }) => sql`(${test})`), sql` OR `)})`,
+    test: sql`(${sql.join(
+      readings.map(({ test }) => sql`(${test})`),
+      sql` OR `,
+    )})`,
     ...(all.length > 0 ? { all } : { any }),
   };
 }
@@ -109,16 +116,24 @@ async function containing(db: Db, text: string): Promise<Condition> {
 function withWords(text: string): Required<Condition> {
   const words = wordsOf(text).map((spellings) => spellings.map(unpadded));
   const isPlain = (spellings: string[]) => spellings.length === 1 && Buffer.byteLength(spellings.join()) > 2;
-  const firstRuns = (word: string) => (Buffer.byteLength(word) > 2 ? runsIn(word).slice(0, 1) : runsStartingWith(word));
+  const firstRuns = (word: string) =>
+    Buffer.byteLength(word) > 2 ? runsIn(word).slice(0, 1) : runsStartingWith(word);
   const runs = [...new Set(words.filter(isPlain).flat().flatMap(runsIn))];
   const tests = words.map(
-    (spellings) => sql`(${sql.join(spellings.map((word) => sql`strpos(words, ${word}) > 0`), sql` OR `)})`,
+    (spellings) =>
+      sql`(${sql.join(
+        spellings.map((word) => sql`strpos(words, ${word}) > 0`),
+        sql` OR `,
+      )})`,
   );
   return {
     test: sql.join([sql`true`, ...tests], sql` AND `),
     // The end of a path tells more than its start.
     all: runs.slice(-MOST_RUNS),
-    any: words.filter((spellings) => !isPlain(spellings)).slice(0, 3).map((spellings) => spellings.flatMap(firstRuns)),
+    any: words
+      .filter((spellings) => !isPlain(spellings))
+      .slice(0, 3)
+      .map((spellings) => spellings.flatMap(firstRuns)),
   };
 }
 

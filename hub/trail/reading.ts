@@ -1,4 +1,10 @@
-import { type EventPage, MOST_COUNTED_ON_HUB, type Overview, type TraceFamily, type TracePage } from '../../shared/console/traces';
+import {
+  type EventPage,
+  MOST_COUNTED_ON_HUB,
+  type Overview,
+  type TraceFamily,
+  type TracePage,
+} from '../../shared/console/traces';
 import { jsonIn } from '../../shared/json';
 import type { EventFilter, TraceFilter } from '../../shared/trace-filter';
 import { type ListedTrace, onDevice, splitKey } from '../../shared/trace-key';
@@ -27,7 +33,11 @@ export class Reading {
   }
 
   async page(reader: Reader, filter: TraceFilter, limit: number, before?: number): Promise<TracePage> {
-    const { rows, next } = await this.paged([...(await this.queryFor(reader, filter)), TRACES], limit, before);
+    const { rows, next } = await this.paged(
+      [...(await this.queryFor(reader, filter)), TRACES],
+      limit,
+      before,
+    );
     return { traces: rows.flatMap(traceIn), next };
   }
 
@@ -37,8 +47,15 @@ export class Reading {
   }
 
   async events(reader: Reader, filter: EventFilter, limit: number, before?: number): Promise<EventPage> {
-    const { rows, next } = await this.paged([...(await this.queryFor(reader, filter)), EVENTS], limit, before);
-    return { events: rows.flatMap(({ event, seq, source }) => ('trace' in event ? [] : { ...event, seq, source })), next };
+    const { rows, next } = await this.paged(
+      [...(await this.queryFor(reader, filter)), EVENTS],
+      limit,
+      before,
+    );
+    return {
+      events: rows.flatMap(({ event, seq, source }) => ('trace' in event ? [] : { ...event, seq, source })),
+      next,
+    };
   }
 
   async overview(reader: Reader, filter: TraceFilter, zone: string): Promise<Overview> {
@@ -56,7 +73,9 @@ export class Reading {
   /** By its own id, or the root of those with that trace id. An id that several devices have used means the first to. */
   async find(reader: Reader, key: string): Promise<TraceFamily | null> {
     const among = async (wanted: string, ...columns: ('id' | 'tree')[]) =>
-      this.list(await earliest(this.db, [...visibleTo(reader), ...identified(wanted, ...columns)], MOST_RELATIVES));
+      this.list(
+        await earliest(this.db, [...visibleTo(reader), ...identified(wanted, ...columns)], MOST_RELATIVES),
+      );
     const named = await among(key, 'id', 'tree');
     const isOwnId = ({ event }: Listed) => 'trace' in event && event.trace.id === splitKey(key).id;
     // A root ends after its children.
@@ -95,6 +114,7 @@ export class Reading {
 export function detailIn({ record, content }: StoredRecord) {
   const event = readable(textIn(record));
   if (!event || !('trace' in event)) return undefined;
-  const { intent = event.trace.intent, ...blocks } = contentSchema.safeParse(content && jsonIn(textIn(content))).data ?? {};
+  const { intent = event.trace.intent, ...blocks } =
+    contentSchema.safeParse(content && jsonIn(textIn(content))).data ?? {};
   return { trace: { ...event.trace, intent }, content: blocks };
 }

@@ -37,15 +37,25 @@ async function dropBefore(time: number, services: Services): Promise<void> {
       // Everything else waits while this does, so it soon gives up, and is tried again in an hour.
       await sql`SET LOCAL lock_timeout = '5s'`.execute(trx);
       await lockOwnChain(trx);
-      const isThere = await trx.selectFrom('trail_months').selectAll().where('month', '=', month).executeTakeFirst();
+      const isThere = await trx
+        .selectFrom('trail_months')
+        .selectAll()
+        .where('month', '=', month)
+        .executeTakeFirst();
       if (!isThere) return;
       // This opens a later month, if none is open yet.
       const name = new Date(startOfMonth(month)).toISOString().slice(0, 7);
-      await recordEvent({ kind: 'pruned', summary: `dropped the records that arrived in ${name}`, detail: { month: name } }, trx);
+      await recordEvent(
+        { kind: 'pruned', summary: `dropped the records that arrived in ${name}`, detail: { month: name } },
+        trx,
+      );
       await sql`LOCK TABLE ${sql.join(PARTITIONED.map((table) => sql.table(table)))}`.execute(trx);
       await moveStarts(trx, month, services);
       for (const table of PARTITIONED) await sql`DROP TABLE ${partitionOf(table, month)}`.execute(trx);
-      await trx.deleteFrom('trail_sessions').where('place', '<', (month + 1) * PLACES_IN_A_MONTH).execute();
+      await trx
+        .deleteFrom('trail_sessions')
+        .where('place', '<', (month + 1) * PLACES_IN_A_MONTH)
+        .execute();
       await trx.deleteFrom('trail_months').where('month', '=', month).execute();
     });
     changes.announce('traces');

@@ -16,7 +16,8 @@ export class Rosters {
   /** Takes in the entries that this process knows of. The other methods answer from those. */
   catchUp(): Promise<void> {
     return (this.following = this.following.then(async () => {
-      for (const entry of this.teamLog.entriesAfter(this.history.team?.head.seq ?? 0)) await this.history.add(entry);
+      for (const entry of this.teamLog.entriesAfter(this.history.team?.head.seq ?? 0))
+        await this.history.add(entry);
     }));
   }
 
@@ -28,7 +29,8 @@ export class Rosters {
   async bearOut({ id, decision, ballots: waiting = [] }: Trace, device: string): Promise<boolean> {
     const ballots = [...waiting, ...(decision?.ballots ?? [])];
     if (ballots.length > MOST_BALLOTS) return false;
-    for (const ballot of ballots) if ((await this.signerOf(ballot, id, device))?.name !== ballot.name) return false;
+    for (const ballot of ballots)
+      if ((await this.signerOf(ballot, id, device))?.name !== ballot.name) return false;
     return decision?.channel !== 'hub' || ballots.some(({ outcome }) => outcome === decision.outcome);
   }
 

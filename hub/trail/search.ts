@@ -34,7 +34,9 @@ export async function extents(db: Db): Promise<Extent[]> {
   const { rows } = await sql<{ last: number | null }>`
     SELECT (SELECT place FROM trail_index WHERE month = m.month ORDER BY place DESC LIMIT 1) AS last
     FROM trail_months m ORDER BY month`.execute(db);
-  return rows.flatMap(({ last }) => (last === null ? [] : { first: monthOf(last) * PLACES_IN_A_MONTH, last }));
+  return rows.flatMap(({ last }) =>
+    last === null ? [] : { first: monthOf(last) * PLACES_IN_A_MONTH, last },
+  );
 }
 
 /** What follows `FROM`, for the rows that match: in the block of that level around a place, or anywhere. */
@@ -43,7 +45,9 @@ export function matching(query: Query, block?: { place: number; level: number })
   const all = query.flatMap((condition) => condition.all ?? []);
   const conditions = [
     // It stands first and by itself, so that the index skips ahead to the block and stops at its end.
-    ...(block ? [sql`month = ${monthOf(block.place)}`, terms('@>', [blockOf(block.place, block.level).term])] : []),
+    ...(block
+      ? [sql`month = ${monthOf(block.place)}`, terms('@>', [blockOf(block.place, block.level).term])]
+      : []),
     ...(all.length > 0 ? [terms('@>', all)] : []),
     ...query.flatMap(({ any = [] }) => any.map((list) => terms('&&', list))),
     ...query.map(({ test }) => test),
@@ -63,7 +67,9 @@ export function latest(db: Db, query: Query, limit: number, before = Infinity): 
         // Adding 0 keeps the index of places out of the plan.
         const { rows } = await sql<Found>`
           SELECT place, chain, seq FROM ${matching(query, { place, level })} AND place + 0 <= ${place}
-          ${level === 0 ? sql`ORDER BY place + 0 DESC LIMIT ${wanted}` : sql`LIMIT ${most + 1}`}`.execute(trx);
+          ${level === 0 ? sql`ORDER BY place + 0 DESC LIMIT ${wanted}` : sql`LIMIT ${most + 1}`}`.execute(
+          trx,
+        );
         if (rows.length > most) {
           highest = --level;
           continue;

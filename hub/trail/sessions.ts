@@ -1,5 +1,10 @@
 import { sql } from 'kysely';
-import type { FoundSession, SessionActions, SessionAction, SessionSummary } from '../../shared/console/session-page';
+import type {
+  FoundSession,
+  SessionActions,
+  SessionAction,
+  SessionSummary,
+} from '../../shared/console/session-page';
 import { keyOf, onDevice, sessionKeyOf, splitKey } from '../../shared/trace-key';
 import { actionOf, ACTIONS_AT_ONCE } from '../../main/storage/search/session-actions';
 import type { Db } from '../database/schema';
@@ -20,7 +25,11 @@ export class Sessions {
     private readonly rosters: Rosters,
   ) {}
 
-  async find(reader: Reader, text: string, limit: number): Promise<{ sessions: FoundSession[]; more: boolean }> {
+  async find(
+    reader: Reader,
+    text: string,
+    limit: number,
+  ): Promise<{ sessions: FoundSession[]; more: boolean }> {
     const matches = new Map<string, FoundSession['match']>();
     if (text) {
       const query = [...(await queryOf(this.db, { ...whose(reader), text })), TRACES];
@@ -42,7 +51,11 @@ export class Sessions {
     return (await this.summaries(reader, isIt, 1))[0] ?? null;
   }
 
-  async actions(reader: Reader, key: string, after: number): Promise<SessionActions & { open: SessionAction[] }> {
+  async actions(
+    reader: Reader,
+    key: string,
+    after: number,
+  ): Promise<SessionActions & { open: SessionAction[] }> {
     const session = await this.one(reader, key);
     if (!session) return { ended: [], open: [], through: after, more: false, erasure: 0 };
     const query = [...(await queryOf(this.db, whose(reader))), ...identified(session.id, 'session')];
@@ -72,20 +85,44 @@ export class Sessions {
     const rows = await this.db
       .selectFrom('trail_sessions as s')
       .selectAll()
-      .select(sql<string>`(SELECT name FROM trail_chains WHERE device = s.device ORDER BY id DESC LIMIT 1)`.as('deviceName'))
+      .select(
+        sql<string>`(SELECT name FROM trail_chains WHERE device = s.device ORDER BY id DESC LIMIT 1)`.as(
+          'deviceName',
+        ),
+      )
       .where(test)
       .$if(!readsEverything(reader), (query) => query.where('person', '=', reader.id))
       .orderBy('place', 'desc')
       .limit(limit)
       .execute();
     return rows.map(
-      ({ id, device, name, person, deviceName, workspace, repository, model, turns, actions, denied, ...times }): SessionSummary => ({
+      ({
+        id,
+        device,
+        name,
+        person,
+        deviceName,
+        workspace,
+        repository,
+        model,
+        turns,
+        actions,
+        denied,
+        ...times
+      }): SessionSummary => ({
         id: onDevice(id, device),
         name: name || 'A session',
         person: this.rosters.nameOf(person),
         workspace: repository ?? workspace ?? undefined,
         model: model ?? undefined,
-        ...{ deviceName, turns, actions, denied, startedAt: times.started_at, lastActiveAt: times.last_active_at },
+        ...{
+          deviceName,
+          turns,
+          actions,
+          denied,
+          startedAt: times.started_at,
+          lastActiveAt: times.last_active_at,
+        },
       }),
     );
   }

@@ -142,11 +142,16 @@ export async function verify(
 }
 
 function mismatchOf({ fingerprint, teams = [] }: Verification, pinned: { key?: string; team?: string }) {
-  const [key, team] = [pinned.key, pinned.team].map((hex) => hex?.replace(/^sha256:|[\s:]/gi, '').toLowerCase());
-  if (key !== undefined && key !== fingerprint) return `It was signed by ${fingerprint}, not by the key that you gave.`;
+  const [key, team] = [pinned.key, pinned.team].map((hex) =>
+    hex?.replace(/^sha256:|[\s:]/gi, '').toLowerCase(),
+  );
+  if (key !== undefined && key !== fingerprint)
+    return `It was signed by ${fingerprint}, not by the key that you gave.`;
   const ids = teams.map(({ id }) => id).join(' and ');
   if (team === undefined || team === ids) return undefined;
-  return ids ? `It holds the log of the team ${ids}, not of just the one that you gave.` : "It holds no team's log.";
+  return ids
+    ? `It holds the log of the team ${ids}, not of just the one that you gave.`
+    : "It holds no team's log.";
 }
 
 async function verifyFolder(folder: string): Promise<Verification> {

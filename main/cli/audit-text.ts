@@ -86,7 +86,10 @@ export function describeVerification({
     .join('\n');
 }
 
-function describeTeam({ teams = [], ballots = [], chains = [], unproven = [] }: Partial<Verification>, hub?: string): string[] {
+function describeTeam(
+  { teams = [], ballots = [], chains = [], unproven = [] }: Partial<Verification>,
+  hub?: string,
+): string[] {
   const nameOf = (id: string) => chains.findLast(({ device }) => device === id)?.name ?? id.slice(0, 12);
   const devices = chains.filter(({ device }) => device !== hub);
   const requests = new Map<string, ProvenBallot[]>();
@@ -96,22 +99,43 @@ function describeTeam({ teams = [], ballots = [], chains = [], unproven = [] }: 
   }
   const describeRequest = (cast: ProvenBallot[]) => {
     const { at = '', device = '', trace, summary } = cast.at(-1) ?? {};
-    const said = cast.map(({ outcome, name, revokedSince }) => `${outcome} by ${name}${revokedSince ? ' (whose passkey has since been revoked)' : ''}`);
+    const said = cast.map(
+      ({ outcome, name, revokedSince }) =>
+        `${outcome} by ${name}${revokedSince ? ' (whose passkey has since been revoked)' : ''}`,
+    );
     return `  ${timeOf(at)}  ${chains.length > 0 ? `${nameOf(device)}  ` : ''}${trace}  ${summary}: ${said.join(', ')}`;
   };
   return [
     ...teams.flatMap(({ id, name, origin }) => [`Team: ${name}, at ${origin}`, `Team's id: ${id}`]),
-    ...(teams.length > 0 ? ["Anyone can found a team. Compare this id with the one that an admin gave you, or pass that as --team."] : []),
-    ...(chains.length > 0 ? [`Chains of devices, each signed by its device and countersigned by the hub: ${devices.length}`] : []),
+    ...(teams.length > 0
+      ? [
+          'Anyone can found a team. Compare this id with the one that an admin gave you, or pass that as --team.',
+        ]
+      : []),
+    ...(chains.length > 0
+      ? [`Chains of devices, each signed by its device and countersigned by the hub: ${devices.length}`]
+      : []),
     ...latestOf(devices.map(describeChain)),
-    ...(teams.length > 0 ? [`Requests that were decided with a passkey on the roster: ${requests.size}`] : []),
-    ...latestOf([...requests.values()].sort((a, b) => (a[0]?.at ?? '').localeCompare(b[0]?.at ?? '')).map(describeRequest)),
+    ...(teams.length > 0
+      ? [`Requests that were decided with a passkey on the roster: ${requests.size}`]
+      : []),
+    ...latestOf(
+      [...requests.values()]
+        .sort((a, b) => (a[0]?.at ?? '').localeCompare(b[0]?.at ?? ''))
+        .map(describeRequest),
+    ),
     ...devices.flatMap(({ name, cause, after, pruned }) => {
       if (cause !== 'fork' && cause !== 'gap') return [];
-      const trouble = cause === 'fork' ? 'sent records that differ from those it had sent before' : 'left a gap in its records';
+      const trouble =
+        cause === 'fork'
+          ? 'sent records that differ from those it had sent before'
+          : 'left a gap in its records';
       return `WARNING. ${name} ${trouble}${pruned ? '' : `, and this chain goes on from its record ${after + 1}`}. The hub's own chain has the alert.`;
     }),
-    ...unproven.map(({ device, seq }) => `WARNING. Record ${seq} of ${nameOf(device)} claims a ballot that nobody on this roster signed for it.`),
+    ...unproven.map(
+      ({ device, seq }) =>
+        `WARNING. Record ${seq} of ${nameOf(device)} claims a ballot that nobody on this roster signed for it.`,
+    ),
   ];
 }
 
@@ -120,4 +144,6 @@ const describeChain = ({ device, name, owner, records, after, pruned, complete }
 
 const MOST_LISTED = 50;
 const latestOf = (lines: string[]) =>
-  lines.length > MOST_LISTED ? [...lines.slice(-MOST_LISTED), `  These are ${MOST_LISTED} of them. --json lists all.`] : lines;
+  lines.length > MOST_LISTED
+    ? [...lines.slice(-MOST_LISTED), `  These are ${MOST_LISTED} of them. --json lists all.`]
+    : lines;

@@ -7,7 +7,8 @@ import { dataFolder } from '../platform/user-folders';
 import { type GlobalOptions, parsedBy, portNumber } from './options';
 import { untilStopped } from './until-stopped';
 
-type Flags = GlobalOptions & Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies' | 'retentionDays'>;
+type Flags = GlobalOptions &
+  Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies' | 'retentionDays'>;
 
 export function addHub(program: Command): void {
   program

@@ -20,7 +20,14 @@ interface HubScreen extends ScreenLink {
 /** A person starts on the first that is theirs. */
 export const HUB_SCREENS: HubScreen[] = [
   { name: 'approvals', label: 'Approvals', icon: Inbox, needs: 'approvals', View: HubApprovals },
-  { name: 'traces', label: 'Traces', icon: Activity, needs: 'traces', View: TracesScreen, lastItem: lastOpenTrace },
+  {
+    name: 'traces',
+    label: 'Traces',
+    icon: Activity,
+    needs: 'traces',
+    View: TracesScreen,
+    lastItem: lastOpenTrace,
+  },
   { name: 'sessions', label: 'Sessions', icon: Bot, needs: 'findSessions', View: HubSessions },
   { name: 'devices', label: 'Devices', icon: Laptop, needs: 'devices', View: DevicesScreen },
   { name: 'people', label: 'People', icon: Users, needs: 'roster', View: PeopleScreen },

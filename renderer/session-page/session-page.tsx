@@ -79,12 +79,14 @@ function Work({ session, actions }: { session: SessionSummary; actions?: Session
         )}
         <DemoNotice session={id} />
         <Failure of={changes} />
-        {views.length > 0 && <ViewTabs
-          views={views}
-          current={view}
-          counts={{ Changes: countFiles(changes.data?.files ?? []), Commits: changes.data?.commits.length }}
-          onChange={(part) => goTo({ screen: 'sessions', item: id, part: part.toLowerCase() })}
-        />}
+        {views.length > 0 && (
+          <ViewTabs
+            views={views}
+            current={view}
+            counts={{ Changes: countFiles(changes.data?.files ?? []), Commits: changes.data?.commits.length }}
+            onChange={(part) => goTo({ screen: 'sessions', item: id, part: part.toLowerCase() })}
+          />
+        )}
       </header>
       {view === 'Activity' && (actions ? <Activity session={id} actions={actions} /> : <Loading />)}
       {view !== 'Activity' && changes.data === undefined && !changes.error && <Loading />}

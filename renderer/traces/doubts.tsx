@@ -7,12 +7,14 @@ export function Doubts({ trace: { source }, unproven }: { trace: ListedTrace; un
     <>
       {unproven && (
         <Notice tone="bad">
-          The device says that this was decided with a passkey, but no signature of this team’s people bears that out.
+          The device says that this was decided with a passkey, but no signature of this team’s people bears
+          that out.
         </Notice>
       )}
       {source?.cause === 'fork' && (
         <Notice tone="warn">
-          The device sent this after its trail had been rewritten or restored. The hub keeps the earlier version too.
+          The device sent this after its trail had been rewritten or restored. The hub keeps the earlier
+          version too.
         </Notice>
       )}
     </>

@@ -20,7 +20,14 @@ export function ErasedNotice({ trace: { erased } }: { trace: Trace }) {
 }
 
 export function EraseButton({ trace: { id, status, erased } }: { trace: Trace }) {
-  if (useIsBundle() || !mayCall('eraseTrace') || erased || status === 'running' || status === 'pending_approval') return null;
+  if (
+    useIsBundle() ||
+    !mayCall('eraseTrace') ||
+    erased ||
+    status === 'running' ||
+    status === 'pending_approval'
+  )
+    return null;
   return (
     <div className="cluster">
       <ConfirmButton

@@ -65,9 +65,7 @@ function EventRow({
       <div className="grow">
         <SafeText text={summary} />
         <p className="muted">
-          <SafeText
-            text={facts.filter(Boolean).join(' · ')}
-          />
+          <SafeText text={facts.filter(Boolean).join(' · ')} />
         </p>
         {sides.length > 0 && (
           <details>

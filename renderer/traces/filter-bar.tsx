@@ -1,6 +1,12 @@
 import { useEffect, useRef, useState } from 'react';
 import { TRACE_STATUSES, VERDICTS } from '../../shared/trace';
-import { type Facet, FACETS, TEAM_FACETS, type TeamFacet, traceFilterSchema } from '../../shared/trace-filter';
+import {
+  type Facet,
+  FACETS,
+  TEAM_FACETS,
+  type TeamFacet,
+  traceFilterSchema,
+} from '../../shared/trace-filter';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { Select } from '../ui/field';
@@ -101,7 +107,9 @@ function Facets({ ofEvents }: { ofEvents: boolean }) {
   // A device that has sent nothing, or a value past the longest list, can still be what is filtered by.
   function withChosen(facet: Facet | TeamFacet) {
     const [options, chosen] = [optionsOf(facet), filter[facet]];
-    return !chosen || options.some(({ value }) => value === chosen) ? options : [...options, ...plain([chosen])];
+    return !chosen || options.some(({ value }) => value === chosen)
+      ? options
+      : [...options, ...plain([chosen])];
   }
   return offered.map((facet) => (
     <Select

@@ -56,7 +56,9 @@ export function Overview({ filter }: { filter: TraceFilter }) {
         )}
         {authorities.length > 0 && <Durations authorities={authorities} />}
         {gaps && <Gaps recorded={gaps} />}
-        {overview.data && !gaps && <p className="muted">Choose a device to see when Reins was not watching there.</p>}
+        {overview.data && !gaps && (
+          <p className="muted">Choose a device to see when Reins was not watching there.</p>
+        )}
       </div>
     </Scroller>
   );

@@ -28,7 +28,9 @@ export function TeamChainsButton() {
           <p>The hub checks each device’s records as they arrive, and countersigns them.</p>
           <Stored />
           <Failure of={alerts} />
-          {alerts.data?.length === 0 && <p className="muted">No chain has had a fork, a gap or a rollback.</p>}
+          {alerts.data?.length === 0 && (
+            <p className="muted">No chain has had a fork, a gap or a rollback.</p>
+          )}
           {alerts.data?.map((alert) => (
             <TrailAlertNotice key={alert.id} alert={alert} />
           ))}

@@ -7,7 +7,12 @@ import { ExactTime } from '../ui/time';
 import { StatusBadge } from './status-badge';
 
 /** An `optional` column gives way when the table is narrow. */
-const COLUMNS: { label: string; optional?: boolean; ofTeam?: boolean; cell: (trace: ListedTrace) => ReactNode }[] = [
+const COLUMNS: {
+  label: string;
+  optional?: boolean;
+  ofTeam?: boolean;
+  cell: (trace: ListedTrace) => ReactNode;
+}[] = [
   { label: 'Time', cell: (trace) => <ExactTime at={trace.started_at} brief /> },
   {
     label: 'Person',

@@ -209,11 +209,7 @@ function Steps({ steps }: { steps: Step[] }) {
 function SessionName({ trace }: { trace: ListedTrace }) {
   const name = <SafeText text={trace.session} />;
   const item = sessionKeyOf(trace);
-  return useBundleId() || !item ? (
-    name
-  ) : (
-    <Link to={{ screen: 'sessions', item }}>{name}</Link>
-  );
+  return useBundleId() || !item ? name : <Link to={{ screen: 'sessions', item }}>{name}</Link>;
 }
 
 function Identity({ trace }: { trace: ListedTrace }) {

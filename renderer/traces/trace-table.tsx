@@ -148,7 +148,10 @@ function NoTraces({ narrowed, bundle }: { narrowed: boolean; bundle: boolean }) 
     <EmptyState
       icon={Activity}
       title={bundle ? 'No traces in this bundle' : 'No traces yet'}
-      actions={!bundle && mayCall('createToken') && <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>}
+      actions={
+        !bundle &&
+        mayCall('createToken') && <Button onClick={() => setConnectingAgent(true)}>Connect an agent</Button>
+      }
     >
       Everything an agent asks for is recorded here, whether it ran or not.
     </EmptyState>

@@ -89,11 +89,16 @@ export const sessionPageMethods = {
     limit: z.int().min(1).max(MOST_SESSIONS_LISTED).default(10),
   })
     .gives<{ sessions: FoundSession[]; more: boolean }>()
-    .refreshedBy('agents', 'traces').openTo(...TEAM_ROLES),
-  session: takes({ id }).gives<SessionSummary | null>().refreshedBy('agents', 'traces').openTo(...TEAM_ROLES),
+    .refreshedBy('agents', 'traces')
+    .openTo(...TEAM_ROLES),
+  session: takes({ id })
+    .gives<SessionSummary | null>()
+    .refreshedBy('agents', 'traces')
+    .openTo(...TEAM_ROLES),
   sessionTurns: takes({ id }).gives<TurnView[]>().refreshedBy('turns'),
   /** `open` are those that wait or run now. */
   sessionActions: takes({ id, after: z.int().min(0).default(0) })
     .gives<SessionActions & { open: SessionAction[] }>()
-    .refreshedBy('traces').openTo(...TEAM_ROLES),
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
 };

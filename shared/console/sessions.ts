@@ -87,5 +87,6 @@ export const sessionMethods = {
   /** The latest sessions that have made a call, open or ended, most recently active first. */
   recentSessions: takes({})
     .gives<{ id: string; name: string; startedAt: number }[]>()
-    .refreshedBy('agents', 'traces').openTo(...TEAM_ROLES),
+    .refreshedBy('agents', 'traces')
+    .openTo(...TEAM_ROLES),
 };

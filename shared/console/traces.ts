@@ -107,24 +107,32 @@ function isTimeZone(timeZone: string): boolean {
 export const traceMethods = {
   traces: takes({ ...source, ...paging, filter })
     .gives<TracePage>()
-    .refreshedBy('traces').openTo(...TEAM_ROLES),
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
   /** How many rows `traces` gives in all. */
   traceCount: takes({ ...source, filter })
     .gives<number>()
-    .refreshedBy('traces').openTo(...TEAM_ROLES),
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
   trace: takes({ ...source, id })
     .gives<TraceFamily | null>()
-    .refreshedBy('traces').openTo(...TEAM_ROLES),
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
   /** The values that each filter can take. */
-  traceFacets: takes(source).gives<TraceFacets>().refreshedBy('traces').openTo(...TEAM_ROLES),
+  traceFacets: takes(source)
+    .gives<TraceFacets>()
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
   /** Everything that is not an action: admissions, rule changes, starts and stops. Newest first. */
   auditEvents: takes({ ...source, ...paging, ...eventFilter })
     .gives<EventPage>()
-    .refreshedBy('traces').openTo(...TEAM_ROLES),
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
   /** With no `zone`, the days are those of the machine that Reins runs on. */
   overview: takes({ ...source, filter, zone: zone.optional() })
     .gives<Overview>()
-    .refreshedBy('traces').openTo(...TEAM_ROLES),
+    .refreshedBy('traces')
+    .openTo(...TEAM_ROLES),
 
   /** Erases what a trace, and those that it started, say of their actions. It is recorded, and the chain still verifies. */
   eraseTrace: takes({ id }).gives(),

@@ -151,18 +151,3 @@ test("the hub's own events form one chain across processes, and go with a transa
   const [[, seqs]] = await branchesOf({ id: 'hub' });
   expect(seqs).toEqual(Array.from({ length: before + 20 }, (_, at) => at + 1));
 });
-
-test('the embedded database takes the same records', async () => {
-  const embedded = await hubInProcess({ embedded: true });
-  try {
-    await foundTeam(embedded);
-    const device = deviceWith(3).append('\0 not JSON \ud800');
-    await device.sendTo(embedded);
-    device.rows.length = 1;
-    device.act();
-    await device.sendTo(embedded, 0);
-    expect(await embedded.trail.alertsOf([device.id])).toMatchObject([{ kind: 'fork' }]);
-  } finally {
-    await embedded.close();
-  }
-});

@@ -23,24 +23,25 @@ export async function startPostgres({ kept = undefined, settings = ['fsync=off']
   if (user.uid) chownSync(folder, user.uid, user.gid);
   writeFileSync(join(folder, 'password'), SUPERUSER_PASSWORD);
   const options = { ...user, cwd: folder, stdio: 'ignore' };
-  if (!existsSync(join(folder, 'data'))) execFileSync(
-    initdb,
-    [
-      '-D',
-      'data',
-      '-U',
-      'boss',
-      '-A',
-      'scram-sha-256',
-      '--pwfile',
-      'password',
-      '--no-sync',
-      '-E',
-      'UTF8',
-      '--no-locale',
-    ],
-    options,
-  );
+  if (!existsSync(join(folder, 'data')))
+    execFileSync(
+      initdb,
+      [
+        '-D',
+        'data',
+        '-U',
+        'boss',
+        '-A',
+        'scram-sha-256',
+        '--pwfile',
+        'password',
+        '--no-sync',
+        '-E',
+        'UTF8',
+        '--no-locale',
+      ],
+      options,
+    );
 
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
@@ -50,7 +51,17 @@ export async function startPostgres({ kept = undefined, settings = ['fsync=off']
   const start = async () => {
     server = spawn(
       join(dirname(initdb), 'postgres'),
-      ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, ...settings.flatMap((setting) => ['-c', setting])],
+      [
+        '-D',
+        'data',
+        '-h',
+        '127.0.0.1',
+        '-p',
+        `${port}`,
+        '-k',
+        folder,
+        ...settings.flatMap((setting) => ['-c', setting]),
+      ],
       { ...options, stdio: ['ignore', 'ignore', 'pipe'] },
     );
     await new Promise((ready) => server.stderr.on('data', (line) => /ready to accept/.test(line) && ready()));

@@ -26,7 +26,9 @@ const MOST_AT_ONCE = 4;
 const CHUNK = 64 * KiB;
 const choiceSchema = z.object(exportChoice);
 
-type Services = Needs<'db' | 'signer' | 'mac' | 'clock' | 'log' | 'teamLog' | 'recordEvent' | 'changes' | 'http'>;
+type Services = Needs<
+  'db' | 'signer' | 'mac' | 'clock' | 'log' | 'teamLog' | 'recordEvent' | 'changes' | 'http'
+>;
 
 /** An export is only a link until it is downloaded. It is then written as it is sent, by whichever process is asked. */
 export class Exports {
@@ -43,7 +45,13 @@ export class Exports {
     const { db, clock, changes } = this.services;
     const id = randomId();
     const token = sha256(this.secretOf(id));
-    const row = { id, token, choice: JSON.stringify(choice), expires_at: clock.now() + LINK_LASTS_MS, error: null };
+    const row = {
+      id,
+      token,
+      choice: JSON.stringify(choice),
+      expires_at: clock.now() + LINK_LASTS_MS,
+      error: null,
+    };
     await db
       .insertInto('trail_exports')
       .values({ person, ...row })
@@ -55,7 +63,11 @@ export class Exports {
 
   async jobOf({ id: person }: Teammate): Promise<ExportJob | null> {
     const { db, clock } = this.services;
-    const row = await db.selectFrom('trail_exports').selectAll().where('person', '=', person).executeTakeFirst();
+    const row = await db
+      .selectFrom('trail_exports')
+      .selectAll()
+      .where('person', '=', person)
+      .executeTakeFirst();
     if (!row || (row.token && row.expires_at <= clock.now())) return null;
     const { id, token, error } = row;
     const job = { ...choiceSchema.parse(JSON.parse(row.choice)), id, progress: 1 };
@@ -71,7 +83,11 @@ export class Exports {
   private async download({ req, env: { outgoing } }: HttpContext): Promise<Response> {
     const { db, clock, log, changes } = this.services;
     if (this.running >= MOST_AT_ONCE)
-      return failure(503, 'OVERLOADED', `The hub is writing ${MOST_AT_ONCE} exports. Export again in a while.`);
+      return failure(
+        503,
+        'OVERLOADED',
+        `The hub is writing ${MOST_AT_ONCE} exports. Export again in a while.`,
+      );
     this.running++;
     try {
       const claimed = await this.claim(req.param('secret') ?? '');
@@ -85,8 +101,14 @@ export class Exports {
       });
       // A failure breaks the connection, so that half a file never passes for a whole one. The dialog then says why.
       await pipeline(inChunks(this.write(choice, createdAt)), outgoing).catch(async (cause: unknown) => {
-        const error = isCutOff(cause) ? 'The download was cut off. Export again.' : log.explain(cause, 'exporting').message;
-        await db.updateTable('trail_exports').set({ error: storable(error) }).where('id', '=', id).execute();
+        const error = isCutOff(cause)
+          ? 'The download was cut off. Export again.'
+          : log.explain(cause, 'exporting').message;
+        await db
+          .updateTable('trail_exports')
+          .set({ error: storable(error) })
+          .where('id', '=', id)
+          .execute();
       });
       return RESPONSE_ALREADY_SENT;
     } finally {
@@ -110,7 +132,10 @@ export class Exports {
       if (!row || !by || !readsEverything(by)) return undefined;
       const choice = choiceSchema.parse(JSON.parse(row.choice));
       const detail = { ...choice, filter: JSON.stringify(choice.filter) };
-      await recordEvent({ kind: 'exported', by, summary: `exported the trail as ${choice.format}`, detail }, trx);
+      await recordEvent(
+        { kind: 'exported', by, summary: `exported the trail as ${choice.format}`, detail },
+        trx,
+      );
       return { id: row.id, choice };
     });
   }
@@ -119,10 +144,16 @@ export class Exports {
     const { db, teamLog, signer } = this.services;
     const { format, filter } = choice;
     const query = [...(await queryOf(db, filter)), ...(includesEvents(filter) ? [] : [TRACES])];
-    if (format === 'bundle') return yield* new TeamBundle(this.services, this.rosters, choice).write(query, createdAt);
+    if (format === 'bundle')
+      return yield* new TeamBundle(this.services, this.rosters, choice).write(query, createdAt);
     const { id, name, origin } = teamLog.team;
     const hub = { machine: origin, fingerprint: fingerprintOf(signer.publicKey), team: { id, name } };
-    yield* readableExport(db, this.rosters, query, FORMATS[format], { ...choice, ...hub, gaps: [], createdAt });
+    yield* readableExport(db, this.rosters, query, FORMATS[format], {
+      ...choice,
+      ...hub,
+      gaps: [],
+      createdAt,
+    });
   }
 }
 

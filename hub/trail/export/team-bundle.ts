@@ -3,7 +3,12 @@ import type { ExportChoice } from '../../../shared/console/traces';
 import { ReinsError } from '../../../shared/errors';
 import { conditionsOf } from '../../../shared/trace-filter';
 import { sha256 } from '../../../main/base/digest';
-import { BundleText, type ChainLine, type RecordLine, VERSIONS } from '../../../main/storage/export/bundle-lines';
+import {
+  BundleText,
+  type ChainLine,
+  type RecordLine,
+  VERSIONS,
+} from '../../../main/storage/export/bundle-lines';
 import { BundleFault, TeamChainCheck } from '../../../main/storage/export/check-chains';
 import { claimsIn } from '../../../main/storage/export/team-history';
 import type { Needs } from '../../services';
@@ -58,7 +63,10 @@ export class TeamBundle {
       }
     } catch (error) {
       if (!(error instanceof BundleFault)) throw error;
-      throw new ReinsError('STORE_UNAVAILABLE', `The hub will not sign what its database holds. ${error.message}`);
+      throw new ReinsError(
+        'STORE_UNAVAILABLE',
+        `The hub will not sign what its database holds. ${error.message}`,
+      );
     }
     const complete = conditions.length === 0;
     yield this.text.seal({ complete, filter, content, created_at: createdAt }, signer);
@@ -103,7 +111,10 @@ export class TeamBundle {
       }
       previous = stored.link;
       if (!isInRun || !ends.has(stored.seq)) continue;
-      const signatures = { signature: stored.signature ?? '', countersignature: stored.countersignature ?? '' };
+      const signatures = {
+        signature: stored.signature ?? '',
+        countersignature: stored.countersignature ?? '',
+      };
       const head = { seq: stored.seq, link: stored.link, ...signatures };
       check.sign(head);
       yield this.text.line({ head });
@@ -117,7 +128,9 @@ export class TeamBundle {
       const { rows } = await sql<Run>`
         SELECT first, coalesce((
           SELECT seq FROM trail_records WHERE chain = ${id} AND seq >= first AND signature IS NOT NULL ORDER BY seq LIMIT 1
-        ), first) AS last FROM unnest(${seqs.slice(from, from + AT_ONCE)}::bigint[]) AS first ORDER BY first`.execute(this.services.db);
+        ), first) AS last FROM unnest(${seqs.slice(from, from + AT_ONCE)}::bigint[]) AS first ORDER BY first`.execute(
+        this.services.db,
+      );
       for (const run of rows) {
         const before = runs.at(-1);
         if (before && run.first <= before.last + 1) before.last = run.last;
@@ -134,12 +147,21 @@ export class TeamBundle {
       for await (const stored of recordsAt(db, keys, this.choice)) {
         const { seq, isInRun } = keys[at++] ?? {};
         if (stored) yield { stored, isInRun };
-        else throw new ReinsError('STORE_UNAVAILABLE', `Record ${seq} of ${chain.name} is missing from the hub's database. Unless retention has just dropped it, somebody removed it.`);
+        else
+          throw new ReinsError(
+            'STORE_UNAVAILABLE',
+            `Record ${seq} of ${chain.name} is missing from the hub's database. Unless retention has just dropped it, somebody removed it.`,
+          );
       }
     }
   }
 
-  private async lineOf(stored: StoredRecord, previous: string, device: string, isChosen: boolean): Promise<RecordLine> {
+  private async lineOf(
+    stored: StoredRecord,
+    previous: string,
+    device: string,
+    isChosen: boolean,
+  ): Promise<RecordLine> {
     const { seq, link, digest, content } = stored;
     if (!isChosen) return { seq, previous, link, record_digest: digest ?? sha256(stored.record) };
     const record = textIn(stored.record);

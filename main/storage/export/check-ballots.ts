@@ -15,7 +15,9 @@ export class BallotCheck {
 
   get teams(): VerifiedTeam[] {
     return this.logs.flatMap(({ team }) =>
-      team ? { id: team.id, name: team.name, origin: team.origin, hubKey: team.hubKey, entries: team.head.seq } : [],
+      team
+        ? { id: team.id, name: team.name, origin: team.origin, hubKey: team.hubKey, entries: team.head.seq }
+        : [],
     );
   }
 
@@ -30,19 +32,25 @@ export class BallotCheck {
   async follow(entry: Entry): Promise<void> {
     const body = jsonIn(entry.body);
     if (this.logs.length === 0 || (isRecord(body) && body.seq === 1)) this.logs.push(new TeamHistory());
-    await this.logs.at(-1)?.add(entry).catch((error: unknown) => {
-      throw forged(messageOf(error));
-    });
+    await this.logs
+      .at(-1)
+      ?.add(entry)
+      .catch((error: unknown) => {
+        throw forged(messageOf(error));
+      });
   }
 
   /** Where the `device` is not known yet, the caller must compare it with that of each proven ballot. */
   async add(seq: number, record: string, device?: string): Promise<void> {
     const { request = '', summary = '', ballots = [] } = claimsIn(record) ?? {};
     for (const ballot of ballots) {
-      const signers = await Promise.all(this.logs.map(async (log) => ballot && log.signerOf(ballot, request)));
+      const signers = await Promise.all(
+        this.logs.map(async (log) => ballot && log.signerOf(ballot, request)),
+      );
       const at = signers.findIndex(Boolean);
       const [signer, team] = [signers[at], this.logs[at]?.team];
-      if (!ballot || !signer || !team || ballot.device !== (device ?? ballot.device)) throw unsigned(seq, device);
+      if (!ballot || !signer || !team || ballot.device !== (device ?? ballot.device))
+        throw unsigned(seq, device);
       const { person, outcome } = ballot;
       const isRevoked = !teammate(team, person)?.passkeys.some(({ id }) => id === ballot.assertion.passkey);
       this.proven.set(JSON.stringify([ballot.device, request, person, outcome]), {

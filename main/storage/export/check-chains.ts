@@ -73,7 +73,9 @@ export class TeamChainCheck extends ChainCheck {
     if (record === undefined && this.chain.complete) throw this.fault(seq, 'removed');
     if (record !== undefined && record_digest !== undefined) {
       const seal = sealOf(seq, record);
-      const isSigned = [this.isByDevice, this.isByHub].some((isBy) => seal && isBy(seal.statement, seal.signature));
+      const isSigned = [this.isByDevice, this.isByHub].some(
+        (isBy) => seal && isBy(seal.statement, seal.signature),
+      );
       if (seal?.digest !== record_digest || !isSigned) throw this.fault(seq, 'edited');
     }
     super.add(line);
@@ -81,7 +83,10 @@ export class TeamChainCheck extends ChainCheck {
 
   sign({ signature, countersignature, ...head }: HeadLine): void {
     if (head.seq !== this.head.seq || head.link !== this.head.link)
-      throw this.forged(this.signedThrough + 1, `Its records do not lead to the head that was signed at ${head.seq}.`);
+      throw this.forged(
+        this.signedThrough + 1,
+        `Its records do not lead to the head that was signed at ${head.seq}.`,
+      );
     if (!this.isByDevice(statementOf('checkpoint', head), signature))
       throw this.forged(this.signedThrough + 1, `The device did not sign record ${head.seq}.`);
     if (!this.isByHub(countersignStatement(this.device, head), countersignature))

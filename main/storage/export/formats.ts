@@ -33,7 +33,12 @@ export interface Format {
 
 const whose = ({ machine, source }: About) => ({
   machine,
-  ...(source && { device: source.device, person: source.person, repository: source.repository, branch: source.cause }),
+  ...(source && {
+    device: source.device,
+    person: source.person,
+    repository: source.repository,
+    branch: source.cause,
+  }),
 });
 
 export const JSON_LINES: Format = {
@@ -47,7 +52,8 @@ const COLUMNS = (
   'decided_by reason decision reviewer os_account channel comment duration_ms waited_ms exit_code effects session_id workspace ' +
   'decided_at machine'
 ).split(' ');
-const columnsOf = ({ team }: About) => (team ? [...COLUMNS, 'device', 'person', 'repository', 'branch'] : COLUMNS);
+const columnsOf = ({ team }: About) =>
+  team ? [...COLUMNS, 'device', 'person', 'repository', 'branch'] : COLUMNS;
 /** Excel holds no more in a cell, and would spill the rest into new rows. */
 const LONGEST_CELL = 32_000;
 
@@ -60,9 +66,9 @@ export const CSV: Format = {
   entry(entry, about) {
     const fields: Record<string, unknown> = { ...fieldsOf(entry), ...whose(about) };
     return csvLine(
-      columnsOf(about).map((column) => fields[column]).map((cell) =>
-        typeof cell === 'string' ? cell.trimStart().slice(0, LONGEST_CELL) : cell,
-      ),
+      columnsOf(about)
+        .map((column) => fields[column])
+        .map((cell) => (typeof cell === 'string' ? cell.trimStart().slice(0, LONGEST_CELL) : cell)),
     );
   },
   closing: () => '',

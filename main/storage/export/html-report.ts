@@ -49,12 +49,25 @@ ${facts([
   [team ? 'Hub' : 'Machine', `${machine}, whose key has the fingerprint ${fingerprint}`],
   ['Covers', conditions.join(', ') || 'Everything'],
   ['Content', content ? 'Included' : 'Left out'],
-  ['Chain', team ? 'Each record was checked when it reached the hub' : fault ? `Broken at record ${fault.seq}` : 'Intact when this report was made'],
-  ['Gaps', team ? "Not worked out here. The events of each device tell of its starts and stops, and the hub's of its alerts." : gaps.map(describeGap).join('\n') || 'None'],
+  [
+    'Chain',
+    team
+      ? 'Each record was checked when it reached the hub'
+      : fault
+        ? `Broken at record ${fault.seq}`
+        : 'Intact when this report was made',
+  ],
+  [
+    'Gaps',
+    team
+      ? "Not worked out here. The events of each device tell of its starts and stops, and the hub's of its alerts."
+      : gaps.map(describeGap).join('\n') || 'None',
+  ],
   ['Proof', 'This report is not signed. A bundle is. All times are UTC.'],
 ])}<p class="hint">Choose a row to see its details.</p>`);
   },
-  entry: (entry, { source }) => (entry.type === 'gap' || entry.type === 'break' ? '' : visible(markupOf(entry, source))),
+  entry: (entry, { source }) =>
+    entry.type === 'gap' || entry.type === 'break' ? '' : visible(markupOf(entry, source)),
   closing: (traces) => `<p>Traces in this report: ${traces.toLocaleString('en')}.</p></main></html>\n`,
 };
 

@@ -7,7 +7,15 @@ import { MiB } from '../../../shared/limits';
 import { digestSchema as hex } from '../../../shared/team/digest';
 import type { EventRow } from '../chain/chain';
 import { fingerprintOf, verifierOf } from '../chain/signer';
-import { headerOf, type Line, lineSchema, type RecordLine, sealStatement, type Version, VERSIONS } from './bundle-lines';
+import {
+  headerOf,
+  type Line,
+  lineSchema,
+  type RecordLine,
+  sealStatement,
+  type Version,
+  VERSIONS,
+} from './bundle-lines';
 import { BallotCheck, unsigned } from './check-ballots';
 import { BundleFault, ChainCheck, forged, TeamChainCheck } from './check-chains';
 
@@ -130,7 +138,8 @@ class Body {
     const { version } = this;
     const { seq, link, record, record_digest, content = null, unproven } = line;
     if (version !== VERSIONS.team) {
-      if (record === undefined || unproven || (record_digest && version === VERSIONS.plain)) throw this.misplaced();
+      if (record === undefined || unproven || (record_digest && version === VERSIONS.plain))
+        throw this.misplaced();
       this.chain ??= new ChainCheck();
     }
     if (!this.chain) throw this.misplaced();

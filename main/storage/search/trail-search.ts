@@ -5,7 +5,14 @@ import type { Gap } from '../../../shared/audit';
 import type { EventPage, Overview, TraceFamily, TracePage } from '../../../shared/console/traces';
 import { ReinsError } from '../../../shared/errors';
 import type { Trace } from '../../../shared/trace';
-import { type EventFilter, type Facet, FACETS, type Period, TEAM_FACETS, type TraceFilter } from '../../../shared/trace-filter';
+import {
+  type EventFilter,
+  type Facet,
+  FACETS,
+  type Period,
+  TEAM_FACETS,
+  type TraceFilter,
+} from '../../../shared/trace-filter';
 import { prunedMarker } from '../chain/anchor';
 import type { EventRow } from '../chain/chain';
 import { contentColumn } from '../chain/large-content';

@@ -21,7 +21,7 @@ export interface ListedDevice {
   /** What it last said of itself. Nothing checks it. */
   report?: DeviceReport;
   /** What stands against its chain. */
-  alerts: { id: number; message: string }[];
+  alerts: { id: number; message: string; at: number }[];
 }
 
 interface DevicePage {

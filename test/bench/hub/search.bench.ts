@@ -15,7 +15,10 @@ const SETTINGS = ['shared_buffers=2GB', 'wal_level=minimal', 'max_wal_senders=0'
 async function hubOnStore(database: string) {
   const renew = () => query(database, 'DROP SCHEMA public CASCADE; CREATE SCHEMA public');
   const onTrailTables = async (action: (table: string) => string) => {
-    const tables = await query(database, "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename ^@ 'trail_'");
+    const tables = await query(
+      database,
+      "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename ^@ 'trail_'",
+    );
     await query(database, tables.map(({ tablename }) => action(`public.${tablename}`)).join(';'));
   };
   await renew();
@@ -68,7 +71,10 @@ test('searching a large trail', async () => {
       ['the last week', { from: end - 7 * DAY }],
       ['before a date', { to: start + 40.3 * DAY }],
       ['the time of wrong clocks', { to: start - DAY }],
-      ['a repository, refused, in a month', { repository: 'github.com/acme/service-5', status: 'denied', from: start, to: start + 30 * DAY }],
+      [
+        'a repository, refused, in a month',
+        { repository: 'github.com/acme/service-5', status: 'denied', from: start, to: start + 30 * DAY },
+      ],
       ['common values that never meet', { agent: 'codex', repository: 'github.com/acme/web' }, false],
       ['a verdict and a status that never meet', { verdict: 'deny', status: 'ok' }, false],
       ['a common word', { text: 'read' }],
@@ -87,14 +93,18 @@ test('searching a large trail', async () => {
     ];
     const medians = [];
     for (const [name, filter, hasMatches = true, person = admin] of cases) {
-      const ask = async () => expect((await person.api('traces', { filter })).traces.length > 0, name).toBe(hasMatches);
+      const ask = async () =>
+        expect((await person.api('traces', { filter })).traces.length > 0, name).toBe(hasMatches);
       const [first, ...others] = await sample(6, ask);
       const countMs = await timed(() => person.api('traceCount', { filter }));
       medians.push(median(others));
       const result = `${figure(median(others))} ms (at first ${figure(first)}; its count ${figure(countMs)})`;
       report(`First page, ${name}`, result, median(others) < TARGET_MS);
     }
-    report('First page, the median and the slowest of those', `${figure(median(medians))} and ${figure(Math.max(...medians))} ms`);
+    report(
+      'First page, the median and the slowest of those',
+      `${figure(median(medians))} and ${figure(Math.max(...medians))} ms`,
+    );
 
     for (const [name, method, input] of [
       ['Events', 'auditEvents', {}],

@@ -25,9 +25,19 @@ function contextOf(n: number) {
   const project = agent === 'cursor' ? 'web' : `service-${(device * 7 + which) % 200}`;
   const columns = { agent, scope: `/home/dev${device}/${project}`, repository: `github.com/acme/${project}` };
   const [id, person] = [deviceId(device), personOf(device)];
-  const terms = [['device', id], ['person', person], ...Object.entries(columns)].map((pair) => termOf(...pair));
+  const terms = [['device', id], ['person', person], ...Object.entries(columns)].map((pair) =>
+    termOf(...pair),
+  );
   // One device in a hundred has a clock that is a year behind.
-  return { n, chain: device + 1, device: id, person, ...columns, terms, skew: device % 100 === 7 ? -365 * DAY : 0 };
+  return {
+    n,
+    chain: device + 1,
+    device: id,
+    person,
+    ...columns,
+    terms,
+    skew: device % 100 === 7 ? -365 * DAY : 0,
+  };
 }
 
 /** A record as a format for PostgreSQL, with the columns and terms that do not depend on who made it, and when. */
@@ -40,16 +50,24 @@ function variantOf(template: string, slot: number, n: number) {
   }
   if (!trace) return { slot, n, record: template };
   trace.duration_ms = ((n * 37) % 2000) / 100;
-  if ((n + slot) % 50 === 0) Object.assign(trace, { status: 'denied', verdict: { ...trace.verdict, effect: 'deny' } });
+  if ((n + slot) % 50 === 0)
+    Object.assign(trace, { status: 'denied', verdict: { ...trace.verdict, effect: 'deny' } });
   const reviewer = (n + slot) % 50 === 1 ? (n >> 6) % 20 : undefined;
   if (reviewer !== undefined) {
-    const decision = { outcome: 'approved', reviewer: `Reviewer ${reviewer}`, os_account: '', channel: 'hub' };
+    const decision = {
+      outcome: 'approved',
+      reviewer: `Reviewer ${reviewer}`,
+      os_account: '',
+      channel: 'hub',
+    };
     Object.assign(trace, { waited_ms: n * 10, verdict: { ...trace.verdict, effect: 'ask' }, decision });
   }
   const row = indexRowOf({ chain: { id: 0, device: '', person: '' }, place: 0, seq: 0 }, event);
   const deciders = reviewer === undefined ? undefined : [reviewerId(reviewer)];
   const named = facetsIn({ ...row, agent: '', scope: '', workspace: '' }).map((pair) => termOf(...pair));
-  const terms = [...new Set([...named, ...(deciders ?? []).map((id) => termOf('decider', id)), ...runsIn(row.words)])];
+  const terms = [
+    ...new Set([...named, ...(deciders ?? []).map((id) => termOf('decider', id)), ...runsIn(row.words)]),
+  ];
   const [at, id, trace_id, session_id, agent, scope] = [1, 2, 3, 4, 5, 6].map((place) => `%${place}$s`);
   const escaped = JSON.parse(JSON.stringify(event).replaceAll('%', '%%'));
   const record = JSON.stringify({
@@ -67,13 +85,20 @@ export async function fillStore(database: string, records: number): Promise<void
   await client.connect();
   const run = (text: string, ...values) => client.query(text, values.length > 0 ? values : undefined);
   const load = (table: string, columns: string, rows) =>
-    run(`CREATE TEMP TABLE ${table} AS SELECT * FROM json_to_recordset($1) AS t (${columns})`, JSON.stringify(rows));
-  await run("SET temp_buffers = '256MB'; SET work_mem = '256MB'; SET maintenance_work_mem = '1GB'; SET jit = off");
+    run(
+      `CREATE TEMP TABLE ${table} AS SELECT * FROM json_to_recordset($1) AS t (${columns})`,
+      JSON.stringify(rows),
+    );
+  await run(
+    "SET temp_buffers = '256MB'; SET work_mem = '256MB'; SET maintenance_work_mem = '1GB'; SET jit = off",
+  );
   await load(
     'variants',
     `slot int, n int, record text, kind text, deciders text[], authority text, verdict text, status text,
      reviewers text[], waited float, bucket int, words text, terms int[]`,
-    templates.flatMap((template, slot) => Array.from({ length: VARIANTS + 1 }, (_, n) => variantOf(template, slot, n))),
+    templates.flatMap((template, slot) =>
+      Array.from({ length: VARIANTS + 1 }, (_, n) => variantOf(template, slot, n)),
+    ),
   );
   await load(
     'contexts',
@@ -136,7 +161,9 @@ export async function fillStore(database: string, records: number): Promise<void
       ${PARTITIONED.map((table) => `ALTER TABLE ${table} ATTACH PARTITION ${table}_${month} FOR VALUES IN (${month});`).join('')}
       INSERT INTO trail_months VALUES (${month});
       COMMIT`);
-    console.log(`        Month ${index + 1} of ${MONTHS} took ${Math.round((performance.now() - began) / 1000)} s to make.`);
+    console.log(
+      `        Month ${index + 1} of ${MONTHS} took ${Math.round((performance.now() - began) / 1000)} s to make.`,
+    );
   }
   await run(`INSERT INTO trail_sessions
     SELECT c.device, session, min(i.person), min(agent), min(scope), min(repository), NULL, 0, 0, count(*),

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { randomId, sha256 } from '../../../main/base/digest.ts';
 import { GENESIS, nextLink } from '../../../main/storage/chain/chain.ts';
 import { fingerprintOf, Signer } from '../../../main/storage/chain/signer.ts';
+import { statementOf } from '../../../shared/team/ballot.ts';
 
 /** A trace that has ended well, but for what `fields` say. */
 export const traceWith = (fields = {}) => ({
@@ -84,3 +85,24 @@ export class Sender {
     await hub.trail.checkChain(this, { type: 'chain', head, at_yours, fault });
   }
 }
+
+/** A person's ballot on a request, as a device counts it when the log has `roster` entries. */
+export function ballotOf(person, team: string, { roster, ...fields }) {
+  const ballot = {
+    card: sha256('card'),
+    outcome: 'approved',
+    comment: sha256(''),
+    person: person.id,
+    ...fields,
+  };
+  const assertion = person.key.sign(statementOf(team, ballot));
+  return { ...ballot, assertion, name: person.listed.name, roster, at: new Date().toISOString() };
+}
+
+export const decisionOf = (...ballots) => ({
+  outcome: 'approved',
+  reviewer: ballots.map(({ name }) => name).join(' and '),
+  os_account: '',
+  channel: 'hub',
+  ballots,
+});
