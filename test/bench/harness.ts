@@ -135,6 +135,12 @@ export const median = (times: number[]) => percentile(times, 0.5);
 export const megabytesOf = (pid: number, field = 'VmRSS') =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 0.001024;
 
+/** Linux only, where a tick is a hundredth of a second. */
+export function cpuSecondsOf(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11);
+  return (Number(user) + Number(system)) / 100;
+}
+
 export const figure = (value: number) => Number(value.toPrecision(3)).toLocaleString('en');
 
 /** `met` is left out where there is no target. */
