@@ -1,12 +1,13 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { processOnWindows } from './windows/processes';
 
 /** A client starts a hook through a shell or two. */
 const MOST_ANCESTORS = 6;
 
 /** Programs that start another and wait for it. None of them is an agent's client. */
-const WRAPPER = /^(\S*\/)?((ba|da|z)?sh\s|(npm|pnpm|yarn) (exec|dlx|run)\s)/;
+const WRAPPER = /^(\S*\/)?(((ba|da|z|pw)?sh|cmd|powershell)\s|(npm|pnpm|yarn) (exec|dlx|run)\s)/;
 
 interface Listed {
   id: number;
@@ -16,7 +17,7 @@ interface Listed {
 
 type Lookup = (id: number) => Listed | undefined;
 
-/** A process and those above it, nearest first. Windows has no cheap way to ask, so there it is the process alone. */
+/** A process and those above it, nearest first. */
 export async function ancestryOf(id: number): Promise<number[]> {
   const line = await lineFrom(id);
   return line.length > 0 ? line.map((listed) => listed.id) : [id];
@@ -28,7 +29,8 @@ export async function pastWrappers(id: number): Promise<number> {
 }
 
 async function lineFrom(id: number): Promise<Listed[]> {
-  const lookUp = process.platform === 'linux' ? inProc : await fromPs();
+  const lookUp =
+    process.platform === 'linux' ? inProc : process.platform === 'win32' ? inWindows : await fromPs();
   const line: Listed[] = [];
   for (let at = lookUp(id); at && at.id > 1 && line.length < MOST_ANCESTORS; at = lookUp(at.parent))
     line.push(at);
@@ -45,8 +47,13 @@ function inProc(id: number): Listed | undefined {
   }
 }
 
+/** Windows does not readily tell a process's arguments. */
+function inWindows(id: number): Listed | undefined {
+  const found = processOnWindows(id);
+  return found && { id, parent: found.parent, command: `${found.program} …` };
+}
+
 async function fromPs(): Promise<Lookup> {
-  if (process.platform === 'win32') return () => undefined;
   const { stdout } = await promisify(execFile)('/bin/ps', ['-axo', 'pid=,ppid=,command='], {
     maxBuffer: Infinity,
   });

@@ -16,7 +16,20 @@ const NO_START_UP_FILES = { bash: ['--noprofile', '--norc'], zsh: ['--no-rcs'] }
 /** Left alone, PowerShell on Windows prints in the machine's old code page. */
 const PRINT_UTF8 = 'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new() } catch {};';
 
-/** How to have a shell from outside the workspace `root` run a script. It throws if there is no such shell. */
+/** The program of a shell, from outside the workspace `root`. It throws if there is none. */
+export function requireShell(toolchain: Toolchain, root: string, shell: ShellName): string {
+  if (shell === 'powershell') {
+    const program = toolchain.find('pwsh', root) ?? toolchain.find('powershell', root);
+    if (program) return program;
+    throw new ReinsError('UNSUPPORTED', 'PowerShell is not installed. Write the command for bash.');
+  }
+  const program = toolchain.findShell(shell, root);
+  if (program) return program;
+  const advice = onWindows ? ' Git for Windows brings bash. Until then, pass shell: "powershell".' : '';
+  throw new ReinsError('UNSUPPORTED', `Commands need ${shell}, which is not installed.${advice}`);
+}
+
+/** How to have a shell run a script. */
 export function shellLaunch(
   toolchain: Toolchain,
   root: string,
@@ -24,16 +37,9 @@ export function shellLaunch(
   script: string,
   env: NodeJS.ProcessEnv,
 ): { argv: string[]; env: NodeJS.ProcessEnv } {
-  if (shell === 'powershell') {
-    const program = toolchain.find('pwsh', root) ?? toolchain.find('powershell', root);
-    if (!program) throw new ReinsError('UNSUPPORTED', 'PowerShell is not installed. Write it for bash.');
+  const program = requireShell(toolchain, root, shell);
+  if (shell === 'powershell')
     return { argv: [program, '-NoProfile', '-NonInteractive', '-Command', `${PRINT_UTF8} ${script}`], env };
-  }
-  const program = toolchain.findShell(shell, root);
-  if (!program) {
-    const advice = onWindows ? ' Git for Windows brings bash. Until then, pass shell: "powershell".' : '';
-    throw new ReinsError('UNSUPPORTED', `Commands need ${shell}, which is not installed.${advice}`);
-  }
   const given = onWindows ? forGitBash(script, toolchain.shellFoldersOutside(root), env) : { script, env };
   return { argv: [program, ...NO_START_UP_FILES[shell], '-c', given.script], env: given.env };
 }

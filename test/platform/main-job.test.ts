@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { Agent, setGlobalDispatcher } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { withSlashes } from '../../main/platform/paths.ts';
 import { findKeychain } from '../../main/storage/keychain.ts';
@@ -10,10 +9,7 @@ import { stdioAgent } from '../support/agent.ts';
 import { readText, tempFolder, writeFiles } from '../support/folders.ts';
 import { PAYLOADS, runHook } from '../support/hook.ts';
 import { serve } from '../support/serve.ts';
-import { isRunning, onWindows, underWine } from './system.ts';
-
-// Wine refuses to connect a socket that is to be kept alive.
-if (underWine) setGlobalDispatcher(new Agent({ connect: { keepAlive: false } }));
+import { isRunning, onWindows } from './system.ts';
 
 const NODE = `'${withSlashes(process.execPath)}'`;
 const POLICY = `rules:
@@ -68,12 +64,6 @@ test('the main job', { timeout: 180_000 }, async () => {
     expect(result.status, result.message).toBe('ok');
     return result;
   };
-  /** Whether a command asks depends on the machine's sandbox, but never for one that leaves it. */
-  const approved = async (tool, args) => {
-    const called = ok(tool, args);
-    await Promise.race([called, person.approve()]);
-    return called;
-  };
 
   // Files and search.
   await ok('write_file', { path: 'docs/new.md', content: 'two more\n' });
@@ -92,7 +82,10 @@ test('the main job', { timeout: 180_000 }, async () => {
   // Commands: one that only reads, and one that a person approves and then undoes.
   expect((await ok('run_shell', { command: 'echo 你好' })).stdout).toBe('你好\n');
   const script = `fs.rmSync("src", { recursive: true }); fs.writeFileSync("made", "")`;
-  await approved('run_shell', { command: `exec ${NODE} -e '${script}'`, unconfined: true });
+  // Where there is a sandbox, only a command that leaves it asks.
+  const running = ok('run_shell', { command: `exec ${NODE} -e '${script}'`, unconfined: !onWindows });
+  const [{ reason }] = await Promise.all([person.approve(), running]);
+  expect(reason).toMatch(/no sandbox|outside the sandbox/);
   const [command] = await person.traces();
   const { files } = await person.api('undoPreview', { id: command.id });
   expect(files.map(({ path }) => path)).toEqual(['made', 'src/a.txt']);

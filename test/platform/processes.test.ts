@@ -1,6 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { ancestryOf, pastWrappers } from '../../main/platform/ancestors.ts';
 import { capture } from '../../main/platform/capture.ts';
 import { scrubbed } from '../../main/platform/environment.ts';
 import { ProcessGroup } from '../../main/platform/process-group.ts';
@@ -108,6 +111,20 @@ test('a suspended tree stands still, goes on, and can be stopped', async () => {
   group.stop();
   expect(await group.exitCode).toBe(137);
   await expect.poll(() => isRunning(child)).toBe(false);
+});
+
+test('a process is traced past a shell to the program that started it', async () => {
+  const script = join(
+    tempFolder({ 'a.cjs': 'console.log(process.pid, process.ppid); process.stdin.resume()' }),
+    'a.cjs',
+  );
+  const shell = spawn(`"${process.execPath}" "${script}" && exit`, { shell: true });
+  onTestFinished(() => shell.stdin.end());
+  const [id, parent] = String(await once(shell.stdout, 'data'))
+    .split(' ')
+    .map(Number);
+  expect((await ancestryOf(id)).slice(0, 3)).toEqual([id, shell.pid, process.pid]);
+  expect(await pastWrappers(parent)).toBe(process.pid);
 });
 
 test('a command inherits what programs need, and no secret', () => {

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 
 export const onWindows = process.platform === 'win32';
 
-/** Wine makes no links or junctions, and lets a file be replaced that is open or read-only. */
+/** Wine makes no links or junctions. */
 export const underWine = onWindows && process.env.WINEPREFIX !== undefined;
 
 /** On Windows it is a junction, which needs no privilege. */

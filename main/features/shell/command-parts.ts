@@ -134,6 +134,8 @@ export async function inspectCommand(
           git,
         });
 
+  // Mode auto would have run it unasked in one.
+  const lacksSandbox = manner === 'unsandboxed' && context.policy.mode === 'auto';
   const programs = commands.map((command, at): Part => {
     // A proven program is only as harmless as its line: if no other is there to be judged, it is.
     const reads = onlyReads(manner) || (isProven(command) && !allProven);
@@ -157,7 +159,7 @@ export async function inspectCommand(
       aliases: { cmd: command.aliases },
       opaque: command.opaque,
       alwaysAsk: alwaysAsk.length > 0 ? alwaysAsk : undefined,
-      note: command.unproven,
+      note: lacksSandbox ? `${command.unproven ?? ''} Reins has no sandbox for it.`.trim() : command.unproven,
       suggest: command.suggestion === undefined ? undefined : { cmd: command.suggestion },
     };
   });

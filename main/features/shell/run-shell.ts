@@ -4,6 +4,7 @@ import { type Executor, type Outcome, type Run, workspaceOf } from '../../core/g
 import { assertSameFolder } from '../../platform/anchored';
 import { capture } from '../../platform/capture';
 import { KeptStreams } from '../../platform/kept-output';
+import { requireShell } from '../../platform/shells';
 import type { Brake, Observer, Watch } from '../history/feature';
 import type { Needs } from '../services';
 import type { BackgroundCommands } from './background';
@@ -93,6 +94,8 @@ export const runShell =
       exclusive: !onlyReads(manner) && !background,
       pool: background ? undefined : 'shell',
       async prepare() {
+        // Nobody is asked about a command that could not start.
+        requireShell(services.toolchain, workspace.root, shell ?? 'bash');
         if (background) commands.assertRoom(context.session);
         const shown = { cmd, shell, inspected, background, timeoutS: timeout_s };
         return { ...(await previewCommand(services.scope, context, shown)), run };

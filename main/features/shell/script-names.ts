@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { commandsByText } from '../../core/policy/shell/command-pattern';
+import { programName } from '../../core/policy/shell/program-name';
 
 const SHELLS = /^((ba|da|z|k|a)?sh|source|\.)$/;
 const INTERPRETERS = /^(node|tsx|ts-node|bun|python[\d.]*|ruby|perl|php|lua)$/;
@@ -14,8 +15,8 @@ const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 /** The file that a command runs as a script. Within a package's script only shell scripts count: the rest is the project's code. */
 export function scriptFileOf([program = '', ...args]: string[], shellsOnly: boolean): string | undefined {
-  const isShell = SHELLS.test(basename(program));
-  if (!isShell && !INTERPRETERS.test(basename(program)))
+  const isShell = SHELLS.test(programName(program));
+  if (!isShell && !INTERPRETERS.test(programName(program)))
     return program === basename(program) ? undefined : program;
   if (!isShell && shellsOnly) return undefined;
   for (const [at, arg] of args.entries()) {
@@ -28,7 +29,7 @@ export function scriptFileOf([program = '', ...args]: string[], shellsOnly: bool
 /** The scripts of package.json that a command would run, in order. `unknown` if it picks among several packages. */
 export function packageScriptsOf([program = '', ...args]: string[]):
   { folder: string; names: string[] } | 'unknown' | undefined {
-  const manager = basename(program);
+  const manager = programName(program);
   if (!PACKAGE_MANAGERS.test(manager)) return undefined;
   const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
   const operands: string[] = [];

@@ -20,6 +20,9 @@ interface Api {
   GetFileSecurityW(path: string, parts: number, into: Buffer, size: number, needed: Buffer): number;
   SetFileSecurityW(path: string, parts: number, descriptor: Buffer): number;
   OpenProcess(access: number, inherit: 0, id: number): Handle;
+  NtQueryInformationProcess(process: Handle, kind: number, into: Buffer, size: number, written: null): number;
+  GetProcessTimes(process: Handle, started: Buffer, ended: Buffer, kernel: Buffer, user: Buffer): number;
+  QueryFullProcessImageNameW(process: Handle, flags: 0, into: Buffer, length: Uint32Array): number;
   NtSuspendProcess(process: Handle): number;
   NtResumeProcess(process: Handle): number;
   CreateJobObjectW(security: null, name: null): Handle;
@@ -46,6 +49,11 @@ function load(): Api {
     GetFileSecurityW: security.func('int GetFileSecurityW(str16, uint32, void *, uint32, void *)'),
     SetFileSecurityW: security.func('int SetFileSecurityW(str16, uint32, void *)'),
     OpenProcess: kernel.func('intptr OpenProcess(uint32, int, uint32)'),
+    NtQueryInformationProcess: native.func(
+      'int NtQueryInformationProcess(intptr, int, void *, uint32, void *)',
+    ),
+    GetProcessTimes: kernel.func('int GetProcessTimes(intptr, void *, void *, void *, void *)'),
+    QueryFullProcessImageNameW: kernel.func('int QueryFullProcessImageNameW(intptr, uint32, void *, void *)'),
     NtSuspendProcess: native.func('int NtSuspendProcess(intptr)'),
     NtResumeProcess: native.func('int NtResumeProcess(intptr)'),
     CreateJobObjectW: kernel.func('intptr CreateJobObjectW(void *, void *)'),

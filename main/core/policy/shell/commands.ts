@@ -137,7 +137,7 @@ export class Commands {
     const names = namesFor(programName(name));
     const command: SimpleCommand = {
       argv: words,
-      words: [programName(name), ...args],
+      words,
       folders: places.filter((place) => place !== undefined),
       names: [oneLine(words.join(' '))],
       aliases: [...new Set([name, ...names].flatMap((each) => spellings([each, ...args].map(literalToken))))],

@@ -11,6 +11,7 @@ import {
 } from './commands';
 import { loopsOverPlainNames } from './likely-readers';
 import { isHarmless, isOwnVariable, lineOf, splitAssignments } from './naming';
+import { programName } from './program-name';
 import { inputOf, unknownRedirect } from './redirects';
 import { sideEffectOf } from './side-effects';
 import { namesFor, type Statement } from './windows-shells';
@@ -73,7 +74,7 @@ export class Walk {
     for (const statement of statements) {
       const command = this.commands.glimpse(statement, places, why);
       this.add(command);
-      if (namesFor(command.words[0] ?? '')[0] === 'cd')
+      if (namesFor(programName(command.words[0] ?? ''))[0] === 'cd')
         places = union(places, destinations(command.words.map(literalToken), places));
     }
   }
