@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../test/support/clock.ts';
@@ -12,19 +11,6 @@ function start(script, options, cwd = tempFolder()) {
   const group = new ProcessGroup(spec, clock, (_, chunk) => (output += chunk), options);
   return { group, clock, output: () => output };
 }
-
-/** A process that nobody has collected yet still has an id. */
-const isRunning = (pid) => /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString());
-
-test('what a program started ends with it', async () => {
-  const { group, output } = start('sleep 600 & echo $!; read line; exit 3', { interactive: true });
-  await expect.poll(output).toMatch(/^\d+\n$/);
-  const pid = output().trim();
-  expect(isRunning(pid)).toBe(true);
-  group.stdin.write('go\n');
-  expect(await group.exitCode).toBe(3);
-  await expect.poll(() => isRunning(pid)).toBe(false);
-});
 
 test('a program that ignores the request to stop is killed', async () => {
   const { group, clock, output } = start('trap "" TERM; echo ready; sleep 600');

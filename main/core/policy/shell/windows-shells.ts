@@ -45,6 +45,8 @@ const ENCODED_FOLLOWS = /^[-/]+(e|ec|en\w*)$/i;
 const OPTIONS_OF_START = /^-(FilePath|ArgumentList|Args|Wait|NoNewWindow|PassThru)$/i;
 /** As in `if not exist x del y`. */
 const MOST_WORDS_BEFORE = 4;
+/** Shells within shells are read again in several ways, but only so much in all. */
+const MOST_READINGS = 8;
 const MOST_CHARACTERS = 64_000;
 const MOST_STATEMENTS = 200;
 
@@ -54,14 +56,18 @@ export const isWindowsShell = (program: string) => /^(cmd|pwsh|powershell)$/.tes
 export const namesFor = (program: string) =>
   SAME_PROGRAMS.find((names) => names.includes(program)) ?? [program];
 
-export const statementsOf = (line: string) => new Reading().line(line, 'powershell');
+export const statementsOf = (line: string) => new Reading(line).line(line, 'powershell');
 
 /** What is run by a shell that is started with these words. */
-export const statementsRunBy = (words: string[]) => new Reading().handedOn(words);
+export const statementsRunBy = (words: string[]) => new Reading(words.join(' ')).handedOn(words);
 
 class Reading {
   private readonly found = new Map<string, Statement>();
-  private charactersLeft = MOST_CHARACTERS;
+  private charactersLeft: number;
+
+  constructor(whole: string) {
+    this.charactersLeft = Math.min(MOST_READINGS * whole.length, MOST_CHARACTERS);
+  }
 
   line(text: string, dialect: Dialect): Statement[] {
     if ((this.charactersLeft -= text.length) < 0) return this.all();
