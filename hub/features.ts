@@ -1,7 +1,9 @@
 import { startApprovals } from './approvals/feature';
 import { startDevices } from './devices/feature';
+import { startNotices } from './notices/feature';
 import { Occasions } from './occasions';
 import { startPeople } from './people/feature';
+import { startPolicy } from './policy/feature';
 import type { HubFeature, Services } from './services';
 import { startTrail } from './trail/feature';
 
@@ -14,5 +16,7 @@ export function addFeatures(add: Add, services: Services) {
   const occasions = new Occasions();
   const { cards } = add(startApprovals(services, occasions));
   add(startDevices(services, { trail, cards, occasions }));
+  add(startPolicy(services, trail));
+  add(startNotices(services, occasions, trail));
   return { people, trail, occasions };
 }

@@ -1,12 +1,13 @@
 import type { Kysely } from 'kysely';
 import { approvalMigrations, type ApprovalTables } from '../approvals/tables';
 import { deviceMigrations, type DeviceTables } from '../devices/tables';
+import { noticeMigrations, type NoticeTables } from '../notices/tables';
 import { peopleMigrations, type PeopleTables } from '../people/tables';
 import { trailMigrations, type TrailTables } from '../trail/tables';
 import type { Migration } from './migration';
 
 /** Each area describes its own tables. A `bigint` is read as a number, and a time is Unix milliseconds in one. */
-export type Tables = PeopleTables & DeviceTables & ApprovalTables & TrailTables;
+export type Tables = PeopleTables & DeviceTables & ApprovalTables & TrailTables & NoticeTables;
 
 /** They run in this order. Add new ones, and never edit one that has been released. */
 export const MIGRATIONS: Migration[] = [
@@ -14,6 +15,7 @@ export const MIGRATIONS: Migration[] = [
   ...deviceMigrations,
   ...approvalMigrations,
   ...trailMigrations,
+  ...noticeMigrations,
 ];
 
 /** The database, or a transaction in it. */

@@ -14,6 +14,7 @@ import type { News } from '../database/news';
 import type { Db } from '../database/schema';
 import type { RecordEvent } from '../events';
 import type { HubKeys } from '../keys';
+import { refuseFaultyDraft } from '../policy/drafts';
 
 const APPENDED = { name: 'team-log', payload: z.null() };
 const WHO_WROTE =
@@ -93,14 +94,15 @@ export class TeamLog {
     const { news, recordEvent } = this.parts;
     await this.writing(async (transaction) => {
       const before = this.known;
-      const claimed = entryBodySchema.safeParse(jsonIn(entry.body)).data?.seq ?? Infinity;
-      if (before && claimed <= before.head.seq) {
+      const body = entryBodySchema.safeParse(jsonIn(entry.body)).data;
+      if (before && body && body.seq <= before.head.seq) {
         throw new ReinsError(
           'APPROVAL_STALE',
           'Another change to the team came first, so yours was not saved. Look again, and repeat it if it still applies.',
         );
       }
       const after = await follow(before, entry);
+      if (body?.change.kind === 'policy') refuseFaultyDraft(body.change.text);
       const { seq, digest } = after.head;
       await this.setAsideFrom(seq, transaction);
       await transaction.insertInto('team_log').values(this.rowOf(entry, seq)).execute();

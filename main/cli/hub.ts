@@ -1,4 +1,7 @@
-import { dirname } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import type { HubOptions } from '../../hub/options';
@@ -11,7 +14,7 @@ type Flags = GlobalOptions &
   Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies' | 'retentionDays'>;
 
 export function addHub(program: Command): void {
-  program
+  const hub = program
     .command('hub')
     .description("run a team's hub: remote reviewers, managed rules and one trail")
     .option(
@@ -36,6 +39,12 @@ export function addHub(program: Command): void {
     )
     .option('--json', 'print the addresses as one line of JSON')
     .action((_, command: Command) => runHub(command.optsWithGlobals()));
+  hub
+    .command('demo')
+    .description(
+      'start a hub, two devices and scripted agents in a temporary folder, and see two people approve',
+    )
+    .action((_, command: Command) => runDemo(command.optsWithGlobals()));
 }
 
 async function runHub({ dataDir, json, ...flags }: Flags): Promise<void> {
@@ -57,4 +66,35 @@ async function runHub({ dataDir, json, ...flags }: Flags): Promise<void> {
   }
   await stopped;
   await hub.close().finally(stopCatching);
+}
+
+async function runDemo({ port = 0 }: Flags): Promise<void> {
+  console.log('Starting a hub and two devices…');
+  const [{ startDemo }, { startDemoDevice }] = await Promise.all([
+    import('../../hub/demo/demo'),
+    import('./demo-device'),
+  ]);
+  const stopped = untilStopped();
+  const folder = mkdtempSync(join(tmpdir(), 'reins-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  const demo = await startDemo({
+    port,
+    dataFolder: folder,
+    buildFolder: dirname(__dirname),
+    // A real hub's database and secret may be named in this shell.
+    env: {},
+    clock: systemClock,
+    startDevice: (...device) => startDemoDevice(folder, ...device),
+    say: (text) => console.log(`\n${text}`),
+  });
+  const stopCatching = demo.log.catchStrayErrors();
+  console.log(
+    `\nOpen ${demo.newLink()}\n\nYou are the second reviewer. Add a passkey in Account, and then press Approve.\n` +
+      'With no passkey at hand, press Enter here, and another scripted reviewer approves. Ctrl+C stops the demo, and removes it.',
+  );
+  const input = createInterface({ input: process.stdin }).on('line', () => void demo.goOn());
+  await stopped;
+  input.close();
+  process.stdin.destroy();
+  await demo.close().finally(stopCatching);
 }

@@ -1,8 +1,5 @@
-import { Fragment, useEffect, useRef, useState } from 'react';
-import type { Output } from '../../shared/console/contract';
-import { watch } from '../console/store';
-import { Button } from '../ui/button';
-import { SafeText } from '../ui/safe-text';
+import { useState } from 'react';
+import { PolicyText } from './policy-text';
 import { SaveEdit } from './save-edit';
 
 const STARTER = `rules:
@@ -11,9 +8,6 @@ const STARTER = `rules:
   #   where: { path: "infra/prod/**" }
   #   why: Production is changed by hand.
 `;
-
-/** A pause in typing, after which the draft is checked. */
-const PAUSE_MS = 400;
 
 export function TextEditor({
   text: loaded,
@@ -27,81 +21,9 @@ export function TextEditor({
   // A text area holds every line end as one character, and its offsets count so.
   const opened = loaded.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n') || STARTER;
   const [text, setText] = useState(opened);
-  const problems = useProblems(text);
-  const area = useRef<HTMLTextAreaElement>(null);
-  const gutter = useRef<HTMLPreElement>(null);
-  const lines = text.split('\n');
-  const [first] = problems;
-
-  function select(line: number) {
-    if (!area.current) return;
-    const start = lines.slice(0, line - 1).reduce((sum, { length }) => sum + length + 1, 0);
-    area.current.focus();
-    area.current.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
-    area.current.scrollTop =
-      (line / lines.length) * area.current.scrollHeight - area.current.clientHeight / 2;
-  }
-
   return (
     <SaveEdit edit={{ kind: 'text', base, text }} onSaved={onSaved}>
-      <div className="rule-text">
-        <pre ref={gutter} className="code" aria-hidden>
-          <LineNumbers count={lines.length} marked={problems.map(({ line }) => line)} />
-        </pre>
-        <textarea
-          ref={area}
-          className="code"
-          aria-label="Policy text"
-          rows={16}
-          wrap="off"
-          spellCheck={false}
-          value={text}
-          onChange={({ target }) => setText(target.value)}
-          // Escape is a habit from other editors, and would close the dialog with the draft in it.
-          onKeyDown={(event) => event.key === 'Escape' && text !== opened && event.preventDefault()}
-          onScroll={({ currentTarget }) => gutter.current?.scrollTo(0, currentTarget.scrollTop)}
-        />
-      </div>
-      <div className="line rule-problem" role="status">
-        {first && (
-          <>
-            <Button onClick={() => select(first.line)}>Line {first.line}</Button>
-            <span className="grow">
-              <SafeText text={first.message} />
-              {problems.length > 1 && ` The other marked lines have a problem too.`}
-            </span>
-          </>
-        )}
-      </div>
+      <PolicyText text={text} isChanged={text !== opened} onChange={setText} />
     </SaveEdit>
   );
-}
-
-/** The numbers between two marks are one piece of text, since a file may have tens of thousands of lines. */
-function LineNumbers({ count, marked }: { count: number; marked: number[] }) {
-  const marks = [...new Set(marked)].filter((line) => line <= count);
-  const between = (after: number, before: number) =>
-    Array.from({ length: before - after - 1 }, (_, at) => `${after + at + 1}\n`).join('');
-  return [...marks, count + 1].map((line, at) => (
-    <Fragment key={line}>
-      {between(marks[at - 1] ?? 0, line)}
-      {line <= count && <mark>{`${line}\n`}</mark>}
-    </Fragment>
-  ));
-}
-
-/** The last answer stays until the next, so that it does not flicker with each key. */
-function useProblems(text: string) {
-  const [problems, setProblems] = useState<Output<'policyProblems'>>([]);
-  useEffect(() => {
-    let stop: (() => void) | undefined;
-    const timer = setTimeout(() => {
-      stop = watch('policyProblems', { text }, false, (reply) => setProblems(reply.ok ? reply.value : []));
-    }, PAUSE_MS);
-    return () => {
-      clearTimeout(timer);
-      stop?.();
-    };
-  }, [text]);
-  return problems;
 }

@@ -7,6 +7,7 @@ const SCREEN_NAMES = [
   'settings',
   'devices',
   'people',
+  'notices',
   'account',
 ] as const;
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { ErrorCode } from '../errors';
+import { type ErrorCode, ReinsError } from '../errors';
 import type { Address } from './address';
 import { appMethods } from './app';
 import { approvalMethods } from './approvals';
@@ -20,7 +20,9 @@ import { traceMethods } from './traces';
 import { demoMethods } from './demo';
 import { historyMethods } from './history';
 import { deviceMethods } from './hub/devices';
+import { noticeMethods } from './hub/notices';
 import { peopleMethods } from './hub/people';
+import { policyMethods } from './hub/policy';
 import { shellMethods } from './shell';
 import { workbenchMethods } from './workbench';
 import { worktreeMethods } from './worktrees';
@@ -48,7 +50,9 @@ export const CONTRACT = {
   ...workbenchMethods,
   ...worktreeMethods,
   ...trailMethods,
+  ...noticeMethods,
   ...peopleMethods,
+  ...policyMethods,
   ...deviceMethods,
 };
 
@@ -72,6 +76,11 @@ export const HUB_METHOD_NAMES = methodsFor((role) => role !== 'owner');
 
 /** Errors travel as values, since IPC would strip them of their code. */
 export type Reply<T = unknown> = { ok: true; value: T } | { ok: false; code: ErrorCode; message: string };
+
+export function valueOf<T>(reply: Reply<T>): T {
+  if (!reply.ok) throw new ReinsError(reply.code, reply.message);
+  return reply.value;
+}
 
 /** Names data that has changed and is worth fetching again. `tools` is what agents are listed over MCP. */
 export type Topic = (typeof CONTRACT)[MethodName]['topics'][number] | 'tools';

@@ -95,7 +95,7 @@ export interface Translation {
 export const workbenchMethods = {
   policyText: takes({}).gives<{ text: string; digest: string }>(),
   /** What is wrong in a draft of the file. */
-  policyProblems: takes({ text: fileText }).gives<{ line: number; message: string }[]>(),
+  policyProblems: takes({ text: fileText }).gives<{ line: number; message: string }[]>().openTo('admin'),
   /** A new rule that cannot match is refused. `changed` is false if the file had all of it already. */
   editPolicy: takes({ edit }).gives<{ changed: boolean }>(),
   /** Judges recent traces by the rules in force and by the edited ones. Nothing is saved. */

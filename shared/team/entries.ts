@@ -4,6 +4,8 @@ import { digestSchema } from './digest';
 import { assertionSchema, type Statement } from './passkey';
 import { displayName, personId, teammateSchema } from './roster';
 
+export const policyTextSchema = z.string().max(MiB / 4);
+
 const changeSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('founded'),
@@ -17,7 +19,7 @@ const changeSchema = z.discriminatedUnion('kind', [
   /** Adds a person, or replaces all that the roster says of them. */
   z.strictObject({ kind: z.literal('person'), person: teammateSchema }),
   z.strictObject({ kind: z.literal('removed'), person: personId }),
-  z.strictObject({ kind: z.literal('policy'), text: z.string().max(MiB / 4) }),
+  z.strictObject({ kind: z.literal('policy'), text: policyTextSchema }),
 ]);
 export type Change = z.output<typeof changeSchema>;
 

@@ -34,6 +34,15 @@ const OPEN_TO = {
   approvalEnding: DECIDERS,
   decide: DECIDERS,
 
+  // Managed policy and notices
+  managedPolicy: EVERYONE,
+  policyProblems: ADMIN,
+  tryPolicy: ADMIN,
+  webhooks: ADMIN,
+  addWebhook: ADMIN,
+  removeWebhook: ADMIN,
+  testWebhook: ADMIN,
+
   // The trail
   trailAlerts: EVERYONE,
   acknowledgeAlert: ADMIN,

@@ -1,4 +1,4 @@
-import { CONTRACT, type MethodName, type Reply } from '../../../shared/console/contract';
+import { CONTRACT, type MethodName, type Output, type Reply } from '../../../shared/console/contract';
 import type { Role } from '../../../shared/console/method';
 import { ReinsError } from '../../../shared/errors';
 import { validate } from '../../../shared/intent';
@@ -25,14 +25,18 @@ export class Console<Who = Person> {
     return this.changes.subscribe(listener);
   }
 
-  async call({ person, role }: Principal<Who>, method: MethodName, input: unknown): Promise<Reply> {
+  async call<M extends MethodName>(
+    { person, role }: Principal<Who>,
+    method: M,
+    input: unknown,
+  ): Promise<Reply<Output<M>>> {
     try {
       const { input: schema, roles } = CONTRACT[method];
       if (!roles.includes(role))
         throw new ReinsError('UNAUTHORIZED', `That is not open to the role ${role}.`);
-      // `Handlers` pairs each handler with its schema; indexing by a union loses that pairing.
+      // `Handlers` pairs each handler with its schema and its result; indexing by a union loses that pairing.
       const handler = this.handlers[method] as (input: unknown, by: Who) => unknown;
-      return { ok: true, value: (await handler(validate(schema, input), person)) ?? null };
+      return { ok: true, value: ((await handler(validate(schema, input), person)) ?? null) as Output<M> };
     } catch (error) {
       const { code, message } = this.log.explain(error, `the console's ${method}`);
       return { ok: false, code, message };

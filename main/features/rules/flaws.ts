@@ -3,6 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import type { RuleBody } from '../../../shared/rule-body';
 import { CLIENTS } from '../../clients/registry';
 import { faultyExample } from '../../core/policy/examples';
+import { flawedRules } from '../../core/policy/flaws';
 import { parsePolicy, type Problem } from '../../core/policy/parse-policy';
 import { looseName, readRule } from '../../core/policy/reading';
 import type { FileRule } from '../../core/policy/rule';
@@ -18,12 +19,8 @@ export function problemsIn(text: string, admitted: string[]): Problem[] {
   return 'problem' in parsed ? [parsed.problem] : flawsIn(parsed.rules ?? [], admitted);
 }
 
-export function flawsIn(rules: (RuleBody & { line: number })[], admitted: string[]): Problem[] {
-  return rules.flatMap(({ line, ...rule }) => {
-    const flaw = flawOf(rule, admitted);
-    return flaw ? [{ line, message: `This rule cannot match as it is written. ${flaw}` }] : [];
-  });
-}
+export const flawsIn = (rules: (RuleBody & { line: number })[], admitted: string[]) =>
+  flawedRules(rules, (rule) => flawOf(rule, admitted));
 
 /** A rule from a form has no line yet, by which the file's own check would name it. */
 export function refuseFaultyExamples(drafts: RuleBody[]): void {
