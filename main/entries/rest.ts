@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { type ErrorCode, ReinsError } from '../../shared/errors';
 import { type Intent, validate } from '../../shared/intent';
@@ -46,6 +47,9 @@ interface Services {
 
 /** The way in for programs that speak no MCP. */
 export class Rest {
+  /** Spares each request a look in the store, for as long as its token's session stays open. */
+  private readonly sessionIds = new LRUCache<string, string>({ max: 1000 });
+
   constructor(private readonly services: Services) {}
 
   invoke(c: HttpContext): Promise<Response> {
@@ -97,13 +101,22 @@ export class Rest {
     return accept(gate.submit(request, { key }));
   }
 
+  /** With no connections to tell apart, each token has one session here. */
+  private sessionOf(token: string): Session {
+    const { agents, sessions } = this.services;
+    const [pass, key] = [agents.authenticate(token), `token ${sha256(token)}`];
+    const id = this.sessionIds.get(key) ?? '';
+    const open = sessions.isOpen(id) ? sessions.resume(id, pass, 'rest') : undefined;
+    const session = open ?? sessions.findOrStart(pass, key, 'rest');
+    this.sessionIds.set(key, session.id);
+    return session;
+  }
+
   private async asAgent(c: HttpContext, handle: (session: Session) => Promise<Response>): Promise<Response> {
-    const { agents, sessions, failures, log } = this.services;
+    const { failures, log } = this.services;
     if (isForeignOrigin(c)) return refuse(403, 'ORIGIN_NOT_ALLOWED', 'Web pages may not call this route.');
     try {
-      // With no connections to tell apart, each token has one session here.
-      const token = bearerOf(c);
-      return await handle(sessions.findOrStart(agents.authenticate(token), `token ${sha256(token)}`, 'rest'));
+      return await handle(this.sessionOf(bearerOf(c)));
     } catch (cause) {
       const error = log.explain(cause, 'a REST request');
       if (error.code === 'UNAUTHORIZED') failures.note('/ponytail');
