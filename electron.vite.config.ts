@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import type { Plugin } from 'vite';
 
 const commonJs = {
   format: 'cjs',
@@ -8,9 +9,20 @@ const commonJs = {
   chunkFileNames: '[name]-[hash].cjs',
 } as const;
 
+/** V8 keeps each file's text in memory, at two bytes a character if a single one is beyond Latin-1. */
+const asciiOnly: Plugin = {
+  name: 'ascii-only',
+  generateBundle(_, bundle) {
+    const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    for (const file of Object.values(bundle))
+      if (file.type === 'chunk') file.code = file.code.replace(/[\x80-\uffff]/g, escape);
+  },
+};
+
 // Production dependencies (native addons and programs) stay in node_modules; all else is bundled.
 export default defineConfig({
   main: {
+    plugins: [asciiOnly],
     // Its default build loads its own files in a way that no bundler can follow.
     resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
     build: {
