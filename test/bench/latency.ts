@@ -43,7 +43,7 @@ export async function files() {
     1000,
     ...['read_file', 'read_text_file'].map((tool, at) => (n) => clients[at].succeed(tool, { path: path(n) })),
   );
-  compare('Read of 4 KiB through reins mcp', ...reads, 'server-filesystem', 1.5);
+  compare('Read of 4 KiB through reins mcp', ...reads, 'server-filesystem', 1);
 
   const probe = openSync(join(place.dataDir, 'probe'), 'w');
   const [ours, theirs, sync] = await race(
@@ -57,11 +57,11 @@ export async function files() {
   );
   closeSync(probe);
   compare(
-    'Write of 4 KiB, synced, with undo',
+    'Write of 4 KiB, synced, with history',
     ours,
     theirs,
     'server-filesystem, unsynced',
-    4,
+    2,
     `; it syncs three times, at ${figure(sync)} ms each`,
   );
   await Promise.all(clients.map((client) => client.close()));

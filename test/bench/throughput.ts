@@ -49,7 +49,7 @@ export async function agents() {
     ours.map((agent) => () => agent.succeed('read_file', { path: `file-${n++ % 5000}.ts`, limit: 1 })),
     theirs.map((agent) => () => agent.succeed('echo', { text: 'x'.repeat(64) })),
     'a bare SDK server',
-    0.7,
+    0.8,
   );
   await Promise.all([...ours, ...theirs].map((agent) => agent.close()));
   await Promise.all([server.stop(), echo.stop()]);
@@ -82,7 +82,7 @@ export async function rest() {
     ours,
     theirs,
     'a bare node:http server',
-    0.3,
+    0.25,
   );
   await Promise.all([server.stop(), bare.stop()]);
 }

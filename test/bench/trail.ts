@@ -39,7 +39,7 @@ async function startOnTrail({ traces, dataDir }) {
   report(
     `reins serve with ${figure(traces)} traces`,
     `ready in ${figure(server.readyMs)} ms, ${figure(idleMb)} MB`,
-    server.readyMs < 1000 && idleMb < 150,
+    server.readyMs <= 500 && idleMb <= 98,
   );
   return server;
 }
