@@ -1,4 +1,5 @@
 import type { Entry } from '../../shared/team/entries';
+import { randomId } from '../base/digest';
 import type { Db } from './database';
 
 // Entries are checked before they are stored, and a bundle's verifier checks them again, so their types are trusted here.
@@ -30,9 +31,17 @@ export function entryAt(db: Db, team: string, seq: number): Entry | undefined {
   return entry === undefined ? undefined : (JSON.parse(entry) as Entry);
 }
 
-/** Makes these the entries that follow the first `after`. */
-export function storeEntries(db: Db, team: string, after: number, entries: Entry[]): void {
-  db.prepare('DELETE FROM team_entries WHERE team = ? AND seq > ?').run(team, after);
+/** Takes a team's whole log. An earlier one that this does not continue is kept beside it, for the ballots that rest on it. */
+export function storeLog(db: Db, team: string, entries: Entry[]): void {
+  const earlier = entriesOf(db, team);
+  const isContinued = earlier.at(-1)?.body === entries[earlier.length - 1]?.body;
+  if (!isContinued) db.prepare('UPDATE team_entries SET team = ? WHERE team = ?').run(randomId(), team);
+  const kept = isContinued ? earlier.length : 0;
+  appendEntries(db, team, kept, entries.slice(kept));
+}
+
+/** `after` is how many the log has. */
+export function appendEntries(db: Db, team: string, after: number, entries: Entry[]): void {
   const insert = db.prepare('INSERT INTO team_entries VALUES (?, ?, ?)');
   for (const [at, entry] of entries.entries()) insert.run(team, after + at + 1, JSON.stringify(entry));
 }

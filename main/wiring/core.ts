@@ -49,7 +49,7 @@ export function buildCore(options: Options, records: Records, features: Features
     sessions,
     notify: (notice) => host.notify(notice),
   });
-  const managed = new ManagedRules(state.cell('managed-policy'), trail);
+  const managed = new ManagedRules(state.cell('managed-policy'), trail, aside);
   const modes = new Modes(sessions, sessionStore, agents, trail, managed, options.allowBypass, agentsChanged);
   if (options.startMode) modes.assertAvailable(options.startMode);
   modes.leaveForbidden();

@@ -2,6 +2,7 @@ import { JSON_BYTES } from '../base/json-bytes';
 import { DIFF_BLOCK } from '../core/approvals/diff';
 import { READ_FOLDERS } from '../core/folders/listings';
 import { SHOW_REQUEST } from '../core/gate/shown-request';
+import { PARSE_MANAGED } from '../core/policy/managed-rules';
 import { PARSE_POLICY } from '../core/policy/policy-file';
 import { JUDGE_FILE } from '../core/secrets/file-verdict';
 import { BROUGHT_IN_BATCHES } from '../core/secrets/intent-secrets';
@@ -29,6 +30,7 @@ export const JOBS = [
   JUDGE_FILE,
   LIST_FOLDER,
   NAMES_LEFT_OUT,
+  PARSE_MANAGED,
   PARSE_POLICY,
   PATCHED_BYTES,
   READ_FOLDERS,

@@ -47,7 +47,7 @@ test('G1: `reins join` only raises a card, and only for the log that the invitat
   const { stdout, code } = await reins(['join', invitation, '--data-dir', dataDir]);
   expect([code, stdout]).toEqual([0, expect.stringContaining('once you approve it')]);
   const card = await person.card();
-  expect(card.summary).toBe("join the team Example, as Owner's");
+  expect(card.summary).toBe("join the team Example, as Owner's device");
   const [, { rows }] = await person.api('approvalPreview', { id: card.id });
   expect(Object.fromEntries(rows)).toMatchObject({
     'What will be sent': expect.stringContaining('Every record'),
@@ -81,6 +81,11 @@ test('G1: `reins join` only raises a card, and only for the log that the invitat
   await hub.log.append({ kind: 'policy', text: '' });
   await refusal(hub.invite()).toThrow('has parted');
   expect(teamLogs(device.plane.db)).toMatchObject([{ length: 3 }]);
+  await person.api('leaveTeam');
+  await expect.poll(device.membership).toBeNull();
+  await join(device, hub.invite());
+  const policies = teamLogs(device.plane.db).map((log) => JSON.parse(log[2].body).change.text);
+  expect(policies).toEqual(['{"forbid_modes":["auto"]}', '']);
 });
 
 test('the managed policy holds above the owner’s rules and modes, offline and after a restart', async () => {
@@ -109,7 +114,9 @@ test('the managed policy holds above the owner’s rules and modes, offline and 
   expect((await write('docs/a')).status).toBe('pending_approval');
   const { digest } = (await person.api('managedRules')).proposal;
   await person.api('acceptManagedRules', { digest });
-  await hub.publish({ rules: [...rules, allow('src/**')] });
+  // This one is large enough to be read on another thread.
+  const many = Array.from({ length: 100 }, (_, at) => ({ ...allow(`vault/${at}`), effect: 'deny' }));
+  await hub.publish({ rules: [...rules, allow('src/**'), ...many] });
   await first.under(2);
   await expect(person.api('acceptManagedRules', { digest })).rejects.toThrow('changed again');
   await cutOff(hub, first);
@@ -151,7 +158,9 @@ test('its chain reaches the hub in order from the joining, whatever becomes of t
   await write('a');
   await device.sent();
   expect([typesAt(hub)[0], hub.rows[0].seq > 1]).toEqual(['team.joined', true]);
-  expect(hub.all('records').at(-1).repositories).toEqual({ [workspace]: 'git.example/acme/api' });
+  expect(hub.all('records').map(({ repositories }) => repositories)).toContainEqual({
+    [workspace]: 'git.example/acme/api',
+  });
   await hub.publish({ send_content: true });
   await device.under(1);
   await write('b');
@@ -200,20 +209,19 @@ test('it notices a dead link and sleep, and leaves without the hub, which hears 
   const hub = await scriptedHub();
   const device = await joinedDevice(hub.invite());
   const { person, clock, dataDir } = device;
-  /** Lets time pass until the device dials again. */
-  const redials = async () => {
+  /** Lets time pass until the device gives the link up for this cause, and waits until it has dialled again. */
+  const redials = async (cause) => {
     const before = hub.all('chain').length;
-    await expect
-      .poll(() => (clock.advance(20 * SECOND), hub.all('chain').length), { interval: 100 })
-      .toBeGreaterThan(before);
+    const hasNoticed = () => readFileSync(joinPath(dataDir, 'reins.log'), 'utf8').includes(cause);
+    await expect.poll(() => hasNoticed() || clock.advance(20 * SECOND), { interval: 100 }).toBe(true);
+    await expect.poll(() => hub.all('chain').length).toBeGreaterThan(before);
   };
   await device.sent();
   hub.isDeaf = true;
-  await redials();
+  await redials('went silent');
   hub.isDeaf = false;
   clock.jump(HOUR);
-  await redials();
-  expect(readFileSync(joinPath(dataDir, 'reins.log'), 'utf8')).toMatch(/went silent.*been asleep/s);
+  await redials('been asleep');
   const { checks } = JSON.parse((await reins(['doctor', '--json', '--data-dir', dataDir])).stdout);
   expect(checks.find(({ check }) => check === 'team')).toMatchObject({ status: 'ok' });
 

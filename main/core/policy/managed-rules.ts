@@ -4,13 +4,18 @@ import type { ManagedView } from '../../../shared/console/rules';
 import { ReinsError } from '../../../shared/errors';
 import type { ManagedPolicy } from '../../../shared/team/team';
 import type { Person } from '../../../shared/trace';
+import { type Aside, job } from '../../base/aside';
 import { sha256 } from '../../base/digest';
+import { atOnce, inTurns, type Steps } from '../../base/steps';
 import type { Cell } from '../../storage/state';
 import type { Trail } from '../trail/trail';
 import { type ManagedTerms, parseManaged } from './parse-managed';
 import type { Problem } from './parse-policy';
+import { LARGEST_READ_IN_PLACE } from './policy-file';
 import { describeRule, type FileRule } from './rule';
 import { RuleSet } from './rule-set';
+
+export const PARSE_MANAGED = job('parse a managed policy', parseManaged);
 
 interface Stored {
   policy: ManagedPolicy;
@@ -19,19 +24,21 @@ interface Stored {
 }
 
 /** A version as it is in force, or why this version of Reins cannot read it. */
-type Loaded = Stored & ({ terms: ManagedTerms; rules: RuleSet<FileRule> } | { problem: Problem });
+export type LoadedPolicy = Stored &
+  ({ terms: ManagedTerms; rules: RuleSet<FileRule> } | { problem: Problem });
 
 /** The team's managed policy on this device. What it holds back applies at once, and what it allows once it is accepted (G6). */
 export class ManagedRules {
   readonly events = new EventEmitter<{ changed: [] }>();
-  private loaded?: Loaded;
+  private loaded?: LoadedPolicy;
 
   constructor(
     private readonly stored: Cell<Stored>,
     private readonly trail: Trail,
+    private readonly aside: Aside,
   ) {
     const found = stored.get();
-    this.loaded = found && load(found);
+    this.loaded = found && atOnce(this.load(found));
   }
 
   /** Undefined with no policy, and with one that cannot be read. */
@@ -60,19 +67,32 @@ export class ManagedRules {
     };
   }
 
+  /** Makes a version ready for `replace`, without holding the gate's thread. */
+  async prepare(policy: ManagedPolicy): Promise<LoadedPolicy> {
+    return inTurns(this.load({ policy, accepted: this.loaded?.accepted ?? [] }));
+  }
+
   /** Puts a version in force, or none. It commits with the event and with what `alongside` writes. */
-  replace(policy: ManagedPolicy | undefined, event: ControlEvent, alongside: () => void): void {
-    this.commit(policy && load({ policy, accepted: this.loaded?.accepted ?? [] }), event, alongside);
+  replace(next: LoadedPolicy | undefined, event: ControlEvent, alongside?: () => void): void {
+    this.trail.change(event, () => {
+      if (next) this.stored.set({ policy: next.policy, accepted: next.accepted });
+      else this.stored.clear();
+      alongside?.();
+    });
+    this.loaded = next;
+    this.events.emit('changed');
   }
 
   /** G6: only the content that the person saw. */
-  accept(digest: string, by: Person): void {
+  async accept(digest: string, by: Person): Promise<void> {
+    const changed = new ReinsError('APPROVAL_STALE', "The team's policy has changed again. Look at it anew.");
     const { policy, accepted = [] } = this.loaded ?? {};
-    if (!policy || sha256(policy.text) !== digest)
-      throw new ReinsError('APPROVAL_STALE', "The team's policy has changed again. Look at it anew.");
+    if (!policy || sha256(policy.text) !== digest) throw changed;
     const added = this.unaccepted();
-    if (added.length === 0) return;
-    this.commit(load({ policy, accepted: [...accepted, ...added.map(({ id }) => id)] }), {
+    const next = await inTurns(this.load({ policy, accepted: [...accepted, ...added.map(({ id }) => id)] }));
+    if (this.loaded?.policy !== policy) throw changed;
+    if (this.unaccepted().length === 0) return;
+    this.replace(next, {
       type: 'policy.changed',
       summary: `The allow rules of the team's managed policy v${policy.version} were accepted.`,
       before: [],
@@ -86,25 +106,17 @@ export class ManagedRules {
     return this.terms?.rules.filter(({ effect, id }) => effect === 'allow' && !accepted.has(id)) ?? [];
   }
 
-  private commit(next: Loaded | undefined, event: ControlEvent, alongside?: () => void): void {
-    this.trail.change(event, () => {
-      if (next) this.stored.set({ policy: next.policy, accepted: next.accepted });
-      else this.stored.clear();
-      alongside?.();
-    });
-    this.loaded = next;
-    this.events.emit('changed');
+  private *load({ policy, accepted }: Stored): Steps<LoadedPolicy> {
+    const { text, version } = policy;
+    const isLarge = text.length > LARGEST_READ_IN_PLACE;
+    const parsed = yield* this.aside.step(PARSE_MANAGED, [text, version, { examples: false }], isLarge);
+    if ('problem' in parsed) return { policy, accepted, ...parsed };
+    const known = new Set(accepted);
+    const rules = parsed.terms.rules.filter(({ effect, id }) => effect !== 'allow' || known.has(id));
+    // An allow that has been dropped must be accepted anew if it comes back.
+    const kept = rules.flatMap(({ effect, id }) => (effect === 'allow' ? id : []));
+    return { policy, accepted: kept, ...parsed, rules: yield* RuleSet.inSteps(rules) };
   }
-}
-
-function load({ policy, accepted }: Stored): Loaded {
-  const parsed = parseManaged(policy.text, policy.version, { examples: false });
-  if ('problem' in parsed) return { policy, accepted, ...parsed };
-  const known = new Set(accepted);
-  const rules = parsed.terms.rules.filter(({ effect, id }) => effect !== 'allow' || known.has(id));
-  // An allow that has been dropped must be accepted anew if it comes back.
-  const kept = rules.flatMap(({ effect, id }) => (effect === 'allow' ? id : []));
-  return { policy, accepted: kept, ...parsed, rules: new RuleSet(rules) };
 }
 
 function unreadable({ policy, problem }: { policy: ManagedPolicy; problem: Problem }): string {

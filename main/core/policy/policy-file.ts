@@ -11,7 +11,7 @@ import { RuleSet } from './rule-set';
 
 const MAX_BYTES = 2 * MiB;
 /** YAML is slow to read: this much takes about 10 ms, and its braces and examples can make that longer. */
-const LARGEST_READ_IN_PLACE = 4 * KiB;
+export const LARGEST_READ_IN_PLACE = 4 * KiB;
 
 export const PARSE_POLICY = job('parse a policy', parsePolicy);
 

@@ -1,18 +1,16 @@
 import type { Block } from '../../../shared/preview';
 import type { Teammate } from '../../../shared/team/roster';
 import { type Team, teammate } from '../../../shared/team/team';
-import { parseManaged } from '../../core/policy/parse-managed';
+import type { ManagedTerms } from '../../core/policy/parse-managed';
 
 const MOST_NAMED = 20;
 
 /** What joining means, for the card that asks. */
-export function joinPreview(team: Team, owner: string): Block[] {
+export function joinPreview(team: Team, owner: string, terms: ManagedTerms | undefined): Block[] {
   const { name, origin, people, policy } = team;
   const ownerName = teammate(team, owner)?.name ?? '';
   const having = (...roles: Teammate['role'][]) => people.filter(({ role }) => roles.includes(role));
   const reviewers = having('reviewer', 'admin').filter(({ id }) => id !== owner);
-  const parsed = policy && parseManaged(policy.text, policy.version, { examples: false });
-  const terms = parsed && 'terms' in parsed ? parsed.terms : undefined;
   const content = terms?.sendContent
     ? "They are sent too, since the team's policy asks for them."
     : "They are not sent, unless a later version of the team's policy asks for them.";
@@ -34,7 +32,7 @@ export function joinPreview(team: Team, owner: string): Block[] {
         ['Diffs and output', content],
         ['Who can read it', namesOf(having('admin', 'auditor'))],
         ['Who can decide', `${ownerName}. Where a rule requires reviewers: ${namesOf(reviewers)}.`],
-        ['Who can change these people, and the policy', namesOf(having('admin'))],
+        ['Admins', `${namesOf(having('admin'))}. They can change these people, and the policy.`],
         [
           'Managed policy',
           'Its deny and ask rules stand above yours, and it can forbid modes and require the sandbox. Its allow rules wait until you accept them.',

@@ -16,7 +16,7 @@ import type { TeamWork } from './thread/worker';
 
 const ASKER = 'joining';
 
-interface Services extends Needs<'db' | 'log'> {
+interface Services extends Needs<'db' | 'log' | 'managed'> {
   approvals: Approvals;
   membership: Membership;
   thread: Thread<TeamWork>;
@@ -54,6 +54,7 @@ export class Joining {
   private async raiseCard(invitation: DeviceInvitation, onEnded: () => void): Promise<string> {
     const { approvals, thread, log } = this.services;
     const checked = await thread.use((work) => work.invitedLog(invitation));
+    const policy = await this.policyOf(checked);
     this.assertJoinable(checked);
     approvals.assertRoom(ASKER);
 
@@ -65,11 +66,11 @@ export class Joining {
         id,
         agent: 'This device',
         scope: team.origin,
-        summary: `join the team ${team.name}, as ${teammate(team, invitation.owner)?.name}'s`,
+        summary: `join the team ${team.name}, as ${teammate(team, invitation.owner)?.name}'s device`,
         reason:
           'A device joins a team only when you approve it here. Reins cannot tell who brought the invitation.',
       },
-      preview: joinPreview(team, invitation.owner),
+      preview: joinPreview(team, invitation.owner, policy && 'terms' in policy ? policy.terms : undefined),
       asker: ASKER,
       signal: this.closing.signal,
       result: new Promise((resolve) => (settle = resolve)),
@@ -89,9 +90,14 @@ export class Joining {
     if (outcome === 'denied') throw new ReinsError('REVIEWER_DENIED', 'A person refused to join.');
     this.assertJoinable(checked);
     await this.services.thread.use((work) => work.enrol(checked.team, secret));
+    const policy = await this.policyOf(checked);
     this.assertJoinable(checked);
-    this.services.membership.join(checked, owner, { reviewer, os_account, channel });
+    this.services.membership.join(checked, policy, owner, { reviewer, os_account, channel });
     this.services.onJoined();
+  }
+
+  private async policyOf({ team: { policy } }: CheckedLog) {
+    return policy && this.services.managed.prepare(policy);
   }
 
   /** A new invitation of its own team is taken, as a restored hub needs. G10: one of the two logs must continue the other. */

@@ -1,5 +1,6 @@
 import { ReinsError } from '../../../shared/errors';
 import { MINUTE, SECOND } from '../../../shared/limits';
+import type { SignedBallot } from '../../../shared/team/ballot';
 import type { Entry } from '../../../shared/team/entries';
 import type { Remote, Thread } from '../../base/threads';
 import type { Needs } from '../services';
@@ -125,14 +126,15 @@ export class Link {
         report();
         continue;
       }
-      const { ballot, comment } = message;
-      const refusal =
-        (ballot.outcome === 'approved' ? this.logProblem : undefined) ??
-        (await this.services.cards.count(ballot, comment, hub));
-      void hub
-        .send({ type: 'counted', approval: ballot.approval, person: ballot.person, refusal })
-        .catch(() => {});
+      await this.answer(hub, message.ballot, message.comment);
     }
+  }
+
+  private async answer(hub: Hub, ballot: SignedBallot, comment: string): Promise<void> {
+    const { approval, person, outcome } = ballot;
+    const isBarred = outcome === 'approved' && this.logProblem !== undefined;
+    const refusal = isBarred ? this.logProblem : await this.services.cards.count(ballot, comment, hub);
+    hub.send({ type: 'counted', approval, person, refusal }).catch(() => {});
   }
 
   private async follow(hub: Hub, entries: Entry[]): Promise<void> {
@@ -143,7 +145,7 @@ export class Link {
     if (membership.present !== member) return;
     const isNew = refusal !== undefined && refusal !== this.lastRefusal;
     this.logProblem = refusal;
-    if (team && digests.length > 0) membership.follow(member, team, entries.slice(0, digests.length));
+    if (team && digests.length > 0) await membership.follow(member, team, entries.slice(0, digests.length));
     if (isNew) trail.note({ type: 'team.entry_refused', summary: (this.lastRefusal = refusal) });
     onChange();
   }

@@ -4,11 +4,12 @@ import { ReinsError } from '../../../shared/errors';
 import type { Entry } from '../../../shared/team/entries';
 import { type Team, teammate } from '../../../shared/team/team';
 import type { Person } from '../../../shared/trace';
+import type { LoadedPolicy } from '../../core/policy/managed-rules';
 import { unsentMarker } from '../../storage/chain/pruning';
 import { lastSeq } from '../../storage/chain/records';
 import type { SignedHead } from '../../storage/chain/signer';
 import type { Cell } from '../../storage/state';
-import { storeEntries } from '../../storage/team-log';
+import { appendEntries, storeLog } from '../../storage/team-log';
 import type { Needs } from '../services';
 import type { CheckedLog } from './thread/invited-log';
 import type { Span } from './thread/outbox';
@@ -63,18 +64,19 @@ export class Membership {
   }
 
   /** A device that is in the team already keeps its place in the chain, and its log if that is the longer. */
-  join({ team, entries }: CheckedLog, owner: string, by: Person): void {
+  join({ team, entries }: CheckedLog, policy: LoadedPolicy | undefined, owner: string, by: Person): void {
     const { db, clock } = this.services;
     const before = this.present;
     const kept = before && before.team.head.seq > team.head.seq ? before.team : team;
     const event: ControlEvent = {
       type: 'team.joined',
-      summary: `This device joined the team ${team.name}, as ${teammate(team, owner)?.name}'s.`,
+      summary: `This device joined the team ${team.name}, as ${teammate(team, owner)?.name}'s device.`,
       after: { team: team.id, origin: team.origin, owner, log: kept.head.seq, policy: kept.policy?.version },
       by,
     };
-    this.commit(event, kept, () => {
-      if (kept === team) storeEntries(db, team.id, 0, entries);
+    const isNewPolicy = kept.policy?.version !== before?.team.policy?.version;
+    this.commit(event, isNewPolicy && policy, () => {
+      if (kept === team) storeLog(db, team.id, entries);
       const span = before?.span ?? { from: lastSeq(db) };
       if (!before) this.cells.unsent.set(span.from);
       return { team: kept, owner, span, joinedAt: before?.joinedAt ?? clock.now() };
@@ -83,7 +85,7 @@ export class Membership {
   }
 
   /** `entries` lead from the team that `member` has to `team`. */
-  follow(member: Member, team: Team, entries: Entry[]): void {
+  async follow(member: Member, team: Team, entries: Entry[]): Promise<void> {
     const { head, policy } = member.team;
     const isNewPolicy = team.policy?.version !== policy?.version;
     const event: ControlEvent = {
@@ -94,8 +96,10 @@ export class Membership {
       before: { log: head.seq, policy: policy?.version },
       after: { log: team.head.seq, policy: team.policy?.version },
     };
-    this.commit(event, team, () => {
-      storeEntries(this.services.db, team.id, head.seq, entries);
+    const next = isNewPolicy && team.policy && (await this.services.managed.prepare(team.policy));
+    if (this.present !== member) return;
+    this.commit(event, next, () => {
+      appendEntries(this.services.db, team.id, head.seq, entries);
       return { ...member, team };
     });
   }
@@ -144,13 +148,13 @@ export class Membership {
     }
   }
 
-  /** `team` is the one whose policy is in force from now on. */
-  private commit(event: ControlEvent, team: Team | undefined, write: () => Member): void {
+  /** `policy` is in force from now on. With `false`, the one that is in force stays. */
+  private commit(event: ControlEvent, policy: LoadedPolicy | undefined | false, write: () => Member): void {
     const { trail, managed } = this.services;
     let member = this.member;
     const store = () => this.cells.member.set((member = write()));
-    if (team?.policy?.version === this.present?.team.policy?.version) trail.change(event, store);
-    else managed.replace(team?.policy, event, store);
+    if (policy === false) trail.change(event, store);
+    else managed.replace(policy, event, store);
     this.member = member;
     this.events.emit('changed');
   }

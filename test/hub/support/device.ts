@@ -18,7 +18,10 @@ export function asDevice(reins) {
     /** Waits until its link is `connected`, `connecting` or `refused`. */
     linked: (state = 'connected') => expect.poll(async () => (await membership())?.link).toBe(state),
     /** Waits until the hub has stored all that it has recorded. */
-    sent: () => expect.poll(async () => (await membership()).recordsWaiting).toBe(0),
+    async sent() {
+      reins.plane?.trail.flush();
+      await expect.poll(async () => (await membership()).recordsWaiting).toBe(0);
+    },
     /** Waits until that version of the managed policy is in force. */
     under: (version: number) =>
       expect.poll(async () => (await reins.person.api('managedRules'))?.version).toBe(version),
