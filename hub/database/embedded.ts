@@ -2,11 +2,22 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PGliteDialect } from 'kysely';
 import type { Defer } from '../../main/base/disposal';
+import type { Log } from '../../main/base/log';
 import { claimDataFolder } from '../../main/storage/claim';
+import type { Clock } from '../../shared/clock';
+import { HOUR, MINUTE } from '../../shared/limits';
+import { repeat } from '../repeat';
 import type { Engine } from './engine';
 
+/** A server's background processes do these. Without them, the write-ahead log and dead rows would grow without end. */
+const UPKEEP = { checkpoint: MINUTE, 'vacuum (analyze)': HOUR };
+
 /** PostgreSQL inside this process, with one connection. The folder is owner-only, and one process holds it. */
-export async function embeddedEngine(dataFolder: string, defer: Defer): Promise<Engine> {
+export async function embeddedEngine(
+  dataFolder: string,
+  timing: { clock: Clock; log: Log },
+  defer: Defer,
+): Promise<Engine> {
   const { folder, release } = claimDataFolder(join(dataFolder, 'hub'));
   defer(release);
   const { PGlite } = await import('@electric-sql/pglite');
@@ -19,7 +30,9 @@ export async function embeddedEngine(dataFolder: string, defer: Defer): Promise<
     renameSync(draft, cluster);
   }
   const pglite = await PGlite.create(cluster);
-  defer(() => pglite.closed || pglite.close());
+  defer(() => pglite.close());
+  for (const [command, pauseMs] of Object.entries(UPKEEP))
+    defer(repeat(timing, { pauseMs, during: command }, async () => void (await pglite.query(command))));
   return {
     dialect: new PGliteDialect({ pglite }),
     listen: (channel, onPayload) => pglite.listen(channel, onPayload),

@@ -14,9 +14,11 @@ export async function openDatabase(
   defer: Defer,
 ): Promise<{ db: Db; news: News }> {
   const url = database ?? env.REINS_HUB_DATABASE;
-  const engine = url === undefined ? await embeddedEngine(dataFolder, defer) : serverEngine(url, clock, log);
+  const engine =
+    url === undefined
+      ? await embeddedEngine(dataFolder, { clock, log }, defer)
+      : serverEngine(url, { clock, log }, defer);
   const db: Db = new Kysely({ dialect: engine.dialect });
-  defer(() => db.destroy());
   await migrate(db, MIGRATIONS);
   const news = new News(db, log);
   defer(await news.listen(engine));

@@ -1,5 +1,6 @@
 import { PostgresDialect } from 'kysely';
 import pg from 'pg';
+import type { Defer } from '../../main/base/disposal';
 import type { Log } from '../../main/base/log';
 import type { Clock } from '../../shared/clock';
 import { ReinsError, systemCode } from '../../shared/errors';
@@ -12,7 +13,7 @@ const RETRY_MS = SECOND / 2;
 const PING_MS = 10 * SECOND;
 
 /** A PostgreSQL server, which any number of hub processes share. */
-export function serverEngine(url: string, clock: Clock, log: Log): Engine {
+export function serverEngine(url: string, { clock, log }: { clock: Clock; log: Log }, defer: Defer): Engine {
   // The URL may hold a password, so no message quotes it.
   if (!/^postgres(ql)?:\/\//.test(url) || !URL.canParse(url)) {
     throw new ReinsError(
@@ -34,6 +35,7 @@ export function serverEngine(url: string, clock: Clock, log: Log): Engine {
   const pool = new pg.Pool({ ...config, max: POOL_SIZE })
     .on('error', () => {})
     .on('connect', (client) => client.on('error', () => {}));
+  defer(() => pool.end());
   return {
     dialect: new PostgresDialect({
       pool: {

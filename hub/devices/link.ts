@@ -107,6 +107,8 @@ export class Link {
         return this.inLane('records', async () =>
           this.channel.send({ type: 'stored', head: await trail.store(device, message) }),
         );
+      case 'entry':
+        return this.inLane('cards', () => this.needs.teamLog.takeBack(message, device.name));
       case 'leave':
         return this.inLane('records', () => this.leave(device));
       default:
@@ -147,7 +149,7 @@ export class Link {
     this.entriesSent = hello.log;
     this.channel.trust();
     this.visit.end({ isAtFault: false });
-    void this.channel.send({ type: 'welcome', head });
+    void this.channel.send({ type: 'welcome', head, log: this.needs.teamLog.team.head.seq });
     void this.followLog();
   }
 

@@ -12,7 +12,7 @@ import { follow, type Team, teammate } from '../../shared/team/team';
 import { takeTurn } from '../database/migration';
 import type { News } from '../database/news';
 import type { Db } from '../database/schema';
-import type { RecordEvent } from '../events';
+import type { HubEvent, RecordEvent } from '../events';
 import type { HubKeys } from '../keys';
 import { refuseFaultyDraft } from '../policy/drafts';
 
@@ -91,7 +91,6 @@ export class TeamLog {
 
   /** Throws unless it is the very next entry, and an admin signed it. */
   async append(entry: Entry): Promise<void> {
-    const { news, recordEvent } = this.parts;
     await this.writing(async (transaction) => {
       const before = this.known;
       const body = entryBodySchema.safeParse(jsonIn(entry.body)).data;
@@ -103,12 +102,21 @@ export class TeamLog {
       }
       const after = await follow(before, entry);
       if (body?.change.kind === 'policy') refuseFaultyDraft(body.change.text);
-      const { seq, digest } = after.head;
-      await this.setAsideFrom(seq, transaction);
-      await transaction.insertInto('team_log').values(this.rowOf(entry, seq)).execute();
       const { kind, admin: by, summary } = accountOf(entry, before, after);
-      await recordEvent({ kind, by, summary, detail: { entry: seq, digest } }, transaction);
-      await news.tell(APPENDED, null, transaction);
+      await this.store(entry, after, { kind, by, summary }, transaction);
+    });
+    await this.refresh();
+  }
+
+  /** A device has an entry that the hub lacks. It is taken if it is the next one and an admin signed it, and is otherwise ignored. */
+  async takeBack({ seq, entry }: { seq: number; entry: Entry }, device: string): Promise<void> {
+    const before = this.team;
+    const after = seq === before.head.seq + 1 && (await follow(before, entry).catch(() => undefined));
+    if (!after) return;
+    const summary = `took back entry ${seq} of the team's log from the device ${device}`;
+    await this.writing(async (transaction) => {
+      if (this.known === before)
+        await this.store(entry, after, { kind: 'entries_restored', summary }, transaction);
     });
     await this.refresh();
   }
@@ -116,6 +124,18 @@ export class TeamLog {
   /** Compares the whole of the database's copy with this one, and puts back the entries that it has lost. */
   mend(): Promise<void> {
     return this.writing(() => Promise.resolve());
+  }
+
+  private async store(
+    entry: Entry,
+    { head: { seq, digest } }: Team,
+    event: HubEvent,
+    transaction: Db,
+  ): Promise<void> {
+    await this.setAsideFrom(seq, transaction);
+    await transaction.insertInto('team_log').values(this.rowOf(entry, seq)).execute();
+    await this.parts.recordEvent({ ...event, detail: { entry: seq, digest } }, transaction);
+    await this.parts.news.tell(APPENDED, null, transaction);
   }
 
   private writing(work: (transaction: Db) => Promise<void>): Promise<void> {

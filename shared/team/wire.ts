@@ -138,6 +138,8 @@ export const fromDeviceSchema = z.discriminatedUnion('type', [
   message('ended', { id, ending: endingSchema }),
   /** The answer to `ballot`. With no `refusal`, it was counted. */
   message('counted', { approval: id, person: personId, refusal: z.string().max(2000).optional() }),
+  /** One entry of the log that the hub lacks, as it does after being restored from a backup. */
+  message('entry', { seq: z.int().positive(), entry: entrySchema }),
   /** After its last records. */
   message('leave', {}),
 ]);
@@ -145,8 +147,8 @@ export type FromDevice = z.output<typeof fromDeviceSchema>;
 
 export const fromHubSchema = z.discriminatedUnion('type', [
   message('challenge', { nonce: id }),
-  /** `head` is the last record that the hub has of this device. It is absent until there is one. */
-  message('welcome', { head: head.optional() }),
+  /** `head` is the last record that the hub has of this device. It is absent until there is one. `log` is how many entries the hub has. */
+  message('welcome', { head: head.optional(), log: z.int().min(0) }),
   /** The next entries of the team's log. All that the hub has are sent before any ballot. */
   message('entries', { entries: z.array(entrySchema) }),
   /** Those records are on the hub's disk, and it has countersigned their head. */

@@ -1,9 +1,14 @@
+import { execFile, execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
+import { MINUTE } from '../../shared/limits.ts';
 import { BEFORE_FOUNDING } from '../../shared/team/entries.ts';
 import { TestClock } from '../support/clock.ts';
 import { startPostgres, SUPERUSER_PASSWORD } from '../support/postgres.ts';
+import { joinedDevice } from './support/device.ts';
 import {
   foundTeam,
   hubAsChild,
@@ -14,6 +19,8 @@ import {
   signIn,
 } from './support/hub.ts';
 import { signedEntry, someone } from './support/team-log.ts';
+
+const run = promisify(execFile);
 
 async function closing(starting) {
   const hub = await starting;
@@ -38,7 +45,7 @@ test('processes that start at once share one team, and a stopped one leaves no t
   await expect.poll(() => query(database, others)).toEqual([]);
 });
 
-test('the embedded database is owner-only, has one process at a time, and is whole after a kill', async () => {
+test('the embedded database is owner-only, has one process at a time, is whole after a kill, and trims its own log', async () => {
   const first = await closing(hubAsChild({ embedded: true }));
   const { dataFolder, port } = first;
   expect(first).toMatchObject({
@@ -50,10 +57,17 @@ test('the embedded database is owner-only, has one process at a time, and is who
 
   const member = await (await foundTeam(first)).add('Member', 'member');
   await first.close('SIGKILL');
-  const again = await closing(hubAsChild({ embedded: true, dataFolder, port }));
+  const clock = new TestClock();
+  const again = await closing(hubInProcess({ embedded: true, dataFolder, port, clock }));
   expect(again.setupUrl).toBeUndefined();
   expect((await member.api('hubStatus')).me.name).toBe('Member');
-  expect(await again.close()).toBe(0);
+
+  const lastCheckpoint = async () =>
+    (await sql`select checkpoint_lsn from pg_control_checkpoint()`.execute(again.db)).rows;
+  const before = await lastCheckpoint();
+  await signIn(again, member);
+  clock.advance(MINUTE);
+  await expect.poll(lastCheckpoint).not.toEqual(before);
 });
 
 test('it outlives a restart of PostgreSQL, whose password it takes from the environment and never prints', async () => {
@@ -141,4 +155,34 @@ test('metrics need their token', async () => {
   expect(await (await metrics(hub, 'the token')).text()).toContain(
     'reins_hub_entrance_requests_total{step="found",outcome="ok"} 1',
   );
+});
+
+test('after a restore from a backup, a device hands back the removal and the records that the hub has lost', async () => {
+  const first = await closing(hubInProcess());
+  const { admin, add } = await foundTeam(first);
+  const former = await add('Former admin', 'admin');
+  const device = await joinedDevice((await admin.api('inviteDevice')).link);
+  const backup = (await run('pg_dump', [first.database])).stdout;
+  await admin.append({ kind: 'removed', person: former.id });
+  await admin.append({ kind: 'policy', text: '' });
+  await device.under(1);
+  await device.sent();
+  const { seq } = await first.trail.headOf(device.id);
+  await first.close();
+
+  const database = await newDatabase();
+  execFileSync('psql', ['--quiet', '--set=ON_ERROR_STOP=1', database], { input: backup });
+  expect(await query(database, 'select from team_log')).toHaveLength(2);
+  const restored = await closing(hubInProcess({ database, port: first.http.port }));
+  await device.person.api('reconnectToHub');
+  await expect.poll(() => restored.teamLog.team.head).toEqual(first.teamLog.team.head);
+  await expect(signIn(restored, former)).rejects.toThrow("not on the team's roster");
+  await expect.poll(async () => (await restored.trail.headOf(device.id))?.seq).toBeGreaterThanOrEqual(seq);
+  expect(await admin.api('trailAlerts')).toEqual([]);
+
+  const forged = signedEntry(restored.teamLog.team.head, former, { kind: 'person', person: former.listed });
+  await restored.teamLog.takeBack({ seq: 5, entry: forged }, 'a device');
+  await admin.append({ kind: 'policy', text: 'rules: []' });
+  await device.under(2);
+  expect(restored.teamLog.team.people).toHaveLength(1);
 });

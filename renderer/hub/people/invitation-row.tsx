@@ -25,15 +25,17 @@ export function InvitationRow({
           <SafeText text={describe(invitation)} /> · expires <Time at={expiresAt} />
         </p>
       </div>
-      {children}
-      <ConfirmButton
-        label={offer ? 'Decline' : 'Revoke'}
-        question={offer ? 'Decline this request?' : 'Revoke this link?'}
-        onConfirm={() => call('cancelInvitation', { id })}
-      >
-        {offer ? 'Nothing is added to the roster.' : 'It stops working at once.'} A new invitation can be made
-        at any time.
-      </ConfirmButton>
+      <div className="cluster">
+        {children}
+        <ConfirmButton
+          label={offer ? 'Decline' : 'Revoke'}
+          question={offer ? 'Decline this request?' : 'Revoke this link?'}
+          onConfirm={() => call('cancelInvitation', { id })}
+        >
+          {offer ? 'Nothing is added to the roster.' : 'It stops working at once.'} A new invitation can be
+          made at any time.
+        </ConfirmButton>
+      </div>
     </li>
   );
 }

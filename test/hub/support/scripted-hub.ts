@@ -98,7 +98,7 @@ export async function scriptedHub({ tls = undefined, host = 'localhost' } = {}) 
         }
         Object.assign(hub, { device: fingerprintOf(key), socket });
         const last = hub.rows.at(-1);
-        say({ type: 'welcome', head: last && { seq: last.seq, link: last.link } });
+        say({ type: 'welcome', log: log.entries.length, head: last && { seq: last.seq, link: last.link } });
         say({ type: 'entries', entries: log.entries.slice(known) });
       },
       records({ after, rows, checkpoint }) {

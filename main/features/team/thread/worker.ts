@@ -20,6 +20,7 @@ import { machineName } from '../../../platform/account';
 import type { Head } from '../../../storage/chain/chain';
 import { fingerprintOf, Signer, verifierOf } from '../../../storage/chain/signer';
 import { readStore } from '../../../storage/database';
+import { entryAt } from '../../../storage/team-log';
 import { HubSocket } from './hub-socket';
 import { followAll, invitedLog } from './invited-log';
 import { Outbox, type Span } from './outbox';
@@ -60,6 +61,19 @@ async function greet({ origin, head }: Team, invitation?: string) {
   return { socket, welcome: await socket.answer('welcome') };
 }
 
+/** A hub that has been restored from a backup must not forget a removal, or sign another entry in its place. */
+async function handBack(socket: HubSocket, { id, head }: Team, after: number): Promise<void> {
+  const store = readStore(folder);
+  try {
+    for (let seq = after + 1; seq <= head.seq; seq++) {
+      const entry = entryAt(store, id, seq);
+      if (entry) await socket.send({ type: 'entry', seq, entry });
+    }
+  } finally {
+    store.close();
+  }
+}
+
 const functions = {
   invitedLog: (invitation: DeviceInvitation) => invitedLog(invitation, env),
   followAll,
@@ -74,6 +88,7 @@ const functions = {
   async connect(team: Team): Promise<Head | undefined> {
     const { socket, welcome } = await greet(team);
     current = socket;
+    if (welcome.log < team.head.seq) await handBack(socket, team, welcome.log);
     return welcome.head;
   },
   receive: () => link().next('entries', 'ballot'),
