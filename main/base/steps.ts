@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 /** Takes the next step on another thread. If it is not called, that step is taken in place. */
 type LongStep = () => Promise<void>;
@@ -10,6 +10,9 @@ type LongStep = () => Promise<void>;
 export type Steps<T = void> = Generator<LongStep | undefined, T, void>;
 
 const SLICE_MS = 4;
+
+/** One immediate alone can run straight after the callback that asked for it, before any socket has been looked at. */
+export const nextTurn = () => setImmediate().then(() => setImmediate());
 
 /** Holds the thread until the work is done. */
 export function atOnce<T>(steps: Steps<T>): T {

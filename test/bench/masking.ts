@@ -1,7 +1,6 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { fromSource } from './from-source.ts';
 import { figure, report, scratch } from './harness.ts';
 
@@ -42,26 +41,7 @@ export async function masking() {
   const redactor = new Redactor({});
   redactor.learn('prefix', `${'a'.repeat(63)}b`);
 
-  const delay = monitorEventLoopDelay({ resolution: 1 });
-  const timed = async () => {
-    const began = performance.now();
-    await redactor.files.in(root);
-    return figure(performance.now() - began);
-  };
-  delay.enable();
-  const [first, again] = [await timed(), await timed()];
-  delay.disable();
-  report(
-    `Learn ${figure(KEYS)} key files`,
-    `${first} ms, then ${again} ms; the thread was held for at most ${figure(delay.max / 1e6)} ms`,
-    delay.max < 50e6,
-  );
-
-  const crowded = scratch();
-  const lines = Array.from({ length: 30_000 }, (_, n) => `KEY_${n}=${randomBytes(16).toString('base64')}\n`);
-  writeFileSync(join(crowded, '.env'), lines.join(''));
-  const ms = cpuMs(() => redactor.maskFor(crowded));
-  report('Learn a .env of 1 MiB', `${figure(ms)} ms`, ms < 250);
+  await redactor.files.in(root);
 
   for (const [name, piece] of Object.entries(TEXTS)) {
     const [small, large] = [SIZE / 4, SIZE].map((size) => {

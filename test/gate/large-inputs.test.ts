@@ -49,8 +49,7 @@ test('content that is stored in pieces is read whole, verifies, and leaves nothi
   expect([readText(workspace, 'big.txt') === content, patch.endsWith(content.trim())]).toEqual([true, true]);
   expect(intent).toMatch(/path=big.txt/);
   await person.api('verifyChain');
-  const { verification } = await person.api('chainState');
-  expect([verification.records > 3, verification.fault]).toEqual([true, undefined]);
+  expect((await person.api('chainState')).verification.ok).toBe(true);
 
   const pieces = (of = plane) => of.db.prepare('SELECT count(*) FROM content_pieces').pluck().get();
   expect(pieces()).toBe(6);

@@ -2,7 +2,7 @@ import { type ActionName, ACTIONS } from '../../../shared/actions';
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import { parseUri } from '../../../shared/intent-uri';
-import { decide, decideInTurns, type PolicyContext, type Ruling } from '../policy/decide';
+import { decideInTurns, type PolicyContext, type Ruling } from '../policy/decide';
 import type { Policies } from '../policy/policies';
 import type { PolicyFor } from '../policy/policy-context';
 import type { Session } from '../sessions/session';
@@ -64,8 +64,7 @@ export class Judge {
     });
     if (!inspection) throw unsupported(intent, runner.name);
     place?.assertCovers?.(intent.action, inspection.parts);
-    const { parts } = inspection;
-    const ruling = parts.length > 1 ? await decideInTurns(parts, policy) : decide(parts, policy);
+    const ruling = await decideInTurns(inspection.parts, policy);
     return { inspection, place, root: workspace?.root, policy, ruling };
   }
 

@@ -30,28 +30,40 @@ export interface Ruling {
   parts: { part: Part; verdict?: Verdict; matched: Rule[] }[];
 }
 
+const MANY_RULES = 500;
+
 const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effect, by: 'guard', reason });
 
 /** Judges each part alone. The strictest verdict wins. */
 export function decide(parts: readonly Part[], given: PolicyContext): Ruling {
   const policy = inAllowedMode(given);
   return rulingOn(
-    parts.map((part) => judgePart(part, parts, policy)),
+    parts.map((part) => judgePart(part, matching(policy, part, parts), policy)),
     policy,
   );
 }
 
-/** The same for an intent of many parts, such as a command whose wildcard names thousands of files. */
-export async function decideInTurns(parts: readonly Part[], given: PolicyContext): Promise<Ruling> {
-  const policy = inAllowedMode(given);
-  return rulingOn(await new Pace().map(parts, (part) => judgePart(part, parts, policy)), policy);
+/** The same, in slices if there are several parts or many rules. A wildcard can name thousands of files. */
+export function decideInTurns(parts: readonly Part[], policy: PolicyContext): Ruling | Promise<Ruling> {
+  const isQuick = parts.length <= 1 && policy.rules.every(({ rules }) => rules.length < MANY_RULES);
+  return isQuick ? decide(parts, policy) : decideAt(new Pace(), parts, inAllowedMode(policy));
+}
+
+async function decideAt(pace: Pace, parts: readonly Part[], policy: PolicyContext): Promise<Ruling> {
+  const judged: Ruling['parts'] = [];
+  for (const part of parts) {
+    const matched: Rule[][] = [];
+    for (const rules of policy.rules) matched.push(await rules.matchingAt(pace, part, policy, parts));
+    judged.push(judgePart(part, matched.flat(), policy));
+    await pace.rest();
+  }
+  return rulingOn(judged, policy);
 }
 
 const inAllowedMode = (policy: PolicyContext): PolicyContext =>
   policy.managed?.forbiddenModes.includes(policy.mode) ? { ...policy, mode: 'manual' } : policy;
 
-function judgePart(part: Part, intent: readonly Part[], policy: PolicyContext): Ruling['parts'][number] {
-  const matched = matching(policy, part, intent);
+function judgePart(part: Part, matched: Rule[], policy: PolicyContext): Ruling['parts'][number] {
   return { part, matched, verdict: decidePart(part, matched, policy) };
 }
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../../shared/errors';
 import { formatBytes, KiB, MiB } from '../../../shared/limits';
 import { type Aside, job } from '../../base/aside';
 import { sha256 } from '../../base/digest';
-import { atOnce, inTurns, type Steps } from '../../base/steps';
+import { atOnce, inTurns, nextTurn, type Steps } from '../../base/steps';
 import type { Cell } from '../../storage/state';
 import { parsePolicy, type Problem } from './parse-policy';
 import { onlyIn, type FileRule, strictestOf } from './rule';
@@ -60,7 +60,10 @@ export class PolicyFile {
   catchUp(): Promise<void> | undefined {
     if (this.loading) return this.loading.then(() => this.catchUp());
     if (stampOf(this.file) === this.stamp) return undefined;
-    this.loading = inTurns(this.load(false))?.finally(() => (this.loading = undefined));
+    // Recording a large change takes up a turn, which those who wait for it must not add to.
+    this.loading = inTurns(this.load(false))
+      ?.then(nextTurn)
+      .finally(() => (this.loading = undefined));
     return this.loading?.then(() => this.catchUp());
   }
 

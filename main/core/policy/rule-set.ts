@@ -1,6 +1,6 @@
 import { ACTION_NAMES } from '../../../shared/actions';
 import type { Part } from '../../../shared/part';
-import { atOnce, type Steps } from '../../base/steps';
+import { atOnce, type Pace, type Steps } from '../../base/steps';
 import { type Asker, type CompiledRule, compileRule } from './compiled-rule';
 import { LinkedPaths } from './linked-paths';
 import { compilePattern, fold } from './patterns';
@@ -71,18 +71,26 @@ export class RuleSet<R extends Rule = Rule> {
 
   /** In the order in which they were written. `intent` is all the parts that are judged with this one. */
   matching(judged: Part, asker: Asker, intent: readonly Part[] = [judged]): Rule[] {
+    const { part, candidates } = this.candidatesFor(judged, asker);
+    return inOrder(candidates.filter((candidate) => candidate.matches(part, asker, intent)));
+  }
+
+  /** The same for rules that may be thousands, with no text by which to pass over any. */
+  async matchingAt(pace: Pace, judged: Part, asker: Asker, intent: readonly Part[]): Promise<Rule[]> {
+    const { part, candidates } = this.candidatesFor(judged, asker);
+    return inOrder(await pace.filter(candidates, (candidate) => candidate.matches(part, asker, intent)));
+  }
+
+  private candidatesFor(judged: Part, asker: Asker): { part: Part; candidates: Compiled[] } {
     const root = this.byAction.get(judged.action);
-    if (!root) return [];
+    if (!root) return { part: judged, candidates: [] };
     const part = this.withLinkedNames(judged, asker);
     const candidates = new Set(root.rules);
     for (const names of [part.fields, part.aliases]) {
       for (const field in names)
         for (const value of names[field] ?? []) collect(root, fold(value), candidates);
     }
-    return [...candidates]
-      .filter((candidate) => candidate.matches(part, asker, intent))
-      .sort((a, b) => a.order - b.order)
-      .map(({ rule }) => rule);
+    return { part, candidates: [...candidates] };
   }
 
   private *compile(): Steps {
@@ -115,6 +123,8 @@ export class RuleSet<R extends Rule = Rule> {
     return node;
   }
 }
+
+const inOrder = (matched: Compiled[]) => matched.sort((a, b) => a.order - b.order).map(({ rule }) => rule);
 
 function childOf<Key>(children: Map<Key, Trie>, key: Key): Trie {
   const child = children.get(key) ?? { rules: [], next: new Map() };

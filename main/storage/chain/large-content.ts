@@ -1,10 +1,10 @@
 // SQLite writes a value in one go, and tens of megabytes would hold the gate's thread. So large content is written
 // piece by piece before its event, whose row then holds only the pieces' key. Triggers remove them with that row's content.
 
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MiB } from '../../../shared/limits';
 import { job } from '../../base/aside';
 import { randomId, sha256 } from '../../base/digest';
+import { nextTurn } from '../../base/steps';
 import type { Db } from '../database';
 
 /** No JSON starts like this. */

@@ -137,13 +137,17 @@ export const CASES = {
       'globs that unfold to the limit': times(9, (n) => `${'{a,b}'.repeat(9)}*${n}`),
     };
     for (const [at, [what, paths]] of Object.entries(policies).entries()) {
-      put(workspace, { '.reins/policy.yaml': policyOf(paths) });
-      await watch(`The first call under a repository's ${what}`, () => read(http, at + 1));
+      await watch(`The first call under a repository's ${what}`, async () => {
+        put(workspace, { '.reins/policy.yaml': policyOf(paths) });
+        await read(http, at + 1);
+      });
       await watch('A write to a long name under them', () =>
         http.succeed('write_file', { path: 'a'.repeat(250), content: what }),
       );
-      const { digest } = (await watch('Show them', () => api('policies'))).at(-1).proposal ?? {};
-      if (digest) await api('acceptPolicy', { workspace, digest });
+      await watch('Show them', () => api('policies'));
+      // A restriction stays in force until a person accepts that it has gone.
+      put(workspace, { '.reins/policy.yaml': 'rules: []\n' });
+      await api('acceptPolicy', { workspace, digest: (await api('policies')).at(-1).proposal.digest });
     }
   },
 

@@ -41,7 +41,8 @@ export async function startRig(profile: boolean) {
       const result = await work();
       const { cpuMs, wallMs, peakMb, profile } = await holds();
       const held = `${figure(cpuMs)} ms of CPU, ${figure(wallMs)} ms by the clock; peak ${figure(peakMb)} MB`;
-      report(what, held, Math.max(cpuMs, wallMs) <= TARGET_MS);
+      // The clock also counts the time in which other programs had the cores, so it does not decide.
+      report(what, held, cpuMs <= TARGET_MS);
       if (cpuMs > TARGET_MS) for (const line of profile) console.log(`            ${line}`);
       return result;
     },
