@@ -4,8 +4,9 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { ReinsError, systemCode } from '../../../shared/errors';
-import { formatBytes } from '../../../shared/limits';
+import { formatBytes, MiB } from '../../../shared/limits';
 import type { Log } from '../log';
+import { nextTurn } from '../steps';
 
 export type Routes = Hono<{ Bindings: HttpBindings }>;
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
@@ -132,7 +133,13 @@ export async function readJson(c: HttpContext, maxBytes: number): Promise<unknow
     incoming.once('end', resolve).once('error', reject);
   });
   try {
-    return JSON.parse(UTF8.decode(Buffer.concat(chunks)));
+    const text = UTF8.decode(Buffer.concat(chunks));
+    if (size < MiB) return JSON.parse(text);
+    // Parsing cannot be interrupted, so it gets a turn to itself.
+    await nextTurn();
+    const body: unknown = JSON.parse(text);
+    await nextTurn();
+    return body;
   } catch {
     throw new ReinsError('INVALID_PARAMS', 'The body is not JSON in UTF-8.');
   }
