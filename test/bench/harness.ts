@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from '
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -114,6 +115,11 @@ export const stdioClient = (args, env = {}) =>
   connect(
     new StdioClientTransport({ command: process.execPath, args, env: { ...ENV, ...env }, stderr: 'ignore' }),
   );
+
+export async function until(holds, failure: string, limitMs = 120_000): Promise<void> {
+  for (const giveUp = performance.now() + limitMs; !(await holds()); await setTimeout(20))
+    if (performance.now() > giveUp) throw new Error(failure);
+}
 
 export async function timed(work): Promise<number> {
   const began = performance.now();
