@@ -137,7 +137,7 @@ test('a filter means on the hub what it means on a device, page by page and acro
   const started_at = time.map((at) => new Date(at).toISOString());
   const device = new Sender(admin.id);
   const traces = [];
-  const samples = await fc.sample(fc.record({ agent, scope, status, summary, started_at }), 300);
+  const samples = await fc.sample(fc.record({ agent, scope, status, summary, started_at }), { numRuns: 300 });
   for (const [n, fields] of samples.entries()) {
     traces.unshift(device.act(fields));
     if (n % 30 !== 29) continue;
