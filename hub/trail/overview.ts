@@ -32,7 +32,7 @@ export class Overviews {
 
   async of(query: Query, period: Period, zone: string): Promise<Omit<Overview, 'gaps'>> {
     const figures = new Figures();
-    const months = await searching(this.db, extents);
+    const months = await extents(this.db);
     const settled = (months.at(-1)?.last ?? 0) - UNSETTLED_PLACES;
     for (const { first, last } of months) {
       for (let place = first; place <= last;) {

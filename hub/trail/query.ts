@@ -11,7 +11,7 @@ import { runsIn, runsStartingWith, termOf, termsOfPeriod, unpadded } from './ter
 // Which rows of the index a filter means, and which of them a person may see. Every list, count and export asks here.
 
 /** More runs of one search make it no narrower, only slower. */
-const MOST_RUNS = 24;
+const MOST_RUNS = 16;
 
 /** A test of a row, with terms that each row that passes it has: `all` of them, and one of each list in `any`. */
 export interface Condition {
@@ -101,9 +101,14 @@ async function containing(db: Db, text: string): Promise<Condition> {
   });
   if (relatives.length === 0) return whole;
   const readings = [whole, ...relatives];
-  const all = whole.all.filter((run) => readings.every((reading) => reading.all.includes(run)));
+  const shared = readings
+    .flatMap(({ all }) => all)
+    .filter((run) => readings.every(({ runs }) => runs.has(run)));
+  const all = [...new Set(shared)].slice(-MOST_RUNS);
   // A root alone leaves no word to look for, and means all that was done in it.
-  const any = [[...relatives.map(({ root }) => termOf('scope', root)), ...whole.all.slice(0, 1)]];
+  const any = whole.all
+    .slice(0, 1)
+    .map((run) => [run, ...relatives.map(({ root }) => termOf('scope', root))]);
   return {
     test: sql`(${sql.join(
       readings.map(({ test }) => sql`(${test})`),
@@ -113,12 +118,13 @@ async function containing(db: Db, text: string): Promise<Condition> {
   };
 }
 
-function withWords(text: string): Required<Condition> {
+/** `runs` are all those that a match has, of which the index is asked for some. */
+function withWords(text: string): Required<Condition> & { runs: Set<number> } {
   const words = wordsOf(text).map((spellings) => spellings.map(unpadded));
   const isPlain = (spellings: string[]) => spellings.length === 1 && Buffer.byteLength(spellings.join()) > 2;
   const firstRuns = (word: string) =>
     Buffer.byteLength(word) > 2 ? runsIn(word).slice(0, 1) : runsStartingWith(word);
-  const runs = [...new Set(words.filter(isPlain).flat().flatMap(runsIn))];
+  const plain = words.filter(isPlain).flat();
   const tests = words.map(
     (spellings) =>
       sql`(${sql.join(
@@ -129,13 +135,18 @@ function withWords(text: string): Required<Condition> {
   return {
     test: sql.join([sql`true`, ...tests], sql` AND `),
     // The end of a path tells more than its start.
-    all: runs.slice(-MOST_RUNS),
+    all: [...new Set(plain.flatMap(coveringRuns))].slice(-MOST_RUNS),
+    runs: new Set(plain.flatMap(runsIn)),
     any: words
       .filter((spellings) => !isPlain(spellings))
       .slice(0, 3)
       .map((spellings) => spellings.flatMap(firstRuns)),
   };
 }
+
+/** Every other run, which still takes in each byte of the word. The index has half as much to read. */
+const coveringRuns = (word: string) =>
+  runsIn(word).filter((_, at, { length }) => at % 2 === 0 || at === length - 1);
 
 /** The folders that the text may name. */
 async function rootsIn(db: Db, text: string): Promise<string[]> {

@@ -18,6 +18,13 @@ export interface Extent {
 
 /** A block with more matches than this is searched in smaller ones. */
 const DENSE = 2000;
+const TOP_LEVEL = BLOCK_SIZES.length - 1;
+
+/** The block of that level in which a place lies. */
+interface Block {
+  place: number;
+  level: number;
+}
 
 /** A search has one good plan, which PostgreSQL cannot tell from its statistics. This leaves it no other. */
 export function searching<T>(db: Db, work: (trx: Db) => Promise<T>): Promise<T> {
@@ -39,16 +46,15 @@ export async function extents(db: Db): Promise<Extent[]> {
   );
 }
 
-/** What follows `FROM`, for the rows that match: in the block of that level around a place, or anywhere. */
-export function matching(query: Query, block?: { place: number; level: number }): RawBuilder<unknown> {
+/** What follows `FROM`, for the rows that match: in one block, or anywhere. */
+export function matching(query: Query, block?: Block): RawBuilder<unknown> {
   const terms = (operator: string, list: number[]) => sql`terms ${sql.raw(operator)} ${list}::integer[]`;
-  const all = query.flatMap((condition) => condition.all ?? []);
   const conditions = [
     // It stands first and by itself, so that the index skips ahead to the block and stops at its end.
     ...(block
       ? [sql`month = ${monthOf(block.place)}`, terms('@>', [blockOf(block.place, block.level).term])]
       : []),
-    ...(all.length > 0 ? [terms('@>', all)] : []),
+    ...query.flatMap(({ all = [] }) => (all.length > 0 ? terms('@>', all) : [])),
     ...query.flatMap(({ any = [] }) => any.map((list) => terms('&&', list))),
     ...query.map(({ test }) => test),
   ];
@@ -56,31 +62,40 @@ export function matching(query: Query, block?: { place: number; level: number })
 }
 
 /** The latest matches before a place, latest first. */
-export function latest(db: Db, query: Query, limit: number, before = Infinity): Promise<Found[]> {
-  return searching(db, async (trx) => {
-    const found: Found[] = [];
-    let [level, highest] = [0, BLOCK_SIZES.length - 1];
-    for (const { first, last } of (await extents(trx)).reverse()) {
-      for (let place = Math.min(last, before - 1); place >= first && found.length < limit;) {
-        const wanted = limit - found.length;
-        const most = Math.max(wanted, DENSE);
-        // Adding 0 keeps the index of places out of the plan.
-        const { rows } = await sql<Found>`
-          SELECT place, chain, seq FROM ${matching(query, { place, level })} AND place + 0 <= ${place}
-          ${level === 0 ? sql`ORDER BY place + 0 DESC LIMIT ${wanted}` : sql`LIMIT ${most + 1}`}`.execute(
-          trx,
-        );
+export async function latest(db: Db, query: Query, limit: number, before = Infinity): Promise<Found[]> {
+  const found: Found[] = [];
+  let [level, highest] = [0, TOP_LEVEL];
+  for (const { first, last } of (await extents(db)).reverse()) {
+    for (let place = Math.min(last, before - 1); place >= first && found.length < limit;) {
+      const wanted = limit - found.length;
+      const most = Math.max(wanted, DENSE);
+      // A search that has gone this far is a long one, so it asks about two blocks at once.
+      const ends = [place, ...(level === TOP_LEVEL ? [blockOf(place, level).first - 1] : [])];
+      const blocks = ends.filter((end) => end >= first).map((end) => ({ place: end, level }));
+      const answers = await Promise.all(
+        blocks.map((block) => matchesIn(db, query, block, level ? most + 1 : wanted)),
+      );
+      for (const rows of answers) {
         if (rows.length > most) {
-          highest = --level;
-          continue;
+          highest = level - 1;
+          break;
         }
-        found.push(...rows.sort((a, b) => b.place - a.place).slice(0, wanted));
+        found.push(...rows.sort((a, b) => b.place - a.place));
         place = blockOf(place, level).first - 1;
-        level = Math.min(level + 1, highest);
       }
+      level = Math.min(level + 1, highest);
     }
-    return found;
-  });
+  }
+  return found.slice(0, limit);
+}
+
+/** Of the smallest block it gives the latest. Of a larger one it gives any, which spares reading them all. */
+async function matchesIn(db: Db, query: Query, block: Block, limit: number): Promise<Found[]> {
+  // Adding 0 keeps the index of places out of the plan.
+  const statement = sql<Found>`
+    SELECT place, chain, seq FROM ${matching(query, block)} AND place + 0 <= ${block.place}
+    ${block.level === 0 ? sql`ORDER BY place + 0 DESC` : sql``} LIMIT ${limit}`;
+  return (await searching(db, (trx) => statement.execute(trx))).rows;
 }
 
 /** The earliest matches after a place, for a query by an id, which few rows have. */
@@ -96,7 +111,7 @@ export function earliest(db: Db, query: Query, limit: number, after = 0): Promis
 /** Every match that is there now, oldest first, a block at a time. It holds no connection in between. */
 export async function* everyMatch(db: Db, query: Query): AsyncGenerator<Found[]> {
   const level = 1;
-  for (const { first, last } of await searching(db, extents)) {
+  for (const { first, last } of await extents(db)) {
     for (let place = first; place <= last; place = blockOf(place, level).last + 1) {
       const { rows } = await searching(db, (trx) =>
         sql<Found>`SELECT place, chain, seq FROM ${matching(query, { place, level })} AND place + 0 <= ${last}
