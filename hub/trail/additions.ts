@@ -26,8 +26,8 @@ export interface Addition {
 
 /** All the rows that some additions make, gathered so that each table takes one statement. */
 export class Additions {
-  /** The events that tell of an erasure. */
-  readonly erasures: { chain: Chain; event: AuditRecord }[] = [];
+  /** The events that tell of an erasure, by device. */
+  readonly erasures = new Map<string, AuditRecord[]>();
   private readonly records: object[] = [];
   private readonly texts: string[] = [];
   private bytes = 0;
@@ -96,7 +96,8 @@ export class Additions {
       const row = indexRowOf({ chain, place, seq: linked.seq }, event, repository);
       if (!read[at] || linked.record.length > LONGEST_LISTED) row.brief = briefOf(event);
       this.index.set(place, row);
-      if (event.type === 'audit.erased') this.erasures.push({ chain, event });
+      if (event.type === 'audit.erased')
+        this.erasures.set(chain.device, [...(this.erasures.get(chain.device) ?? []), event]);
       if (!trace) return;
 
       const id = idOf(trace.id);

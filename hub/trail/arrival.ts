@@ -148,7 +148,7 @@ export class Arrival {
     const now = clock.now();
     const rows = new Additions(additions, await takePlaces(trx, records, now), now);
     await rows.insert(trx);
-    for (const { chain, event } of rows.erasures) await eraseCopies(trx, chain.device, event, signer);
+    for (const [device, events] of rows.erasures) await eraseCopies(trx, device, events, signer);
     return { raised, records };
   }
 }

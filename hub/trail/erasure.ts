@@ -5,9 +5,11 @@ import { sha256 } from '../../main/base/digest';
 import type { Signer } from '../../main/storage/chain/signer';
 import { outlineOf, standInFor } from '../../main/storage/chain/stand-in';
 import type { Db } from '../database/schema';
-import type { Chain } from './chains';
 import { indexRowOf } from './indexing';
 import { briefOf, LONGEST_LISTED, readable, textIn } from './readable';
+
+/** Far more than a person erases at once. It keeps one device from holding a transaction for long. */
+const MOST_IN_A_BATCH = 10_000;
 
 const erasureSchema = z.object({
   at: z.string(),
@@ -19,14 +21,17 @@ const erasureSchema = z.object({
  * What a device has erased does not stay readable here. The hub puts stand-ins of its own, signed with its key, in place of
  * its copies, in every branch of that device's chain. They keep the hashes, so each link and signature still holds.
  */
-export async function eraseCopies(trx: Db, device: Chain['device'], event: AuditRecord, signer: Signer) {
-  const told = erasureSchema.safeParse(event).data;
-  if (!told) return;
-  const erased = { at: told.at, reviewer: told.by.reviewer };
-  const traces = new Set(told.after.traces);
+export async function eraseCopies(trx: Db, device: string, events: AuditRecord[], signer: Signer) {
+  const told = events.flatMap((event) => erasureSchema.safeParse(event).data ?? []);
+  const erasures = new Map(
+    told.flatMap(({ at, by, after }) =>
+      after.traces.map((id) => [id, { at, reviewer: by.reviewer }] as const),
+    ),
+  );
+  const seqs = told.flatMap(({ after }) => after.records).slice(0, MOST_IN_A_BATCH);
   const { rows: copies } = await sql<{ chain: number; seq: number }>`
     SELECT r.* FROM trail_chains c, LATERAL (
-      SELECT chain, seq FROM trail_records WHERE chain = c.id AND seq = any(${told.after.records}) OFFSET 0
+      SELECT chain, seq FROM trail_records WHERE chain = c.id AND seq = any(${seqs}) OFFSET 0
     ) r WHERE device = ${device}`.execute(trx);
 
   for (const { chain, seq } of copies) {
@@ -35,8 +40,9 @@ export async function eraseCopies(trx: Db, device: Chain['device'], event: Audit
       .select(['record', 'digest', 'month', 'place'])
       .executeTakeFirstOrThrow();
     const original = readable(textIn(record));
-    if (!original || !('trace' in original) || original.trace.erased || !traces.has(original.trace.id))
-      continue;
+    if (!original || !('trace' in original) || original.trace.erased) continue;
+    const erased = erasures.get(original.trace.id);
+    if (!erased) continue;
 
     const outline = { ...original, trace: outlineOf(original.trace, erased) };
     const hash = digest ?? sha256(record);

@@ -88,10 +88,10 @@ export class Exports {
         'OVERLOADED',
         `The hub is writing ${MOST_AT_ONCE} exports. Export again in a while.`,
       );
+    const claimed = await this.claim(req.param('secret') ?? '');
+    if (!claimed) return failure(404, 'NOT_FOUND', 'This link has been used, or is too old. Export again.');
     this.running++;
     try {
-      const claimed = await this.claim(req.param('secret') ?? '');
-      if (!claimed) return failure(404, 'NOT_FOUND', 'This link has been used, or is too old. Export again.');
       const { id, choice } = claimed;
       const createdAt = new Date(clock.now()).toISOString();
       outgoing.writeHead(200, {
