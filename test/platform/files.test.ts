@@ -132,9 +132,8 @@ describe.runIf(onWindows)('on Windows', () => {
       `\\\\?\\${root.toLowerCase()}\\src\\main.ts`,
     ])
       expect(resolvePath(root, written)).toBe(join(root, 'Src', 'Main.ts'));
-    expect(resolvePath(root, 'C:\\PROG~FBU\\new')).toBe(
-      underWine ? 'C:\\Program Files\\new' : 'C:\\PROG~FBU\\new',
-    );
+    const shortName = underWine ? 'PROG~FBU' : 'PROGRA~1';
+    expect(resolvePath(root, `C:\\${shortName}\\new`)).toBe('C:\\Program Files\\new');
   });
 
   test.each(['a.txt:hidden', 'notes: today.md', 'a.', 'd /a', 'src/nul.txt', 'what?', 'CONOUT$'])(
