@@ -79,6 +79,16 @@ test('the main job', { timeout: 180_000 }, async () => {
   expect(await refused('prod/p.txt')).toBe('POLICY_DENIED');
   expect(await refused(join(dataDir, 'policy.yaml'))).toBe('PROTECTED_PATH');
 
+  // G9: a rename of letter case alone, which macOS and Windows ignore, is made, undone and redone.
+  const inSource = () => readdirSync(join(workspace, 'src'));
+  const takeBackLatest = async () => person.api('rollback', { trace: (await person.traces())[0].id });
+  await ok('move_file', { from: 'src/a.txt', to: 'src/A.txt' });
+  expect(inSource()).toEqual(['A.txt']);
+  for (const name of ['a.txt', 'A.txt', 'a.txt']) {
+    await takeBackLatest();
+    expect([inSource(), readText(workspace, 'src/' + name)]).toEqual([[name], 'uno\r\ntwo\r\n']);
+  }
+
   // Commands: one that only reads, and one that a person approves and then undoes.
   expect((await ok('run_shell', { command: 'echo 你好' })).stdout).toBe('你好\n');
   const script = `fs.rmSync("src", { recursive: true }); fs.writeFileSync("made", "")`;
