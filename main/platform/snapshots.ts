@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { ReinsError, systemCode } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
-import { sha256 } from '../base/digest';
+import { randomId, sha256 } from '../base/digest';
 import { inParent } from './anchored';
 import type { LocatedFolder } from './folder-identity';
 import type { OpenFolder } from './open-folder';
@@ -114,14 +114,14 @@ export function respellFile(
   inParent(workspace, path, (folder, name) => {
     assertHolds(folder, name, path, expected);
     fs.renameSync(folder.at(name), folder.at(spelling));
+    // Some file systems take that for a rename of a file to itself. The third name is no draft's, which a crash would discard.
+    if (!fs.readdirSync(folder.at('.')).includes(spelling)) {
+      const third = folder.at(`.reins-${randomId()}.moved`);
+      fs.renameSync(folder.at(name), third);
+      renameWithoutReplacing(third, folder.at(spelling));
+    }
     folder.sync();
   });
-  // Some file systems take it for a rename of a file to itself, and do nothing.
-  if (!spellingsOf(workspace, path).includes(spelling))
-    throw new ReinsError(
-      'UNSUPPORTED',
-      `This file system cannot rename ${path} so. Move it to a third name first.`,
-    );
 }
 
 function snapshotIn(folder: OpenFolder, name: string, path: string): Snapshot {
