@@ -9,7 +9,7 @@ import { facetsIn, idOf, indexRowOf } from './indexing';
 import { monthOf } from './places';
 import { briefOf, LONGEST_LISTED, readable, storable, unreadable } from './readable';
 import type { FacetRow, IndexRow, SessionRow } from './tables';
-import { termOf } from './terms';
+import { rememberingTerms } from './terms';
 
 /** Past this many, the oldest is forgotten. If it ends after all, it is listed twice. */
 const MOST_OPEN = 1000;
@@ -33,7 +33,8 @@ export class Additions {
   private bytes = 0;
   private readonly index = new Map<number, IndexRow>();
   private readonly superseded: number[] = [];
-  private readonly facets = new Map<string, FacetRow>();
+  private readonly facets: FacetRow[] = [];
+  private readonly termOf = rememberingTerms();
   private readonly sessions = new Map<string, SessionRow>();
   private readonly heads: Partial<Chain>[] = [];
 
@@ -59,7 +60,7 @@ export class Additions {
       ), indexed AS (
         INSERT INTO trail_index SELECT * FROM ${rowsOf('trail_index', this.index.values())}
       ), facets AS (
-        INSERT INTO trail_facets SELECT * FROM ${rowsOf('trail_facets', this.facets.values())} ON CONFLICT DO NOTHING
+        INSERT INTO trail_facets SELECT * FROM ${rowsOf('trail_facets', this.facets)} ON CONFLICT DO NOTHING
       ), sessions AS (
         INSERT INTO trail_sessions AS s SELECT * FROM ${rowsOf('trail_sessions', this.sessions.values())}
         ON CONFLICT (id, device) DO UPDATE SET
@@ -78,7 +79,9 @@ export class Additions {
       );
   }
 
-  private add({ chain, records, repositories = {}, ...signatures }: Addition, places: number[], now: number) {
+  private add(addition: Addition, places: number[], now: number) {
+    const { chain, records, repositories = {} } = addition;
+    const offered = new Set<number>();
     const open = new Map(openSchema.parse(JSON.parse(chain.open)));
     const repositoryAt = new Map(Object.entries(repositories));
     const read = records.map(({ record }) => readable(record));
@@ -86,14 +89,14 @@ export class Additions {
 
     records.forEach((linked, at) => {
       const place = places[this.records.length] ?? NaN;
-      this.keep(chain, place, linked, at === records.length - 1 ? signatures : {});
+      this.keep(chain.id, place, linked, at === records.length - 1 ? addition : undefined);
       const event = read[at] ?? unreadable(linked.seq, now);
       const trace = 'trace' in event ? event.trace : undefined;
       const isOvertaken = trace && event.type !== 'trace.ended' && latest.get(trace.id) !== event;
       if (event.type === 'audit.checkpoint' || isOvertaken) return;
 
       const repository = trace && repositoryAt.get(trace.workspace ?? trace.scope);
-      const row = indexRowOf({ chain, place, seq: linked.seq }, event, repository);
+      const row = indexRowOf({ chain, place, seq: linked.seq }, event, repository, this.termOf);
       if (!read[at] || linked.record.length > LONGEST_LISTED) row.brief = briefOf(event);
       this.index.set(place, row);
       if (event.type === 'audit.erased')
@@ -105,7 +108,7 @@ export class Additions {
       if (earlier !== undefined) this.superseded.push(earlier);
       if (row.kind === 'open') open.set(id, place);
       else open.delete(id);
-      this.offer(chain, row);
+      this.offer(chain, row, offered);
       this.tally(chain, row, trace, earlier === undefined);
     });
     const { seq, link } = records.at(-1) ?? chain;
@@ -113,25 +116,36 @@ export class Additions {
     this.heads.push({ id, name, person, seq, link, open: JSON.stringify([...open].slice(-MOST_OPEN)) });
   }
 
-  private keep(chain: Chain, place: number, linked: LinkedRecord, signatures: object): void {
+  private keep(chain: number, place: number, linked: LinkedRecord, signed?: Addition): void {
     const { seq, link, digest, record, content } = linked;
-    const [size, content_size] = [record, content].map((text) =>
-      text === undefined ? undefined : Buffer.byteLength(text),
-    );
+    const { signature, countersignature } = signed ?? {};
+    const [month, start, size] = [monthOf(place), this.bytes + 1, Buffer.byteLength(record)];
+    const content_size = content === undefined ? undefined : Buffer.byteLength(content);
     this.records.push({
-      ...{ month: monthOf(place), place, chain: chain.id, seq, link, digest, ...signatures },
-      ...{ start: this.bytes + 1, size, content_size },
+      month,
+      place,
+      chain,
+      seq,
+      link,
+      digest,
+      signature,
+      countersignature,
+      start,
+      size,
+      content_size,
     });
-    this.texts.push(record, content ?? '');
-    this.bytes += (size ?? 0) + (content_size ?? 0);
+    this.texts.push(record);
+    if (content) this.texts.push(content);
+    this.bytes += size + (content_size ?? 0);
   }
 
-  private offer({ device, person }: Chain, row: IndexRow): void {
+  private offer({ device, person }: Chain, row: IndexRow, offered: Set<number>): void {
     for (const [facet, value] of facetsIn(row)) {
-      const key = `${row.chain} ${facet} ${value}`;
+      const term = this.termOf(facet, value);
       // Every verdict and status is offered anyway.
-      if (facet !== 'verdict' && facet !== 'status' && !this.facets.has(key))
-        this.facets.set(key, { month: row.month, device, person, facet, value, term: termOf(facet, value) });
+      if (facet === 'verdict' || facet === 'status' || offered.has(term)) continue;
+      offered.add(term);
+      this.facets.push({ month: row.month, device, person, facet, value, term });
     }
   }
 
@@ -141,7 +155,11 @@ export class Additions {
     const before = this.sessions.get(device + id);
     const [name = ''] = trace.agent_id === undefined ? [] : trace.session.split(' / ');
     this.sessions.set(device + id, {
-      ...{ device, id, person, place, erasures: 0 },
+      device,
+      id,
+      person,
+      place,
+      erasures: 0,
       name: storable(name, 200) || (before?.name ?? ''),
       workspace: before?.workspace ?? row.workspace ?? row.scope ?? null,
       repository: before?.repository ?? row.repository ?? null,

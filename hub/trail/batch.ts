@@ -36,7 +36,7 @@ export function linksOf(key: string, { after, rows, checkpoint, pruned }: Batch)
     if (content !== undefined && sha256(content) !== contentDigestOf(record))
       throw refusal(`the content of record ${seq} is not what that record names`);
     head = { seq, link: linkOfDigest(head.link, seq, digest ?? sha256(record)) };
-    return { ...head, record, digest, content };
+    return { seq, link: head.link, record, digest, content };
   });
   if (!isSameHead(head, checkpoint)) throw refusal('they do not lead to their checkpoint');
   if (!isSigned(statementOf('checkpoint', checkpoint), checkpoint.signature))

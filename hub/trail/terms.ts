@@ -18,6 +18,17 @@ const FIRST_BLOCK = 2 ** 27;
 export const termOf = (name: string, value: string) =>
   Number.parseInt(hash('sha256', `${name}:${value}`).slice(0, 8), 16) | (1 << 31);
 
+/** The same, for as long as it is kept, with each value hashed once. */
+export function rememberingTerms(): typeof termOf {
+  const known = new Map<string, Map<string, number>>();
+  return (name, value) => {
+    const values = known.get(name) ?? new Map<string, number>();
+    const term = values.get(value) ?? termOf(name, value);
+    known.set(name, values.set(value, term));
+    return term;
+  };
+}
+
 /** The block of that level in which a place lies. */
 export function blockOf(place: number, level: number): { term: number; first: number; last: number } {
   const [start, size = 1] = [monthOf(place) * PLACES_IN_A_MONTH, BLOCK_SIZES[level]];
@@ -50,7 +61,9 @@ export function termsOfPeriod(from = 0, to = END_OF_TIME): number[] {
 
 export function runsIn(text: string): number[] {
   const bytes = Buffer.from(text);
-  return Array.from({ length: bytes.length - 2 }, (_, at) => bytes.readUIntBE(at, 3));
+  const runs: number[] = [];
+  for (let at = 0; at + 3 <= bytes.length; at++) runs.push(bytes.readUIntBE(at, 3));
+  return runs;
 }
 
 /** For a word of two bytes. A text ends with a space, so some byte always follows it. */
