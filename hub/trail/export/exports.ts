@@ -140,7 +140,7 @@ export class Exports {
     });
   }
 
-  private async *write(choice: ExportChoice, createdAt: string): AsyncGenerator<string> {
+  private async *write(choice: ExportChoice, createdAt: string): AsyncGenerator<string, void> {
     const { db, teamLog, signer } = this.services;
     const { format, filter } = choice;
     const query = [...(await queryOf(db, filter)), ...(includesEvents(filter) ? [] : [TRACES])];
@@ -159,7 +159,7 @@ export class Exports {
 
 const isCutOff = (error: unknown) => systemCode(error) === 'ERR_STREAM_PREMATURE_CLOSE';
 
-async function* inChunks(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+async function* inChunks(pieces: AsyncIterable<string>): AsyncGenerator<string, void> {
   let held = '';
   for await (const piece of pieces) {
     if ((held += piece).length < CHUNK) continue;

@@ -18,7 +18,7 @@ export async function* readableExport(
   query: Query,
   format: Format,
   about: About & ExportChoice,
-): AsyncGenerator<string> {
+): AsyncGenerator<string, void> {
   yield format.opening(about);
   let traces = 0;
   for await (const found of everyMatch(db, query)) {

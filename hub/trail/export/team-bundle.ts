@@ -41,7 +41,7 @@ export class TeamBundle {
     private readonly choice: ExportChoice,
   ) {}
 
-  async *write(query: Query, createdAt: string): AsyncGenerator<string> {
+  async *write(query: Query, createdAt: string): AsyncGenerator<string, void> {
     const { db, signer, teamLog } = this.services;
     const { filter, content } = this.choice;
     const conditions = conditionsOf(filter);
@@ -92,7 +92,7 @@ export class TeamBundle {
   }
 
   /** The whole chain, or else the chosen records, each with the digests of those up to the next signature. */
-  private async *section(chain: Chain, seqs?: number[]): AsyncGenerator<string> {
+  private async *section(chain: Chain, seqs?: number[]): AsyncGenerator<string, void> {
     const { key, name, person: owner, cause, after_seq: seq, after_link: link, pruned } = chain;
     const after = { seq, link, countersignature: chain.start_signature };
     const line: ChainLine = { key, name, owner, cause: cause ?? undefined, after, pruned, complete: !seqs };
