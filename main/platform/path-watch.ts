@@ -8,6 +8,7 @@ import { namesOf } from './paths';
  */
 export class PathWatch {
   private readonly folders = new Map<string, { watcher: FSWatcher; names: Set<string> }>();
+  private readonly files: FSWatcher[] = [];
 
   constructor(
     private readonly root: string,
@@ -25,7 +26,19 @@ export class PathWatch {
     }
   }
 
+  /** For a file beside others that are written all the time. While it is there, their changes wake nobody. */
+  addAlone(name: string): void {
+    const file = join(this.root, name);
+    try {
+      if (!lstatSync(file).isFile()) return this.add(name);
+      this.files.push(watch(file, this.onChange).on('error', this.onChange));
+    } catch {
+      this.add(name);
+    }
+  }
+
   close(): void {
+    for (const watcher of this.files) watcher.close();
     for (const { watcher } of this.folders.values()) watcher.close();
   }
 

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SECOND } from '../../shared/limits.ts';
@@ -34,6 +34,19 @@ describe('policy.yaml', () => {
       .poll(() => (writeFiles(dataDir, { 'policy.yaml': POLICY }), topics), { interval: 200 })
       .toContain('rules');
     await expect.poll(() => write(agent, 'docs/a'), { interval: 200 }).toBe('ok');
+  });
+
+  test('is followed with no call being made, whether it is rewritten or replaced', async () => {
+    const { plane, dataDir } = await startReins({ policy: POLICY });
+    const changes = [];
+    plane.trail.events.on('appended', (_, { type }) => type === 'policy.changed' && changes.push(type));
+    let text = POLICY.trimEnd();
+    for (const [at, name] of ['policy.yaml', 'draft', 'draft', 'policy.yaml'].entries()) {
+      text += `\n  - { effect: deny, action: tool/file/read, where: { path: added-${at} } }`;
+      writeFiles(dataDir, { [name]: text });
+      renameSync(join(dataDir, name), join(dataDir, 'policy.yaml'));
+      await expect.poll(() => changes.length).toBe(at + 1);
+    }
   });
 
   test('G4 keeps its last good rules while broken, across a restart too', async () => {

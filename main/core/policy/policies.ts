@@ -142,21 +142,22 @@ export class Policies {
       },
       this.aside,
     );
-    this.watch(followLinks(folder), name, policy);
+    this.watch(followLinks(folder), name, owner, policy);
     return policy;
   }
 
   /** The watch is made anew after each change, since a folder on the way to the file may have come or gone. */
-  private watch(folder: string, name: string, policy: PolicyFile): void {
+  private watch(folder: string, name: string, owner: 'user' | 'repository', policy: PolicyFile): void {
     let cancel: (() => void) | undefined;
     const watch = new PathWatch(folder, () => {
       cancel ??= this.clock.after(SAVING_MS, () => {
         watch.close();
-        this.watch(folder, name, policy);
+        this.watch(folder, name, owner, policy);
         void caughtUp(policy);
       });
     });
-    watch.add(name);
+    if (owner === 'user') watch.addAlone(name);
+    else watch.add(name);
     this.watchers.set(policy.file, () => {
       cancel?.();
       watch.close();
