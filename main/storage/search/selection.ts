@@ -78,7 +78,11 @@ export class Selection {
     this.conditions = conditions;
 
     const spans = [
-      this.span('min(first), max(last) FROM hours WHERE hour BETWEEN ? AND ?', hourOf(from), hourOf(to)),
+      this.span(
+        'min(first), max(last) FROM hours WHERE hour BETWEEN ? AND ?',
+        hourOf(from),
+        hourOf(Math.ceil(to) - 1),
+      ),
       ...(session ? [this.spanOfSession(shortId(session))] : []),
     ];
     this.first = Math.max(...spans.map(([first]) => first ?? END));
