@@ -6,7 +6,7 @@ import { SafeText } from '../ui/safe-text';
 const LIST = new Intl.ListFormat('en');
 
 /** Whom a request needs, and who has approved. It is true both at the device and on the hub. */
-export function CardReviewers({ card: { reviewers } }: { card: Card }) {
+export function CardReviewers({ card: { reviewers, remote } }: { card: Card }) {
   if (!reviewers) return undefined;
   const { needed, approvedBy, obstacle } = reviewers;
   const [only, ...others] = needed;
@@ -20,7 +20,8 @@ export function CardReviewers({ card: { reviewers } }: { card: Card }) {
         <strong>
           It needs <SafeText text={describeRequirements(needed)} />.
         </strong>{' '}
-        They approve on the team’s hub. The device’s owner does not count, but can deny it.
+        {!remote?.mayApprove &&
+          'They approve on the team’s hub. The device’s owner does not count, but can deny it.'}
       </p>
       <p>{names ? <SafeText text={`Approved so far by ${names}.${rest}`} /> : 'Nobody has approved yet.'}</p>
       {obstacle && <p>{obstacle}</p>}

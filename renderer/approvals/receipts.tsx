@@ -1,6 +1,7 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { Card } from '../../shared/console/approvals';
+import { onDevice } from '../../shared/trace-key';
 import { useConsole } from '../console/store';
 import { useQuery } from '../console/use-query';
 import { Badge } from '../ui/badge';
@@ -47,16 +48,13 @@ export function LatestReceipt() {
 function Receipt({ card }: { card: Card }) {
   const outcome = useOutcome(card.id);
   if (!outcome) return undefined;
+  const trace = card.remote ? onDevice(card.remote.approval, card.remote.device.id) : card.id;
   const summary = <SafeText text={card.summary} />;
   return (
     <>
       <Badge tone={outcome.tone}>{outcome.headline}</Badge>
       <span className="truncate">
-        {card.intent && !card.remote ? (
-          <Link to={{ screen: 'traces', item: card.id }}>{summary}</Link>
-        ) : (
-          summary
-        )}
+        {card.intent ? <Link to={{ screen: 'traces', item: trace }}>{summary}</Link> : summary}
       </span>
       <span className="truncate muted">
         <SafeText text={outcome.detail} />

@@ -121,8 +121,14 @@ test("G10: an agent's command waits for two named reviewers, and runs once", asy
   await button(desk, 'Deny').click();
   expect(await device.agent.outcome(unwanted.pending)).toMatchObject({ code: 'REVIEWER_DENIED' });
   await says(desk, 'Nothing ran.');
+  await desk.getByRole('status', { name: 'Your last decision' }).getByRole('link').click();
+  await says(desk, 'REVIEWER_DENIED');
+  await ownersPage.goto(`${url}/#/devices`);
+  await ownersPage.getByText('In reach').click();
+  await button(ownersPage, 'See its traces').click();
+  await says(ownersPage, 'echo deploy');
   await Promise.all([ownersPage, phone, desk].map((page) => page.context().close()));
-});
+}, 120_000);
 
 test('G10: whoever holds the database cannot supply the second approval', async () => {
   const device = await realDevice();
