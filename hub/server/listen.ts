@@ -18,7 +18,7 @@ export async function listen(
   defer: Defer,
 ) {
   let isOpen = false;
-  const http = new HttpServer(log, {
+  const http: HttpServer = new HttpServer(log, {
     host,
     defaultPort: DEFAULT_PORT,
     maxConnections: MAX_CONNECTIONS,

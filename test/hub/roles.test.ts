@@ -59,12 +59,10 @@ afterAll(() => hub.close());
 
 /** The methods that get as far as reading their input. No method takes this one, so none runs. */
 async function openTo(person) {
-  const open = [];
-  for (const method of METHODS) {
-    const { code } = await person.reply(method, { 'no such field': true });
-    expect(code, method).toMatch(/^(UNAUTHORIZED|INVALID_PARAMS)$/);
-    if (code === 'INVALID_PARAMS') open.push(method);
-  }
+  const replies = await Promise.all(METHODS.map((method) => person.reply(method, { 'no such field': true })));
+  const endingIn = (code: string) => METHODS.filter((_, index) => replies[index].code === code);
+  const open = endingIn('INVALID_PARAMS');
+  expect(endingIn('UNAUTHORIZED')).toEqual(METHODS.filter((method) => !open.includes(method)));
   return open.sort();
 }
 
