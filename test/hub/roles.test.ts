@@ -44,6 +44,19 @@ const OPEN_TO = {
   testWebhook: ADMIN,
 
   // The trail
+  traces: EVERYONE,
+  traceCount: EVERYONE,
+  trace: EVERYONE,
+  traceFacets: EVERYONE,
+  auditEvents: EVERYONE,
+  overview: EVERYONE,
+  recentSessions: EVERYONE,
+  findSessions: EVERYONE,
+  session: EVERYONE,
+  sessionActions: EVERYONE,
+  chainState: OVERSEERS,
+  startExport: OVERSEERS,
+  exportJob: OVERSEERS,
   trailAlerts: EVERYONE,
   acknowledgeAlert: ADMIN,
 };
