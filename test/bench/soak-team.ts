@@ -16,6 +16,7 @@ const POLICY = `rules: [{ effect: ask, action: tool/exec/shell, where: { cmd: 'e
 
 export async function joinTeam({ api }) {
   const postgres = await startPostgres();
+  process.once('exit', () => void postgres.halt());
   const database = await newDatabase(`postgres://boss:${SUPERUSER_PASSWORD}@127.0.0.1:${postgres.port}`);
   async function start(port = 0) {
     const started = await hubAsChild({ database, port, dataFolder: scratch(), env: ENV });

@@ -19,6 +19,8 @@ const random = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
 
 const NAMES = Array.from({ length: 32 }, (_, n) => `agent-${n}`);
 const PAGES = 4;
+/** Most runs of Reins are too short for all the agents to get to work, so in those only so many connect. */
+const FEW = 8;
 const [dataDir, workspace] = [scratch(), scratch()];
 
 /** Each action carries a mark of its own, which it leaves wherever it runs. */
@@ -37,8 +39,8 @@ function nextCall(at: number) {
   const mark = `mark-${++marks}`;
   const choice = random(10);
   if (at < PAGES && choice < 6) return ['pling_surface_invoke', { capability: 'add', input: { mark } }];
-  if (at === NAMES.length - 1) return ['run_shell', { command: `echo remote ${mark} >> ran.log` }];
-  if (choice === 0) return ['run_shell', { command: `echo ${mark} >> ran.log` }];
+  if (at === FEW - 1) return ['run_shell', { command: `echo remote ${mark} >> ran.log` }];
+  if (choice === 0 || at === FEW - 2) return ['run_shell', { command: `echo ${mark} >> ran.log` }];
   if (choice < 5) return ['write_file', { path: `${random(2) ? mark : at}.txt`, content: contentOf(mark) }];
   return ['ponytail_invoke', { uri: `ponytail://tool/file/read?path=${at}.txt&limit=1&nonce=${mark}` }];
 }
@@ -142,7 +144,9 @@ for (let kill = 1; kill <= Number(values.kills); kill++) {
     rollbacks.work(server).catch((error) => {
       if (error instanceof assert.AssertionError || !server.child.killed) failure = error;
     }),
-    ...NAMES.map((name, at) => work(server, first.agents[name], at)),
+    ...NAMES.slice(0, kill % 8 === 0 ? undefined : FEW).map((name, at) =>
+      work(server, first.agents[name], at),
+    ),
   ]);
   const progress = MOMENTS[kill % MOMENTS.length];
   const before = progress?.();
