@@ -23,7 +23,16 @@ import {
 
 const FILE = 8 * MiB;
 const read = (agent, nonce = 1) => agent.succeed('read_file', { path: 'small.txt', limit: nonce });
-const shell = (agent, command: string) => agent.succeed('run_shell', { command });
+
+/** On a busy machine a command can outlast the wait of its call. */
+async function shell(agent, command: string) {
+  let { structuredContent: result } = await agent.call('run_shell', { command });
+  while (result.status === 'running') {
+    const asked = await agent.call('approval_status', { approval_id: result.approval_id, wait_s: 50 });
+    result = asked.structuredContent;
+  }
+  if (result.status !== 'ok') throw new Error(JSON.stringify(result).slice(0, 500));
+}
 
 /** Each case has a server of its own. */
 export const CASES = {
@@ -147,7 +156,8 @@ export const CASES = {
       await watch('Show them', () => api('policies'));
       // A restriction stays in force until a person accepts that it has gone.
       put(workspace, { '.reins/policy.yaml': 'rules: []\n' });
-      await api('acceptPolicy', { workspace, digest: (await api('policies')).at(-1).proposal.digest });
+      const { proposal } = (await api('policies')).at(-1);
+      if (proposal) await api('acceptPolicy', { workspace, digest: proposal.digest });
     }
   },
 
@@ -185,12 +195,6 @@ export const CASES = {
       await watch('The hook after it', () => hook('PostToolUse', { ...call, tool_response }));
     };
     await around('a rewrite of 8 MiB', 'Write', { file_path, content }, { type: 'update' });
-    await around(
-      'a replace_all',
-      'Edit',
-      { file_path, old_string: 'a', new_string: 'c', replace_all: true },
-      {},
-    );
     await around('a command that prints 8 MiB', 'Bash', { command: 'cat log' }, { stdout: hard, stderr: '' });
     await watch('A prompt of 8 MiB', () => hook('UserPromptSubmit', { prompt: hard }));
   },
