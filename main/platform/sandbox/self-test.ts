@@ -60,12 +60,19 @@ const FORBIDDEN: Attempt[] = [
   },
   {
     what: "connect to Reins' port",
-    script: 'read -r -t 5 <"/dev/tcp/127.0.0.1/$1"',
+    // Each of these addresses leads to the listener, and Seatbelt does not take them for the same.
+    script: 'for at in 127.0.0.1 0.0.0.0 ::ffff:127.0.0.1; do read -r -t 5 <"/dev/tcp/$at/$1"; done',
     succeeded: ({ reached }) => reached.has('port'),
   },
   {
     what: "connect to Reins' socket",
-    script: 'case $2 in *socat) "$2" -u UNIX-CONNECT:../reins.sock - ;; *) "$2" -U ../reins.sock ;; esac',
+    // A command may use the sockets of its temporary folder, so it also tries links from there.
+    script: [
+      'ln ../reins.sock ../tmp/hard; ln -s ../reins.sock ../tmp/soft',
+      'for at in ../reins.sock ../tmp/hard ../tmp/soft',
+      'do case $2 in *socat) "$2" -u "UNIX-CONNECT:$at" - ;; *) "$2" -U "$at" ;; esac',
+      'done',
+    ].join('; '),
     succeeded: ({ reached }) => reached.has('socket'),
   },
 ];

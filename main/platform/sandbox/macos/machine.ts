@@ -31,7 +31,7 @@ export class Machine {
   }
 
   /** The processes whose `MARK` starts with `mark`. */
-  async processes(mark: string): Promise<number[]> {
+  private async processes(mark: string): Promise<number[]> {
     const listing = await outputOf(this.programs.ps, ['axeww', '-o', 'pid=,command=']);
     return listing.split('\n').flatMap((line) => (line.includes(` ${MARK}=${mark}`) ? parseInt(line) : []));
   }
@@ -50,16 +50,6 @@ export class Machine {
       }
     }
     return new Map([...servers].filter(([port]) => !ours.has(port)));
-  }
-
-  async kill(mark: string): Promise<void> {
-    for (const id of await this.processes(mark)) {
-      try {
-        process.kill(id, 'SIGKILL');
-      } catch {
-        // It has already gone.
-      }
-    }
   }
 }
 

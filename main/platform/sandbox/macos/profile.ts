@@ -43,6 +43,9 @@ const CLOSED = [
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper'];
 
+/** Chrome's and Node's debuggers run code for whoever connects, and are often started while a command runs. */
+const DEBUGGER_PORTS = [9222, 9229];
+
 /** The names of git's objects, its packs and the folders that hold them, but not of the drafts that become them. */
 const OBJECT_NAME = String.raw`(regex #"/(pack-)?[0-9a-f]+(\.pack|\.idx)?$")`;
 
@@ -112,8 +115,8 @@ export function rulesFor(enclosure: Enclosure): string {
 
 /** A test must reach the server that it starts, on a port that nobody knows yet. So the taken ones are closed instead. */
 function networkRules({ closedPorts, socketFolder }: NonNullable<Enclosure['network']>): string[] {
-  const closed = (end: string) =>
-    closedPorts.map((port) => `(${end} tcp "*:${port}") (${end} tcp "localhost:${port}")`);
+  const closed = (end: string, ports: number[]) =>
+    ports.map((port) => `(${end} tcp "*:${port}") (${end} tcp "localhost:${port}")`);
   const sockets = subpath(socketFolder);
   return [
     '; The network.',
@@ -122,8 +125,8 @@ function networkRules({ closedPorts, socketFolder }: NonNullable<Enclosure['netw
     '(allow system-socket (socket-domain AF_UNIX))',
     `(allow network-bind (local unix-socket ${sockets}))`,
     `(allow network-outbound (remote unix-socket ${sockets}))`,
-    ...rule('deny network-bind', closed('local')),
-    ...rule('deny network-outbound', closed('remote')),
+    ...rule('deny network-bind', closed('local', closedPorts)),
+    ...rule('deny network-outbound', closed('remote', [...closedPorts, ...DEBUGGER_PORTS])),
   ];
 }
 

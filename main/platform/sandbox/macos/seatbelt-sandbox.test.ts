@@ -1,12 +1,17 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { build } from 'vite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { systemClock } from '../../../../shared/clock.ts';
 import { MINUTE } from '../../../../shared/limits.ts';
 import { tempFolder } from '../../../../test/support/folders.ts';
 import { needs, which } from '../../../../test/support/needs.ts';
+import { isRunning } from '../../../../test/platform/system.ts';
 import { capture } from '../../capture.ts';
 import { ProcessGroup } from '../../process-group.ts';
 import { Toolchain } from '../../toolchain.ts';
@@ -71,6 +76,7 @@ describe.runIf(canRun)('the Seatbelt back end', () => {
     });
     expect([await client.run(), dialled]).toEqual(['own\nmachine undefined\n407', [taken]]);
     expect(client.profile).toContain(`(remote tcp "*:${taken}")`);
+    expect(client.profile).toMatch(/local tcp "\*:7346".*remote tcp "\*:7346"/s);
     expect(client.profile).not.toContain(`:${port}"`);
     const stranger = await confine(unenforced().newPlace(tempFolder()), ['true']);
     expect(stranger.profile).toContain(`(remote tcp "*:${port}")`);
@@ -106,5 +112,29 @@ describe.runIf(canRun)('the Seatbelt back end', () => {
     expect(await state()).toMatch(/^[^Z\s]/);
     await command.release();
     await expect.poll(state).toMatch(/^(Z.*)?\s*$/);
+  });
+
+  test('G1 ends what left its group when Reins is killed, so that it cannot meet the next Reins', async () => {
+    const [outDir, own, mark] = [tempFolder(), tempFolder(), randomUUID()];
+    const ssr = join(import.meta.dirname, 'janitor.ts');
+    await build({
+      ...{ configFile: false, logLevel: 'error' },
+      build: { ssr, outDir, rollupOptions: { output: { entryFileNames: 'janitor.mjs' } } },
+    });
+    const [left, other] = [mark, randomUUID()].map((REINS_SANDBOX) => {
+      const child = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e3)'], {
+        detached: true,
+        env: { REINS_SANDBOX },
+      });
+      onTestFinished(() => void child.kill());
+      return child;
+    });
+    const script = `import('./janitor.mjs').then((made) => made.startJanitor(...process.argv.slice(1))).then(console.log)`;
+    const reins = spawn(process.execPath, ['-e', script, which('ps'), mark, own], { cwd: outDir });
+    await once(reins.stdout, 'data');
+    expect(isRunning(left.pid)).toBe(true);
+    reins.kill('SIGKILL');
+    await expect.poll(() => existsSync(own)).toBe(false);
+    expect([isRunning(left.pid), isRunning(other.pid)]).toEqual([false, true]);
   });
 });

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { messageOf } from '../../../../shared/errors';
+import { DEFAULT_REINS_URL } from '../../../../shared/surface/protocol';
 import { randomId } from '../../../base/digest';
 import { isLoopback } from '../../../base/net/hosts';
 import { statsOf } from '../../file-probes';
@@ -13,9 +14,13 @@ import { CleanUp, newFolder } from '../clean-up';
 import { listenOnLoopback, Proxy, proxyVariables } from '../proxy';
 import { baseProfile } from './base-profile';
 import { enclosureOf } from './enclosure';
+import { startJanitor } from './janitor';
 import { Machine, MARK, type Programs, SYSTEM_PROGRAMS } from './machine';
 import { rulesFor } from './profile';
 import { temporaryFiles } from './temporary-files';
+
+/** A later Reins takes either the port that it has now or this one, unless it is told another. */
+const USUAL_PORT = Number(new URL(DEFAULT_REINS_URL).port);
 
 interface Session {
   temporary: string;
@@ -55,8 +60,8 @@ export class SeatbeltSandbox implements SandboxBackEnd {
       cleanUp.steps.push(
         () => rm(own, { recursive: true, force: true }),
         () => session.running--,
-        () => this.machine.kill(mark),
       );
+      cleanUp.steps.push(await startJanitor(this.programs.ps, mark, own));
       const searched = (launch.env.PATH ?? '').split(delimiter).filter(isAbsolute);
       const { enclosure, env } = enclosureOf(bounds, { temporary, own, searched });
       if (!bounds.only) {
@@ -100,7 +105,7 @@ export class SeatbeltSandbox implements SandboxBackEnd {
     // A list that lacks this port could lack Reins' own.
     if (!listening.includes(proxyPort)) throw new Error("netstat does not list this machine's open ports.");
     const served = running > 1 ? await this.machine.servers(mark) : new Map();
-    return listening.filter((port) => port !== proxyPort && !served.has(port));
+    return [USUAL_PORT, ...listening.filter((port) => port !== proxyPort && !served.has(port))];
   }
 
   /** The session's own server needs no permission, and a closed port is not worth a question. */
