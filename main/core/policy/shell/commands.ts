@@ -13,7 +13,7 @@ import { programName } from './program-name';
 import { Proof } from './proof';
 import { proveReadOnly } from './read-only';
 import { checkRedirect } from './redirects';
-import { namesFor, type Statement } from './windows-shells';
+import { namesFor, operandsOf, type Statement } from './windows-shells';
 import { literalToken, oneLine, type Token } from './words';
 import { nestedIn, type Nested } from './wrappers';
 
@@ -146,7 +146,7 @@ export class Commands {
     };
     for (const proof of this.proofs(places)) {
       proof.doubt(opaque);
-      const operands = args.map((text) => ({ text: expandHome(text), exact: false }));
+      const operands = operandsOf(words).map((text) => ({ text: expandHome(text), exact: false }));
       atOnce(guessFiles(names[0] ?? '', operands, proof));
       for (const path of outputs.filter((each) => !/^(\$null|nul)$/i.test(each)))
         proof.file(expandHome(path), 'write', { redirect: true });

@@ -6,6 +6,6 @@ import { foldName } from '../../../platform/paths';
  */
 export const programName = (word: string) =>
   foldName(word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1)).replace(
-    /\.(exe|com|cmd|bat|ps1)$/,
+    /\.(exe|com|cmd|bat|ps1)[. ]*$/,
     '',
   );

@@ -14,7 +14,7 @@ import { isHarmless, isOwnVariable, lineOf, splitAssignments } from './naming';
 import { programName } from './program-name';
 import { inputOf, unknownRedirect } from './redirects';
 import { sideEffectOf } from './side-effects';
-import { namesFor, type Statement } from './windows-shells';
+import { namesFor, operandsOf, type Statement } from './windows-shells';
 import { hasControlCharacter, literalToken, oneLine, tokenOf, type Token } from './words';
 
 const MOST_COMMANDS = 200;
@@ -75,7 +75,7 @@ export class Walk {
       const command = this.commands.glimpse(statement, places, why);
       this.add(command);
       if (namesFor(programName(command.words[0] ?? ''))[0] === 'cd')
-        places = union(places, destinations(command.words.map(literalToken), places));
+        places = union(places, destinations(['cd', ...operandsOf(command.words)].map(literalToken), places));
     }
   }
 

@@ -23,6 +23,8 @@ test.each([
   'if ($ok) { git push }',
   '$said = git push 2>&1',
   '$said=git push',
+  'foreach ($line in git push) {}',
+  'git.exe. push',
   'echo "done: $(git push)"',
   'echo "$(echo "a"; git push)"',
   "# don't\r\ngit `\r\n push",
@@ -72,14 +74,32 @@ test.each([
   expect(await isDenied(pattern, line, 'powershell')).toBe(true);
 });
 
-test.each(['Set-Content -Path prod/a x', 'echo x >prod/a', 'cd prod; del a', 'cmd /c "copy b prod/a"'])(
-  '%s is seen to write the file',
-  async (line) => {
-    const files = (await commandsOf(line, 'powershell')).flatMap((command) => command.files);
-    const written = files.filter(({ use }) => use === 'write').map(({ absolute }) => below(root, absolute));
-    expect(written).toContain('prod/a');
-  },
-);
+test.each([
+  'Set-Content -Path prod/a x',
+  'echo x >prod/a',
+  'cd prod; del a',
+  'cmd /c "copy b prod/a /Y"',
+  'Set-Content -Path:prod/a x',
+  'del FileSystem::prod/a',
+  'Copy-Item b prod/a -Force -ErrorAction Stop',
+  'Copy-Item -Destination prod/a -Path b',
+  'iwr example.invalid -OutFile prod/a',
+  'Set-Location -Path prod; del a',
+  'Push-Location prod; del a',
+  'cmd /c "cd /d prod & del a"',
+])('%s is seen to write the file', async (line) => {
+  const files = (await commandsOf(line, 'powershell')).flatMap((command) => command.files);
+  const written = files.filter(({ use }) => use === 'write').map(({ absolute }) => below(root, absolute));
+  expect(written).toContain('prod/a');
+});
+
+test('the source of a copy is only read, wherever it stands', async () => {
+  const [{ files }] = await commandsOf('Copy-Item -Destination b -Path prod/a', 'powershell');
+  expect(files.map(({ use, absolute }) => `${use} ${below(root, absolute)}`)).toEqual([
+    'read prod/a',
+    'write b',
+  ]);
+});
 
 test('no PowerShell line is proven, open to an allow, or offered as a rule', async () => {
   const pieces = ['ls', 'cat a', 'cmd', '/c', 'iex', ' ', ...'"\'`;|&#$()={}>^\n'];

@@ -33,7 +33,7 @@ const SAME_PROGRAMS = [
   'echo write-output write write-host',
   'iex invoke-expression',
   'start start-process saps',
-  'cd set-location sl chdir',
+  'cd set-location sl chdir pushd push-location',
   'pwsh powershell',
 ].map((names) => names.split(' '));
 
@@ -43,6 +43,7 @@ const RUNS_OTHERS =
 const LINE_FOLLOWS = /^(\/+[ckr]|-+(l?c|com\w*))$/i;
 const ENCODED_FOLLOWS = /^[-/]+(e|ec|en\w*)$/i;
 const OPTIONS_OF_START = /^-(FilePath|ArgumentList|Args|Wait|NoNewWindow|PassThru)$/i;
+const NO_SOURCE_FOLLOWS = /^-(Des\w*|Filter|Include|Exclude|ErrorAction|ea)$/i;
 /** As in `if not exist x del y`. */
 const MOST_WORDS_BEFORE = 4;
 /** Shells within shells are read again in several ways, but only so much in all. */
@@ -55,6 +56,25 @@ export const isWindowsShell = (program: string) => /^(cmd|pwsh|powershell)$/.tes
 /** The names that a program goes by. The one that Unix has is first. */
 export const namesFor = (program: string) =>
   SAME_PROGRAMS.find((names) => names.includes(program)) ?? [program];
+
+/** The arguments as the program's Unix namesake would get them, which is how files are found among them. */
+export function operandsOf([name = '', ...given]: string[]): string[] {
+  const args = given
+    .flatMap((word) => /^(-[a-z]+):(.+)/is.exec(word)?.slice(1) ?? word)
+    .map((word) => word.replace(/^([\w.]+\\)?FileSystem::/i, ''));
+  const [program] = namesFor(programName(name));
+  if (program === 'curl')
+    return args.map((word, at) =>
+      /^(-o|-OutF\w*|--output)$/i.test(args[at - 1] ?? '') ? `--output=${word}` : word,
+    );
+  if (program !== 'cp' && program !== 'cd') return args;
+  // These two go by where a path stands, and their options may stand anywhere.
+  const after = (option: RegExp) => args.filter((_, at) => option.test(args[at - 1] ?? ''));
+  const plain = args.filter(
+    (word, at) => !/^(-|\/-?[a-z]$)/i.test(word) && !NO_SOURCE_FOLLOWS.test(args[at - 1] ?? ''),
+  );
+  return [...plain, ...after(/^-Des/i)];
+}
 
 export const statementsOf = (line: string) => new Reading(line).line(line, 'powershell');
 
@@ -150,8 +170,9 @@ function split(text: string, dialect: Dialect): { statements: Statement[]; expan
   }
 }
 
-/** `$files = dir` runs `dir`. */
+/** `$files = dir` runs `dir`, and so does `$file in dir` in a loop. */
 function withoutAssignment(words: string[]): string[] {
+  if (words[0]?.startsWith('$') && words[1]?.toLowerCase() === 'in') return words.slice(2);
   const at = /^[$[]/.test(words[0] ?? '') ? words.slice(0, 3).findIndex((word) => word.includes('=')) : -1;
   const assigned = words[at]?.replace(/^[^=]*=/, '');
   return [...(assigned ? [assigned] : []), ...words.slice(at + 1)];
