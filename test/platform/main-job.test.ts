@@ -75,6 +75,7 @@ test('the main job', { timeout: 180_000 }, async () => {
     { path: 'docs/deep/moved.md', line: 1, text: 'two more' },
     { path: 'src/a.txt', line: 2, text: 'two' },
   ]);
+  expect((await ok('search', { pattern: 'two', glob: join('src', '*.txt') })).matches).toHaveLength(1);
   const refused = async (path) => (await agent.call('write_file', { path, content: '' })).code;
   expect(await refused('prod/p.txt')).toBe('POLICY_DENIED');
   expect(await refused(join(dataDir, 'policy.yaml'))).toBe('PROTECTED_PATH');
@@ -104,6 +105,13 @@ test('the main job', { timeout: 180_000 }, async () => {
     'uno\r\ntwo\r\n',
     false,
   ]);
+
+  // G9: a file that a command names in another spelling is still one file in history.
+  const spelled = existsSync(join(workspace, 'SRC')) ? 'SRC' : 'src';
+  const writing = ok('run_shell', { command: `echo > ${spelled}/a.txt`, unconfined: !onWindows });
+  const [, { effects }] = await Promise.all([person.approve(), writing]);
+  expect(effects.files).toEqual([{ path: 'src/a.txt', change: 'modified' }]);
+  await takeBackLatest();
 
   // A client's own tools, through the hook.
   const hook = async (tool, input) => {

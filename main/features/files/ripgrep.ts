@@ -3,6 +3,7 @@ import { ReinsError } from '../../../shared/errors';
 import { LIMITS, SECOND } from '../../../shared/limits';
 import { type Aside, job } from '../../base/aside';
 import { capture } from '../../platform/capture';
+import { withSlashes } from '../../platform/paths';
 
 const TIMEOUT_MS = 30 * SECOND;
 /** Of each line only this many bytes are printed, which is enough to tell that it is the line meant. */
@@ -41,7 +42,7 @@ export async function ripgrep(query: Query, clock: Clock, aside: Aside, signal: 
     '--hidden',
     '--null',
     '--path-separator=/',
-    ...(query.glob ? [`--glob=${query.glob}`] : []),
+    ...(query.glob ? [`--glob=${withSlashes(query.glob)}`] : []),
     '--glob=!.git',
   ];
   const run = (...flags: string[]) => {

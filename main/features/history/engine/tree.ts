@@ -12,7 +12,7 @@ import { isPlaceholder, KEEPER, STICKY } from '../../../platform/sandbox/placeho
 import { HELD, isGeneratedName, WHY_UNHELD } from './bounds';
 import { chunksIn } from './chunks';
 import type { Contents } from './contents';
-import { type Change, childOf, type Entry, isFolder, same } from './entry';
+import { type Change, childOf, type Entry, foldersAbove, isFolder, same } from './entry';
 import { parseIndex } from './git-index';
 import { gitPathOf } from './git-paths';
 import type { Known, KnownEntries, Stamp } from './known';
@@ -95,15 +95,20 @@ export class Tree {
   /** Looks at these paths and the folders above them, wherever they lie. */
   look(paths: string[], now: number, room: number): Found[] {
     const pass = this.start(false, now, room);
-    // A file system may find one file under two spellings, and then only its folder's listing tells which it has.
-    const spellings = Map.groupBy(new Set(paths), foldName);
-    const isMisspelt = (path: string) =>
-      spellings.get(foldName(path))?.length !== 1 &&
-      !namesIn(this.absolute(posix.dirname(path)))?.includes(posix.basename(path));
+    // A file system may find one file or folder under two spellings, or by a short name or a stream's. Then only the
+    // listing of the folder above tells which it has.
+    const spellings = Map.groupBy(new Set(paths.flatMap((path) => [path, ...foldersAbove(path)])), foldName);
+    const listings = new Map<string, string[] | undefined>();
+    const isMisspelt = (folder: string, name: string) => {
+      if (folder === TOP) return false;
+      if (spellings.get(foldName(childOf(folder, name)))?.length === 1 && !/[~:]/.test(name)) return false;
+      if (!listings.has(folder)) listings.set(folder, namesIn(this.absolute(folder)));
+      return listings.get(folder)?.includes(name) === false;
+    };
     for (const path of paths) {
       let { folder, listed } = this.top();
       for (const name of ['.', ...namesOf(path)]) {
-        const isAbsent = pathOf({ folder, name }) === path && isMisspelt(path);
+        const isAbsent = isMisspelt(folder, name);
         this.visit(pass, { folder, name, listed }, isAbsent ? undefined : this.statsAt({ folder, name }));
         const known = this.around.known.in(folder).get(name);
         if (!isFolder(known?.entry)) break;
