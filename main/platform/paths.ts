@@ -53,6 +53,19 @@ export function assertStorable(path: string): void {
   if (onWindows) assertPlainOnWindows(path);
 }
 
+/** Refuses a path that one client would open as it is written, and another somewhere else. */
+export function assertOneMeaning(path: string): void {
+  const advice =
+    (path !== path.trim() && 'Leave out the white space around it.') ||
+    (/^file:/i.test(path) && 'Give a path, and not a URL.') ||
+    (onWindows && /^\/[a-z]:?[\\/]/i.test(path) && 'Start it with a drive, as in C:/.');
+  if (advice)
+    throw new ReinsError(
+      'INVALID_PARAMS',
+      `Clients differ on where ${JSON.stringify(path)} leads. ${advice}`,
+    );
+}
+
 /** Whether looking at `path` would make the system sign in to a machine that the workspace `root` is not on. */
 export const isOnOtherMachine = (root: string, path: string) => onWindows && isOtherShare(root, path);
 

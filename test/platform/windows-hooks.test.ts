@@ -74,3 +74,16 @@ test.runIf(onWindows)("G1 a command's paths are judged as its shell means them",
   );
   expect(intent.params).toEqual({ cmd: 'ls', shell: 'powershell' });
 });
+
+test('G1 a path that a client would trim, or take for a URL or a drive, is not judged as it is written', async () => {
+  const { dataDir, reasonFor } = await hooked('rules: []');
+  const inBash = onWindows ? [`/${dataDir.replace(':', '')}/policy.yaml`] : [];
+  for (const file_path of [
+    ` ${dataDir}/policy.yaml`,
+    '\u00a0../outside',
+    '.mcp.json\n',
+    `file://${dataDir}/a`,
+    ...inBash,
+  ])
+    expect(await reasonFor('Write', { file_path, content: '' }), file_path).toMatch(/Clients differ/);
+});

@@ -7,7 +7,14 @@ import { ownFileGlobs } from '../../clients/registry';
 import { type ClientContext, type Inspection, workspaceOf } from '../../core/gate/executor';
 import type { FileScope, Use } from '../../core/policy/file-scope';
 import { isControlPath } from '../../core/policy/sensitive-paths';
-import { below, followLinks, isOnOtherMachine, resolvePath, withSlashes } from '../../platform/paths';
+import {
+  assertOneMeaning,
+  below,
+  followLinks,
+  isOnOtherMachine,
+  resolvePath,
+  withSlashes,
+} from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
 import type { Observer } from '../history/feature';
 import { type Change, foresee } from './client-changes';
@@ -28,6 +35,7 @@ export class ClientFiles {
     use: Use,
   ): { absolute: string; shown: string; part: Part } {
     const { root } = workspaceOf(context);
+    assertOneMeaning(written);
     const cwd = resolvePath(root, context.cwd);
     const path = expandHome(written, this.home);
     const absolute = resolvePath(cwd, path);

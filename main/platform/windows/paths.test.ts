@@ -23,6 +23,13 @@ test.each(['src\\NUL', 'com1', '\\\\.\\PhysicalDrive0', '\\\\?\\Volume{1}\\bar']
   },
 );
 
+test.each(['.. \\other\\a', 'src/.. ./prod', 'C:.. ', '..::$INDEX_ALLOCATION\\a'])(
+  '%s, which may lead up, is refused',
+  (written) => {
+    expect(() => plainWindowsPath('C:\\bar', written)).toThrow(/after "\.\."/);
+  },
+);
+
 test.each([
   ['c:\\BAR\\My WS\\Src\\a.ts', 'Src/a.ts'],
   ['C:\\bar\\my ws', '.'],

@@ -22,6 +22,9 @@ export function plainWindowsPath(base: string, written: string): string {
   const spelled = respelled(written);
   if (/^\\\\[?.]\\/.test(spelled))
     throw new ReinsError('INVALID_PARAMS', `${written} names a device. Use a path with a drive letter.`);
+  // Some programs take such a name for `..`, and others for a folder of its own.
+  if (/(^|\\|^[a-z]:)\.\.( [. ]*|:[^\\]*)(\\|$)/i.test(spelled))
+    throw new ReinsError('INVALID_PARAMS', `${written} has a space or a colon after "..". Leave it out.`);
   const full = win32.resolve(base, spelled);
   const { root } = win32.parse(full);
   // Windows drops dots and spaces at the end of a name, and what follows a colon is a stream of the same file.
