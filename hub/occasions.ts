@@ -1,3 +1,4 @@
+import type { TrailAlert } from '../shared/console/hub/trail';
 import type { RemoteCard } from '../shared/team/wire';
 import type { Db } from './database/schema';
 import type { Device } from './devices/device';
@@ -7,6 +8,7 @@ export type Occasion = { device: Pick<Device, 'id' | 'name' | 'owner'> } & (
   | { kind: 'card_opened'; /** Its id on the hub. */ id: string; card: RemoteCard }
   | { kind: 'device_silent'; since: number }
   | { kind: 'device_left' }
+  | { kind: 'trail_alert'; alert: Pick<TrailAlert, 'kind' | 'message'> }
 );
 
 type Listener = (occasion: Occasion, transaction: Db) => Promise<void>;

@@ -1,4 +1,3 @@
-import type { TrailAlert } from '../../shared/console/hub/trail';
 import { describeRequirements } from '../../shared/team/requirements';
 import { teammate, type Team } from '../../shared/team/team';
 import type { Occasion, Occasions } from '../occasions';
@@ -14,23 +13,11 @@ export function startNotices(
     'env' | 'clock' | 'log' | 'mac' | 'db' | 'news' | 'teamLog' | 'origin' | 'changes' | 'recordEvent'
   >,
   occasions: Occasions,
-  trail: { onAlert(listener: (alert: TrailAlert) => unknown): unknown },
 ): HubFeature {
   const { db, teamLog } = needs;
   const sender = new Sender(needs);
   const outbox = new Outbox(needs, sender);
   occasions.listen((occasion, transaction) => outbox.add(noticeOf(occasion, teamLog.team), transaction));
-  trail.onAlert(({ device, message }) =>
-    outbox.add(
-      {
-        type: 'trail.alert',
-        title: 'A trail needs a look',
-        summary: message,
-        to: { screen: 'devices', item: device },
-      },
-      db,
-    ),
-  );
 
   return {
     methods: webhookMethods(needs, sender),
@@ -75,6 +62,8 @@ function noticeOf(occasion: Occasion, team: Team): Notice {
         summary: `${whose} was last heard from at ${new Date(occasion.since).toISOString()}.`,
         to,
       };
+    case 'trail_alert':
+      return { type: 'trail.alert', title: 'A trail needs a look', summary: occasion.alert.message, to };
     case 'device_left':
       return {
         type: 'device.left',

@@ -4,6 +4,7 @@ import type { TrailAlert } from '../../shared/console/hub/trail';
 import { ReinsError } from '../../shared/errors';
 import type { Teammate } from '../../shared/team/roster';
 import type { Db } from '../database/schema';
+import type { Occasions } from '../occasions';
 import type { Needs } from '../services';
 import type { Sender } from './chains';
 import { storable } from './readable';
@@ -20,18 +21,13 @@ export interface Trouble {
 }
 
 export class Alerts {
-  private readonly listeners = new Set<(alert: TrailAlert) => unknown>();
+  constructor(
+    private readonly services: Needs<'db' | 'clock' | 'recordEvent' | 'changes'>,
+    private readonly occasions: Occasions,
+  ) {}
 
-  constructor(private readonly services: Needs<'db' | 'clock' | 'log' | 'recordEvent' | 'changes'>) {}
-
-  /** It is called once for each alert, on the process that raised it. */
-  onAlert(listener: (alert: TrailAlert) => unknown): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
-
-  /** With the device's chain locked. It gives nothing for trouble that is known. `announce` the rest once they are committed. */
-  async raise(trx: Db, sender: Sender, { kind, mark, what }: Trouble): Promise<TrailAlert[]> {
+  /** With the device's chain locked. It is false for trouble that is known. Call `changed` once a new one is committed. */
+  async raise(trx: Db, sender: Sender, { kind, mark, what }: Trouble): Promise<boolean> {
     const { clock, recordEvent } = this.services;
     const [device, deviceName] = [sender.id, storable(sender.name)];
     const [message, at] = [storable(`The device ${deviceName} ${what}`, 1000), clock.now()];
@@ -41,7 +37,7 @@ export class Alerts {
       .onConflict((conflict) => conflict.doNothing())
       .returning('id')
       .executeTakeFirst();
-    if (!raised) return [];
+    if (!raised) return false;
     if ((await this.standing([device], trx)).length > MOST_STANDING) {
       throw new ReinsError(
         'OVERLOADED',
@@ -56,18 +52,8 @@ export class Alerts {
       },
       trx,
     );
-    return [{ id: raised.id, device, deviceName, kind, message, at }];
-  }
-
-  announce(alerts: TrailAlert[]): void {
-    for (const alert of alerts) {
-      this.changed();
-      for (const listener of this.listeners) {
-        Promise.resolve(alert)
-          .then(listener)
-          .catch((error: unknown) => this.services.log.explain(error, 'on telling of an alert'));
-      }
-    }
+    await this.occasions.raise({ kind: 'trail_alert', device: sender, alert: { kind, message } }, trx);
+    return true;
   }
 
   /** Those of these devices, or of all, that nobody has acknowledged. */
@@ -109,7 +95,7 @@ export class Alerts {
     this.changed();
   }
 
-  private changed(): void {
+  changed(): void {
     for (const topic of ['audit', 'status'] as const) this.services.changes.announce(topic);
   }
 }

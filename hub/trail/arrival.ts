@@ -1,5 +1,4 @@
 import { Counter } from 'prom-client';
-import type { TrailAlert } from '../../shared/console/hub/trail';
 import { ReinsError } from '../../shared/errors';
 import { MiB } from '../../shared/limits';
 import { countersignStatement } from '../../shared/team/wire';
@@ -58,12 +57,12 @@ export class Arrival {
     const raised = await this.services.db.transaction().execute(async (trx) => {
       await lockChains(trx, [sender.id]);
       const chain = (await currentChains(trx, [sender.id])).get(sender.id);
-      const alerts: TrailAlert[] = [];
+      let isNew = false;
       for (const trouble of await troublesIn(trx, chain, report))
-        alerts.push(...(await this.alerts.raise(trx, sender, trouble)));
-      return alerts;
+        if (await this.alerts.raise(trx, sender, trouble)) isNew = true;
+      return isNew;
     });
-    this.alerts.announce(raised);
+    if (raised) this.alerts.changed();
   }
 
   /** Gives the countersigned head of the batch, once all of it is committed. */
@@ -112,7 +111,7 @@ export class Arrival {
       const { raised, records } = await db.transaction().execute((trx) => this.write(trx, group));
       for (const { resolve, countersigned } of group) resolve(countersigned);
       this.stored.inc(records);
-      this.alerts.announce(raised);
+      if (raised) this.alerts.changed();
       changes.announce('traces');
     } catch (error) {
       // Each is tried alone, so that what is wrong with one device's batch costs the others nothing.
@@ -122,16 +121,17 @@ export class Arrival {
     }
   }
 
-  private async write(trx: Db, group: Waiting[]): Promise<{ raised: TrailAlert[]; records: number }> {
+  private async write(trx: Db, group: Waiting[]): Promise<{ raised: boolean; records: number }> {
     const { signer, clock } = this.services;
     const devices = group.map(({ sender }) => sender.id);
     await lockChains(trx, devices);
     const chains = await currentChains(trx, devices);
-    const [additions, raised]: [Addition[], TrailAlert[]] = [[], []];
+    const additions: Addition[] = [];
+    let raised = false;
     for (const { sender, batch, records, countersigned } of group) {
       const current = chains.get(sender.id);
       const { fresh, branch } = await placingOf(trx, sender.id, current, batch.after, records);
-      if (branch?.trouble) raised.push(...(await this.alerts.raise(trx, sender, branch.trouble)));
+      if (branch?.trouble && (await this.alerts.raise(trx, sender, branch.trouble))) raised = true;
       const chain = branch ? await beginChain(trx, signer, sender, branch.after, branch.cause) : current;
       if (!chain || fresh.length === 0) continue;
       additions.push({

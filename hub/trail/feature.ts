@@ -1,5 +1,6 @@
 import type { Alert } from '../../shared/console/app';
 import type { Teammate } from '../../shared/team/roster';
+import type { Occasions } from '../occasions';
 import type { HubFeature, Needs } from '../services';
 import { Alerts } from './alerts';
 import { Arrival } from './arrival';
@@ -29,10 +30,11 @@ export function startTrail(
     | 'http'
     | 'retentionDays'
   >,
+  occasions: Occasions,
 ) {
   const { db, teamLog, retentionDays } = needs;
   const rosters = new Rosters(teamLog);
-  const alerts = new Alerts(needs);
+  const alerts = new Alerts(needs, occasions);
   const arrival = new Arrival(needs, alerts);
   const reading = new Reading(db, rosters);
   const sessions = new Sessions(db, rosters);
@@ -68,7 +70,6 @@ export function startTrail(
     checkChain: arrival.checkChain.bind(arrival),
     store: arrival.store.bind(arrival),
     alertsOf: (devices?: string[]) => alerts.standing(devices),
-    onAlert: alerts.onAlert.bind(alerts),
     recentTraces: (limit: number) => reading.recent(limit),
   };
 }

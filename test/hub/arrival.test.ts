@@ -10,7 +10,8 @@ beforeAll(async () => {
   hub = await hubInProcess();
   ({ admin } = await foundTeam(hub));
   other = await hubInProcess({ database: hub.database, url: hub.url });
-  for (const each of [hub, other]) each.trail.onAlert((alert) => told.push(alert));
+  for (const each of [hub, other])
+    each.occasions.listen(async ({ device, alert }) => void told.push({ device: device.id, ...alert }));
 });
 afterAll(() => Promise.all([hub.close(), other.close()]));
 
