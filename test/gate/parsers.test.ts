@@ -263,11 +263,15 @@ test('a well-signed bundle of records that Reins never writes is refused with it
     fc.asyncProperty(text, fc.option(text), async (record, content) => {
       const folder = tempFolder();
       let written = '';
-      const bundle = new BundleWriter((line) => (written += line), {
-        complete: true,
-        content: true,
-        pruned_through: 0,
-      });
+      const bundle = new BundleWriter(
+        (line) => (written += line),
+        {
+          complete: true,
+          content: true,
+          pruned_through: 0,
+        },
+        { entries: [] },
+      );
       bundle.add({ seq: 1, link: nextLink(GENESIS.link, 1, record), record, content }, GENESIS.link);
       bundle.seal(signer);
       writeFileSync(join(folder, 'bundle'), written);

@@ -69,18 +69,19 @@ test('another folder at the same path is not the workspace', () => {
   expect(() => readSnapshot(workspace, 'a')).toThrow(failing('WORKSPACE_UNTRUSTED'));
 });
 
-test.skipIf(process.platform === 'darwin')('an open folder cannot be swapped for another', () => {
-  const workspace = workspaceWith({ 'd/a': 'held', 'other/a': 'other' });
-  const at = (name) => join(workspace.root, name);
-  const read = inParent(workspace, 'd/a', (folder, name) => {
-    const swap = () => [fs.renameSync(at('d'), at('gone')), fs.renameSync(at('other'), at('d'))];
-    // Windows refuses the swap, and on Linux it changes nothing.
-    if (onWindows) expect(swap).toThrow(failing('EBUSY'));
-    else swap();
-    return fs.readFileSync(folder.at(name), 'utf8');
+if (process.platform !== 'darwin')
+  test('an open folder cannot be swapped for another', () => {
+    const workspace = workspaceWith({ 'd/a': 'held', 'other/a': 'other' });
+    const at = (name) => join(workspace.root, name);
+    const read = inParent(workspace, 'd/a', (folder, name) => {
+      const swap = () => [fs.renameSync(at('d'), at('gone')), fs.renameSync(at('other'), at('d'))];
+      // Windows refuses the swap, and on Linux it changes nothing.
+      if (onWindows) expect(swap).toThrow(failing('EBUSY'));
+      else swap();
+      return fs.readFileSync(folder.at(name), 'utf8');
+    });
+    expect(read).toBe('held');
   });
-  expect(read).toBe('held');
-});
 
 test('paths are told from a root with slashes, and joined to it as the system writes them', () => {
   const { root } = workspaceWith({ 'src/a.ts': '' });
@@ -103,41 +104,43 @@ test('paths are told from a root with slashes, and joined to it as the system wr
   ]);
 });
 
-describe.skipIf(underWine)('a link to a folder', () => {
-  test('is judged by where it leads, and is never followed', () => {
-    const [workspace, outside] = [workspaceWith({}), workspaceWith({ a: 'outside' })];
-    linkFolder(outside.root, join(workspace.root, 'link'));
-    expect(resolvePath(workspace.root, 'link/a')).toBe(join(outside.root, 'a'));
-    expect(() => readSnapshot(workspace, 'link/a')).toThrow(/not a folder|symbolic link/);
-    expect(() => readSnapshot(workspace, 'link')).toThrow(/symbolic link/);
-    expect(() => replaceFile(workspace, 'link/new', undefined, file(''), 't')).toThrow();
-    expect(fs.readdirSync(outside.root)).toEqual(['a']);
+if (!underWine)
+  describe('a link to a folder', () => {
+    test('is judged by where it leads, and is never followed', () => {
+      const [workspace, outside] = [workspaceWith({}), workspaceWith({ a: 'outside' })];
+      linkFolder(outside.root, join(workspace.root, 'link'));
+      expect(resolvePath(workspace.root, 'link/a')).toBe(join(outside.root, 'a'));
+      expect(() => readSnapshot(workspace, 'link/a')).toThrow(/not a folder|symbolic link/);
+      expect(() => readSnapshot(workspace, 'link')).toThrow(/symbolic link/);
+      expect(() => replaceFile(workspace, 'link/new', undefined, file(''), 't')).toThrow();
+      expect(fs.readdirSync(outside.root)).toEqual(['a']);
+    });
+
+    test('G9 is put back, replaced and removed as a link', () => {
+      const workspace = workspaceWith({ 'one/a': '1', 'two/a': '2' });
+      for (const name of ['one', 'two']) putLink(workspace, 'link', join(workspace.root, name), 't');
+      expect(readText(workspace.root, 'link/a')).toBe('2');
+      removeEntry(workspace, 'link');
+      expect(fs.readdirSync(workspace.root, { recursive: true })).toHaveLength(4);
+    });
   });
 
-  test('G9 is put back, replaced and removed as a link', () => {
-    const workspace = workspaceWith({ 'one/a': '1', 'two/a': '2' });
-    for (const name of ['one', 'two']) putLink(workspace, 'link', join(workspace.root, name), 't');
-    expect(readText(workspace.root, 'link/a')).toBe('2');
-    removeEntry(workspace, 'link');
-    expect(fs.readdirSync(workspace.root, { recursive: true })).toHaveLength(4);
-  });
-});
+if (onWindows)
+  describe('on Windows', () => {
+    test('a path is judged under the names that the disk has', () => {
+      const { root } = workspaceWith({ 'Src/Main.ts': '' });
+      for (const written of [
+        'src\\MAIN.TS',
+        'SRC./main.ts::$DATA',
+        `\\\\?\\${root.toLowerCase()}\\src\\main.ts`,
+      ])
+        expect(resolvePath(root, written)).toBe(join(root, 'Src', 'Main.ts'));
+      const shortName = underWine ? 'PROG~FBU' : 'PROGRA~1';
+      expect(resolvePath(root, `C:\\${shortName}\\new`)).toBe('C:\\Program Files\\new');
+    });
 
-describe.runIf(onWindows)('on Windows', () => {
-  test('a path is judged under the names that the disk has', () => {
-    const { root } = workspaceWith({ 'Src/Main.ts': '' });
-    for (const written of [
-      'src\\MAIN.TS',
-      'SRC./main.ts::$DATA',
-      `\\\\?\\${root.toLowerCase()}\\src\\main.ts`,
-    ])
-      expect(resolvePath(root, written)).toBe(join(root, 'Src', 'Main.ts'));
-    const shortName = underWine ? 'PROG~FBU' : 'PROGRA~1';
-    expect(resolvePath(root, `C:\\${shortName}\\new`)).toBe('C:\\Program Files\\new');
+    test.each(['a.txt:hidden', 'notes: today.md', 'a.', 'd /a', 'src/nul.txt', 'what?', 'CONOUT$'])(
+      '%s is no name for a file',
+      (path) => expect(() => assertStorable(path)).toThrow(failing('INVALID_PARAMS')),
+    );
   });
-
-  test.each(['a.txt:hidden', 'notes: today.md', 'a.', 'd /a', 'src/nul.txt', 'what?', 'CONOUT$'])(
-    '%s is no name for a file',
-    (path) => expect(() => assertStorable(path)).toThrow(failing('INVALID_PARAMS')),
-  );
-});

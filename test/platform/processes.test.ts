@@ -142,7 +142,8 @@ test('G2 bash runs the very text that was judged', async () => {
   expect(readFileSync(join(cwd, 'out'), 'utf8')).toBe('a\\\\b\nc"d\n文件 *\n0\n');
 });
 
-test.runIf(onWindows)("no bash but Git's is used", () => {
-  const toolchain = new Toolchain({ Path: tempFolder({ 'bash.exe': '' }) });
-  expect(() => shellLaunch(toolchain, tempFolder(), 'bash', '', env)).toThrow(/Git for Windows/);
-});
+if (onWindows)
+  test("no bash but Git's is used", () => {
+    const toolchain = new Toolchain({ Path: tempFolder({ 'bash.exe': '' }) });
+    expect(() => shellLaunch(toolchain, tempFolder(), 'bash', '', env)).toThrow(/Git for Windows/);
+  });

@@ -9,8 +9,8 @@ export default defineConfig({
   test: {
     ...base.test,
     setupFiles: [...base.test.setupFiles, ...(underWine ? ['test/windows/setup.ts'] : [])],
-    // It needs a sandbox, and loading it only to skip it is slow.
-    exclude: onWindows ? ['**/no-mounts.test.ts'] : [],
+    // The first needs a sandbox, which Windows lacks.
+    exclude: onWindows ? ['**/no-mounts.test.ts'] : ['**/windows-{hooks,keychain}.test.ts'],
     include: ['test/platform/*.test.ts', `${backEnds}/**/*.test.ts`],
   },
 });

@@ -38,7 +38,7 @@ async function hooked(policy) {
   return { dataDir, reasonFor };
 }
 
-test.runIf(onWindows)('a share that an agent names is judged without being looked at', async () => {
+test('a share that an agent names is judged without being looked at', async () => {
   const { reasonFor } = await hooked(
     `rules: [{ effect: deny, action: tool/file/*, where: { path: ${SHARE}/prod/** } }]`,
   );
@@ -55,7 +55,7 @@ test.runIf(onWindows)('a share that an agent names is judged without being looke
   expect(touched).toEqual([]);
 });
 
-test.runIf(onWindows)("G1 a command's paths are judged as its shell means them", async () => {
+test("G1 a command's paths are judged as its shell means them", async () => {
   const { dataDir, reasonFor } = await hooked(`rules:
     - { effect: allow, action: tool/exec/shell, where: { cmd: echo * } }
     - { effect: deny, action: tool/file/read, where: { path: ~/private/** } }`);
