@@ -1,4 +1,3 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PGliteDialect } from 'kysely';
 import type { Defer } from '../../main/base/disposal';
@@ -7,6 +6,7 @@ import { claimDataFolder } from '../../main/storage/claim';
 import type { Clock } from '../../shared/clock';
 import { HOUR, MINUTE } from '../../shared/limits';
 import { repeat } from '../repeat';
+import { openDurably } from './durable-pglite';
 import type { Engine } from './engine';
 
 /** A server's background processes do these. Without them, the write-ahead log and dead rows would grow without end. */
@@ -20,16 +20,7 @@ export async function embeddedEngine(
 ): Promise<Engine> {
   const { folder, release } = claimDataFolder(join(dataFolder, 'hub'));
   defer(release);
-  const { PGlite } = await import('@electric-sql/pglite');
-  const cluster = join(folder, 'postgres');
-  if (!existsSync(cluster)) {
-    // A first start that is killed must not leave half a cluster where the next one looks.
-    const draft = `${cluster}.new`;
-    rmSync(draft, { recursive: true, force: true });
-    await (await PGlite.create(draft)).close();
-    renameSync(draft, cluster);
-  }
-  const pglite = await PGlite.create(cluster);
+  const pglite = await openDurably(join(folder, 'postgres'));
   defer(() => pglite.close());
   for (const [command, pauseMs] of Object.entries(UPKEEP))
     defer(repeat(timing, { pauseMs, during: command }, async () => void (await pglite.query(command))));
