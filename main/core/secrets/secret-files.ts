@@ -87,11 +87,11 @@ export class SecretFiles {
   }
 
   /** All secret files in a workspace, as it is now. Folders that `look` has seen are not read again. */
-  async in(root: string, look?: Look): Promise<string[]> {
+  in(root: string, look?: Look): Promise<string[]> {
     const watch = this.watchOf(root);
-    // A walk that is under way may have passed a folder that has changed since.
-    await watch.walking;
-    return this.walk(root, watch, look);
+    // A walk that is under way may have passed a folder that has changed since. All who wait for it share the next
+    // one, which therefore cannot rely on what one of them saw before the others came.
+    return watch.walking?.then(() => this.walk(root, watch)) ?? this.walk(root, watch, look);
   }
 
   /** The first walk of a workspace, until it has ended. */
