@@ -30,7 +30,7 @@ export const isLarge = (value: unknown, from = LARGE) => roomAfter(value, from) 
 export const isMuch = (size: number) => size > LARGE;
 
 function roomAfter(value: unknown, room: number): number {
-  room -= EACH_VALUE;
+  if ((room -= EACH_VALUE) < 0) return room;
   if (typeof value === 'string' || value instanceof Uint8Array) return room - value.length;
   if (Array.isArray(value)) {
     for (const item of value) if ((room = roomAfter(item, room)) < 0) break;

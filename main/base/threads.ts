@@ -95,11 +95,14 @@ export class Thread<Functions extends object> {
         timeout: -1,
       },
     );
-    worker.on('error', (error: Error) => rpc.$close(error));
-    worker.on('exit', () => {
-      rpc.$close(new ReinsError('CANCELLED', 'It was stopped.'));
+    const retire = (error: Error) => {
+      rpc.$close(error);
       if (this.running?.worker === worker) this.running = undefined;
-    });
+    };
+    worker.on('error', retire);
+    worker.on('exit', () => retire(new ReinsError('CANCELLED', 'It was stopped.')));
+    // An answer that cannot be read does not say whose it is, and its caller would wait for ever.
+    worker.on('messageerror', (error) => void rpc.$rejectPendingCalls(({ reject }) => reject(error)));
     return { worker, rpc };
   }
 }

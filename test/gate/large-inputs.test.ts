@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { JOBS, MASKING_JOBS } from '../../main/wiring/jobs.ts';
+import { ALLOW_SERVERS, NESTED } from '../fixtures/servers/launch.ts';
 import { readText, writeFiles } from '../support/folders.ts';
 import { startPlane, startReins } from '../support/plane.ts';
 import { everythingIn } from '../support/stored.ts';
@@ -64,3 +65,23 @@ test('content that is stored in pieces is read whole, verifies, and leaves nothi
     .close();
   expect(pieces((await startPlane({ dataDir })).plane)).toBe(0);
 });
+
+// The first is too deep to come back from a worker, the second to reach one, and the third to be walked.
+test.each([2500, 4500, 20_000])(
+  'G7 a result that nests %i deep ends its call, and later ones are masked',
+  async (depth) => {
+    const { agent, person } = await startReins({
+      policy: ALLOW_SERVERS,
+      files: { '.env': `ONE=${EARLY}\n`, 'big.txt': `${EARLY}\n${PADDING}` },
+    });
+    await person.api('addServer', { name: 'fx', launch: NESTED });
+    const deep = await agent.call('fx__nest', { depth }, { timeout: 15_000 });
+    const { content } = await agent.call('read_file', { path: 'big.txt' });
+    expect(content.split('\n')[0]).toBe('[reins-masked:ONE]');
+    expect(deep).toMatchObject({
+      code: 'LIMIT_EXCEEDED',
+      message: expect.stringMatching(/action ran.+nests/),
+    });
+    expect((await person.traces()).map(({ status }) => status)).toEqual(['ok', 'error']);
+  },
+);

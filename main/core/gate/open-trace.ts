@@ -5,7 +5,7 @@ import type { TraceEvent } from '../../../shared/audit';
 import { clip } from '../../../shared/clip';
 import type { Clock } from '../../../shared/clock';
 import type { Card } from '../../../shared/console/approvals';
-import type { ErrorCode, ReinsError } from '../../../shared/errors';
+import { type ErrorCode, ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import type { Block } from '../../../shared/preview';
 import type { CountedBallot } from '../../../shared/team/ballot';
@@ -222,8 +222,9 @@ export class OpenTrace {
     try {
       // A failure of either is the outcome that is recorded here.
       if (this.learning ?? this.previewing) await Promise.allSettled([this.learning, this.previewing]);
-      if (this.mayChangeThings) await this.learnNewSecrets(outcome);
-      const { result, content } = await this.conclude(outcome);
+      const { result, content } = await this.conclude(outcome).catch((cause: unknown) =>
+        this.conclude({ effects: outcome.effects, error: this.withheld(cause) }),
+      );
       await this.record('trace.ended', isLarge(content) ? await this.encoded(content) : content);
       return withComment(result, this.comments.join('\n'));
     } catch (cause) {
@@ -239,6 +240,7 @@ export class OpenTrace {
 
   private async conclude({ data, effects: seen, exitCode, ...outcome }: Outcome) {
     const { trace } = this;
+    if (this.mayChangeThings) await this.learnNewSecrets(outcome);
     this.stopWaiting();
     const error = outcome.error && this.explain(outcome.error);
     const status = this.statusOf(error, seen);
@@ -312,6 +314,13 @@ export class OpenTrace {
     if (!error) return 'ok';
     if (effects?.files.length) return 'partial_success';
     return this.started && STOPS.has(error.code) ? 'error' : error.status;
+  }
+
+  /** G7: what cannot be masked is neither kept nor told, and the trace ends all the same. */
+  private withheld(cause: unknown): ReinsError {
+    const { code, message, data } = this.explain(cause);
+    const what = this.started ? 'The action ran, but its result' : 'The result';
+    return new ReinsError(code, `${what} could not be masked, and is withheld. ${message}`, data);
   }
 
   private unrecorded({ code, message, data }: ReinsError): Result {

@@ -1,3 +1,4 @@
+import { ReinsError } from '../../../shared/errors';
 import { type Aside, isLarge, type Job, job } from '../../base/aside';
 import { Account } from './account';
 import { maskText } from './find-secrets';
@@ -23,8 +24,9 @@ export interface Masker extends Mask {
 
 /** What a worker must replay to mask as the gate's thread does. */
 export interface Lessons {
-  /** The changes of the shared account that this worker has not been sent before. */
+  /** The changes of the shared account since its version `from`, which this worker is known to have reached. */
   shared: string;
+  from: number;
   /** All the changes of each account that is one trace's own. */
   own: string[];
 }
@@ -32,12 +34,17 @@ export interface Lessons {
 /** A text this long is worth remembering, since an action often masks what its trace masks again. */
 const WORTH_REMEMBERING = 512;
 const REMEMBERED = 4;
+/** Node cannot pass a value between threads that nests a few times as deep. */
+const DEEPEST = 500;
+
+const tooDeep = () => new ReinsError('LIMIT_EXCEEDED', `It nests deeper than ${DEEPEST} levels.`);
 
 export const MASK_ALL = job('mask', (mask: Mask, value: unknown) => maskAll(value, mask));
 
 /** Makes the maskers of one shared account, and keeps each worker's copy of it current. */
 export class Maskers {
-  private readonly sent = new WeakMap<object, number>();
+  /** The version of the shared account that each worker has shown itself to have, by answering. */
+  private readonly taught = new WeakMap<object, number>();
 
   constructor(
     private readonly shared: Account,
@@ -47,26 +54,35 @@ export class Maskers {
   with(...own: Account[]): Masker {
     const mask = remembering([this.shared, ...own]);
     const run: Masker['run'] = async ({ name, work }, args, large = isLarge(args)) =>
-      (large &&
-        this.aside.send<ReturnType<typeof work>>(name, (worker) => [
-          this.lessonsFor(worker, own),
-          ...args,
-        ])) ||
-      work(mask, ...args);
+      (large && this.send<ReturnType<typeof work>>(name, args, own)) || work(mask, ...args);
     return Object.assign(mask, { run, all: <T>(value: T) => run(MASK_ALL, [value]) as Promise<T> });
   }
 
-  private lessonsFor(worker: object, own: Account[]): Lessons {
-    const { changes } = this.shared;
-    const shared = changes.slice(this.sent.get(worker));
-    this.sent.set(worker, changes.length);
-    return { shared, own: own.map((account) => account.changes) };
+  private send<Result>(name: string, args: unknown[], own: Account[]): Promise<Result> | undefined {
+    const { changes, version } = this.shared;
+    let confirm = () => {};
+    const sending = this.aside.send<Result>(name, (worker) => {
+      const from = this.taught.get(worker) ?? 0;
+      confirm = () => this.taught.set(worker, version);
+      const lessons: Lessons = { shared: changes.slice(from), from, own: own.map(({ changes }) => changes) };
+      return [lessons, ...args];
+    });
+    return sending?.then(
+      (result) => {
+        confirm();
+        return result;
+      },
+      (error: unknown) => {
+        // Copying the arguments ran out of stack.
+        throw error instanceof RangeError ? tooDeep() : error;
+      },
+    );
   }
 }
 
 /** On a worker, whose copy of the shared account is `copy`. */
-export function maskTaught(copy: Account, { shared, own }: Lessons): Mask {
-  copy.replay(shared);
+export function maskTaught(copy: Account, { shared, from, own }: Lessons): Mask {
+  copy.replay(shared.slice(copy.version - from));
   const accounts = own.map((changes) => {
     const account = new Account();
     account.replay(changes);
@@ -76,22 +92,23 @@ export function maskTaught(copy: Account, { shared, own }: Lessons): Mask {
 }
 
 /** A copy of JSON data with every string masked. Masking leaves its shape, and so its type, as it was. */
-export function maskAll<T>(value: T, mask: Mask): T {
+export function maskAll<T>(value: T, mask: Mask, depth = 0): T {
   if (typeof value === 'string') return mask(value) as T;
   if (typeof value !== 'object' || value === null) return value;
+  if (depth === DEEPEST) throw tooDeep();
   if (Array.isArray(value)) {
     // A list of two is often a name and its value.
     const name: unknown = value.length === 2 ? value[0] : undefined;
-    return value.map((item: unknown, at) => maskNamed(at === 1 ? name : undefined, item, mask)) as T;
+    return value.map((item: unknown, at) => maskNamed(at === 1 ? name : undefined, item, mask, depth)) as T;
   }
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [mask(key), maskNamed(key, item, mask)]),
+    Object.entries(value).map(([key, item]) => [mask(key), maskNamed(key, item, mask, depth)]),
   ) as T;
 }
 
 /** A value is masked as it would be beside its name in a text. */
-function maskNamed(name: unknown, value: unknown, mask: Mask): unknown {
-  const masked = maskAll(value, mask);
+function maskNamed(name: unknown, value: unknown, mask: Mask, depth: number): unknown {
+  const masked = maskAll(value, mask, depth + 1);
   if (typeof name !== 'string' || typeof masked !== 'string' || !isLabel(name)) return masked;
   const label = `"${name}": "`;
   const both = mask(`${label}${masked}"`);
