@@ -3,7 +3,8 @@ import { followLinks } from '../../platform/paths';
 import { expandHome } from '../../platform/user-folders';
 import { compilePattern, fixedPathsOf, literalOf } from './patterns';
 import { type Condition, looseName, readRule } from './reading';
-import type { Rule } from './rule';
+import { isManaged, type Rule } from './rule';
+import { mayMatch, type VagueCommand } from './shell/unknown-words';
 
 export interface Asker {
   agent: string;
@@ -17,6 +18,8 @@ export interface CompiledRule {
   fixedPaths: string[];
   /** `intent` is all the parts of the intent that `part` belongs to. */
   matches(part: Part, asker: Asker, intent: readonly Part[]): boolean;
+  /** Present for a rule on commands that stands above the device's owner, which a variable must not get round. */
+  suspects?(command: VagueCommand, asker: Asker): boolean;
 }
 
 type Test = (part: Part) => boolean;
@@ -45,15 +48,21 @@ export function compileRule(rule: Rule): CompiledRule {
     occurInOrder(programs.slice(1), intent.slice(intent.indexOf(part) + 1)) &&
     files.every((test) => intent.some(test));
 
+  const appliesTo = (asker: Asker) =>
+    (workspace === undefined || workspace === asker.workspace) && isAgent(asker.agent);
+  const isTeams = broadly && (rule.reviewers !== undefined || isManaged(rule.id));
+  const guesses =
+    isTeams && !line ? conditions.find(({ field }) => field === 'cmd')?.patterns.map(mayMatch) : undefined;
+
   return {
     literals: line ? [''] : mostTelling(conditions),
     fixedPaths: conditions.flatMap(({ field, patterns }) =>
       broadly && field === 'path' ? patterns.flatMap(fixedPathsOf) : [],
     ),
     matches: (part, asker, intent) =>
-      (workspace === undefined || workspace === asker.workspace) &&
-      isAgent(asker.agent) &&
+      appliesTo(asker) &&
       (tests.every((test) => test(part)) || ('cmd' in part.fields && startsLine(part, intent))),
+    suspects: guesses && ((command, asker) => appliesTo(asker) && guesses.some((may) => may(command))),
   };
 }
 

@@ -26,8 +26,8 @@ export interface PolicyContext {
 
 export interface Ruling {
   verdict: Verdict;
-  /** Each part with its own verdict and every rule that matched it. */
-  parts: { part: Part; verdict?: Verdict; matched: Rule[] }[];
+  /** Each part with its own verdict, every rule that matched it, and the team's rules that it may come to match. */
+  parts: { part: Part; verdict?: Verdict; matched: Rule[]; suspected: Rule[] }[];
 }
 
 const MANY_RULES = 500;
@@ -38,7 +38,7 @@ const byGuard = (effect: Verdict['effect'], reason: string): Verdict => ({ effec
 export function decide(parts: readonly Part[], given: PolicyContext): Ruling {
   const policy = inAllowedMode(given);
   return rulingOn(
-    parts.map((part) => judgePart(part, matching(policy, part, parts), policy)),
+    parts.map((part) => judgePart(part, matching(policy, part, parts), policy, parts)),
     policy,
   );
 }
@@ -54,7 +54,7 @@ async function decideAt(pace: Pace, parts: readonly Part[], policy: PolicyContex
   for (const part of parts) {
     const matched: Rule[][] = [];
     for (const rules of policy.rules) matched.push(await rules.matchingAt(pace, part, policy, parts));
-    judged.push(judgePart(part, matched.flat(), policy));
+    judged.push(judgePart(part, matched.flat(), policy, parts));
     await pace.rest();
   }
   return rulingOn(judged, policy);
@@ -63,8 +63,16 @@ async function decideAt(pace: Pace, parts: readonly Part[], policy: PolicyContex
 const inAllowedMode = (policy: PolicyContext): PolicyContext =>
   policy.managed?.forbiddenModes.includes(policy.mode) ? { ...policy, mode: 'manual' } : policy;
 
-function judgePart(part: Part, matched: Rule[], policy: PolicyContext): Ruling['parts'][number] {
-  return { part, matched, verdict: decidePart(part, matched, policy) };
+function judgePart(
+  part: Part,
+  matched: Rule[],
+  policy: PolicyContext,
+  intent: readonly Part[],
+): Ruling['parts'][number] {
+  const suspected = policy.rules
+    .flatMap((rules) => rules.suspecting(part, policy, intent))
+    .filter((rule) => !matched.includes(rule));
+  return { part, matched, suspected, verdict: decidePart(part, matched, suspected, policy) };
 }
 
 function rulingOn(judged: Ruling['parts'], policy: PolicyContext): Ruling {
@@ -82,20 +90,20 @@ function rulingOn(judged: Ruling['parts'], policy: PolicyContext): Ruling {
       reason: `Mode dontAsk denies whatever would ask. ${verdict.reason}`,
     };
   }
-  if (verdict.effect === 'ask')
-    verdict = withReviewers(
-      verdict,
-      judged.flatMap(({ matched }) => matched),
-    );
+  if (verdict.effect === 'ask') verdict = withReviewers(verdict, judged);
   return { verdict: managed ? { ...verdict, policy: managed.version } : verdict, parts: judged };
 }
 
 /** Whatever asks first, each rule that requires reviewers holds, and is cited. */
-function withReviewers(verdict: Verdict, matched: Rule[]): Verdict {
-  const reviewers = combined(matched.flatMap((rule) => rule.reviewers ?? []));
+function withReviewers(verdict: Verdict, judged: Ruling['parts']): Verdict {
+  const matched = judged.flatMap((each) => each.matched);
+  const rules = [...matched, ...judged.flatMap((each) => each.suspected)];
+  const reviewers = combined(rules.flatMap((rule) => rule.reviewers ?? []));
   if (reviewers.length === 0) return verdict;
-  const cited = matched.filter((rule) => rule.reviewers && reviewers.includes(rule.reviewers));
-  const reasons = new Set([verdict, ...cited.map(byRule)].map(({ reason }) => reason));
+  const cited = rules
+    .filter((rule) => rule.reviewers && reviewers.includes(rule.reviewers))
+    .map((rule) => (matched.includes(rule) ? byRule(rule) : bySuspicion(rule)));
+  const reasons = new Set([verdict, ...cited].map(({ reason }) => reason));
   return { ...verdict, reason: [...reasons].join(' '), reviewers };
 }
 
@@ -116,7 +124,12 @@ function matching(policy: PolicyContext, part: Part, intent?: readonly Part[]): 
   return policy.rules.flatMap((rules) => rules.matching(part, policy, intent));
 }
 
-function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict | undefined {
+function decidePart(
+  part: Part,
+  matched: Rule[],
+  [suspect]: Rule[],
+  policy: PolicyContext,
+): Verdict | undefined {
   const { mode, readOnly } = policy;
   if (!part.implied && !withinLimits(part, policy)) {
     const reason = readOnly
@@ -137,6 +150,7 @@ function decidePart(part: Part, matched: Rule[], policy: PolicyContext): Verdict
   if (always) return byGuard('ask', always.reason);
   const ask = matched.find(({ effect }) => effect === 'ask');
   if (ask) return byRule(ask);
+  if (suspect) return bySuspicion(suspect);
   if (part.implied) return undefined;
   // In bypass, what cannot be read is a worry only if there is a rule that it might be hiding from.
   if (part.opaque && (mode !== 'bypassPermissions' || policy.rules.some(({ restricts }) => restricts))) {
@@ -173,6 +187,12 @@ function byRule(rule: Rule): Verdict {
     reason: `Rule at ${citationOf(rule)}: ${describeRule(rule)}.${why ? ` ${why}` : ''}`,
     rule: id,
   };
+}
+
+function bySuspicion(rule: Rule): Verdict {
+  const cause =
+    'Part of the command is only known when it runs, so unless it is written out, it may meet this.';
+  return byGuard('ask', `${cause} ${byRule(rule).reason}`);
 }
 
 function byMode(mode: Mode, { kind, note }: Part): Verdict {

@@ -5,6 +5,7 @@ import { type Asker, type CompiledRule, compileRule } from './compiled-rule';
 import { LinkedPaths } from './linked-paths';
 import { compilePattern, fold } from './patterns';
 import type { Rule } from './rule';
+import { vagueCommandOf } from './shell/unknown-words';
 
 interface Compiled extends CompiledRule {
   rule: Rule;
@@ -50,6 +51,7 @@ export class RuleSet<R extends Rule = Rule> {
   /** It has a `deny` or an `ask`. */
   readonly restricts: boolean;
   private readonly byAction = new Map<string, Trie>();
+  private readonly suspicious: Compiled[] = [];
   private links = new LinkedPaths([]);
   /** An asker stands for one judgement, during which the links are looked at once. */
   private readonly linkedNames = new WeakMap<Asker, (path: string) => string[]>();
@@ -81,6 +83,12 @@ export class RuleSet<R extends Rule = Rule> {
     return inOrder(await pace.filter(candidates, (candidate) => candidate.matches(part, asker, intent)));
   }
 
+  /** The team's rules that a command may come to match, once what is not known of it is filled in. */
+  suspecting(part: Part, asker: Asker, intent: readonly Part[]): Rule[] {
+    const command = this.suspicious.length > 0 && vagueCommandOf(part, intent);
+    return command ? inOrder(this.suspicious.filter((each) => each.suspects?.(command, asker))) : [];
+  }
+
   private candidatesFor(judged: Part, asker: Asker): { part: Part; candidates: Compiled[] } {
     const root = this.byAction.get(judged.action);
     if (!root) return { part: judged, candidates: [] };
@@ -100,6 +108,7 @@ export class RuleSet<R extends Rule = Rule> {
       for (const action of actionsOf(rule))
         for (const literal of compiled.literals)
           this.nodeFor(action, literal.slice(-LONGEST_LITERAL)).rules.push(compiled);
+      if (compiled.suspects) this.suspicious.push(compiled);
       for (const path of compiled.fixedPaths) fixedPaths.add(path);
       yield;
     }

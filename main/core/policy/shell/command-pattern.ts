@@ -38,6 +38,12 @@ export function commandsByText(line: string, depth = 0): (Names & Pick<CommandPa
   });
 }
 
+/** The words of a command's name. There are none if the shell could not read it. */
+export function wordsOfCommand(name: string): Token[] {
+  const [command] = commandsIn(name) ?? [];
+  return command ? wordsOf(command).map(tokenOf) : [];
+}
+
 type Names = Pick<SimpleCommand, 'words' | 'names' | 'aliases'>;
 
 function namesIn(words: Token[], depth: number): Names[] {
