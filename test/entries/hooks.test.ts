@@ -193,6 +193,15 @@ describe('a hook', () => {
     ]);
   });
 
+  test("keeps a failed command's words as its output, and out of its message", async () => {
+    const { hook, person } = await hooked('claude-code', { mode: 'bypassPermissions' });
+    await hook('Bash', { command: 'make' });
+    await hook('Bash', { command: 'make' }, { hook_event_name: 'PostToolUseFailure', error: 'Row 1\nRow 2' });
+    const [{ id, message }] = await person.traces();
+    expect(message).toBe('The client reports: It failed.');
+    expect((await person.api('trace', { id })).content.output).toMatchObject([{ text: 'Row 1\nRow 2' }]);
+  });
+
   test('leaves the outcome unknown when the client never reports', async () => {
     const { hook, person, clock } = await hooked();
     await hook('Read', { file_path: 'a.txt' });
