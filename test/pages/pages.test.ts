@@ -125,16 +125,24 @@ describe('a paired page', () => {
   });
 
   test('that answers too late does not change the outcome that was given', async () => {
-    const { invoke, page, clock, person } = await paired();
+    const { invoke, page, clock, person, plane } = await paired();
     page.silent = true;
     const call = invoke('add_task');
     await expect.poll(() => page.invoked).toHaveLength(1);
     clock.advance(20 * SECOND);
     expect((await call).code).toBe('OUTCOME_UNKNOWN');
-    page.send({ type: 'response', requestId: page.invoked[0].id, response: { ok: true, result: {} } });
+    const response = { ok: true, result: { data: 'a private row' } };
+    page.send({ type: 'response', requestId: page.invoked[0].id, response });
     page.silent = false;
     await invoke('count');
     expect((await person.traces()).map(({ status }) => status)).toEqual(['ok', 'unknown']);
+    plane.trail.flush();
+    const late = plane.db
+      .prepare("SELECT record FROM events WHERE record LIKE '%answered_late%'")
+      .pluck()
+      .get();
+    expect(late).toContain('"succeeded":true');
+    expect(late).not.toContain('a private row');
   });
 
   test('gets one invoke at a time, and none that was queued when it was revoked', async () => {

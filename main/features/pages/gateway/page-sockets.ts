@@ -97,13 +97,15 @@ export class PageSockets {
       },
       suspensionChanged: this.onChange,
       answeredLate: (traceId, response) => {
+        const answer = responseSchema.safeParse(response).data;
+        const succeeded = answer?.ok === true && !answer.result.error;
+        // What it said is output, which an event would take to exports and hubs that get none.
         this.trail.note({
           type: 'page.answered_late',
           summary: `${title} answered ${traceId} after its outcome was given as unknown.`,
-          after: JSON.stringify(response ?? null).slice(0, 2000),
+          after: { succeeded },
         });
-        const answer = responseSchema.safeParse(response).data;
-        this.events.emit('answeredLate', traceId, title, answer?.ok === true && !answer.result.error);
+        this.events.emit('answeredLate', traceId, title, succeeded);
       },
     });
     channel.onClose(() => {
