@@ -39,6 +39,7 @@ const OBSTACLES = {
     'This device is in no team, so nobody can approve it. Its owner can join one in Settings, or change the rule.',
   tooFew: 'The team has too few such reviewers with a passkey. An admin can add some.',
   offline: "The team's hub is not in reach, so it waits until it is, or until it expires.",
+  full: `This device has ${WIRE_LIMITS.openCards} requests on the hub already, so reviewers see this one when one of those ends.`,
   tooLarge:
     'It is too large to be shown whole on the hub, so nobody can approve it. Withdraw it, and ask in smaller steps.',
 };
@@ -138,6 +139,7 @@ export class RemoteCards {
     if (!member) return OBSTACLES.noTeam;
     if (this.sent.get(id)?.isTooLarge) return OBSTACLES.tooLarge;
     if (!this.link) return OBSTACLES.offline;
+    if (!this.link.shown.has(id)) return OBSTACLES.full;
     const able = member.team.people.filter(({ passkeys }) => passkeys.length > 0);
     return isCarried(able, { owner: member.owner, needed: reviewers?.needed ?? [] })
       ? undefined
@@ -180,7 +182,9 @@ export class RemoteCards {
     if (this.ended.has(id)) this.sendEnding(id);
     const wasFull = this.link?.shown.size === WIRE_LIMITS.openCards;
     if (!this.link?.shown.delete(id) || !wasFull) return;
-    const next = this.waiting().find((other) => !this.link?.shown.has(other));
+    const next = this.waiting().find(
+      (other) => !this.link?.shown.has(other) && !this.sent.get(other)?.isTooLarge,
+    );
     if (next) this.update(next);
   }
 
