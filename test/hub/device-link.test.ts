@@ -185,6 +185,13 @@ test('its chain reaches the hub in order from the joining, whatever becomes of t
   await back();
   await expect.poll(() => typesAt(hub)).toContain('team.hub_lost_records');
   await hasAll();
+  // What was done before the policy asked for content goes without it the second time too.
+  hub.rows.length = 1;
+  await person.api('reconnectToHub');
+  await expect.poll(() => hub.rows.some(({ content }) => content?.includes('the text of b'))).toBe(true);
+  await device.sent();
+  await hasAll();
+  expect(JSON.stringify(hub.heard)).not.toContain('the text of a');
 
   // Retention drops what the hub has, and keeps what it has not.
   back = await cutOff(hub, device);

@@ -20,8 +20,8 @@ export interface Member {
   owner: string;
   joinedAt: number;
   span: Span;
-  /** Set once it has left: whether the policy asked for content then. */
-  parting?: { withContent: boolean };
+  /** Set once it has left. */
+  parting?: true;
 }
 
 /** What came of the link, kept for the next run and for `reins doctor`. */
@@ -79,7 +79,12 @@ export class Membership {
       if (kept === team) storeLog(db, team.id, entries);
       const span = before?.span ?? { from: lastSeq(db) };
       if (!before) this.cells.unsent.set(span.from);
-      return { team: kept, owner, span, joinedAt: before?.joinedAt ?? clock.now() };
+      return {
+        team: kept,
+        owner,
+        span: this.spanUnder(isNewPolicy && policy, span),
+        joinedAt: before?.joinedAt ?? clock.now(),
+      };
     });
     this.noteContact({ at: clock.now(), problem: undefined, refused: undefined });
   }
@@ -100,22 +105,21 @@ export class Membership {
     if (this.present !== member) return;
     this.commit(event, next, () => {
       appendEntries(this.services.db, team.id, head.seq, entries);
-      return { ...member, team };
+      return { ...member, team, span: this.spanUnder(next, member.span) };
     });
   }
 
   /** It takes effect at once. The hub is told when it is in reach. */
   leave(by: Person): void {
-    const { db, managed } = this.services;
+    const { db } = this.services;
     const member = this.present;
     if (!member) throw new ReinsError('NOT_FOUND', 'This device is in no team.');
     const { team, span } = member;
-    const parting = { withContent: managed.terms?.sendContent ?? false };
     const summary = `This device left the team ${team.name}.`;
     this.commit({ type: 'team.left', summary, before: { team: team.id }, by }, undefined, () => ({
       ...member,
       span: { ...span, through: lastSeq(db) + 1 },
-      parting,
+      parting: true,
     }));
   }
 
@@ -146,6 +150,13 @@ export class Membership {
     } catch {
       // It is known for this run, and the trail raises the alert about the store.
     }
+  }
+
+  /** What was done while no policy asked for content never goes with it, however late its record is sent. */
+  private spanUnder(policy: LoadedPolicy | undefined | false, span: Span): Span {
+    if (policy === false) return span;
+    const asks = policy && 'terms' in policy && policy.terms.sendContent;
+    return { ...span, contentAfter: asks ? (span.contentAfter ?? lastSeq(this.services.db)) : undefined };
   }
 
   /** `policy` is in force from now on. With `false`, the one that is in force stays. */

@@ -13,7 +13,7 @@ import { wait } from './wait';
 /** Records that come within this time share a batch, and so a sync of the disk. */
 const GATHER_MS = 200;
 
-export interface Sending extends Needs<'db' | 'trail' | 'keys' | 'managed' | 'clock'> {
+export interface Sending extends Needs<'db' | 'trail' | 'keys' | 'clock'> {
   membership: Membership;
 }
 
@@ -28,7 +28,7 @@ interface Session {
 
 /** Sends the chain in order, from where the hub is, for as long as the link lasts. It returns once it has said that the device has left. */
 export async function sendRecords(services: Sending, { hub, member, head, signal, onStored }: Session) {
-  const { db, trail, keys, managed, clock, membership } = services;
+  const { db, trail, keys, clock, membership } = services;
   const { span, parting, team } = member;
   // A locked keychain must not stop the records, among which a break is told too.
   const anchor = await readAnchor(keys).catch(() => undefined);
@@ -41,8 +41,8 @@ export async function sendRecords(services: Sending, { hub, member, head, signal
   while (after < (span.through ?? Infinity)) {
     if (lastSeq(db) <= after) await once(trail.events, 'appended', { signal });
     if (!parting && lastSeq(db) - after < WIRE_LIMITS.batchRecords) await wait(clock, GATHER_MS, signal);
-    const withContent = parting?.withContent ?? managed.terms?.sendContent ?? false;
-    const stored = await hub.sendRecords(after, span, withContent, team.hubKey);
+    // The policy may have changed since the link began.
+    const stored = await hub.sendRecords(after, membership.member?.span ?? span, team.hubKey);
     signal.throwIfAborted();
     if (stored) membership.noteSent(stored.seq, stored);
     after = stored?.seq ?? span.through ?? after;

@@ -35,12 +35,12 @@ test('no head is given out before the log that holds it has been synced', async 
 
   append();
   expect((await outbox.compare(undefined, { from: 0 })).chain.head.seq).toBe(1);
-  expect((await outbox.batchAfter(0, { from: 0, through: 1 }, false)).checkpoint.seq).toBe(1);
+  expect((await outbox.batchAfter(0, { from: 0, through: 1 })).checkpoint.seq).toBe(1);
   expect(synced).toEqual([statSync(`${db.name}-wal`).ino]);
-  expect((await outbox.batchAfter(1, { from: 0 }, false)).checkpoint.seq).toBe(2);
+  expect((await outbox.batchAfter(1, { from: 0 })).checkpoint.seq).toBe(2);
   expect(synced).toHaveLength(2);
   sync.mockRejectedValue(new Error('The disk failed.'));
-  await expect(outbox.batchAfter(2, { from: 0 }, false)).rejects.toThrow('The disk failed.');
+  await expect(outbox.batchAfter(2, { from: 0 })).rejects.toThrow('The disk failed.');
 });
 
 test('it resumes after the hub’s head only if that is its own, and never before the joining', async () => {
@@ -56,7 +56,7 @@ test('content that would not fit a message is left out, and its record still goe
   const { append, outbox } = chain();
   for (const size of [1, 2 * MiB, WIRE_LIMITS.messageBytes / 2]) append('"'.repeat(size));
   const lengths = async (seq) =>
-    (await outbox.batchAfter(seq, { from: 0 }, true)).rows.map(({ content }) => content?.length);
+    (await outbox.batchAfter(seq, { from: 0, contentAfter: 0 })).rows.map(({ content }) => content?.length);
   expect([await lengths(0), await lengths(1), await lengths(2)]).toEqual([[1], [2 * MiB], [undefined]]);
 });
 

@@ -18,6 +18,8 @@ type Message<Type> = Extract<FromDevice, { type: Type }>;
 export interface Span {
   from: number;
   through?: number;
+  /** Set while the policy asks for diffs and output: the record after which it began to. Earlier ones go without. */
+  contentAfter?: number;
 }
 
 /** Reads this device's chain for its hub. It signs only what is on the disk, so that a power cut never looks like a rollback. */
@@ -44,26 +46,27 @@ export class Outbox {
   }
 
   /** Undefined if no record follows. */
-  async batchAfter(seq: number, { through = Number.MAX_SAFE_INTEGER }: Span, withContent: boolean) {
-    const batch = this.db.transaction(() => this.read(seq, through, withContent))();
+  async batchAfter(seq: number, span: Span) {
+    const batch = this.db.transaction(() => this.read(seq, span))();
     if (batch) await this.makeDurable(batch.checkpoint.seq);
     return batch;
   }
 
-  private read(wanted: number, through: number, withContent: boolean): Message<'records'> | undefined {
+  private read(wanted: number, span: Span): Message<'records'> | undefined {
+    const { through = Number.MAX_SAFE_INTEGER, contentAfter = through } = span;
     const marker = prunedMarker(this.db).get();
     const pruned = marker && marker.seq >= wanted ? marker : undefined;
     const seq = pruned?.seq ?? wanted;
     // If that record has been taken from the store, the hub refuses what follows, and says so to the team.
     const after = { seq, link: this.linkAt(seq) ?? GENESIS.link };
-    const select = this.db.prepare<[number, number], EventRow>(
-      `SELECT seq, link, record, ${withContent ? contentColumn(this.db) : 'NULL'} AS content FROM events
+    const select = this.db.prepare<[number, number, number], EventRow>(
+      `SELECT seq, link, record, CASE WHEN seq > ? THEN ${contentColumn(this.db)} END AS content FROM events
        WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ${WIRE_LIMITS.batchRecords}`,
     );
     const rows: Message<'records'>['rows'] = [];
     let last: Head | undefined;
     let total = 0;
-    for (const stored of select.iterate(seq, through)) {
+    for (const stored of select.iterate(contentAfter, seq, through)) {
       const { row, bytes } = rowToSend(stored, this.signer);
       if (last && total + bytes > BATCH_BYTES) break;
       rows.push(row);

@@ -116,9 +116,9 @@ const functions = {
   },
 
   /** Sends one batch, and gives the hub's countersignature of it. Undefined if there is nothing to send. */
-  async sendRecords(after: number, span: Span, withContent: boolean, hubKey: string) {
+  async sendRecords(after: number, span: Span, hubKey: string) {
     const socket = link();
-    const batch = await outbox().batchAfter(after, span, withContent);
+    const batch = await outbox().batchAfter(after, span);
     if (!batch) return undefined;
     await socket.send({ ...batch, repositories: await repositories.of(batch.rows) });
     const { signature } = (await socket.answer('stored', STORING_MS)).head;
