@@ -5,7 +5,7 @@ const rpc = (id, method, params = {}) => ({ jsonrpc: '2.0', id, method, params }
 const callOf = (id, name, args, _meta = {}) => rpc(id, 'tools/call', { name, arguments: args, _meta });
 const eventsIn = (text) => [...text.matchAll(/^data: (.+)$/gm)].map(([, data]) => JSON.parse(data));
 
-test('MCP over HTTP answers at once in JSON, streams what is held, and refuses what the protocol does', async () => {
+async function rawClient() {
   const { baseUrl, tokenFor, person } = await startReins({ holdMs: 60_000 });
   const headers = {
     authorization: `Bearer ${await tokenFor('coder')}`,
@@ -17,7 +17,11 @@ test('MCP over HTTP answers at once in JSON, streams what is held, and refuses w
   const clientInfo = { name: 'raw', version: '1' };
   const initialize = rpc(0, 'initialize', { protocolVersion: '2025-03-26', capabilities: {}, clientInfo });
   headers['mcp-session-id'] = (await send('POST', initialize)).headers.get('mcp-session-id');
+  return { send, initialize, person };
+}
 
+test('MCP over HTTP answers at once in JSON, streams what is held, and refuses what the protocol does', async () => {
+  const { send, initialize, person } = await rawClient();
   const read = await send('POST', callOf(1, 'read_file', { path: 'README.md' }));
   expect(await read.json()).toMatchObject({ id: 1, result: { structuredContent: { status: 'ok' } } });
   const batch = await send('POST', [rpc(2, 'ping'), rpc(3, 'ping')]);
@@ -47,13 +51,31 @@ test('MCP over HTTP answers at once in JSON, streams what is held, and refuses w
     send('PUT'),
     send('POST', initialize),
     send('POST', { id: 6 }),
+    send('POST', []),
     send('POST', rpc(6, 'ping'), { accept: 'application/json' }),
     send('POST', rpc(6, 'ping'), { 'content-type': 'text/plain' }),
     send('POST', rpc(6, 'ping'), { 'mcp-protocol-version': '1999-01-01' }),
   ]);
-  expect(refused.map(({ status }) => status)).toEqual([409, 405, 400, 400, 406, 415, 400]);
+  expect(refused.map(({ status }) => status)).toEqual([409, 405, 400, 400, 400, 406, 415, 400]);
 
   expect((await send('DELETE')).status).toBe(200);
   await listening.text();
   expect((await send('POST', rpc(7, 'ping'))).status).toBe(404);
+});
+
+test('requests that share an id each get their own answer, and the id 0 can be cancelled', async () => {
+  const { send, person } = await rawClient();
+  const write = (id, path) =>
+    send('POST', callOf(id, 'write_file', { path, content: '' }, { progressToken: path }));
+  const answerTo = async (response) => eventsIn(await response.text()).at(-1);
+  const [first, second] = [await write(1, 'first'), await write(1, 'second')];
+  for (const { id } of await person.api('approvals')) await person.api('decide', { id, outcome: 'approved' });
+  expect([await answerTo(first), await answerTo(second)]).toMatchObject(
+    ['first', 'second'].map((path) => ({ id: 1, result: { structuredContent: { path } } })),
+  );
+
+  await write(0, 'third');
+  await expect.poll(() => person.api('approvals')).toHaveLength(1);
+  await send('POST', rpc(undefined, 'notifications/cancelled', { requestId: 0 }));
+  await expect.poll(() => person.api('approvals')).toEqual([]);
 });

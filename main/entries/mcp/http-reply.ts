@@ -1,4 +1,4 @@
-import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/sdk/types.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { SECOND } from '../../../shared/limits';
 
 /** A held call must send its first byte before a client gives up on it. */
@@ -16,10 +16,10 @@ export class HttpReply {
   private stream?: ReadableStreamDefaultController<Uint8Array>;
   private timer = setTimeout(() => this.startStream(), STREAM_AFTER_MS);
 
-  /** It ends once each of the `awaited` requests is settled. */
+  /** It ends once as many requests as are `awaited` have been settled. */
   constructor(
     private readonly sessionId: string,
-    private readonly awaited: Set<RequestId>,
+    private awaited: number,
     gone: AbortSignal,
   ) {
     this.response = new Promise((resolve) => (this.respond = resolve));
@@ -44,14 +44,13 @@ export class HttpReply {
   }
 
   /** A request that was cancelled has no answer. */
-  settle(id: RequestId, answer?: JSONRPCMessage): void {
-    this.awaited.delete(id);
+  settle(answer?: JSONRPCMessage): void {
     if (answer && !this.stream) {
       this.stop();
       return this.respondWith(JSON.stringify(answer), 'application/json');
     }
     if (answer) this.tell(answer);
-    if (this.awaited.size === 0) this.end();
+    if (--this.awaited === 0) this.end();
   }
 
   end(): void {

@@ -4,6 +4,8 @@ import {
   CancelledNotificationSchema,
   type JSONRPCMessage,
   JSONRPCMessageSchema,
+  type JSONRPCRequest,
+  type JSONRPCResponse,
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -11,7 +13,13 @@ import { z } from 'zod';
 import { HttpReply } from './http-reply';
 
 const LARGEST_BATCH = 100;
-const batchSchema = z.array(JSONRPCMessageSchema).max(LARGEST_BATCH);
+const batchSchema = z.array(JSONRPCMessageSchema).min(1).max(LARGEST_BATCH);
+
+/** A request that has not been answered, with the id that its client gave it. */
+interface Awaited {
+  id: RequestId;
+  reply: HttpReply;
+}
 
 /**
  * Streamable HTTP for one connection. The SDK's own transport must choose between JSON and an event stream before it
@@ -20,7 +28,12 @@ const batchSchema = z.array(JSONRPCMessageSchema).max(LARGEST_BATCH);
 export class HttpTransport implements Transport {
   onmessage?: Transport['onmessage'];
   onclose?: () => void;
-  private readonly replies = new Map<RequestId, HttpReply>();
+  /**
+   * By the number under which the server knows each. A client may use an id again while it is awaited, and the SDK
+   * would then give one request the other's answer. It also cannot cancel the id 0.
+   */
+  private readonly awaited = new Map<RequestId | undefined, Awaited>();
+  private lastNumber = 0;
   /** The stream that the client keeps open for what belongs to no request. */
   private events?: HttpReply;
 
@@ -54,12 +67,17 @@ export class HttpTransport implements Transport {
     if (!isFirst && messages.some((message) => 'method' in message && message.method === 'initialize'))
       return refusal(400, 'This session has been initialized already.', -32600);
 
-    const reply = this.replyTo(messages, gone);
+    const requests = messages.filter(isRequest).length;
+    const reply = requests > 0 ? new HttpReply(this.sessionId, requests, gone) : undefined;
     if (isBatch) reply?.startStream();
     const authInfo = { token: '', clientId: '', scopes: [], extra: { gone } };
     for (const message of messages) {
-      this.onmessage?.(message, { authInfo, requestInfo: { headers } });
-      this.settle(cancelledBy(message));
+      if (!reply || !isRequest(message)) this.hear(message);
+      else {
+        const number = ++this.lastNumber;
+        this.awaited.set(number, { id: message.id, reply });
+        this.onmessage?.({ ...message, id: number }, { authInfo, requestInfo: { headers } });
+      }
     }
     return reply?.response ?? new Response(null, { status: 202 });
   }
@@ -70,39 +88,40 @@ export class HttpTransport implements Transport {
 
   send(message: JSONRPCMessage, { relatedRequestId }: TransportSendOptions = {}): Promise<void> {
     if (!('method' in message)) this.settle(message.id, message);
-    else (relatedRequestId === undefined ? this.events : this.replies.get(relatedRequestId))?.tell(message);
+    else
+      (relatedRequestId === undefined ? this.events : this.awaited.get(relatedRequestId)?.reply)?.tell(
+        message,
+      );
     return Promise.resolve();
   }
 
   close(): Promise<void> {
-    for (const reply of [...this.replies.values(), this.events]) reply?.end();
-    this.replies.clear();
+    for (const { reply } of this.awaited.values()) reply.end();
+    this.awaited.clear();
+    this.events?.end();
     this.onclose?.();
     return Promise.resolve();
   }
 
-  /** Undefined if none of them is a request. */
-  private replyTo(messages: JSONRPCMessage[], gone: AbortSignal): HttpReply | undefined {
-    const ids = messages.flatMap((message) => ('method' in message && 'id' in message ? message.id : []));
-    if (ids.length === 0) return undefined;
-    const reply = new HttpReply(this.sessionId, new Set(ids), gone);
-    for (const id of ids) {
-      // An id that is used again would leave its first request open for ever.
-      if (this.replies.get(id) !== reply) this.settle(id);
-      this.replies.set(id, reply);
+  private hear(message: JSONRPCMessage): void {
+    const cancellation = CancelledNotificationSchema.safeParse(message).data;
+    if (!cancellation) return this.onmessage?.(message);
+    for (const [requestId, { id }] of this.awaited) {
+      if (id !== cancellation.params.requestId) continue;
+      this.onmessage?.({ jsonrpc: '2.0', ...cancellation, params: { ...cancellation.params, requestId } });
+      this.settle(requestId);
     }
-    return reply;
   }
 
-  private settle(id: RequestId | undefined, answer?: JSONRPCMessage): void {
-    if (id === undefined) return;
-    this.replies.get(id)?.settle(id, answer);
-    this.replies.delete(id);
+  private settle(number: RequestId | undefined, answer?: JSONRPCResponse): void {
+    const request = this.awaited.get(number);
+    this.awaited.delete(number);
+    request?.reply.settle(answer && { ...answer, id: request.id });
   }
 
   private listen(gone: AbortSignal): Response | Promise<Response> {
     if (this.events?.isOver === false) return refusal(409, 'This session has an event stream already.');
-    this.events = new HttpReply(this.sessionId, new Set(), gone).startStream();
+    this.events = new HttpReply(this.sessionId, 0, gone).startStream();
     return this.events.response;
   }
 
@@ -113,9 +132,8 @@ export class HttpTransport implements Transport {
   }
 }
 
-function cancelledBy(message: JSONRPCMessage): RequestId | undefined {
-  return 'id' in message ? undefined : CancelledNotificationSchema.safeParse(message).data?.params.requestId;
-}
+const isRequest = (message: JSONRPCMessage): message is JSONRPCRequest =>
+  'method' in message && 'id' in message;
 
 function refusal(status: number, message: string, code = -32000): Response {
   return new Response(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } }), {
