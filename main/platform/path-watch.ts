@@ -1,4 +1,4 @@
-import { type FSWatcher, lstatSync, watch } from 'node:fs';
+import { type FSWatcher, lstatSync, statSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { namesOf } from './paths';
 
@@ -30,8 +30,9 @@ export class PathWatch {
   addAlone(name: string): void {
     const file = join(this.root, name);
     try {
-      if (!lstatSync(file).isFile()) return this.add(name);
-      this.files.push(watch(file, this.onChange).on('error', this.onChange));
+      // A link can be replaced, and so can the file that it leads to.
+      if (!lstatSync(file).isFile()) this.add(name);
+      if (statSync(file).isFile()) this.files.push(watch(file, this.onChange).on('error', this.onChange));
     } catch {
       this.add(name);
     }

@@ -1,8 +1,8 @@
-import { renameSync, rmSync } from 'node:fs';
+import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SECOND } from '../../shared/limits.ts';
-import { writeFiles } from '../support/folders.ts';
+import { tempFolder, writeFiles } from '../support/folders.ts';
 import { startReins } from '../support/plane.ts';
 
 const POLICY = `rules:
@@ -36,18 +36,24 @@ describe('policy.yaml', () => {
     await expect.poll(() => write(agent, 'docs/a'), { interval: 200 }).toBe('ok');
   });
 
-  test('is followed with no call being made, whether it is rewritten or replaced', async () => {
-    const { plane, dataDir } = await startReins({ policy: POLICY });
-    const changes = [];
-    plane.trail.events.on('appended', (_, { type }) => type === 'policy.changed' && changes.push(type));
-    let text = POLICY.trimEnd();
-    for (const [at, name] of ['policy.yaml', 'draft', 'draft', 'policy.yaml'].entries()) {
-      text += `\n  - { effect: deny, action: tool/file/read, where: { path: added-${at} } }`;
-      writeFiles(dataDir, { [name]: text });
-      renameSync(join(dataDir, name), join(dataDir, 'policy.yaml'));
-      await expect.poll(() => changes.length).toBe(at + 1);
-    }
-  });
+  test.each(['a file', 'a link'])(
+    'is followed with no call being made, whether %s is rewritten or replaced',
+    async (kind) => {
+      const folder = tempFolder({ 'policy.yaml': POLICY });
+      const dataDir = kind === 'a file' ? folder : tempFolder();
+      if (kind === 'a link') symlinkSync(join(folder, 'policy.yaml'), join(dataDir, 'policy.yaml'));
+      const { plane } = await startReins({ dataDir });
+      const changes = [];
+      plane.trail.events.on('appended', (_, { type }) => type === 'policy.changed' && changes.push(type));
+      let text = POLICY.trimEnd();
+      for (const [at, name] of ['policy.yaml', 'draft', 'draft', 'policy.yaml'].entries()) {
+        text += `\n  - { effect: deny, action: tool/file/read, where: { path: added-${at} } }`;
+        writeFiles(folder, { [name]: text });
+        renameSync(join(folder, name), join(folder, 'policy.yaml'));
+        await expect.poll(() => changes.length).toBe(at + 1);
+      }
+    },
+  );
 
   test('G4 keeps its last good rules while broken, across a restart too', async () => {
     const first = await startReins({ policy: POLICY, mode: 'acceptEdits' });
