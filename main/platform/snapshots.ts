@@ -30,7 +30,7 @@ export function readSnapshot(workspace: LocatedFolder, path: string): Snapshot {
 
 /** For reading only, so the file may have other hard links, as those that pnpm installs do. */
 export function readContent(workspace: LocatedFolder, path: string): Buffer {
-  return inParent(workspace, path, (folder, name) => fileIn(folder, name, path).bytes);
+  return inParent(workspace, path, (folder, name) => fileIn(folder, name, path, 'Use list_files.').bytes);
 }
 
 export function readSnapshotIfAny(workspace: LocatedFolder, path: string): Snapshot | undefined {
@@ -125,7 +125,12 @@ export function respellFile(
 }
 
 function snapshotIn(folder: OpenFolder, name: string, path: string): Snapshot {
-  const { bytes, stats } = fileIn(folder, name, path);
+  const { bytes, stats } = fileIn(
+    folder,
+    name,
+    path,
+    'Name a file in it, or use run_shell to move or delete a folder.',
+  );
   if (stats.nlink > 1) {
     throw new ReinsError(
       'HARD_LINKED',
@@ -135,12 +140,17 @@ function snapshotIn(folder: OpenFolder, name: string, path: string): Snapshot {
   return { bytes, mode: stats.mode & 0o7777, owner: { uid: stats.uid, gid: stats.gid } };
 }
 
-function fileIn(folder: OpenFolder, name: string, path: string): { bytes: Buffer; stats: fs.Stats } {
+function fileIn(
+  folder: OpenFolder,
+  name: string,
+  path: string,
+  adviceForFolder: string,
+): { bytes: Buffer; stats: fs.Stats } {
   const descriptor = folder.open(name, O_RDONLY);
   try {
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile()) {
-      const advice = stats.isDirectory() ? 'a folder. Use list_files.' : 'not a regular file.';
+      const advice = stats.isDirectory() ? `a folder. ${adviceForFolder}` : 'not a regular file.';
       throw new ReinsError('NOT_A_FILE', `${path} is ${advice}`);
     }
     assertFits(path, stats.size);

@@ -230,6 +230,17 @@ describe('moving, deleting and searching', () => {
     expect(fs.statSync(at('new/c')).mode & 0o777).toBe(0o755);
   });
 
+  test('a folder is not moved, deleted or replaced, and the advice says what can do that', async () => {
+    const { call } = await inWorkspace({ a: 'A', 'd/b': 'B' });
+    const refusals = [
+      await call('move_file', { from: 'd', to: 'e' }),
+      await call('move_file', { from: 'a', to: 'd' }),
+      await call('delete_file', { path: 'd' }),
+    ];
+    for (const { message } of refusals) expect(message).toMatch(/^d is a folder.+run_shell/);
+    expect((await call('read_file', { path: 'd' })).message).toBe('d is a folder. Use list_files.');
+  });
+
   test('deleting a link never deletes its target, and a secret cannot be renamed unasked', async () => {
     const { call, at } = await inWorkspace({ a: 'A', '.env': '' });
     fs.symlinkSync('a', at('link'));
