@@ -75,7 +75,7 @@ test.each([2500, 4500, 20_000])(
       files: { '.env': `ONE=${EARLY}\n`, 'big.txt': `${EARLY}\n${PADDING}` },
     });
     await person.api('addServer', { name: 'fx', launch: NESTED });
-    const deep = await agent.call('fx__nest', { depth }, { timeout: 15_000 });
+    const deep = await agent.call('fx__nest', { depth });
     const { content } = await agent.call('read_file', { path: 'big.txt' });
     expect(content.split('\n')[0]).toBe('[reins-masked:ONE]');
     expect(deep).toMatchObject({

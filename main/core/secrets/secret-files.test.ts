@@ -11,7 +11,8 @@ test("G7 the walk after a command is not served from another command's earlier l
   const root = tempFolder({ 'a.txt': '' });
   const [listings, look] = [new Listings(new Aside()), new Map()];
   const redactor = new Redactor({}, undefined, undefined, listings);
-  const underWay = redactor.files.in(root);
+  redactor.maskFor(root);
+  const underWay = redactor.files.firstWalk(root);
   atOnce(listings.check([root], look));
   const beforeAnother = redactor.files.in(root, look);
   writeFiles(root, { '.env': `MADE=${VALUE}\n` });
