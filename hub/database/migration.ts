@@ -1,4 +1,4 @@
-import { type Kysely, sql } from 'kysely';
+import { type Kysely, type QueryExecutorProvider, sql } from 'kysely';
 import { ReinsError } from '../../shared/errors';
 
 export interface Migration {
@@ -8,7 +8,7 @@ export interface Migration {
 }
 
 /** Waits for every other transaction, of any process, that has taken this name, and holds it until this one ends. */
-export async function takeTurn<Tables>(transaction: Kysely<Tables>, name: string): Promise<void> {
+export async function takeTurn(transaction: QueryExecutorProvider, name: string): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtextextended(${`reins:${name}`}, 0))`.execute(transaction);
 }
 

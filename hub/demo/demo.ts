@@ -10,9 +10,9 @@ import { type DemoAgent, deploy, doChores, GROUP, POLICY, prepareRelease, PROJEC
 
 interface DemoOptions extends HubOptions {
   /** Starts a real device that joins by the invitation. It gives that device's agent once the managed policy is in force there. */
-  startDevice(invitation: string, files: Record<string, string>, defer: Defer): Promise<DemoAgent>;
+  startDevice: (invitation: string, files: Record<string, string>, defer: Defer) => Promise<DemoAgent>;
   /** Tells the newcomer what has happened. */
-  say(text: string): void;
+  say: (text: string) => void;
 }
 
 type Hub = Awaited<ReturnType<typeof startHub>>;

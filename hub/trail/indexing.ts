@@ -1,6 +1,6 @@
 import type { AuditRecord } from '../../shared/audit';
 import type { Trace } from '../../shared/trace';
-import { measuresOf } from '../../main/storage/search/tally';
+import { measuresOf } from '../../main/storage/search/measures';
 import { facetsOf, textOf } from '../../main/storage/search/terms';
 import type { Chain } from './chains';
 import { monthOf } from './places';

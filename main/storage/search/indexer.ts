@@ -7,8 +7,8 @@ import { emptyLog } from '../chain/erasure';
 import { lastSeq, ListedTraces, parseRecord, rowsAfter } from '../chain/records';
 import { type Db, openPrivate } from '../database';
 import { hourOf, shortId } from './keys';
+import { measuresOf } from './measures';
 import { BLOCK, blockOf, Sieve } from './sieve';
-import { measuresOf } from './tally';
 import { facetsOf, facetTerm, marksOf, textOf } from './terms';
 
 const TABLES = {

@@ -3,7 +3,8 @@ import type { Overview } from '../../../shared/console/traces';
 import { DAY, HOUR } from '../../../shared/limits';
 import type { Trace } from '../../../shared/trace';
 import type { Period } from '../../../shared/trace-filter';
-import { addTotals, durationOf, type Figures, noTotals, type Totals, totalsOf } from './tally';
+import { durationOf } from './measures';
+import { addTotals, type Figures, noTotals, type Totals, totalsOf } from './tally';
 
 const MOST_PERIODS = 96;
 
