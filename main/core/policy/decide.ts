@@ -191,7 +191,7 @@ function byRule(rule: Rule): Verdict {
 
 function bySuspicion(rule: Rule): Verdict {
   const cause =
-    'Part of the command is only known when it runs, so unless it is written out, it may meet this.';
+    'What this does is only known when it runs, as with a variable or a program that starts another, and it may meet a rule.';
   return byGuard('ask', `${cause} ${byRule(rule).reason}`);
 }
 

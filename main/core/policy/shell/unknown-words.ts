@@ -3,8 +3,8 @@ import { compilePattern, fold, type Matcher } from '../patterns';
 import { wordsOfCommand } from './command-pattern';
 import type { Token } from './words';
 
-// A rule is matched against a command's text, in which `terraform $VERB` is not `terraform apply`. This finds the
-// rules that such a command may come to match once it runs.
+// A rule is matched against a command's text, in which neither `terraform $VERB` nor `npx terraform apply` is
+// `terraform apply`. This finds the rules that such a command may come to match once it runs.
 
 /** Where a variable, a substitution, or a name from `xargs` or `find` begins. */
 const EXPANSION = /[$`]|\{\}/;
@@ -26,9 +26,11 @@ interface Wanted {
   fits: Matcher;
 }
 
-/** A command of which a part is only known when it runs. */
+/** A command that is not proven to only read, so that what it runs may not be all that it names. */
 export interface VagueCommand {
-  /** Its spellings, as far as they can be read. */
+  /** Its names, word by word. */
+  names: Word[][];
+  /** Those of its spellings that have a word which is not known. */
   forms: Word[][];
   isOpaque: boolean;
   /** Every word that stands anywhere in its command line. */
@@ -37,18 +39,18 @@ export interface VagueCommand {
 
 const mentionedIn = new WeakMap<readonly Part[], Set<string>>();
 
-/** Undefined if all of it is known, or if it can only read. `intent` is all the parts of its line. */
+/** Undefined if it is no command, or can only read. `intent` is all the parts of its line. */
 export function vagueCommandOf(part: Part, intent: readonly Part[]): VagueCommand | undefined {
   const { kind, fields, aliases, opaque } = part;
   if (!fields.cmd || kind === 'read') return undefined;
-  const forms = vagueFormsOf(fields.cmd);
-  if (forms.length === 0 && opaque === undefined) return undefined;
+  const names = fields.cmd.map(formOf);
+  const forms = names.filter(isVague);
   const mentioned =
     mentionedIn.get(intent) ?? new Set(intent.flatMap((each) => each.fields.cmd ?? []).flatMap(wordsOfText));
   mentionedIn.set(intent, mentioned);
   // An alias may have lost the quotes that make a dollar sign plain text.
-  if (forms.length > 0) forms.push(...vagueFormsOf(aliases?.cmd ?? []));
-  return { forms, isOpaque: opaque !== undefined, mentioned };
+  if (forms.length > 0) forms.push(...(aliases?.cmd ?? []).map(formOf).filter(isVague));
+  return { names, forms, isOpaque: opaque !== undefined, mentioned };
 }
 
 /**
@@ -61,10 +63,28 @@ export function mayMatch(pattern: string): (command: VagueCommand) => boolean {
     .split(/\s+/, MOST_WANTED)
     .map((text) => ({ text: fold(text), words: wordsOfText(text), fits: compilePattern('cmd', text, true) }));
   const all = wanted.flatMap(({ words }) => words);
-  return ({ forms, isOpaque, mentioned }) => {
+  return ({ names, forms, isOpaque, mentioned }) => {
     const isSpelledOut = areAmong(all, mentioned);
-    return (isOpaque && isSpelledOut) || forms.some((form) => linesUp(form, wanted, mentioned, isSpelledOut));
+    const fits = (form: Word[]) => linesUp(form, wanted, mentioned, isSpelledOut);
+    return (
+      (isOpaque && isSpelledOut) ||
+      forms.some(fits) ||
+      (areAmong(wanted[0]?.words ?? [], mentioned) && names.some((name) => handedOn(name, wanted).some(fits)))
+    );
   };
+}
+
+/**
+ * The ends of a command that begin with the pattern's program, as in `aws-vault exec prod -- terraform apply`. A program's
+ * name alone is as likely to be a subcommand or a package, as in `git rm`, so that counts only after `--`.
+ */
+function handedOn(name: Word[], wanted: Wanted[]): Word[][] {
+  const isTelling = wanted.slice(1).some(({ text, words }) => words.length > 0 && !text.startsWith('-'));
+  return name.flatMap(({ text, isKnown }, at) =>
+    at > 0 && isKnown && wanted[0]?.fits(text) && (isTelling || name[at - 1]?.text === '--')
+      ? [name.slice(at)]
+      : [],
+  );
 }
 
 /** Whether the words can be laid against the pattern's, with an unknown word standing for one or more of those. */
@@ -101,15 +121,12 @@ const areAmong = (words: string[], all: Set<string>) =>
   words.length > 0 && words.every((word) => all.has(word));
 const wordsOfText = (text: string) => fold(text).match(WORD) ?? [];
 
-function vagueFormsOf(lines: string[]): Word[][] {
-  return lines
-    .filter((line) => EXPANSION.test(line))
-    .map((line) => wordsOfCommand(line).slice(0, MOST_WORDS).map(wordOf))
-    .filter((words) => words.some(({ isKnown }) => !isKnown));
-}
+const formOf = (name: string) => wordsOfCommand(name).slice(0, MOST_WORDS).map(wordOf);
+const isVague = (form: Word[]) => form.some(({ isKnown }) => !isKnown);
 
 function wordOf({ text, shown, literal }: Token): Word {
-  const at = literal && shown === "'{}'" ? 0 : literal ? -1 : text.search(EXPANSION);
+  if (literal && shown === "'{}'") return { text: '', isKnown: false };
+  const at = literal ? -1 : text.search(EXPANSION);
   return at < 0
     ? { text: fold(text), isKnown: true }
     : { text: fold(text.slice(0, at).replace(/["']/g, '')), isKnown: false };
