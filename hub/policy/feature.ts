@@ -1,14 +1,17 @@
 import { judgeUnder } from '../../main/core/policy/managed-replay';
 import type { ManagedTerms } from '../../main/core/policy/parse-managed';
 import { type Judged, replay } from '../../main/core/policy/replay';
+import type { Alert } from '../../shared/console/app';
 import type { policyMethods } from '../../shared/console/hub/policy';
 import type { workbenchMethods } from '../../shared/console/workbench';
 import { jsonIn } from '../../shared/json';
+import type { Teammate } from '../../shared/team/roster';
 import { reportSchema } from '../../shared/team/wire';
 import type { ListedTrace } from '../../shared/trace-key';
 import type { Db } from '../database/schema';
 import type { HubFeature, HubHandlers, Needs } from '../services';
 import { problemsIn, refuseFaultyDraft } from './drafts';
+import { shortagesIn } from './shortages';
 import { policyDiff, termsOf, versionsIn, viewOf } from './versions';
 
 const REPLAYED_TRACES = 10_000;
@@ -25,7 +28,7 @@ export function startPolicy(
     policyProblems: ({ text }) => problemsIn(text),
     async tryPolicy({ text }) {
       refuseFaultyDraft(text);
-      const { policy: inForce, head } = teamLog.team;
+      const { policy: inForce, head, people } = teamLog.team;
       const against = inForce?.version ?? 0;
       const traces = await trail.recentTraces(REPLAYED_TRACES);
       const homes = await homesOf(db, traces);
@@ -38,11 +41,23 @@ export function startPolicy(
         against,
         head,
         diff: policyDiff(inForce, text),
+        warnings: shortagesIn(draft?.rules ?? [], people).map(({ message }) => message),
         replay: await replay(traces, under(termsOf(inForce)), under(draft)),
       };
     },
   };
-  return { methods };
+
+  let parsed: ManagedTerms | undefined;
+  function alerts({ role }: Teammate): Alert[] {
+    if (role !== 'admin') return [];
+    const { policy, people } = teamLog.team;
+    if (parsed?.version !== policy?.version) parsed = termsOf(policy);
+    const first = shortagesIn(parsed?.rules ?? [], people).find(({ blocksEveryone }) => blocksEveryone);
+    if (!first) return [];
+    const message = `${first.message} Add reviewers, or change the managed policy.`;
+    return [{ id: 'too-few-reviewers', message, to: { screen: 'rules' }, advisory: true }];
+  }
+  return { methods, alerts };
 }
 
 /** What `~` means on each device that these traces came from. */

@@ -13,11 +13,11 @@ const DRAFT = `rules:
     where: { path: 'infra/**' }
     reviewers: { group: platform, count: 2 }
 `;
-let hub, admin, owner;
+let hub, admin, owner, team;
 
 beforeAll(async () => {
   hub = await hubInProcess();
-  const team = await foundTeam(hub);
+  team = await foundTeam(hub);
   [admin, owner] = [team.admin, await team.add('Owner', 'member')];
   for (const home of ['/home/one', '/home/two']) {
     const device = await deviceOf(owner, hub.address, home, { home });
@@ -74,6 +74,7 @@ test('an admin publishes only what they saw replayed, and overwrites nobody’s 
   await press('Write a policy');
   await press('Replay and review');
   await page.getByText('3 verdicts would change.').waitFor();
+  await page.getByText('needs 2 reviewers from platform. The team has none').waitFor();
 
   await admin.append({ kind: 'policy', text: 'send_content: true\n' });
   await press('Sign and publish');
@@ -90,4 +91,26 @@ test('an admin publishes only what they saw replayed, and overwrites nobody’s 
   await theirs.getByLabel('Version').selectOption('1');
   await theirs.getByText('Sent to the hub').waitFor();
   expect(await theirs.getByRole('button', { name: /Edit|Start from/ }).count()).toBe(0);
+});
+
+test('an admin is told of a rule that asks for more reviewers than the team has, before publishing and after', async () => {
+  const text = DRAFT.replace('platform', 'release');
+  const told = async () => [
+    (await admin.api('tryPolicy', { text })).warnings.join(),
+    (await admin.api('hubStatus')).alerts.map(({ message }) => message).join(),
+  ];
+  const both = (words) => [expect.stringContaining(words), expect.stringContaining(words)];
+  await admin.append({ kind: 'policy', text });
+  expect(await told()).toEqual(both('line 5 needs 2 reviewers from release. The team has none'));
+  expect((await owner.api('hubStatus')).alerts).toEqual([]);
+
+  await team.add('One', 'reviewer', ['release']);
+  const two = await team.add('Two', 'reviewer', ['release']);
+  expect(await told()).toEqual([expect.stringContaining('a device that one of them owns'), '']);
+  const three = await team.add('Three', 'admin', ['release']);
+  expect(await told()).toEqual(['', '']);
+
+  await admin.append({ kind: 'removed', person: three.id });
+  await admin.append({ kind: 'person', person: { ...two.listed, passkeys: [] } });
+  expect(await told()).toEqual(both('The team has 1 with a passkey'));
 });

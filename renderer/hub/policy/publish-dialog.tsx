@@ -14,6 +14,7 @@ import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { tellDone } from '../../ui/done';
 import { Failure, Notice } from '../../ui/notice';
+import { SafeText } from '../../ui/safe-text';
 import { appendToLog } from '../passkeys';
 
 const STARTER = `# forbid_modes: [bypassPermissions]
@@ -79,7 +80,8 @@ interface ReviewProps {
   onPublished: () => void;
 }
 
-function Review({ trial: { text, against, head, diff, replay }, begunAt, onBack, onPublished }: ReviewProps) {
+function Review({ trial, begunAt, onBack, onPublished }: ReviewProps) {
+  const { text, against, head, diff, replay, warnings } = trial;
   const isSame = diff.kind === 'diff' && diff.patch === '';
   const publish = useAction(async () => {
     await appendToLog({ kind: 'policy', text }, head);
@@ -100,6 +102,11 @@ function Review({ trial: { text, against, head, diff, replay }, begunAt, onBack,
         <Notice tone="neutral">This is the text that is in force already.</Notice>
       ) : (
         <Blocks blocks={[diff]} />
+      )}
+      {warnings.length > 0 && (
+        <Notice tone="warn">
+          <SafeText text={warnings.join('\n')} multiline />
+        </Notice>
       )}
       <ReplayResult {...replay} />
       <Failure of={publish} />

@@ -25,6 +25,6 @@ export const policyMethods = {
     .onlyFor(...TEAM_ROLES),
   /** What publishing a draft would change in the version in force, and in the team's recent verdicts. Nothing is saved. An entry that follows `head` is published only if nothing came in between. */
   tryPolicy: takes({ text: policyTextSchema })
-    .gives<{ against: number; head: LogHead; diff: Block; replay: Replay }>()
+    .gives<{ against: number; head: LogHead; diff: Block; replay: Replay; warnings: string[] }>()
     .onlyFor('admin'),
 };
