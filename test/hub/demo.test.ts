@@ -24,6 +24,7 @@ test('in the demo a newcomer gives the second approval with a passkey of their o
   await press('Account');
   await press('Add a passkey here');
   await press('Create a passkey');
+  await page.getByText('Your passkey is admitted').waitFor();
   await press('Close');
   await page.getByRole('button', { name: /^Approvals/ }).click();
   await press('Approve');

@@ -93,6 +93,12 @@ function AddPasskeyDialog({ me, onClose }: { me: Teammate; onClose: () => void }
     await call('offerPasskey', { passkey });
     setOffered(passkey);
   }
+  if (offered && me.passkeys.some(({ id }) => id === offered.id))
+    return (
+      <Dialog title="Your passkey is admitted" onClose={onClose}>
+        <p>An admin has signed for it, so you can use it now.</p>
+      </Dialog>
+    );
   return (
     <Dialog title={offered ? 'Tell an admin this code' : 'Add a passkey'} onClose={onClose}>
       {offered ? (
