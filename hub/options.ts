@@ -11,6 +11,8 @@ export interface HubOptions {
   proxies?: number;
   /** Records are kept for at least this long. Without it, they are kept for good. */
   retentionDays?: number;
+  /** The database has just been restored from a backup. */
+  restored?: boolean;
   buildFolder: string;
   env: NodeJS.ProcessEnv;
   clock: Clock;

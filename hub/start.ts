@@ -3,12 +3,14 @@ import { withDisposal } from '../main/base/disposal';
 import { Log } from '../main/base/log';
 import { Console } from '../main/core/console/console';
 import { HUB_METHOD_NAMES } from '../shared/console/contract';
+import { ReinsError } from '../shared/errors';
 import { openDatabase } from './database/open';
 import { addFeatures } from './features';
 import { loadKeys } from './keys';
 import type { HubOptions } from './options';
 import { SignIns } from './people/sign-ins';
 import { TeamLog } from './people/team-log';
+import { endWhatBackupRevived } from './restored';
 import { publicOrigin } from './server/address';
 import { serveConsole } from './server/hub-console';
 import { listen } from './server/listen';
@@ -31,8 +33,15 @@ export function startHub(options: HubOptions) {
     const teamLog = new TeamLog({ db, news, recordEvent, clock, log, mac: keys.mac });
     await teamLog.open();
     const team = teamLog.isFounded ? teamLog.team : undefined;
+    if (options.restored && !team) {
+      throw new ReinsError(
+        'NOT_FOUND',
+        'This database holds no team, so no backup has been restored into it. Check --database or --data-dir.',
+      );
+    }
 
     const { setOpen, ...server } = await listen(options, { given, founded: team?.origin }, log, defer);
+    if (options.restored) await endWhatBackupRevived({ db, recordEvent });
     const changes = shareChanges(news, clock, defer);
     teamLog.onChange(changes.here.notifier('team'));
     const personalChanges = new PersonalChanges(teamLog, clock);

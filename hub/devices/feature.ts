@@ -53,7 +53,7 @@ export function startDevices(
 
   const methods: HubHandlers<typeof deviceMethods> = {
     devices: async (input, person) => listDevices(needs, input, person, await trail.alertsOf()),
-    inviteDevice: (_, { id }) => invitations.make(id),
+    inviteDevice: (_, by) => invitations.make(by),
     removeDevice: ({ id }, by) => membership.remove(id, by),
   };
   return { methods, close: () => Promise.all([...chores.map((stop) => stop()), links.close()]) };

@@ -2,6 +2,7 @@ import { randomToken } from '../../main/base/digest';
 import { ReinsError } from '../../shared/errors';
 import { DAY } from '../../shared/limits';
 import { invitationLink } from '../../shared/team/invitation';
+import type { Teammate } from '../../shared/team/roster';
 import { teammate } from '../../shared/team/team';
 import type { Db } from '../database/schema';
 import type { Needs } from '../services';
@@ -12,10 +13,11 @@ const MOST_PER_PERSON = 2000;
 
 /** Each lets one device join, as its maker's. Only a keyed digest of its secret is stored. */
 export class Invitations {
-  constructor(private readonly needs: Needs<'db' | 'teamLog' | 'mac' | 'clock' | 'origin'>) {}
+  constructor(private readonly needs: Needs<'db' | 'teamLog' | 'recordEvent' | 'mac' | 'clock' | 'origin'>) {}
 
-  async make(owner: string): Promise<{ link: string; expiresAt: number }> {
-    const { db, teamLog, clock, origin } = this.needs;
+  async make(by: Teammate): Promise<{ link: string; expiresAt: number }> {
+    const { db, teamLog, recordEvent, clock, origin } = this.needs;
+    const owner = by.id;
     await db.deleteFrom('device_invitations').where('expires_at', '<=', clock.now()).execute();
     const theirs = await db
       .selectFrom('devices')
@@ -34,10 +36,16 @@ export class Invitations {
     }
     const secret = randomToken('reins_');
     const expiresAt = clock.now() + LASTS_MS;
-    await db
-      .insertInto('device_invitations')
-      .values({ id: this.idOf(secret), owner, expires_at: expiresAt })
-      .execute();
+    await db.transaction().execute(async (transaction) => {
+      await transaction
+        .insertInto('device_invitations')
+        .values({ id: this.idOf(secret), owner, expires_at: expiresAt })
+        .execute();
+      await recordEvent(
+        { kind: 'device_invited', by, summary: 'made an invitation for a device' },
+        transaction,
+      );
+    });
     return { link: invitationLink({ origin, secret, owner, entry: teamLog.team.head.digest }), expiresAt };
   }
 

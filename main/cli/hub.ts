@@ -11,7 +11,7 @@ import { type GlobalOptions, parsedBy, portNumber } from './options';
 import { untilStopped } from './until-stopped';
 
 type Flags = GlobalOptions &
-  Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies' | 'retentionDays'>;
+  Pick<HubOptions, 'database' | 'url' | 'host' | 'port' | 'proxies' | 'retentionDays' | 'restored'>;
 
 export function addHub(program: Command): void {
   const hub = program
@@ -37,6 +37,7 @@ export function addHub(program: Command): void {
       'drop each month of records once it is this old (default: keep everything)',
       parsedBy(z.coerce.number().int().min(1).max(36_500)),
     )
+    .option('--restored', 'on the first start from a backup: end the sign-ins and invitations that it holds')
     .option('--json', 'print the addresses as one line of JSON')
     .action((_, command: Command) => runHub(command.optsWithGlobals()));
   hub

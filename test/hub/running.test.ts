@@ -6,15 +6,19 @@ import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { MINUTE } from '../../shared/limits.ts';
 import { BEFORE_FOUNDING } from '../../shared/team/entries.ts';
+import { invitationIn } from '../../shared/team/invitation.ts';
+import { DEVICE_ROUTES } from '../../shared/team/wire.ts';
 import { TestClock } from '../support/clock.ts';
 import { startPostgres, SUPERUSER_PASSWORD } from '../support/postgres.ts';
 import { joinedDevice } from './support/device.ts';
+import { deviceOf, shownTo, vote } from './support/devices.ts';
 import {
   foundTeam,
   hubAsChild,
   hubInProcess,
   newDatabase,
   openStream,
+  post,
   query,
   signIn,
 } from './support/hub.ts';
@@ -185,4 +189,30 @@ test('after a restore from a backup, a device hands back the removal and the rec
   await admin.append({ kind: 'policy', text: 'rules: []' });
   await device.under(2);
   expect(restored.teamLog.team.people).toHaveLength(1);
+});
+
+test('--restored ends the sign-ins, invitations and undelivered approvals that a backup holds, and is recorded', async () => {
+  const first = await closing(hubInProcess());
+  const { database } = first;
+  await expect(hubInProcess({ database, restored: true })).rejects.toThrow('holds no team');
+  const { admin } = await foundTeam(first);
+  const device = await deviceOf(admin, first.address);
+  const cards = [await shownTo(admin, device.ask()), await shownTo(admin, device.ask())];
+  await device.disconnect();
+  await expect.poll(async () => (await admin.api('devices')).devices[0].state).toBe('away');
+  await vote(admin, cards[0], 'approved');
+  await vote(admin, cards[1], 'denied');
+  const forDevice = invitationIn((await admin.api('inviteDevice')).link);
+  await admin.api('invitePerson', { name: 'Newcomer', role: 'admin', groups: [] });
+  await first.close();
+
+  const hub = await closing(hubAsChild({ database, port: first.http.port, more: ['--restored'] }));
+  await expect(admin.api('hubStatus')).rejects.toThrow('not signed in');
+  const shown = await post(hub, DEVICE_ROUTES.invitation, { secret: forDevice.secret });
+  expect(await shown.text()).toContain('has been used');
+  const again = await signIn(hub, admin);
+  expect(await again.api('invitations')).toEqual([]);
+  expect(await query(database, 'select outcome from ballots')).toEqual([{ outcome: 'denied' }]);
+  const { events } = await again.api('auditEvents');
+  expect(JSON.stringify(events)).toMatch(/hub\.restored.*hub\.invited.*hub\.device_invited/);
 });

@@ -52,13 +52,14 @@ export async function hubAsChild({
   dataFolder = tempFolder(),
   port = 0,
   env = {},
+  more = [],
   ...options
 } = {}) {
   const database = embedded ? undefined : (options.database ?? (await newDatabase()));
   const flags = Object.entries({ 'data-dir': dataFolder, port, database, url: options.url }).flatMap(
     ([name, value]) => (value === undefined ? [] : [`--${name}`, `${value}`]),
   );
-  const child = spawn(process.execPath, [REINS, 'hub', '--json', ...flags], {
+  const child = spawn(process.execPath, [REINS, 'hub', '--json', ...flags, ...more], {
     env: { ...process.env, ...env },
   });
   const exited = once(child, 'close');
