@@ -147,6 +147,8 @@ export async function readJson(c: HttpContext, maxBytes: number): Promise<unknow
 
 /** Aborts if the client goes before it has the whole response. */
 export function goneSignal({ env: { outgoing } }: HttpContext): AbortSignal {
+  // Parsing a large body takes turns, in which the client may have gone already.
+  if (outgoing.destroyed) return AbortSignal.abort();
   const gone = new AbortController();
   outgoing.once('close', () => outgoing.writableFinished || gone.abort());
   return gone.signal;
