@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { JOBS, MASKING_JOBS } from '../../main/wiring/jobs.ts';
 import { ALLOW_SERVERS, NESTED } from '../fixtures/servers/launch.ts';
+import { stdioAgent } from '../support/agent.ts';
 import { readText, writeFiles } from '../support/folders.ts';
 import { startPlane, startReins } from '../support/plane.ts';
 import { everythingIn } from '../support/stored.ts';
@@ -85,3 +86,14 @@ test.each([2500, 4500, 20_000])(
     expect((await person.traces()).map(({ status }) => status)).toEqual(['ok', 'error']);
   },
 );
+
+test("a session's small change does not overtake the large one that it sent first", async () => {
+  const { workspace, dataDir, tokenFor } = await startReins({ mode: 'acceptEdits' });
+  const agent = await stdioAgent({ dataDir, workspace, env: { REINS_TOKEN: await tokenFor('piped') } });
+  await agent.call('list_files');
+  await Promise.all([
+    agent.call('write_file', { path: 'a.txt', content: `one\n${PADDING}` }),
+    agent.call('patch_file', { path: 'a.txt', old_text: 'one', new_text: 'two' }),
+  ]);
+  expect(readText(workspace, 'a.txt').split('\n')[0]).toBe('two');
+});

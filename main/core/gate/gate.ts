@@ -4,6 +4,7 @@ import { authorityOf } from '../../../shared/intent-uri';
 import type { Result } from '../../../shared/trace';
 import type { LateComments } from '../approvals/comments';
 import type { Features } from '../features';
+import type { Session } from '../sessions/session';
 import type { Sessions } from '../sessions/sessions';
 import { Call, EndedElsewhere } from './call';
 import type { Calls } from './calls';
@@ -43,6 +44,9 @@ interface Services {
 
 /** The one road: join a retry, judge, ask, wait for a turn, judge again, record, run once, record. */
 export class Gate {
+  /** For each session, resolves once all the changes that it has asked for so far are ready to be judged. */
+  private readonly arrivals = new WeakMap<Session, Promise<unknown>>();
+
   constructor(private readonly services: Services) {}
 
   /** How an agent comes in. G3: a retry joins the request that it repeats, instead of running again. */
@@ -93,7 +97,8 @@ export class Gate {
     const { guard, review, pause } = this.services;
     const { request, trace } = call;
     guard.countTowardsCeiling(request);
-    if (trace.learning) await trace.learning;
+    const arriving = this.arrivalOf(call);
+    if (arriving) await arriving;
     // What a script or a command sends is part of work under way, so it waits for the pause to end instead.
     if (isFromAgent(request) && pause.isOn && !request.sentBy) throw paused();
 
@@ -109,6 +114,18 @@ export class Gate {
 
     const outcome = await this.runInTurn(call, judgement, approval, approval !== undefined);
     return outcome.followUp?.((intent) => this.invoke(call, intent)) ?? outcome;
+  }
+
+  /** A large request takes a while to mask, and a smaller change that its session sends next must not overtake it. */
+  private arrivalOf({ request, trace: { learning, effect } }: Call): Promise<unknown> | undefined {
+    if (!isFromAgent(request) || effect === 'read') return learning;
+    const earlier = this.arrivals.get(request.session);
+    if (!learning && !earlier) return undefined;
+    const all = Promise.allSettled([earlier, learning]).then(() => {
+      if (this.arrivals.get(request.session) === all) this.arrivals.delete(request.session);
+    });
+    this.arrivals.set(request.session, all);
+    return all.then(() => learning);
   }
 
   /** G2: after any wait the whole judgement is made again. If that calls for another lock, or a pause has begun, it waits again. */
