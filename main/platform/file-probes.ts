@@ -10,9 +10,10 @@ import {
   statSync,
 } from 'node:fs';
 import { MiB } from '../../shared/limits';
+import { onDisk } from './byte-names';
 
 /** Undefined for whatever cannot be reached, such as a path through a file. */
-export function statsOf(path: string) {
+export function statsOf(path: string | Buffer) {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
@@ -21,7 +22,7 @@ export function statsOf(path: string) {
 }
 
 /** The same for whatever a path leads to. */
-export function statsOfTarget(path: string) {
+export function statsOfTarget(path: string | Buffer) {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -40,7 +41,7 @@ export function entriesIn(folder: string): Dirent[] {
 
 /** It stays the same when a file is moved or written to, and differs for another file in its place. */
 export function identityOf(path: string): string | undefined {
-  const stats = statsOf(path);
+  const stats = statsOf(onDisk(path));
   return stats && `${stats.ino}:${stats.birthtimeMs}`;
 }
 
@@ -55,7 +56,7 @@ export function smallText(path: string): string | undefined {
 }
 
 /** The first bytes of a file, or undefined if it cannot be read. It does not wait for a pipe. */
-export function headOf(path: string, length: number): Buffer | undefined {
+export function headOf(path: string | Buffer, length: number): Buffer | undefined {
   try {
     const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     try {

@@ -1,9 +1,10 @@
-import { readdirSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { KiB, MiB } from '../../../shared/limits';
 import { type Aside, job } from '../../base/aside';
 import type { Steps } from '../../base/steps';
+import { exactEntriesIn, onDisk } from '../../platform/byte-names';
 import { statsOf } from '../../platform/file-probes';
 
 export type Kind = 'folder' | 'link' | 'file';
@@ -48,7 +49,7 @@ export const nameIn = (entry: string) => entry.slice(1);
 /** The listings of those folders that no longer have the stamp that is given for them. */
 export const READ_FOLDERS = job('read folders', (folders: string[], stamps: (string | undefined)[]) =>
   folders.map((folder, at): Listing | undefined => {
-    const stats = statsOf(folder);
+    const stats = statsOf(onDisk(folder));
     if (!stats?.isDirectory()) return NO_FOLDER;
     return stampOf(stats) === stamps[at] ? undefined : read(folder, stats);
   }),
@@ -58,7 +59,7 @@ function read(folder: string, stats: Stats): Listing {
   const isSure = Date.now() - stats.ctimeMs > SURELY_SETTLED_MS;
   const settled = isSure ? 'surely' : isSettled(stats) ? 'likely' : undefined;
   try {
-    const entries = readdirSync(folder, { withFileTypes: true })
+    const entries = exactEntriesIn(folder)
       .map((entry) => `${entry.isDirectory() ? 'd' : entry.isSymbolicLink() ? 'l' : 'f'}${entry.name}\0`)
       .join('');
     return { entries, stamp: stampOf(stats), settled };
@@ -124,7 +125,7 @@ export class Listings {
   }
 
   private *current(folder: string, isTrusted: (listing: Listing) => boolean): Steps<Listing> {
-    const stats = statsOf(folder);
+    const stats = statsOf(onDisk(folder));
     if (!stats?.isDirectory()) return NO_FOLDER;
     const known = this.known.get(folder);
     if (known?.stamp === stampOf(stats) && isTrusted(known)) return known;

@@ -1,11 +1,11 @@
-import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { KiB, MiB, SECOND } from '../../../shared/limits';
 import type { Aside } from '../../base/aside';
 import { sha256 } from '../../base/digest';
 import { atOnce, inTurns, type Steps } from '../../base/steps';
-import { headOf } from '../../platform/file-probes';
+import { onDisk } from '../../platform/byte-names';
+import { headOf, statsOfTarget } from '../../platform/file-probes';
 import { below, isOnOtherMachine, joinAsWritten, withSlashes } from '../../platform/paths';
 import { FolderWalk } from '../folders/folder-walk';
 import { isSettled, type Listings, type Look, stampOf } from '../folders/listings';
@@ -208,7 +208,7 @@ export class SecretFiles {
     const [stamp, known] = [isSettled(stats) ? stampOf(stats) : undefined, this.verdicts.get(key)];
     if (stamp !== undefined && known?.stamp === stamp) return known.verdict;
 
-    const bytes = headOf(absolute, Math.min(stats.size, LARGEST_READ));
+    const bytes = headOf(onDisk(absolute), Math.min(stats.size, LARGEST_READ));
     const digest = bytes && bytes.length > LARGEST_UNNAMED ? `${stats.size}:${sha256(bytes)}` : undefined;
     let verdict: Verdict = named ? 'secret' : 'plain';
     if (digest !== undefined && known?.digest === digest) verdict = known.verdict;
@@ -228,10 +228,6 @@ const nameOf = (absolute: string, root: string | undefined) =>
   (root && below(root, absolute)) ?? withSlashes(absolute);
 
 function fileAt(path: string) {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? stats : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = statsOfTarget(onDisk(path));
+  return stats?.isFile() ? stats : undefined;
 }

@@ -6,7 +6,8 @@ import type { Listings, Look } from '../../../core/folders/listings';
 import type { PolicyContext } from '../../../core/policy/decide';
 import { protectionByName } from '../../../core/policy/protected-files';
 import { isSecretPath } from '../../../core/policy/sensitive-paths';
-import { entriesIn, statsOf } from '../../../platform/file-probes';
+import { onDisk } from '../../../platform/byte-names';
+import { entriesIn, statsOf, statsOfTarget } from '../../../platform/file-probes';
 import { workTreeAround } from '../../../platform/git-folders';
 import { below, foldName, followLinks, joinAsWritten, ROOT_FOLDER } from '../../../platform/paths';
 import { expandHome, guardedFolders } from '../../../platform/user-folders';
@@ -134,10 +135,7 @@ export class Concerns {
 
 /** Of what a scan found to be named like a secret, the folders. Whether a file is one depends on what it holds. */
 export async function secretFoldersAmong(findings: Finding[]): Promise<string[]> {
-  const isFolder = (path: string) => {
-    const stats = statsOf(path);
-    return (stats?.isSymbolicLink() ? statsOf(followLinks(path)) : stats)?.isDirectory();
-  };
+  const isFolder = (path: string) => statsOfTarget(onDisk(path))?.isDirectory();
   const named = findings.flatMap(({ path, concerns }) => (concerns.includes('secret') ? path : []));
   return new Pace().filter(named, isFolder);
 }

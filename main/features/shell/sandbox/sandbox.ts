@@ -30,7 +30,7 @@ import { packageStores } from './package-stores';
 import { adviceOnSkipped, type Reading, readingBounds } from './reading';
 import { restrictionsIn } from './restrictions';
 import { SessionPlaces } from './session-places';
-import { surveyOf } from './survey';
+import { type Survey, surveyOf } from './survey';
 
 export interface ConfinementRequest {
   command: string;
@@ -120,9 +120,10 @@ export class Sandbox {
     try {
       const concerns = this.concerns.under(root, policy, ['deny', 'ask']);
       const look: Look = new Map();
-      const { secrets } = await this.survey({ workspace, reveals: () => false }, concerns, undefined, look);
+      const survey = await this.survey({ workspace, reveals: () => false }, concerns, undefined, look);
+      assertCoverable(survey);
       const findings = await concerns.inWorkspace(look);
-      const heldBack = [...new Set([...secrets, ...swept])];
+      const heldBack = [...new Set([...survey.secrets, ...swept])];
       const bounds = readingBounds({
         ...{ ...request, root, home, findings, shares, programs: programs.map(followLinks) },
         heldBack: [...heldBack, this.services.dataFolder, folders.base],
@@ -154,6 +155,7 @@ export class Sandbox {
       this.survey(request, concerns),
       concerns.outside(needed, tools),
     ]);
+    assertCoverable(survey);
     const surveyAgain = () => this.survey(request, concerns, background ? undefined : survey.secrets);
     if (parentRoot !== undefined) {
       // The parent's secrets are as near to a worktree's command as its own.
@@ -256,6 +258,12 @@ export class Sandbox {
     const { protectedFiles } = this.services.scope;
     return surveyOf({ root, findings, secrets, reveals, concernsOf: concerns.concernsOf, protectedFiles });
   }
+}
+
+function assertCoverable({ root, uncoverable: [path] }: Survey): void {
+  if (path === undefined) return;
+  const shown = (below(root, path) ?? path).toWellFormed();
+  throw new Error(`It must guard ${shown}, and cannot, because that path is not UTF-8. Rename it.`);
 }
 
 function failToSetUp(error: unknown): never {

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { type ProtectedFiles, protectionByName } from '../../../core/policy/protected-files';
+import { hasByteName } from '../../../platform/byte-names';
 import { statsOf } from '../../../platform/file-probes';
 import { gitFoldersOf, workTreeAround } from '../../../platform/git-folders';
 import { below, foldName, followLinks } from '../../../platform/paths';
@@ -17,6 +18,8 @@ export interface Survey {
   writeDenied: string[];
   /** Folders whose entries cannot be listed. */
   unlisted: string[];
+  /** What would need covering, but has a path that no back end can be given. */
+  uncoverable: string[];
   /** The workspace's own comes first. */
   repositories: Repository[];
   /** Every git folder in it, bare ones too. */
@@ -43,7 +46,13 @@ interface Given {
   protectedFiles: ProtectedFiles;
 }
 
-export function surveyOf({ root, findings, secrets, reveals, concernsOf, protectedFiles }: Given): Survey {
+export function surveyOf({ root, reveals, concernsOf, protectedFiles, ...found }: Given): Survey {
+  const findings = found.findings.filter(({ path }) => !hasByteName(path));
+  const secrets = found.secrets.filter((path) => !hasByteName(path));
+  // A secret's name, or a file called HEAD, is not yet a reason to cover it.
+  const guarded = found.findings.filter(({ path, concerns }) =>
+    concerns.some((concern) => (concern === 'git' ? basename(path) === '.git' : concern !== 'secret')),
+  );
   const having = (concern: Concern) =>
     findings.flatMap(({ path, concerns }) => (concerns.includes(concern) ? path : []));
   const isFolder = (path: string) => statsOf(path)?.isDirectory() === true;
@@ -88,6 +97,7 @@ export function surveyOf({ root, findings, secrets, reveals, concernsOf, protect
     readDenied: having('read-denied'),
     writeDenied: having('write-denied'),
     unlisted: having('unlisted'),
+    uncoverable: [...found.secrets, ...guarded.map(({ path }) => path)].filter(hasByteName),
     repositories,
     gitFolders,
     gitPointers: dotGits.filter((path) => !isFolder(path)),
