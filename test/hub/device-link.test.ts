@@ -53,7 +53,8 @@ test('G1: `reins join` only raises a card, and only for the log that the invitat
     'What will be sent': expect.stringContaining('Every record'),
     'Who can decide': 'Owner. Where a rule requires reviewers: Admin.',
   });
-  expect(await person.api('joinTeam', { invitation })).toEqual({ id: card.id });
+  for (const pasted of [invitation, `'${invitation}'`, `<${invitation}>.`])
+    expect(await person.api('joinTeam', { invitation: pasted })).toEqual({ id: card.id });
   await person.deny();
   expect([hub.heard, await device.membership()]).toEqual([[], null]);
 

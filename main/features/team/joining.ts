@@ -33,7 +33,8 @@ export class Joining {
 
   /** Gives the id of the card. */
   async request(link: string): Promise<string> {
-    const invitation = invitationIn(link);
+    // A chat puts a link in brackets, a sentence ends after it, and Windows' cmd passes single quotes on.
+    const invitation = invitationIn(link.replace(/^[<'"`‘“]|[>'"`’”]?[.,]?$/g, ''));
     if (!invitation)
       throw new ReinsError(
         'INVALID_PARAMS',
