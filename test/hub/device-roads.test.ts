@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { MODES } from '../../shared/modes.ts';
 import { WIRE_LIMITS } from '../../shared/team/wire.ts';
 import { packaged } from '../fixtures/servers/launch.ts';
 import { gitRepo, writeFiles } from '../support/folders.ts';
@@ -13,6 +14,7 @@ import { asDevice, joinedDevice } from './support/device.ts';
 import { scriptedHub } from './support/scripted-hub.ts';
 
 const NEEDS = 'approval by 2 reviewers';
+const EVERYTHING = { type: 'stdio', command: process.execPath, args: [packaged('server-everything')] };
 const SHELL_TOOLS = {
   'claude-code': 'Bash',
   codex: 'Bash',
@@ -37,6 +39,42 @@ async function guarded(rules, setup = {}) {
   return { ...device, hub, people, approve, has: (path) => existsSync(join(device.workspace, path)) };
 }
 
+test('no mode lets a command, a read, a script or another server’s tool past them', async () => {
+  const { agent, person } = await guarded(
+    [
+      ['tool/exec/shell', { cmd: 'git log *' }],
+      ['tool/exec/shell', { cmd: 'terraform apply *' }],
+      ['tool/file/read', { path: 'books' }],
+      ['mcp/tool/call', { tool: 'echo' }],
+    ],
+    { files: Object.fromEntries(MODES.map((mode) => [`books/${mode}`, 'figures'])) },
+  );
+  await person.api('addServer', { name: 'all', launch: EVERYTHING });
+  const [{ id }] = await person.api('agents');
+  for (const mode of MODES) {
+    await person.api('setAgentMode', { id, mode });
+    const readers = [
+      ['run_shell', { command: `git log --grep ${mode}` }],
+      ['read_file', { path: `books/${mode}` }],
+      ['run_script', { code: `return ponytail.invoke('ponytail://tool/file/read?path=./books/${mode}')` }],
+    ];
+    const others = [
+      ['run_shell', { command: `aws-vault exec ${mode} -- terraform apply` }],
+      ['all__echo', { message: mode }],
+    ];
+    const calls = mode === 'plan' ? readers : [...readers, ...others];
+    for (const [name, args] of calls)
+      expect(
+        JSON.stringify(await agent.client.callTool({ name, arguments: args })),
+        `${mode}: ${name}`,
+      ).toMatch(mode === 'dontAsk' ? /dontAsk denies/ : NEEDS);
+    // A script that waits keeps its place among the few that can run at once.
+    for (const card of await person.api('approvals'))
+      await person.api('decide', { id: card.id, outcome: 'denied' });
+  }
+  expect(await person.traces({ filter: { status: 'ok' } })).toEqual([]);
+});
+
 test("every client's hook waits for the reviewers, whose approval lets one retry through", async () => {
   const { hub, person, dataDir, workspace, tokenFor, approve, sent } = await guarded([
     ['tool/exec/shell', { cmd: 'terraform apply *' }],
@@ -56,6 +94,10 @@ test("every client's hook waits for the reviewers, whose approval lets one retry
   expect(await ask('claude-code', 'terraform apply -x', { hook_event_name: 'PermissionRequest' })).toMatch(
     /deny.*2 reviewers/,
   );
+
+  const powershell = { tool_name: 'PowerShell' };
+  for (const command of ['cd prod; terraform.exe apply', '& "C:\\Tools\\terraform.exe" apply', '& $tf apply'])
+    expect(await ask('claude-code', command, powershell), command).toContain(NEEDS);
 
   // The policy asks for no output, and Claude Code gives that of a failed command as its error.
   await ask('claude-code', 'make', { tool_use_id: 'make' });
@@ -116,8 +158,7 @@ test("a page's own prompt does not stand in for them, and a form that needs them
   await expect.poll(async () => (await person.api('trace', { id })).trace.status).toBe('ok');
   expect((await person.api('trace', { id })).trace.decision.ballots).toHaveLength(2);
 
-  const launch = { type: 'stdio', command: process.execPath, args: [packaged('server-everything')] };
-  await person.api('addServer', { name: 'all', launch });
+  await person.api('addServer', { name: 'all', launch: EVERYTHING });
   await agent.client.callTool({ name: 'all__trigger-elicitation-request', arguments: {} });
   await expect
     .poll(() => person.traces({ filter: { status: 'denied' } }))
