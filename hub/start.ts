@@ -86,7 +86,7 @@ export function startHub(options: HubOptions) {
     if (missing.length > 0) throw new Error(`No feature of the hub provides ${missing.join(', ')}.`);
 
     const console = new Console(methods, changes.here, log);
-    serveConsole(services, console);
+    serveConsole(services, console, defer);
     serveMonitoring(services);
     setOpen(true);
     defer(() => setOpen(false));

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { Gauge, Histogram } from 'prom-client';
+import type { Defer } from '../../main/base/disposal';
 import { serveAsset } from '../../main/base/net/assets';
 import { bearerOf, type HttpContext } from '../../main/base/net/http';
 import type { Console } from '../../main/core/console/console';
@@ -20,9 +21,12 @@ export function serveConsole(
     'http' | 'signIns' | 'teamLog' | 'news' | 'clock' | 'log' | 'buildFolder' | 'personalChanges' | 'metrics'
   >,
   console: Console<Teammate>,
+  defer: Defer,
 ): void {
   const { http, signIns, teamLog, news, clock, log, buildFolder, personalChanges, metrics } = services;
-  const streams = new Map<ServerResponse, { credential: string; person: string }>();
+  const streams = new Map<ServerResponse, { credential: string; person: string; cancel: () => void }>();
+  // A stream's own `close` event can come after the hub has closed.
+  defer(() => streams.forEach(({ cancel }) => cancel()));
   new Gauge({
     name: 'reins_hub_browsers',
     help: 'The tabs that are connected to this process.',
@@ -61,8 +65,8 @@ export function serveConsole(
     if (streamsOf(person.id).length >= MOST_STREAMS)
       return failure(429, 'LIMIT_EXCEEDED', `One person may have ${MOST_STREAMS} tabs open. Close some.`);
     if (!outgoing.destroyed) {
-      streams.set(outgoing, { credential: bearerOf(c), person: person.id });
       const cancel = clock.after(expiresAt - clock.now(), () => outgoing.destroy());
+      streams.set(outgoing, { credential: bearerOf(c), person: person.id, cancel });
       outgoing.once('close', () => {
         cancel();
         streams.delete(outgoing);
