@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
-import { systemCode } from '../../shared/errors';
+import { ReinsError, systemCode } from '../../shared/errors';
 
 /** The part of Emscripten's file system for Node that its types leave out. */
 interface NodeFiles {
@@ -35,6 +35,13 @@ export async function openDurably(cluster: string): Promise<PGlite> {
     renameSync(draft, cluster);
     for (const folder of [dirname(cluster), dirname(dirname(cluster))]) flushPath(folder, 'r');
   }
+  const damaged = () =>
+    new ReinsError(
+      'STORE_UNAVAILABLE',
+      `The hub's database in ${cluster} cannot be opened. Check that the disk has room and that this user owns its files. If it is damaged, or a copy that lacks some, restore a backup.`,
+    );
+  // Without this file, PGlite would write an empty cluster over the team's.
+  if (!existsSync(join(cluster, 'PG_VERSION'))) throw damaged();
   class FlushingFiles extends NodeFS {
     override async init(...given: Parameters<InstanceType<typeof NodeFS>['init']>) {
       const { emscriptenOpts } = await super.init(...given);
@@ -45,7 +52,7 @@ export async function openDurably(cluster: string): Promise<PGlite> {
   return PGlite.create({
     fs: new FlushingFiles(cluster),
     startParams: [...PGlite.defaultStartParams, '-c', 'fsync=on', '-c', 'wal_sync_method=fsync'],
-  });
+  }).catch((cause: unknown) => Promise.reject(Object.assign(damaged(), { cause })));
 }
 
 function addFsync(files: NodeFiles): void {

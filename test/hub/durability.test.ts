@@ -1,4 +1,4 @@
-import { fstatSync, fsyncSync, readdirSync, statSync } from 'node:fs';
+import { fstatSync, fsyncSync, readdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openDurably } from '../../hub/database/durable-pglite.ts';
@@ -33,4 +33,20 @@ test('the embedded database flushes its first files, each commit and each checkp
 
   await database.exec('checkpoint');
   expect([table, 'global/pg_control', 'pg_xact'].filter((path) => !isFlushed(path))).toEqual([]);
+});
+
+test('a cluster that lacks a file is refused with its cause, and is left as it is', async () => {
+  const cluster = join(tempFolder(), 'hub');
+  const made = await openDurably(cluster);
+  await made.exec(`create table notes as select 'kept' as text`);
+  await made.close();
+  for (const name of ['PG_VERSION', 'global/pg_control']) {
+    const file = join(cluster, name);
+    renameSync(file, `${cluster}.aside`);
+    await expect(openDurably(cluster).then((opened) => opened.close())).rejects.toThrow('restore a backup');
+    renameSync(`${cluster}.aside`, file);
+  }
+  const again = await openDurably(cluster);
+  onTestFinished(() => again.close());
+  expect((await again.query('select text from notes')).rows).toEqual([{ text: 'kept' }]);
 });

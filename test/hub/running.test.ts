@@ -216,3 +216,17 @@ test('--restored ends the sign-ins, invitations and undelivered approvals that a
   const { events } = await again.api('auditEvents');
   expect(JSON.stringify(events)).toMatch(/hub\.restored.*hub\.invited.*hub\.device_invited/);
 });
+
+test('a database in another encoding, or that its user may not write, is refused with the command that makes a good one', async () => {
+  const database = await newDatabase();
+  const name = new URL(database).pathname.slice(1);
+  await query(database, `create database ${name}_latin encoding 'LATIN1' locale 'C' template template0`);
+  await expect(hubInProcess({ database: `${database}_latin` })).rejects.toThrow(/is in LATIN1.*createdb/);
+
+  await query(
+    database,
+    `create role ${name} login password 'guest'; revoke create on schema public from public`,
+  );
+  const asGuest = Object.assign(new URL(database), { username: name, password: 'guest' }).href;
+  await expect(hubInProcess({ database: asGuest })).rejects.toThrow(/may create tables.*createdb/);
+});
