@@ -100,6 +100,8 @@ export interface ProvenBallot {
   seq: number;
   trace: string;
   summary: string;
+  /** What became of the request. One approval does not mean that it ran: it may have needed more. */
+  status: string;
   outcome: 'approved' | 'denied';
   /** When the device says that it counted it. */
   at: string;

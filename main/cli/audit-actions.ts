@@ -137,7 +137,7 @@ export async function verify(
     bundle === undefined ? await verifyFolder(folderOf(options)) : await verifyBundle(bundle);
   const message = verification.ok && mismatchOf(verification, options);
   if (message) verification = { ...verification, ok: false, fault: { seq: 1, kind: 'forged', message } };
-  print(options, verification, describeVerification);
+  print(options, verification, (found) => describeVerification(found, options.team !== undefined));
   if (!verification.ok) process.exitCode = 1;
 }
 

@@ -56,17 +56,20 @@ function textOf(block: Block): string {
   return block.kind === 'code' ? `${block.label}:\n${block.text}` : block.text;
 }
 
-export function describeVerification({
-  fault,
-  records,
-  fingerprint,
-  unsigned,
-  complete,
-  prunedThrough,
-  abridged,
-  machine,
-  ...team
-}: Verification): string {
+export function describeVerification(
+  {
+    fault,
+    records,
+    fingerprint,
+    unsigned,
+    complete,
+    prunedThrough,
+    abridged,
+    machine,
+    ...team
+  }: Verification,
+  isTeamPinned = false,
+): string {
   if (fault) return `FAILED. ${printable(fault.message)}`;
   return [
     `OK. ${records} records verify.`,
@@ -80,7 +83,7 @@ export function describeVerification({
       `Content was erased from, or left out of, ${abridged} records, for which only ${team.chains ? 'the signature of the device or the hub' : "the bundle's signature"} vouches.`,
     prunedThrough && `Records up to ${prunedThrough} were pruned under a signed marker.`,
     unsigned && `The last ${unsigned} are not yet covered by a checkpoint.`,
-    ...describeTeam(team, fingerprint).map(printable),
+    ...describeTeam(team, isTeamPinned, fingerprint).map(printable),
   ]
     .filter(Boolean)
     .join('\n');
@@ -88,6 +91,7 @@ export function describeVerification({
 
 function describeTeam(
   { teams = [], ballots = [], chains = [], unproven = [] }: Partial<Verification>,
+  isPinned: boolean,
   hub?: string,
 ): string[] {
   const nameOf = (id: string) => chains.findLast(({ device }) => device === id)?.name ?? id.slice(0, 12);
@@ -98,16 +102,16 @@ function describeTeam(
     requests.set(request, [...(requests.get(request) ?? []), ballot]);
   }
   const describeRequest = (cast: ProvenBallot[]) => {
-    const { at = '', device = '', trace, summary } = cast.at(-1) ?? {};
+    const { at = '', device = '', trace, status, summary } = cast.at(-1) ?? {};
     const said = cast.map(
       ({ outcome, name, revokedSince }) =>
         `${outcome} by ${name}${revokedSince ? ' (whose passkey has since been revoked)' : ''}`,
     );
-    return `  ${timeOf(at)}  ${chains.length > 0 ? `${nameOf(device)}  ` : ''}${trace}  ${summary}: ${said.join(', ')}`;
+    return `  ${timeOf(at)}  ${chains.length > 0 ? `${nameOf(device)}  ` : ''}${trace}  ${status}  ${summary}: ${said.join(', ')}`;
   };
   return [
     ...teams.flatMap(({ id, name, origin }) => [`Team: ${name}, at ${origin}`, `Team's id: ${id}`]),
-    ...(teams.length > 0
+    ...(teams.length > 0 && !isPinned
       ? [
           'Anyone can found a team. Compare this id with the one that an admin gave you, or pass that as --team.',
         ]
@@ -117,7 +121,7 @@ function describeTeam(
       : []),
     ...latestOf(devices.map(describeChain)),
     ...(teams.length > 0
-      ? [`Requests that were decided with a passkey on the roster: ${requests.size}`]
+      ? [`Requests with a ballot by a passkey on the roster, and what became of them: ${requests.size}`]
       : []),
     ...latestOf(
       [...requests.values()]

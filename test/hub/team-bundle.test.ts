@@ -81,9 +81,20 @@ test("G10: the team's bundle verifies offline, and says who approved", async () 
   );
   expect(right.stdout).toContain(`Team's id: ${team.id}`);
   expect(right.stdout).toContain(
-    `Laptop  ${approved.id}  run deploy: approved by 审核员, approved by Former (whose passkey has since been revoked)`,
+    `Laptop  ${approved.id}  ok  run deploy: approved by 审核员, approved by Former (whose passkey has since been revoked)`,
   );
+  expect(right.stdout).not.toContain('--team');
   expect([right.code, wrong.code]).toEqual([0, 1]);
+});
+
+test('a request that got one of its two approvals is not shown as if it had run', async () => {
+  const [desk, id] = [new Sender(team.admin.id, 'Desk'), randomId().slice(16)];
+  desk.act({ id, summary: 'run drop', status: 'denied', ballots: [ballot(reviewer, desk, id)] });
+  await desk.sendTo(hub);
+  const file = saved(await exported(auditor, hub, { filter: { device: desk.id } }));
+  expect((await reins(['audit', 'verify', file])).stdout).toContain(
+    `${id}  denied  run drop: approved by 审核员`,
+  );
 });
 
 test('a selection holds only what matches, with the digests that lead to a signature', async () => {

@@ -42,7 +42,7 @@ export class BallotCheck {
 
   /** Where the `device` is not known yet, the caller must compare it with that of each proven ballot. */
   async add(seq: number, record: string, device?: string): Promise<void> {
-    const { request = '', summary = '', ballots = [] } = claimsIn(record) ?? {};
+    const { request = '', summary = '', status = '', ballots = [] } = claimsIn(record) ?? {};
     for (const ballot of ballots) {
       const signers = await Promise.all(
         this.logs.map(async (log) => ballot && log.signerOf(ballot, request)),
@@ -54,7 +54,7 @@ export class BallotCheck {
       const { person, outcome } = ballot;
       const isRevoked = !teammate(team, person)?.passkeys.some(({ id }) => id === ballot.assertion.passkey);
       this.proven.set(JSON.stringify([ballot.device, request, person, outcome]), {
-        ...{ device: ballot.device, seq, trace: request, summary, outcome, at: ballot.at },
+        ...{ device: ballot.device, seq, trace: request, summary, status, outcome, at: ballot.at },
         ...{ person, name: signer.name, revokedSince: isRevoked || undefined },
       });
     }

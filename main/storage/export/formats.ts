@@ -108,7 +108,8 @@ export function describeDecision(trace: Trace, timeOf = (iso: string) => iso): s
   const [{ decision }, at] = [trace, decidedAt(trace)];
   if (!decision || !at) return undefined;
   const { outcome, reviewer, os_account, channel, comment } = decision;
-  return `${outcome} by ${reviewer} (${os_account}, ${channel}) at ${timeOf(at)}${comment ? `: “${comment}”` : ''}`;
+  const how = [os_account, channel].filter(Boolean).join(', ');
+  return `${outcome} by ${reviewer} (${how}) at ${timeOf(at)}${comment ? `: “${comment}”` : ''}`;
 }
 
 export const describeBreak = ({ message }: ChainFault) => `The audit chain is broken. ${message}`;

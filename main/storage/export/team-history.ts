@@ -37,9 +37,10 @@ export class TeamHistory {
 }
 
 export interface Claims {
-  /** The id and the summary of the trace. */
+  /** The id, the summary and the status of the trace. */
   request: string;
   summary: string;
+  status: string;
   /** One that is not even of a ballot's shape is undefined. */
   ballots: (CountedBallot | undefined)[];
 }
@@ -55,5 +56,10 @@ export function claimsIn(record: string): Claims | undefined {
     .flatMap((list): unknown[] => (Array.isArray(list) ? list : []))
     .map((ballot) => countedBallotSchema.safeParse(ballot).data);
   if (ballots.length === 0) return undefined;
-  return { request: textOf.parse(trace.id), summary: textOf.parse(trace.summary), ballots };
+  return {
+    request: textOf.parse(trace.id),
+    summary: textOf.parse(trace.summary),
+    status: textOf.parse(trace.status),
+    ballots,
+  };
 }
