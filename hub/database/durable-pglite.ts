@@ -45,7 +45,7 @@ export async function openDurably(cluster: string): Promise<PGlite> {
   class FlushingFiles extends NodeFS {
     override async init(...given: Parameters<InstanceType<typeof NodeFS>['init']>) {
       const { emscriptenOpts } = await super.init(...given);
-      emscriptenOpts.preRun?.push(({ NODEFS }) => addFsync(NODEFS as unknown as NodeFiles));
+      emscriptenOpts.preRun?.push(({ NODEFS }) => addFsync(NODEFS as NodeFiles));
       return { emscriptenOpts };
     }
   }
