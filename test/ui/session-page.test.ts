@@ -23,6 +23,8 @@ describe.runIf(canRunBrowser('a session’s page'))('a session’s page', () => 
     });
     const [{ sessions }] = await reins.person.api('agents');
     const page = await open(reins.consoleUrl);
+    // The link works once, so a reload before it has signed the tab in would lose it.
+    await page.getByRole('navigation').first().waitFor();
     return { ...reins, page, turns: reins.plane.turns, session: reins.plane.sessions.get(sessions[0].id) };
   }
 
