@@ -1,5 +1,6 @@
 import type { ProvenBallot, Verification, VerifiedChain } from '../../shared/audit';
 import type { EventPage, TraceFamily } from '../../shared/console/traces';
+import { count } from '../../shared/count';
 import type { Block } from '../../shared/preview';
 import type { Trace } from '../../shared/trace';
 import { changeOf, describeDecision, describeEffects } from '../storage/export/formats';
@@ -72,7 +73,7 @@ export function describeVerification(
 ): string {
   if (fault) return `FAILED. ${printable(fault.message)}`;
   return [
-    `OK. ${records} records verify.`,
+    `OK. ${count(records, 'record')} ${records === 1 ? 'verifies' : 'verify'}.`,
     `Signer's fingerprint: ${fingerprint}`,
     machine && `Made on: ${printable(machine)}`,
     complete === true &&
@@ -80,7 +81,7 @@ export function describeVerification(
     complete === false &&
       'The bundle is a selection. Its records are genuine, but it cannot prove that nothing was left out.',
     abridged &&
-      `Content was erased from, or left out of, ${abridged} records, for which only ${team.chains ? 'the signature of the device or the hub' : "the bundle's signature"} vouches.`,
+      `Content was erased from, or left out of, ${count(abridged, 'record')}, for which only ${team.chains ? 'the signature of the device or the hub' : "the bundle's signature"} vouches.`,
     prunedThrough && `Records up to ${prunedThrough} were pruned under a signed marker.`,
     unsigned && `The last ${unsigned} are not yet covered by a checkpoint.`,
     ...describeTeam(team, isTeamPinned, fingerprint).map(printable),
@@ -144,7 +145,7 @@ function describeTeam(
 }
 
 const describeChain = ({ device, name, owner, records, after, pruned, complete }: VerifiedChain) =>
-  `  ${device.slice(0, 12)}  ${name} (${owner}): ${records} ${complete ? '' : 'chosen '}records${after > 0 ? `, after record ${after}${pruned ? ', up to which the hub has pruned' : ''}` : ''}`;
+  `  ${device.slice(0, 12)}  ${name} (${owner}): ${count(records, complete ? 'record' : 'chosen record')}${after > 0 ? `, after record ${after}${pruned ? ', up to which the hub has pruned' : ''}` : ''}`;
 
 const MOST_LISTED = 50;
 const latestOf = (lines: string[]) =>

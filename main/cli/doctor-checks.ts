@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
 import { connect } from 'node:net';
 import { dirname } from 'node:path';
+import { count } from '../../shared/count';
 import { messageOf } from '../../shared/errors';
 import { formatBytes, MiB } from '../../shared/limits';
 import { logFile } from '../base/log';
@@ -148,7 +149,7 @@ export function checkPolicies({ policies, agents }: SetUp, roots: string[]): Fin
     if (flaw)
       return warn('policy', `${file}, line ${flaw.line}: ${flaw.message}`, 'Rules marks each such rule.');
     if (proposal) return warn('policy', `${file} would loosen the rules.`, 'Review it in Rules.');
-    return ok('policy', `${file}: ${rules.length} ${rules.length === 1 ? 'rule' : 'rules'}.`);
+    return ok('policy', `${file}: ${count(rules.length, 'rule')}.`);
   });
 }
 

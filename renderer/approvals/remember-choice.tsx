@@ -1,8 +1,8 @@
 import { useId } from 'react';
 import type { Input } from '../../shared/console/contract';
 import type { GrantDraft } from '../../shared/console/rules';
+import { count } from '../../shared/count';
 import { Field, Select } from '../ui/field';
-import { count } from '../ui/format';
 import { SafeText } from '../ui/safe-text';
 import { coverageOf, nounFor } from './coverage';
 

@@ -1,8 +1,8 @@
 import type { Card } from '../../shared/console/approvals';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { useSettled } from '../ui/use-settled';
 import { commentOn } from './drafts';

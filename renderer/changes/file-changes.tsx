@@ -2,9 +2,9 @@ import './changes.css';
 import { useId, useState } from 'react';
 import { countFiles, isRepository } from '../../shared/changed-paths';
 import type { FileDiff, Work } from '../../shared/console/history';
+import { count } from '../../shared/count';
 import { Button } from '../ui/button';
 import { LineTotals } from '../ui/diff';
-import { count } from '../ui/format';
 import { SafeText } from '../ui/safe-text';
 import { FileSection } from './file-section';
 

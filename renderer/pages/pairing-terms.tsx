@@ -1,13 +1,13 @@
 import { useEffect, useRef, useState } from 'react';
 import type { PairingPreview } from '../../shared/console/pages';
 import type { AgentView } from '../../shared/console/sessions';
+import { count } from '../../shared/count';
 import { useConsole } from '../console/store';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Field, SelectField } from '../ui/field';
 import { Form } from '../ui/form';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { PageUser } from './page-user';

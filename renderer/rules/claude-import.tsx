@@ -1,9 +1,9 @@
 import { useDeferredValue, useState } from 'react';
+import { count } from '../../shared/count';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Badge } from '../ui/badge';
 import { Field } from '../ui/field';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { RuleRow } from './rule-row';

@@ -1,12 +1,12 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import type { PolicyView } from '../../shared/console/rules';
 import type { Suggestion } from '../../shared/console/workbench';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { CopyField } from '../ui/copy-field';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';

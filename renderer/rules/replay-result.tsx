@@ -1,7 +1,7 @@
 import { ArrowRight } from 'lucide-react';
 import type { Replay } from '../../shared/console/workbench';
+import { count } from '../../shared/count';
 import { Badge } from '../ui/badge';
-import { count } from '../ui/format';
 import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { VerdictBadge } from '../ui/verdict-badge';

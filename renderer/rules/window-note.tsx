@@ -1,5 +1,5 @@
 import type { TraceWindow } from '../../shared/console/workbench';
-import { count } from '../ui/format';
+import { count } from '../../shared/count';
 
 /** Says which past a figure rests on. */
 export function WindowNote({ window: { traces, since, unjudged } }: { window: TraceWindow }) {

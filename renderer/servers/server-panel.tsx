@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { ServerView, ToolChange } from '../../shared/console/servers';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Badge, type Tone } from '../ui/badge';
@@ -8,7 +9,6 @@ import { ConfirmButton } from '../ui/confirm-button';
 import { Dialog } from '../ui/dialog';
 import { Diff } from '../ui/diff';
 import { FoldedText } from '../ui/folded';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { ServerDialog } from './server-dialog';

@@ -1,13 +1,13 @@
 import { ChevronDown, ChevronRight, GitCommitHorizontal, User } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { SessionAction } from '../../shared/console/session-page';
+import { count } from '../../shared/count';
 import { splitKey } from '../../shared/trace-key';
 import { useQuery } from '../console/use-query';
 import { RollbackButton } from '../history/rollback-button';
 import { STATUS_LOOKS, StatusBadge } from '../traces/status-badge';
 import { Badge } from '../ui/badge';
 import { Blocks } from '../ui/blocks';
-import { count } from '../ui/format';
 import { Link } from '../ui/link';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';

@@ -1,11 +1,11 @@
 import { FileCheck } from 'lucide-react';
 import { memo, useState } from 'react';
 import type { ChangeSet } from '../../shared/console/history';
+import { count } from '../../shared/count';
 import { ChangeTotals, FileChanges } from '../changes/file-changes';
 import { RollbackDialog } from '../history/rollback-dialog';
 import { Button } from '../ui/button';
 import { EmptyState } from '../ui/empty-state';
-import { count } from '../ui/format';
 import { Link } from '../ui/link';
 import { Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';

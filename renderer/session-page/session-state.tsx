@@ -1,8 +1,8 @@
 import { Check, CircleDot, Clock, MessageCircleQuestion } from 'lucide-react';
 import type { SessionSummary } from '../../shared/console/session-page';
+import { count } from '../../shared/count';
 import { useConsole } from '../console/store';
 import { Badge } from '../ui/badge';
-import { count } from '../ui/format';
 import { SafeText } from '../ui/safe-text';
 import { Time } from '../ui/time';
 

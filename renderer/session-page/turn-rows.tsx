@@ -3,9 +3,10 @@ import { useState } from 'react';
 import { clip } from '../../shared/clip';
 import type { Work } from '../../shared/console/history';
 import type { SessionAction, TurnView } from '../../shared/console/session-page';
+import { count } from '../../shared/count';
 import { RollbackButton } from '../history/rollback-button';
 import { Button } from '../ui/button';
-import { count, formatDuration } from '../ui/format';
+import { formatDuration } from '../ui/format';
 import { SafeText } from '../ui/safe-text';
 import { Time } from '../ui/time';
 

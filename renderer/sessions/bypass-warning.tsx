@@ -1,9 +1,9 @@
 import type { SessionView } from '../../shared/console/sessions';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { countFiles } from '../../shared/changed-paths';
 import { type FoundSession, MOST_SESSIONS_LISTED } from '../../shared/console/session-page';
+import { count } from '../../shared/count';
 import { ChangeTotals } from '../changes/file-changes';
 import { mayCall } from '../console/store';
 import { useQuery } from '../console/use-query';
 import { SessionFacts, SessionState } from '../session-page/session-state';
 import { Button } from '../ui/button';
-import { count } from '../ui/format';
 import { Link } from '../ui/link';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { ACTION_NAMES } from '../../shared/actions';
 import type { Status } from '../../shared/console/app';
+import { count } from '../../shared/count';
 import { authorityOf } from '../../shared/intent-uri';
 import { SECOND } from '../../shared/limits';
 import type { Settings } from '../../shared/settings';
@@ -8,7 +9,6 @@ import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/field';
 import { Form } from '../ui/form';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Section } from '../ui/screen';

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { MembershipView } from '../../shared/console/team';
+import { count } from '../../shared/count';
 import { goTo } from '../console/navigation';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
@@ -10,7 +11,6 @@ import { ConfirmButton } from '../ui/confirm-button';
 import { Fact, Facts } from '../ui/facts';
 import { Field } from '../ui/field';
 import { Form } from '../ui/form';
-import { count } from '../ui/format';
 import { Link } from '../ui/link';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';

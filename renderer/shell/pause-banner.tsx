@@ -1,11 +1,11 @@
 import type { PausedWork } from '../../shared/console/pause';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
 import { Badge, type Tone } from '../ui/badge';
 import { Button } from '../ui/button';
 import { tellDone } from '../ui/done';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 

@@ -1,13 +1,13 @@
 import { FolderOpen } from 'lucide-react';
 import { useState } from 'react';
 import type { OpenBundle } from '../../shared/console/traces';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field } from '../ui/field';
 import { Form } from '../ui/form';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { showBundle } from './trail-view';

@@ -1,6 +1,7 @@
 import { Shield, ShieldAlert, ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
 import type { ChainState } from '../../shared/console/traces';
+import { count } from '../../shared/count';
 import { call } from '../console/transport';
 import { useAction } from '../console/use-action';
 import { useQuery } from '../console/use-query';
@@ -8,7 +9,6 @@ import { Button } from '../ui/button';
 import { CopyField } from '../ui/copy-field';
 import { Dialog } from '../ui/dialog';
 import { Fact, Facts } from '../ui/facts';
-import { count } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { ExactTime } from '../ui/time';

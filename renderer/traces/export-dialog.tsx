@@ -1,6 +1,7 @@
 import { Download } from 'lucide-react';
 import { useState } from 'react';
 import type { ExportChoice, ExportJob } from '../../shared/console/traces';
+import { count } from '../../shared/count';
 import {
   conditionsOf,
   EXPORT_FORMATS,
@@ -15,7 +16,7 @@ import { Button } from '../ui/button';
 import { CopyField } from '../ui/copy-field';
 import { Dialog } from '../ui/dialog';
 import { Form } from '../ui/form';
-import { count, formatTime } from '../ui/format';
+import { formatTime } from '../ui/format';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { FACET_LABELS } from './filter-bar';

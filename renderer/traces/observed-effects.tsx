@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import type { ChangeSet } from '../../shared/console/history';
+import { count } from '../../shared/count';
 import type { Block } from '../../shared/preview';
 import type { Effects, FileChange, Trace } from '../../shared/trace';
 import { useQuery } from '../console/use-query';
 import { RollbackButton } from '../history/rollback-button';
 import { Badge } from '../ui/badge';
 import { Blocks } from '../ui/blocks';
-import { count } from '../ui/format';
 import { Link } from '../ui/link';
 import { Failure, Notice } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';

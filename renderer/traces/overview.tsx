@@ -1,8 +1,9 @@
 import type { Gap } from '../../shared/audit';
 import type { Overview as Figures } from '../../shared/console/traces';
+import { count } from '../../shared/count';
 import type { TraceFilter } from '../../shared/trace-filter';
 import { useQuery } from '../console/use-query';
-import { count, formatDuration } from '../ui/format';
+import { formatDuration } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { Scroller, Section } from '../ui/screen';

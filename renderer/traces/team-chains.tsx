@@ -1,11 +1,11 @@
 import { ShieldAlert, ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
+import { count } from '../../shared/count';
 import { useQuery } from '../console/use-query';
 import { Button } from '../ui/button';
 import { CopyField } from '../ui/copy-field';
 import { Dialog } from '../ui/dialog';
 import { Fact, Facts } from '../ui/facts';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { TrailAlertNotice } from './trail-alert';
 

@@ -1,11 +1,11 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import { MOST_COUNTED_ON_HUB, type OpenBundle } from '../../shared/console/traces';
+import { count } from '../../shared/count';
 import { conditionsOf, type ExportFormat, type TraceFilter } from '../../shared/trace-filter';
 import { goTo, useAddress } from '../console/navigation';
 import { mayCall } from '../console/store';
 import { tabStorage } from '../console/tab-storage';
-import { count } from '../ui/format';
 import type { PeriodChoice } from './periods';
 
 export const TABS = ['Actions', 'Events', 'Overview'] as const;

@@ -1,11 +1,11 @@
 import './blocks.css';
 import { SquareTerminal } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
+import { count } from '../../shared/count';
 import type { Block } from '../../shared/preview';
 import { Diff } from './diff';
 import { Fact, Facts } from './facts';
 import { FoldedText } from './folded';
-import { count } from './format';
 import { Markdown } from './markdown';
 import { Notice } from './notice';
 import { SafeText } from './safe-text';

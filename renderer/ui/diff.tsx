@@ -1,13 +1,13 @@
 import './diff.css';
 import { FileDiff } from 'lucide-react';
 import { Fragment, useMemo, useState } from 'react';
+import { count } from '../../shared/count';
 import type { Block } from '../../shared/preview';
 import { Badge, type Tone } from './badge';
 import { Button } from './button';
 import { type DiffRow, isAllCrLf, readDiff } from './diff-rows';
 import type { Span } from './diff-spans';
 import { Folded } from './folded';
-import { count } from './format';
 import { SafeText, withMarks } from './safe-text';
 import type { Range } from './text-parts';
 import { useDiffSpans } from './use-diff-spans';

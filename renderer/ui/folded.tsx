@@ -1,7 +1,7 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { count } from '../../shared/count';
 import { Button } from './button';
-import { count } from './format';
 import { SafeText } from './safe-text';
 import { type Range, splitIntoParts } from './text-parts';
 

@@ -1,3 +1,4 @@
+import { count } from '../../shared/count';
 import { DAY, HOUR, MINUTE, SECOND } from '../../shared/limits';
 
 export function formatDuration(ms: number): string {
@@ -6,10 +7,6 @@ export function formatDuration(ms: number): string {
   if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
   if (ms < DAY) return `${Math.floor(ms / HOUR)} h ${Math.floor((ms % HOUR) / MINUTE)} min`;
   return count(Math.round(ms / DAY), 'day');
-}
-
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 const CLOCK = {

@@ -1,5 +1,5 @@
+import { count } from '../../shared/count';
 import { FoldedText } from './folded';
-import { count } from './format';
 import { SafeText } from './safe-text';
 
 /** The action at a glance. Its encoded parameters, which the preview shows better, are one click away. */

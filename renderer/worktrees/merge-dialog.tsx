@@ -1,11 +1,11 @@
 import { ArrowUp, GitMerge } from 'lucide-react';
 import { useState } from 'react';
 import type { WorktreeView } from '../../shared/console/worktrees';
+import { count } from '../../shared/count';
 import { useAction } from '../console/use-action';
 import { Badge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { count } from '../ui/format';
 import { Failure } from '../ui/notice';
 import { SafeText } from '../ui/safe-text';
 import { useSettled } from '../ui/use-settled';

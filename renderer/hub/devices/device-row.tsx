@@ -1,4 +1,5 @@
 import type { ListedDevice } from '../../../shared/console/hub/devices';
+import { count } from '../../../shared/count';
 import type { Teammate } from '../../../shared/team/roster';
 import type { DeviceReport } from '../../../shared/team/wire';
 import { call } from '../../console/transport';
@@ -9,7 +10,6 @@ import { Button } from '../../ui/button';
 import { ConfirmButton } from '../../ui/confirm-button';
 import { tellDone } from '../../ui/done';
 import { Fact, Facts } from '../../ui/facts';
-import { count } from '../../ui/format';
 import { Notice } from '../../ui/notice';
 import { SafeText } from '../../ui/safe-text';
 import { ExactTime, Time } from '../../ui/time';

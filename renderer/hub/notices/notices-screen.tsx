@@ -1,6 +1,7 @@
 import { Plus, Webhook } from 'lucide-react';
 import { useState } from 'react';
 import type { WebhookView } from '../../../shared/console/hub/notices';
+import { count } from '../../../shared/count';
 import { call } from '../../console/transport';
 import { useAction } from '../../console/use-action';
 import { useQuery } from '../../console/use-query';
@@ -8,7 +9,6 @@ import { Button } from '../../ui/button';
 import { ConfirmButton } from '../../ui/confirm-button';
 import { tellDone } from '../../ui/done';
 import { EmptyState } from '../../ui/empty-state';
-import { count } from '../../ui/format';
 import { Failure } from '../../ui/notice';
 import { SafeText } from '../../ui/safe-text';
 import { Screen, Section } from '../../ui/screen';
