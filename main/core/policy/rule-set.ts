@@ -93,12 +93,11 @@ export class RuleSet<R extends Rule = Rule> {
     const root = this.byAction.get(judged.action);
     if (!root) return { part: judged, candidates: [] };
     const part = this.withLinkedNames(judged, asker);
-    const candidates = new Set(root.rules);
+    const reached = new Set([root]);
     for (const names of [part.fields, part.aliases]) {
-      for (const field in names)
-        for (const value of names[field] ?? []) collect(root, fold(value), candidates);
+      for (const field in names) for (const value of names[field] ?? []) collect(root, fold(value), reached);
     }
-    return { part, candidates: [...candidates] };
+    return { part, candidates: [...new Set([...reached].flatMap(({ rules }) => rules))] };
   }
 
   private *compile(): Steps {
@@ -141,11 +140,11 @@ function childOf<Key>(children: Map<Key, Trie>, key: Key): Trie {
   return child;
 }
 
-function collect(root: Trie, value: string, found: Set<Compiled>): void {
+function collect(root: Trie, value: string, reached: Set<Trie>): void {
   for (let start = 0; start < value.length; start++) {
     let node = root.next.get(value.charCodeAt(start));
     for (let at = start + 1; node; node = node.next.get(value.charCodeAt(at++))) {
-      for (const rule of node.rules) found.add(rule);
+      if (node.rules.length > 0) reached.add(node);
     }
   }
 }
