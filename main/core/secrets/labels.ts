@@ -23,9 +23,19 @@ const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey) +/iy;
 const QUOTED = { "'": /[^'\n]{1,8192}(?=')/y, '"': /(?:[^"\\\n]|\\[^"\n]){1,8192}(?=\\?")/y };
 const UNQUOTED = /[^\s"'`;&|<>(){}[\],\\]+/y;
 
-/** Flags that say nothing of what they take, each with the programs for which it is a password. */
-const SHORT_FLAGS =
-  /\b(?:curl\b[^\n|;&]{0,400}? (?:-u ?|--(?:proxy-)?user[ =])["']?[\w.@%+-]{0,128}:|(?:mysql\w{0,8}|mariadb)\b[^\n|;&]{0,400}? -p|(?:sshpass|(?:docker|podman) login|mongosh)\b[^\n|;&]{0,400}? -p ?|redis-cli\b[^\n|;&]{0,400}? -a |IDENTIFIED BY (?='))/g;
+/** Flags that say nothing of what they take, each after the programs for which it is a password. */
+const PASSWORD_FLAGS = [
+  [/curl/, / (?:-u ?|--(?:proxy-)?user[ =])["']?[\w.@%+-]{0,128}:/],
+  [/mysql\w{0,8}|mariadb/, / -p/],
+  [/sshpass|(?:docker|podman) login|mongosh/, / -p ?/],
+  [/redis-cli/, / -a /],
+] as const;
+// The search for a flag starts anew where its program is named again, so no stretch of text is searched twice for it.
+const FLAGS_IN_COMMANDS = PASSWORD_FLAGS.map(
+  ([{ source: program }, { source: flag }]) =>
+    String.raw`(?:${program})\b(?:(?!\b(?:${program})\b)[^\n|;&]){0,400}?${flag}`,
+);
+const SHORT_FLAGS = new RegExp(String.raw`\b(?:${FLAGS_IN_COMMANDS.join('|')}|IDENTIFIED BY (?='))`, 'g');
 
 export const isLabel = (name: string) => name.length <= LONGEST_PREFIX && KEYWORD.test(name);
 

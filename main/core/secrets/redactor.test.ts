@@ -146,6 +146,8 @@ describe('a command', () => {
     "curl -H 'X-Api-Key: █' 'localhost/?a=1&access_token=█&b=2'",
     'tool --api-key=█ --token █ --name bookshop',
     'curl -s -u admin:█ localhost',
+    'curl -o /tmp/curl -u admin:█ localhost',
+    'mysql -h mysql -D mysql -p█',
     'mysql -u root -p█ bookshop',
     `curl -d '{"user":"bookshop","password":"█"}' localhost`,
     `psql -c "ALTER ROLE bookshop PASSWORD '█'"`,
