@@ -93,7 +93,7 @@ export function buildCore(options: Options, records: Records, features: Features
   approvals.events.on('changed', changes.notifier('approvals'));
 
   const judge = new Judge(features, policyFor, policies);
-  const guard = new LoopGuard(clock);
+  const guard = new LoopGuard(clock, aside);
   const retries = new Retries(new IdempotencyKeys(db, clock), clock);
   const calls = new Calls(retries, reader, options.holdMs);
   const pause = new Pause(preferences, calls, clock, changes.notifier('pause'));

@@ -1,6 +1,7 @@
 import { JSON_BYTES } from '../base/json-bytes';
 import { DIFF_BLOCK } from '../core/approvals/diff';
 import { READ_FOLDERS } from '../core/folders/listings';
+import { DIGEST_RESULT } from '../core/gate/loop-guard';
 import { SHOW_REQUEST } from '../core/gate/shown-request';
 import { PARSE_MANAGED } from '../core/policy/managed-rules';
 import { PARSE_POLICY } from '../core/policy/policy-file';
@@ -24,6 +25,7 @@ export const JOBS = [
   APPLY_EDITS,
   BROUGHT_IN_BATCHES,
   DIFF_BLOCK,
+  DIGEST_RESULT,
   FORESEE_CHANGES,
   JSON_BYTES,
   JSON_IN_PIECES,

@@ -4,6 +4,7 @@ import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { MINUTE, SECOND } from '../../../shared/limits';
 import type { Decision } from '../../../shared/trace';
+import { type Aside, job } from '../../base/aside';
 import { sha256 } from '../../base/digest';
 import { DENIAL_STANDS_MS } from '../approvals/approvals';
 import type { Call } from './call';
@@ -13,6 +14,10 @@ import { type AgentRequest, fingerprint, isFromAgent, type Request } from './req
 const REPEATS = { allowed: 3, withinMs: MINUTE };
 /** No nonce lifts this. It is far above any real use. */
 const CEILING = { requests: 500_000, withinMs: MINUTE };
+
+export const DIGEST_RESULT = job('digest a result', (data: Outcome['data'], message: string | undefined) =>
+  sha256(JSON.stringify([data, message])),
+);
 
 /** The latest run of identical requests that all came to the same thing. */
 interface Streak {
@@ -29,7 +34,10 @@ export class LoopGuard {
   private readonly changes = new LRUCache<string, number>({ max: 1000 });
   private readonly minutes = new LRUCache<string, { since: number; requests: number }>({ max: 1000 });
 
-  constructor(private readonly clock: Clock) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly aside: Aside,
+  ) {}
 
   countTowardsCeiling(request: Request): void {
     if (!isFromAgent(request)) return;
@@ -52,22 +60,23 @@ export class LoopGuard {
   }
 
   /** Notes how a call went. It gives a refusal in place of a read's outcome that has told nothing new for too long. */
-  settle(
+  async settle(
     { request, fingerprint, trace: { started, mayChangeThings: mutated } }: Call,
     outcome: Outcome,
-  ): Outcome {
+  ): Promise<Outcome> {
     // A refusal may be lifted at any moment, so only what went ahead can be a loop.
     if (outcome.error?.status === 'denied') return outcome;
     const holder = holderOf(request);
     const key = isGuarded(request) && keyOf(request, fingerprint);
-    const streak = key ? this.streakOf(key, request) : undefined;
     const { effects, error, data } = outcome;
     const changedFiles = effects && (effects.files.length > 0 || !effects.complete);
-    if (mutated && (!error || changedFiles)) this.changes.set(holder, (this.changes.get(holder) ?? 0) + 1);
     // A mutation that was seen to change nothing is no progress for itself, as when a test is run again and again.
-    if (!key || (mutated && (changedFiles ?? !error))) return outcome;
+    const isProgress = mutated && (changedFiles ?? !error);
+    const result = key && !isProgress && (await this.aside.run(DIGEST_RESULT, [data, error?.message]));
+    const streak = key ? this.streakOf(key, request) : undefined;
+    if (mutated && (!error || changedFiles)) this.changes.set(holder, (this.changes.get(holder) ?? 0) + 1);
+    if (!key || !result) return outcome;
 
-    const result = sha256(JSON.stringify([data, error?.message]));
     const same = streak?.result === result ? streak : undefined;
     const refusal = !started && this.repeatError(same);
     if (refusal) return { error: refusal };
