@@ -3,7 +3,7 @@
 export const jsonSize = (value: unknown) => Buffer.byteLength(JSON.stringify(value ?? null));
 
 /** A character takes at most this many bytes, as in `\u001b`. */
-const WIDEST = 6;
+export const WIDEST = 6;
 
 /** The longest start of `text` that takes at most `bytes`. It splits no character. */
 export function headWithin(text: string, bytes: number): string {

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { KiB } from '../../shared/limits';
 
 /** Takes the next step on another thread. If it is not called, that step is taken in place. */
 type LongStep = () => Promise<void>;
@@ -13,6 +14,9 @@ const SLICE_MS = 4;
 
 /** One immediate alone can run straight after the callback that asked for it, before any socket has been looked at. */
 export const nextTurn = () => setImmediate().then(() => setImmediate());
+
+/** JSON of this length can take so long to parse or encode that the work which follows needs a turn of its own. */
+export const isLongJson = (length: number) => length > 256 * KiB;
 
 /** Holds the thread until the work is done. */
 export function atOnce<T>(steps: Steps<T>): T {

@@ -4,9 +4,9 @@ import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { ReinsError, systemCode } from '../../../shared/errors';
-import { formatBytes, MiB } from '../../../shared/limits';
+import { formatBytes } from '../../../shared/limits';
 import type { Log } from '../log';
-import { nextTurn } from '../steps';
+import { isLongJson, nextTurn } from '../steps';
 
 export type Routes = Hono<{ Bindings: HttpBindings }>;
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
@@ -134,7 +134,7 @@ export async function readJson(c: HttpContext, maxBytes: number): Promise<unknow
   });
   try {
     const text = UTF8.decode(Buffer.concat(chunks));
-    if (size < MiB) return JSON.parse(text);
+    if (!isLongJson(size)) return JSON.parse(text);
     // Parsing cannot be interrupted, so it gets a turn to itself.
     await nextTurn();
     const body: unknown = JSON.parse(text);

@@ -4,6 +4,7 @@ import { ReinsError } from '../../../shared/errors';
 import type { Intent } from '../../../shared/intent';
 import { sha256 } from '../../base/digest';
 import type { Log } from '../../base/log';
+import { isLongJson, nextTurn } from '../../base/steps';
 import type { Dialect, HookAnswer, HookEvent, Occasion } from '../../clients/hooks/dialect';
 import { NO_OPINION, occasionOf, replyText } from '../../clients/hooks/replies';
 import { findClient } from '../../clients/registry';
@@ -75,7 +76,11 @@ export class Hooks {
         .catch((error: unknown) =>
           refusalOf(this.services.log.explain(error, `a hook of ${greeting.client}`)),
         )
-        .then((given) => socket.end(`${JSON.stringify({ print: replyText(dialect, occasion, given) })}\n`));
+        .then(async (given) => {
+          const print = replyText(dialect, occasion, given);
+          if (isLongJson(print.length)) await nextTurn();
+          socket.end(`${JSON.stringify({ print })}\n`);
+        });
     };
   };
 

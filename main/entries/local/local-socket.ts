@@ -2,6 +2,7 @@ import { createServer, type Socket } from 'node:net';
 import { z } from 'zod';
 import { folder } from '../../../shared/console/method';
 import { readLines } from '../../base/lines';
+import { isLongJson, nextTurn } from '../../base/steps';
 import { listenOnSocket } from '../../platform/socket-listener';
 
 /** The first line on the socket. JSON messages follow, one a line. */
@@ -34,12 +35,15 @@ export async function listenLocally(
       const greeting = greetingSchema.parse(first);
       receive = conversations[greeting.speaks](socket, greeting);
     };
+    const deliver = async (line: string, earlier: Promise<unknown>) => {
+      const message: unknown = JSON.parse(line);
+      await earlier;
+      if (isLongJson(line.length)) await nextTurn();
+      if (!socket.destroyed) receive(message);
+    };
+    let delivered: Promise<unknown> = Promise.resolve();
     const onLine = (line: string) => {
-      try {
-        if (!socket.destroyed) receive(JSON.parse(line));
-      } catch {
-        socket.destroy();
-      }
+      delivered = deliver(line, delivered).catch(() => socket.destroy());
     };
     readLines(socket, onLine, () => socket.destroy());
   });

@@ -1,7 +1,7 @@
 import { KiB, MiB } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
 import { isLarge } from '../../base/aside';
-import { headWithin, jsonSize, tailWithin } from '../../base/json-size';
+import { headWithin, jsonSize, tailWithin, WIDEST } from '../../base/json-size';
 
 /** What a result may take, in bytes of JSON. Even dense text has two bytes to a token, so this is under 25,000 tokens. */
 export const RESULT_BUDGET = 44 * KiB;
@@ -22,7 +22,7 @@ type Keep = (text: string) => string;
 
 /** The result, or as much of it as a model should be given at once, with a message that says how to get the rest. */
 export function withinBudget(result: Result, keep: Keep): Result {
-  if (sizeOf(result) <= RESULT_BUDGET) return result;
+  if (!isLarge(result, RESULT_BUDGET / WIDEST) || sizeOf(result) <= RESULT_BUDGET) return result;
   const { status, trace_id, approval_id, code, message, ...data } = result;
   const shortener = new Shortener(keep);
   const { message: said, ...shown } = shortener.fields({ ...data, message }, DATA_BUDGET, '');

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { nextTurn } from '../../base/steps';
 import { findClient, findClientByMcpName } from '../../clients/registry';
 import type { Calls } from '../../core/gate/calls';
 import type { Connection } from '../../core/sessions/connection';
@@ -83,6 +84,8 @@ export class McpConnections {
   /** Resolves once the calls of an ended session, or of all, have been sent their answers. */
   async answered(session?: Session): Promise<void> {
     await this.calls.drain(session);
+    // A large answer is sent a turn after its call has ended.
+    await nextTurn();
     await setImmediate();
   }
 }

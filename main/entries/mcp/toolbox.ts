@@ -1,7 +1,9 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { createIntent } from '../../../shared/intent';
-import { SECOND } from '../../../shared/limits';
+import { MiB, SECOND } from '../../../shared/limits';
 import type { Result } from '../../../shared/trace';
+import { isLarge } from '../../base/aside';
+import { nextTurn } from '../../base/steps';
 import { ADDED_ARGUMENTS } from '../../clients/registry';
 import type { Features } from '../../core/features';
 import type { Waiter } from '../../core/gate/call';
@@ -85,7 +87,10 @@ export class Toolbox {
       if (asked.intent.action === 'mcp/tool/call') {
         // A slow tool must work as it does directly, so only its server's timeout ends the wait.
         const result = await call.wait(waiter, { ...this.calls.patience, runningMs: Infinity });
-        return (behind ? passedResult : wrappedResult)(result, fit);
+        const answer = (behind ? passedResult : wrappedResult)(result, fit);
+        // It has just been encoded to be measured, and is encoded again to be sent.
+        if (isLarge(answer, MiB)) await nextTurn();
+        return answer;
       }
       const result = await call.wait(waiter, this.calls.patience);
       if (!isPling(name)) return toolResult(fit(result));
