@@ -8,8 +8,6 @@ const LONGEST_PIECE = 64;
 /** With this many slots for each piece, few places in a text pass a filter by chance. */
 const SLOTS_FOR_EACH = 64;
 const BASE = 0x01000193;
-/** The weight of the character that leaves the rolling hash. */
-const LEAVING = Array.from({ length: SHORTEST_VALUE }).reduce<number>((power) => Math.imul(power, BASE), 1);
 
 /**
  * Finds any number of values in one pass over a text, with a rolling hash. It builds no regular expression: an
@@ -33,7 +31,7 @@ export class KnownValues {
     for (const piece of piecesOf(forms)) {
       if (this.names.has(piece)) continue;
       this.names.set(piece, name);
-      this.hashes.push(hashOf(piece.slice(0, SHORTEST_VALUE)), hashOf(piece));
+      this.hashes.push(hashOf(piece.slice(0, SHORTEST_VALUE), roll), hashOf(piece, extend));
     }
     if (this.size * SLOTS_FOR_EACH <= 2 ** this.wholes.bits) return this.admitFrom(admitted);
     const bits = Math.ceil(Math.log2(this.size * SLOTS_FOR_EACH)) + 2;
@@ -48,12 +46,12 @@ export class KnownValues {
   find(text: string): Span[] {
     const spans: Span[] = [];
     if (this.names.size === 0) return spans;
-    let hash = hashOf(text.slice(0, SHORTEST_VALUE));
-    for (let start = 0, end = SHORTEST_VALUE; end <= text.length; start++, end++) {
-      const span = this.openings.mayHave(hash) && this.longestAt(text, start, hash);
+    const { openings } = this;
+    for (let at = 0, hash = 0; at < text.length; at++) {
+      hash = roll(hash, text.charCodeAt(at));
+      const start = at + 1 - SHORTEST_VALUE;
+      const span = openings.mayHave(hash) && start >= 0 && this.longestAt(text, start);
       if (span) spans.push(span);
-      if (end < text.length)
-        hash = (extend(hash, text.charCodeAt(end)) - Math.imul(text.charCodeAt(start), LEAVING)) | 0;
     }
     return spans;
   }
@@ -65,13 +63,13 @@ export class KnownValues {
     }
   }
 
-  private longestAt(text: string, start: number, opening: number): Span | undefined {
+  private longestAt(text: string, start: number): Span | undefined {
     const last = Math.min(text.length, start + LONGEST_PIECE);
     let found: Span | undefined;
-    for (let end = start + SHORTEST_VALUE, hash = opening; end <= last; end++) {
+    for (let end = start + 1, hash = 0; end <= last; end++) {
+      hash = extend(hash, text.charCodeAt(end - 1));
       const name = this.wholes.mayHave(hash) ? this.names.get(text.slice(start, end)) : undefined;
       if (name !== undefined) found = { start, end, name };
-      if (end < last) hash = extend(hash, text.charCodeAt(end));
     }
     return found;
   }
@@ -102,10 +100,12 @@ class HashFilter {
 }
 
 const extend = (hash: number, code: number) => (Math.imul(hash, BASE) + code) | 0;
+/** A character has been shifted out of it altogether once `SHORTEST_VALUE` more have followed. */
+const roll = (hash: number, code: number) => ((hash << (32 / SHORTEST_VALUE)) + code) | 0;
 
-function hashOf(text: string): number {
+function hashOf(text: string, next: typeof extend): number {
   let hash = 0;
-  for (let at = 0; at < text.length; at++) hash = extend(hash, text.charCodeAt(at));
+  for (let at = 0; at < text.length; at++) hash = next(hash, text.charCodeAt(at));
   return hash;
 }
 
