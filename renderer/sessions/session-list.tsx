@@ -39,7 +39,7 @@ export function SessionList({ atFirst = 8, children }: { atFirst?: number; child
           className="session-search"
           type="search"
           aria-label="Search sessions"
-          placeholder={`${mayCall('sessionTurns') ? 'Prompt' : 'Repository'}, file, command or commit hash`}
+          placeholder={`${mayCall('sessionTurns') ? 'Prompt' : 'Repository'}, file, command or commit`}
           maxLength={200}
           value={text}
           onChange={({ target }) => setText(target.value)}
