@@ -15,8 +15,8 @@ export function browserTransport(): Transport {
     ...http,
     listen(onEvent, onConnection) {
       // A link pasted into this tab differs only in its fragment, which loads nothing by itself.
-      addEventListener('hashchange', ({ oldURL }) => {
-        if (!secretInLink()) return;
+      addEventListener('hashchange', ({ oldURL, newURL }) => {
+        if (!secretIn(new URL(newURL))) return;
         sessionStorage.setItem(RETURN_TO, new URL(oldURL).hash);
         location.reload();
       });
@@ -29,10 +29,10 @@ export function browserTransport(): Transport {
   };
 }
 
-const secretInLink = () => (isAddressFragment(location.hash) ? '' : location.hash.slice(1));
+const secretIn = ({ hash }: URL | Location) => (isAddressFragment(hash) ? '' : hash.slice(1));
 
 async function redeemLink(): Promise<'absent' | 'accepted' | 'refused'> {
-  const secret = secretInLink();
+  const secret = secretIn(location);
   if (!secret) return 'absent';
   goTo(fromFragment(sessionStorage.getItem(RETURN_TO) ?? ''), { replace: true });
   sessionStorage.removeItem(RETURN_TO);
