@@ -1,4 +1,5 @@
 // What is large takes another way through the gate: workers, slices and pieces. It must come to the same thing.
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
@@ -7,6 +8,7 @@ import { ALLOW_SERVERS, NESTED } from '../fixtures/servers/launch.ts';
 import { stdioAgent } from '../support/agent.ts';
 import { readText, writeFiles } from '../support/folders.ts';
 import { startPlane, startReins } from '../support/plane.ts';
+import { restAt } from '../support/rest.ts';
 import { everythingIn } from '../support/stored.ts';
 
 const PADDING = '# padding\n'.repeat(5000);
@@ -96,4 +98,25 @@ test("a session's small change does not overtake the large one that it sent firs
     agent.call('patch_file', { path: 'a.txt', old_text: 'one', new_text: 'two' }),
   ]);
   expect(readText(workspace, 'a.txt').split('\n')[0]).toBe('two');
+});
+
+test('nor does it on one HTTP connection, sent without waiting for the first answer', async () => {
+  const { workspace, baseUrl, tokenFor } = await startReins({ mode: 'acceptEdits' });
+  const token = await tokenFor('piped');
+  const post = (content) => {
+    const body = JSON.stringify({ uri: `ponytail://tool/file/write?path=a&content=${content}` });
+    return `POST /ponytail/invoke HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer ${token}\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+  };
+  let replies = '';
+  const socket = connect(Number(new URL(baseUrl).port), '127.0.0.1').on(
+    'data',
+    (chunk) => (replies += chunk),
+  );
+  socket.write(post('x'.repeat(300_000)) + post('small'));
+  const accepted = () =>
+    [...replies.matchAll(/"request_id":"(\w+)"/g)].map(([, request_id]) => ({ request_id }));
+  await expect.poll(() => accepted().length).toBe(2);
+  socket.destroy();
+  await Promise.all(accepted().map((each) => restAt(baseUrl, token).result(each)));
+  expect(readText(workspace, 'a').slice(0, 9)).toBe('small');
 });

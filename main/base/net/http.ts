@@ -117,6 +117,8 @@ export function isForeignOrigin(c: HttpContext): boolean {
 }
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
+/** A long body takes turns to parse, and one that follows it on the same connection must not overtake it. */
+const parsing = new WeakMap<Duplex, Promise<void>>();
 
 /** Stops reading as soon as the body passes `maxBytes`. */
 export async function readJson(c: HttpContext, maxBytes: number): Promise<unknown> {
@@ -132,6 +134,18 @@ export async function readJson(c: HttpContext, maxBytes: number): Promise<unknow
     );
     incoming.once('end', resolve).once('error', reject);
   });
+  const earlier = parsing.get(incoming.socket);
+  if (!earlier && !isLongJson(size)) return parseJson(chunks, size);
+  const body = Promise.resolve(earlier).then(() => parseJson(chunks, size));
+  const passedOn = Promise.allSettled([body]).then(async () => {
+    await nextTurn();
+    if (parsing.get(incoming.socket) === passedOn) parsing.delete(incoming.socket);
+  });
+  parsing.set(incoming.socket, passedOn);
+  return body;
+}
+
+async function parseJson(chunks: Buffer[], size: number): Promise<unknown> {
   try {
     const text = UTF8.decode(Buffer.concat(chunks));
     if (!isLongJson(size)) return JSON.parse(text);

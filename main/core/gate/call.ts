@@ -86,6 +86,10 @@ export class Call {
     return this.controller.signal;
   }
 
+  get isAwaited(): boolean {
+    return this.waiters.size > 0;
+  }
+
   /** A card is open, or a pause holds it back. A child's wait is its own too. */
   get waitsForPerson(): boolean {
     const { waitsForPerson, paused } = this.trace;
@@ -184,7 +188,7 @@ export class Call {
     this.waiters.delete(waiter);
     cancelled?.removeEventListener('abort', wake);
     gone?.removeEventListener('abort', wake);
-    if (cancelled?.aborted && this.waiters.size === 0)
+    if (cancelled?.aborted && !this.isAwaited)
       this.abort(new ReinsError('CANCELLED', 'The agent cancelled the call.'));
     if (!this.result) return { ...soFar, ...this.announce() };
     this.collected ||= !cancelled?.aborted && !gone?.aborted;
@@ -217,7 +221,7 @@ export class Call {
       child.abort(new ReinsError('CANCELLED', 'The action that asked for this has ended.'));
     this.result = result;
     this.soFar = undefined;
-    this.endedAwaited = this.waiters.size > 0;
+    this.endedAwaited = this.isAwaited;
     this.wake();
     return result;
   }

@@ -4,8 +4,10 @@ import { ReinsError } from '../../../shared/errors';
 import { MINUTE } from '../../../shared/limits';
 import { sha256 } from '../../base/digest';
 import type { IdempotencyKeys } from '../../storage/idempotency-keys';
+import type { Session } from '../sessions/session';
 import type { Call } from './call';
 import { type AgentRequest, fingerprint, isFromAgent, type Request } from './request';
+import { REINS } from './runner';
 
 /** How a caller's repeats are told from new requests. By default an identical request is a retry. */
 export interface Retry {
@@ -26,6 +28,8 @@ export class Retries {
   private changes = 0;
   /** For each session and workspace, that count at its latest change. */
   private readonly changedAt = new LRUCache<string, number>({ max: 10_000 });
+  /** How many changes each session has asked for, and that count as each call left it. */
+  private readonly changesAsked = new WeakMap<Session | Call, number>();
 
   constructor(
     private readonly keys: IdempotencyKeys,
@@ -34,15 +38,16 @@ export class Retries {
 
   joinOrStart(request: AgentRequest, start: (asked: string) => Call, { untilEnded, key }: Retry = {}): Call {
     const asked = fingerprint(request.intent);
-    if (key !== undefined) return this.named(request, key, start(asked));
+    if (key !== undefined) return this.named(request, key, this.counted(request, start(asked)));
     const identity = identityOf(request, asked);
     for (const [earlier, ended] of this.candidates.get(identity) ?? []) {
       const isOver = earlier.collected || (earlier.signal.aborted && !earlier.trace.started);
       if (isOver || !isFromAgent(earlier.request) || !earlier.request.runner.joinable) continue;
+      if (this.isAskedAgain(earlier, request, untilEnded)) continue;
       if (!earlier.result || (!untilEnded && (!ended || this.stillTrue(earlier, request, ended))))
         return earlier;
     }
-    const call = start(asked);
+    const call = this.counted(request, start(asked));
     this.candidates.set(
       identity,
       (this.candidates.get(identity) ?? new Map<Call, undefined>()).set(call, undefined),
@@ -75,6 +80,26 @@ export class Retries {
     const identity = identityOf(call.request, call.fingerprint);
     const same = this.candidates.get(identity);
     if (same?.delete(call) && same.size === 0) this.candidates.delete(identity);
+  }
+
+  private counted({ session }: AgentRequest, call: Call): Call {
+    const count = (this.changesAsked.get(session) ?? 0) + (call.trace.effect === 'read' ? 0 : 1);
+    this.changesAsked.set(session, count).set(call, count);
+    return call;
+  }
+
+  /**
+   * A session that asks for A, B and A wants A to come last. The second A is no retry if the first one's caller is
+   * still there for its answer. A caller that never waits cannot show that, so there it holds for files alone.
+   */
+  private isAskedAgain(
+    earlier: Call,
+    { session, runner, intent }: AgentRequest,
+    neverWaits = false,
+  ): boolean {
+    if (runner !== REINS || earlier.waitsForPerson) return false;
+    if (this.changesAsked.get(earlier) === this.changesAsked.get(session)) return false;
+    return neverWaits ? intent.action.startsWith('tool/file/') : earlier.isAwaited && !earlier.announced;
   }
 
   private named(request: AgentRequest, key: string, call: Call): Call {
