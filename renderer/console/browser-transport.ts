@@ -20,11 +20,13 @@ export function browserTransport(): Transport {
         sessionStorage.setItem(RETURN_TO, new URL(oldURL).hash);
         location.reload();
       });
-      void redeemLink().then((link) =>
-        http.listen(onEvent, (connection) =>
-          onConnection(connection === 'signed-out' && link === 'refused' ? 'link-used' : connection),
-        ),
-      );
+      void redeemLink().then((link) => {
+        let blamesLink = link === 'refused';
+        http.listen(onEvent, (connection) => {
+          if (connection === 'open') blamesLink = false;
+          onConnection(connection === 'signed-out' && blamesLink ? 'link-used' : connection);
+        });
+      });
     },
   };
 }

@@ -98,4 +98,16 @@ describe.runIf(canRunBrowser('the browser console'))('the browser console', () =
     await button(tab, 'Try the demo').waitFor();
     await tab.close();
   });
+
+  test('a used link is not blamed when a tab that outlived it is signed out later', async () => {
+    const { page, usedLink } = reins.running();
+    const tab = await page.context().newPage();
+    const statuses = [200];
+    await tab.route('**/console/events', (route) =>
+      route.fulfill({ status: statuses.shift() ?? 401, body: '' }),
+    );
+    await tab.goto(usedLink);
+    await tab.getByText('This tab is not signed in').waitFor();
+    await tab.close();
+  });
 });
