@@ -13,6 +13,7 @@ const TEXTS = {
   labels: 'token="a1 password=',
   keywords: 'key',
   flags: 'curl mysql ',
+  quotes: "curl \\''",
   urls: '://a:',
   prefixes: 'a',
   keys: '-----BEGIN PRIVATE KEY-----\n',

@@ -1,5 +1,6 @@
+import { afterPasswordFlags } from './password-flags';
 import { kindOfName } from './secret-names';
-import { matchesIn } from './span';
+import { matchAt } from './span';
 import { isPath, lookOf } from './value-looks';
 
 /** A value that stands beside a name which could be a secret's. */
@@ -22,20 +23,6 @@ const LONGEST_PREFIX = 64;
 const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey) +/iy;
 const QUOTED = { "'": /[^'\n]{1,8192}(?=')/y, '"': /(?:[^"\\\n]|\\[^"\n]){1,8192}(?=\\?")/y };
 const UNQUOTED = /[^\s"'`;&|<>(){}[\],\\]+/y;
-
-/** Flags that say nothing of what they take, each after the programs for which it is a password. */
-const PASSWORD_FLAGS = [
-  [/curl/, / (?:-u ?|--(?:proxy-)?user[ =])["']?[\w.@%+-]{0,128}:/],
-  [/mysql\w{0,8}|mariadb/, / -p/],
-  [/sshpass|(?:docker|podman) login|mongosh/, / -p ?/],
-  [/redis-cli/, / -a /],
-] as const;
-// The search for a flag starts anew where its program is named again, so no stretch of text is searched twice for it.
-const FLAGS_IN_COMMANDS = PASSWORD_FLAGS.map(
-  ([{ source: program }, { source: flag }]) =>
-    String.raw`(?:${program})\b(?:(?!\b(?:${program})\b)[^\n|;&]){0,400}?${flag}`,
-);
-const SHORT_FLAGS = new RegExp(String.raw`\b(?:${FLAGS_IN_COMMANDS.join('|')}|IDENTIFIED BY (?='))`, 'g');
 
 export const isLabel = (name: string) => name.length <= LONGEST_PREFIX && KEYWORD.test(name);
 
@@ -66,8 +53,8 @@ export function findLabelled(text: string): Labelled[] {
       (!closing && joint.startsWith(':') && /-|^(authorization|cookie|apikey)$/i.test(name));
     labelled.push({ name, value, start, form: isArgument ? 'argument' : quoted ? 'literal' : 'bare' });
   }
-  for (const { index, 0: flag } of matchesIn(text, SHORT_FLAGS)) {
-    const found = valueAt(text, index + flag.length);
+  for (const at of afterPasswordFlags(text)) {
+    const found = valueAt(text, at);
     if (found) labelled.push({ name: 'password', value: found.value, start: found.start, form: 'argument' });
   }
   return labelled;
@@ -108,9 +95,4 @@ function valueAt(text: string, at: number) {
   return value === undefined || /^\s/.test(value)
     ? undefined
     : { value, start, quoted, schemed: scheme !== '' };
-}
-
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
 }

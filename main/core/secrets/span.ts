@@ -19,6 +19,14 @@ export function matchesIn(text: string, global: RegExp): RegExpExecArray[] {
   return matches;
 }
 
+export function matchAt(sticky: RegExp, text: string, at: number): string | undefined {
+  sticky.lastIndex = at;
+  return sticky.exec(text)?.[0];
+}
+
+/** Where the last line that has a line break ends. A progress bar ends its lines with a carriage return alone. */
+export const finishedLength = (text: string) => Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
+
 const LONGEST_NAME = 64;
 
 const marker = (name: string) => `[reins-masked:${name.slice(0, LONGEST_NAME).replace(/[^\w.-]/g, '_')}]`;

@@ -37,6 +37,8 @@ const isStock = (word: string) => SAMPLE_WORD.test(word) || FILLER_WORD.test(wor
 export const isPath = (value: string) => /^(~|\.{0,2})\//.test(value) && lookOf(value) !== 'random';
 
 function isOrdinary(value: string): boolean {
+  // In these scripts a letter is a syllable or more, so this many are no word.
+  if (/[\p{sc=Han}\p{sc=Hangul}]{6}/u.test(value)) return false;
   if (/^\d{1,12}$/.test(value) || /^(?=.*[^ -~])[\p{L} ]{1,12}$/u.test(value)) return true;
   if (!/^[A-Za-z]+([-_. ][A-Za-z]+)?$/.test(value)) return false;
   // Code says `jwt_secret` by chance, but not `super-secret`.
