@@ -69,7 +69,7 @@ export async function capture(
     if (!stdout.isWhole || !stderr.isWhole) {
       stopped ??= new ReinsError(
         'OUTPUT_LIMIT',
-        `The command ran to its end, with exit code ${exitCode}, but printed more than the ${formatBytes(LIMITS.outputBytes)} that are kept. The middle is lost. ${ADVICE}`,
+        `The command ran to its end, with exit code ${exitCode}, but printed more than the ${formatBytes(LIMITS.outputBytes)} that are kept. Only the whole lines at its start and its end are shown. ${ADVICE}`,
       );
     }
     return { stdout: stdout.text(), stderr: stderr.text(), exitCode, stopped };

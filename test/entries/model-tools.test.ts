@@ -197,6 +197,27 @@ describe('calling', () => {
       .toMatchObject({ status: 'running', stdout: 'compiling [reins-masked:API_KEY]\n' });
   });
 
+  test.each([
+    ['a known value', 'pw: correct horse batt', ''],
+    ['a token', 'pw: ghp_q7Zk2Vd9xLm4Tn8Rb3Wc', ''],
+    ['no secret', 'Overwrite everything? ', 'Overwrite everything? '],
+  ])('G7 a command that is stopped in the middle of %s', async (_, unfinished, shown) => {
+    const files = { '.env': 'DB_PASSWORD="correct horse battery staple"\n', out: `one\n${unfinished}` };
+    const { agent, clock, person } = await startReins({ mode: 'auto', files });
+    const running = agent.call('run_shell', { command: 'cat out; sleep 600', timeout_s: 600 });
+    await expect.poll(async () => (await person.traces())[0]?.status).toBe('running');
+    clock.advance(50 * SECOND);
+    const { approval_id } = await running;
+    await expect
+      .poll(() => agent.call('approval_status', { approval_id, wait_s: 0 }))
+      .toMatchObject({ stdout: 'one\n' });
+    clock.advance(600 * SECOND);
+    expect(await agent.call('approval_status', { approval_id, wait_s: 30 })).toMatchObject({
+      code: 'TIMEOUT',
+      stdout: `one\n${shown}`,
+    });
+  });
+
   test('a background command that dies at once has failed', async () => {
     const { agent } = await startReins({ mode: 'auto' });
     expect(

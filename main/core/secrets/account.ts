@@ -80,6 +80,10 @@ export class Account {
     return [...this.values.find(text), ...beside];
   }
 
+  isCutOffIn(text: string): boolean {
+    return this.values.isCutOffIn(text);
+  }
+
   private change(change: Change): void {
     if (this.apply(change)) this.changes += `${JSON.stringify(change)}\n`;
   }

@@ -5,6 +5,7 @@ import { SHORTEST_VALUE } from './known-values';
 import { findLabelled, isPlainlyCredential } from './labels';
 import { cover, type Span, spanOf } from './span';
 import { findPrivateKeys, findSignedTokens, findTokens, findUrlPasswords } from './token-formats';
+import { lookOf } from './value-looks';
 
 export const DIFF_HEADER = /^diff --git .{1,4096}$/gm;
 
@@ -23,6 +24,16 @@ export function maskText(text: string, accounts: Account[]): string {
       .filter((label) => isPlainlyCredential(label, text))
       .map(({ start, value, name }) => spanOf(start, value, /pass/i.test(name) ? 'password' : 'token')),
   ]);
+}
+
+/** Whether a text that was cut off may end in the start of a secret, which masking would not recognise. */
+export function endsInSecret(text: string, accounts: Account[]): boolean {
+  const lastWord =
+    text
+      .slice(-256)
+      .split(/[^\w+/=.-]/)
+      .at(-1) ?? '';
+  return lookOf(lastWord) === 'random' || accounts.some((account) => account.isCutOffIn(text));
 }
 
 /** Git's history holds secret files that are gone, and earlier values of those that are not. */

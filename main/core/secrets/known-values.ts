@@ -56,6 +56,19 @@ export class KnownValues {
     return spans;
   }
 
+  /** Whether the text ends in the first `SHORTEST_VALUE` or more characters of a value, and lacks the rest. */
+  isCutOffIn(text: string): boolean {
+    const endings: string[] = [];
+    for (let length = SHORTEST_VALUE; length < LONGEST_PIECE && length <= text.length; length++) {
+      const ending = text.slice(-length);
+      if (this.openings.mayHave(hashOf(ending.slice(0, SHORTEST_VALUE), roll))) endings.push(ending);
+    }
+    if (endings.length === 0) return false;
+    for (const piece of this.names.keys())
+      if (endings.some((ending) => piece.length > ending.length && piece.startsWith(ending))) return true;
+    return false;
+  }
+
   private admitFrom(first: number): void {
     for (let at = first; at < this.hashes.length; at += 2) {
       this.openings.add(this.hashes[at] ?? 0);

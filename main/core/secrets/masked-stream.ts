@@ -1,6 +1,7 @@
 import { KiB } from '../../../shared/limits';
 import { DIFF_HEADER } from './find-secrets';
-import type { Mask } from './redactor';
+import type { Masker } from './redactor';
+import { finishedLength } from './span';
 import { KEY_HEADER } from './token-formats';
 
 /** A line that grows past this is passed on in parts. */
@@ -14,11 +15,11 @@ export class MaskedStream {
   /** Lines that were passed on, and that tell what the next ones are: an open private key, or a file's diff. */
   private context = '';
 
-  constructor(private readonly mask: Mask) {}
+  constructor(private readonly mask: Masker) {}
 
   /** Gives what can be passed on now. */
   write(chunk: string): string {
-    const lineEnd = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r')) + 1;
+    const lineEnd = finishedLength(chunk);
     const before = this.held.length;
     this.held += chunk;
     if (lineEnd > 0) return this.release(before + lineEnd);
@@ -30,7 +31,8 @@ export class MaskedStream {
   }
 
   /** Gives the rest. */
-  end(): string {
+  end({ cutOff = false } = {}): string {
+    if (cutOff) this.held = this.mask.lessHalfSecret(this.held);
     return this.release(this.held.length);
   }
 

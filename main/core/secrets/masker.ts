@@ -1,8 +1,9 @@
 import { ReinsError } from '../../../shared/errors';
 import { type Aside, isLarge, type Job, job } from '../../base/aside';
 import { Account } from './account';
-import { maskText } from './find-secrets';
+import { endsInSecret, maskText } from './find-secrets';
 import { isLabel } from './labels';
+import { finishedLength } from './span';
 
 export type Mask = (text: string) => string;
 
@@ -18,6 +19,8 @@ export interface Masker extends Mask {
     args: NoInfer<Args>,
     large?: boolean,
   ): Promise<Result>;
+  /** A text that was cut off, less its unfinished line if that may end in the start of a secret. It masks nothing. */
+  lessHalfSecret(text: string): string;
   /** Lets go of the texts that it remembers having masked. */
   release(): void;
 }
@@ -52,10 +55,16 @@ export class Maskers {
   ) {}
 
   with(...own: Account[]): Masker {
-    const mask = remembering([this.shared, ...own]);
+    const accounts = [this.shared, ...own];
+    const mask = remembering(accounts);
     const run: Masker['run'] = async ({ name, work }, args, large = isLarge(args)) =>
       (large && this.send<ReturnType<typeof work>>(name, args, own)) || work(mask, ...args);
-    return Object.assign(mask, { run, all: <T>(value: T) => run(MASK_ALL, [value]) as Promise<T> });
+    return Object.assign(mask, {
+      run,
+      all: <T>(value: T) => run(MASK_ALL, [value]) as Promise<T>,
+      lessHalfSecret: (text: string) =>
+        endsInSecret(text, accounts) ? text.slice(0, finishedLength(text)) : text,
+    });
   }
 
   private send<Result>(name: string, args: unknown[], own: Account[]): Promise<Result> | undefined {

@@ -101,6 +101,11 @@ describe('masking', () => {
     return fc.assert(property, SEEDED);
   });
 
+  test('leaves out half a secret at the end of a stream that is cut off', () => {
+    const stream = new MaskedStream(knowing(RANDOM));
+    expect(stream.write(`a\nb ${RANDOM.slice(0, 9)}`) + stream.end({ cutOff: true })).toBe('a\n');
+  });
+
   test('finds a secret that a very long line of a stream is cut in', () => {
     const stream = new MaskedStream(knowing(RANDOM));
     const line = '.'.repeat(300_000);
@@ -149,6 +154,12 @@ describe('a command', () => {
     'curl -o /tmp/curl -u admin:█ localhost',
     'mysql -h mysql -D mysql -p█',
     'mysql -u root -p█ bookshop',
+    'curl -s \\\n  -H "Accept: a; q=1" \\\r\n  -u admin:█ localhost',
+    'curl "http://localhost/?a=1&b=2" -sSu jörg@work/token:█',
+    'curl -u admin:█ --proxy-user me:█ localhost',
+    'mysql -e "select * from mysql.user;"\t-p█',
+    `ssh host 'cd app && mariadb-dump -p█ shop'`,
+    'sshpass -p █ ssh -p 2222 host',
     `curl -d '{"user":"bookshop","password":"█"}' localhost`,
     `psql -c "ALTER ROLE bookshop PASSWORD '█'"`,
   ])('hides what it labels: %s', (shape) => {
@@ -159,6 +170,7 @@ describe('a command', () => {
   test.each([
     'TOKEN=$GITHUB_TOKEN API_KEY="$(cat key)" make',
     'sort --key=2 a; ssh-keygen -f key; mkdir -p a; docker login --password-stdin host',
+    'curl localhost; sort -u a:b && mysql shop | tar -pxf a\nmkdir -p b',
     'grep "TOKEN=" a && grep -n "password: " b',
     'git commit -m "auth: refresh the token" --author=Ann',
     'MAX_TOKENS=4096 SORT_KEY=created_at TOKEN_FILE=./token python -c "f(token=access_token)"',
@@ -166,6 +178,11 @@ describe('a command', () => {
 });
 
 describe('a secret file', () => {
+  test('teaches a password in Chinese, but no single word of another script', () => {
+    const mask = maskOfFile('.env', ['A_PASSWORD=鲸落霜桥琴雾砚舟枫灯\nB_PASSWORD=библиотека\n']);
+    expect(unmarked(mask('鲸落霜桥琴雾砚舟枫灯 библиотека'))).toBe('█ библиотека');
+  });
+
   test('teaches a random value under any name, however the file was saved', () => {
     const line = fc.constantFrom(
       'A=█',

@@ -4,7 +4,8 @@ import { messageOf, ReinsError } from '../../../shared/errors';
 import { SECOND } from '../../../shared/limits';
 import { randomId } from '../../base/digest';
 import type { Pausing } from '../../base/pausing';
-import type { Executor, Outcome } from '../../core/gate/executor';
+import type { Executor, Outcome, Run } from '../../core/gate/executor';
+import type { Masker } from '../../core/secrets/redactor';
 import type { Session } from '../../core/sessions/session';
 import { ProcessGroup } from '../../platform/process-group';
 import type { PortForwarding } from '../../platform/sandbox/back-end';
@@ -49,10 +50,11 @@ class BackgroundCommand {
     return this.ended;
   }
 
-  async report(): Promise<Outcome> {
+  async report(mask: Masker): Promise<Outcome> {
     const ports = await this.ports?.list();
     const running = this.exitCode === undefined;
-    const [out, err] = [this.output.stdout.take(!running), this.output.stderr.take(!running)];
+    const state = running ? 'running' : this.exitCode === 0 ? 'finished' : 'cut off';
+    const [out, err] = [this.output.stdout.take(state, mask), this.output.stderr.take(state, mask)];
     const streams = { stdout: out.text, stderr: err.text };
     const { killedBy } = this.prepared.launch;
     const breach = killedBy?.aborted && messageOf(killedBy.reason);
@@ -120,7 +122,7 @@ export class BackgroundCommands {
   }
 
   /** Waits a moment, so that a command that dies at once is reported as the failure that it is. */
-  async firstReport(handle: string): Promise<Outcome> {
+  async firstReport(handle: string, mask: Masker): Promise<Outcome> {
     const command = this.all.get(handle);
     await new Promise<void>((resolve) => {
       const cancel = this.clock.after(EARLY_END_MS, resolve);
@@ -129,7 +131,7 @@ export class BackgroundCommands {
     const exitCode = command?.exitCode;
     if (!command || !exitCode) return { data: { handle } };
     const error = new ReinsError('COMMAND_FAILED', `The command exited at once, with code ${exitCode}.`);
-    return { ...(await command.report()), exitCode, error };
+    return { ...(await command.report(mask)), exitCode, error };
   }
 
   list(): BackgroundCommandView[] {
@@ -151,9 +153,9 @@ export class BackgroundCommands {
       if (command?.session.agent.id !== session.agent.id) {
         throw new ReinsError('NOT_FOUND', 'This agent has no background command with that handle.');
       }
-      const run = async () => {
+      const run = async ({ mask }: Run) => {
         if (stops) await command.stop();
-        return command.report();
+        return command.report(mask);
       };
       return {
         summary: `${stops ? 'stop' : 'read the output of'} ${command.view.command}`,

@@ -39,7 +39,7 @@ export async function relayProcess(
   const isFolder = relay.tracksFolder && exitCode === 0 && isAbsolute(said);
   if (isFolder) relay.endedIn = said.replace(/\n$/, '');
   const stderr = isFolder ? '' : said;
-  relay.write(masked.write(decoder.end() + stderr) + masked.end());
+  relay.write(masked.write(decoder.end() + stderr) + masked.end({ cutOff: signal.aborted }));
   const stopped = signal.aborted ? toReinsError(signal.reason) : undefined;
   return { stdout: kept.stdout.text(), stderr, exitCode, stopped };
 }

@@ -1,5 +1,6 @@
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Outcome } from '../../core/gate/executor';
+import type { Masker } from '../../core/secrets/redactor';
 import type { Captured } from '../../platform/capture';
 import { statsOf } from '../../platform/file-probes';
 import type { ProcessSpec } from '../../platform/process-group';
@@ -9,6 +10,7 @@ import { outcomeOf } from './outcome';
 import { HalfDone } from './staging/stage';
 
 export interface CommandRequest extends LaunchRequest {
+  mask: Masker;
   /** Puts the work tree back as it was before the command, and gives the paths for which it could not. */
   restore?: Watch['restore'];
 }
@@ -32,7 +34,12 @@ export async function runCommand(
     ? toReinsError(prepared.launch.killedBy.reason)
     : undefined;
   const advice = await prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
-  const outcome = outcomeOf({ ...captured, stopped: breach ?? captured.stopped }, advice);
+  const stopped = breach ?? captured.stopped;
+  const shown = (text: string) => (stopped ? request.mask.lessHalfSecret(text) : text);
+  const outcome = outcomeOf(
+    { ...captured, stdout: shown(captured.stdout), stderr: shown(captured.stderr), stopped },
+    advice,
+  );
   try {
     await prepared.release();
     return outcome;

@@ -46,6 +46,7 @@ export const runShell =
         inspected,
         context,
         run: { invoke, decision: run.decision },
+        mask: run.mask,
         restore: watch?.restore,
       };
       return runCommand(services, request, (launch) =>
@@ -72,7 +73,10 @@ export const runShell =
         await run.pause.over();
         const handle = commands.start(context.session, run.mask(cmd), prepared, run.pause);
         const note = 'It runs in the background, so what it changes is unknown so far. History records it.';
-        return { ...(await commands.firstReport(handle)), effects: { files: [], complete: false, note } };
+        return {
+          ...(await commands.firstReport(handle, run.mask)),
+          effects: { files: [], complete: false, note },
+        };
       } catch (error) {
         await prepared.release();
         throw error;
