@@ -78,6 +78,29 @@ describe('G3 a request that comes again after another change', () => {
     expect([ids.map((id) => ids.indexOf(id)), readText(workspace, 'a')]).toEqual([[0, 1, 2, 3, 3, 0], 'A']);
   });
 
+  test('is joined if the change between was to another file', async () => {
+    const { baseUrl, tokenFor, workspace, release } = await locked();
+    writeFiles(workspace, { a: 'x' });
+    const { invoke, result } = restAt(baseUrl, await tokenFor('script'));
+    const patch = 'tool/file/patch?path=a&old_text=x&new_text=xy';
+    const accepted = [];
+    for (const uri of [patch, 'tool/file/write?path=b&content=B', patch]) accepted.push(await invoke(uri));
+    release();
+    await Promise.all(accepted.map((each) => result(each)));
+    expect(readText(workspace, 'a')).toBe('xy');
+  });
+
+  test('joins a command that is still awaited', async () => {
+    const { agent, workspace, release } = await locked();
+    const repeat = () => agent.call('run_shell', { command: 'echo once >> log' });
+    const calls = [repeat(), agent.call('write_file', { path: 'a', content: '' }), repeat()];
+    // A read does not wait for the lock, and is answered after the others have arrived.
+    await agent.call('read_file', { path: 'missing' });
+    release();
+    await Promise.all(calls);
+    expect(readText(workspace, 'log')).toBe('once\n');
+  });
+
   test('joins work that the agent was told is still running', async () => {
     const { agent, clock, release } = await locked();
     const repeat = () => agent.call('run_shell', { command: 'echo once >> log; cat log' });

@@ -1,12 +1,12 @@
+import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../../shared/clock';
 import { ReinsError } from '../../../shared/errors';
 import { MINUTE } from '../../../shared/limits';
 import { sha256 } from '../../base/digest';
 import type { IdempotencyKeys } from '../../storage/idempotency-keys';
-import type { Session } from '../sessions/session';
 import type { Call } from './call';
-import { type AgentRequest, fingerprint, isFromAgent, type Request } from './request';
+import { type AgentRequest, fingerprint, isFromAgent, type Request, withinOf } from './request';
 import { REINS } from './runner';
 
 /** How a caller's repeats are told from new requests. By default an identical request is a retry. */
@@ -28,8 +28,8 @@ export class Retries {
   private changes = 0;
   /** For each session and workspace, that count at its latest change. */
   private readonly changedAt = new LRUCache<string, number>({ max: 10_000 });
-  /** How many changes each session has asked for, and that count as each call left it. */
-  private readonly changesAsked = new WeakMap<Session | Call, number>();
+  /** For each session and file, the id of the latest call that is to change it. */
+  private readonly latestFor = new LRUCache<string, string>({ max: 10_000 });
 
   constructor(
     private readonly keys: IdempotencyKeys,
@@ -38,7 +38,7 @@ export class Retries {
 
   joinOrStart(request: AgentRequest, start: (asked: string) => Call, { untilEnded, key }: Retry = {}): Call {
     const asked = fingerprint(request.intent);
-    if (key !== undefined) return this.named(request, key, this.counted(request, start(asked)));
+    if (key !== undefined) return this.named(request, key, this.noted(request, start(asked)));
     const identity = identityOf(request, asked);
     for (const [earlier, ended] of this.candidates.get(identity) ?? []) {
       const isOver = earlier.collected || (earlier.signal.aborted && !earlier.trace.started);
@@ -47,7 +47,7 @@ export class Retries {
       if (!earlier.result || (!untilEnded && (!ended || this.stillTrue(earlier, request, ended))))
         return earlier;
     }
-    const call = this.counted(request, start(asked));
+    const call = this.noted(request, start(asked));
     this.candidates.set(
       identity,
       (this.candidates.get(identity) ?? new Map<Call, undefined>()).set(call, undefined),
@@ -82,24 +82,20 @@ export class Retries {
     if (same?.delete(call) && same.size === 0) this.candidates.delete(identity);
   }
 
-  private counted({ session }: AgentRequest, call: Call): Call {
-    const count = (this.changesAsked.get(session) ?? 0) + (call.trace.effect === 'read' ? 0 : 1);
-    this.changesAsked.set(session, count).set(call, count);
+  private noted(request: AgentRequest, call: Call): Call {
+    for (const file of filesChangedBy(request, call)) this.latestFor.set(file, call.id);
     return call;
   }
 
   /**
-   * A session that asks for A, B and A wants A to come last. The second A is no retry if the first one's caller is
-   * still there for its answer. A caller that never waits cannot show that, so there it holds for files alone.
+   * A session that asks for the changes A, B and A to one file wants A to come last. The second A is a retry all the
+   * same if the first one has an open card, or if its caller has stopped waiting for the answer.
    */
-  private isAskedAgain(
-    earlier: Call,
-    { session, runner, intent }: AgentRequest,
-    neverWaits = false,
-  ): boolean {
-    if (runner !== REINS || earlier.waitsForPerson) return false;
-    if (this.changesAsked.get(earlier) === this.changesAsked.get(session)) return false;
-    return neverWaits ? intent.action.startsWith('tool/file/') : earlier.isAwaited && !earlier.announced;
+  private isAskedAgain(earlier: Call, request: AgentRequest, neverWaits = false): boolean {
+    if (earlier.waitsForPerson || !(neverWaits || (earlier.isAwaited && !earlier.announced))) return false;
+    return filesChangedBy(request, earlier).some(
+      (file) => (this.latestFor.get(file) ?? earlier.id) !== earlier.id,
+    );
   }
 
   private named(request: AgentRequest, key: string, call: Call): Call {
@@ -124,6 +120,16 @@ export class Retries {
     const changed = holders.some((holder) => holder && (this.changedAt.get(holder) ?? 0) > ended.changes);
     return !changed && this.clock.now() - ended.at < UNCOLLECTED_MS;
   }
+}
+
+/** Each as a key that is its session's own. */
+function filesChangedBy(request: AgentRequest, { trace }: Call): string[] {
+  const { session, runner, intent } = request;
+  if (runner !== REINS || trace.effect === 'read' || !intent.action.startsWith('tool/file/')) return [];
+  const { path, from, to }: Record<string, unknown> = intent.params;
+  return [path, from, to]
+    .filter((name) => typeof name === 'string')
+    .map((name) => `${session.id} ${withinOf(request)} ${resolve(session.workspace?.root ?? '/', name)}`);
 }
 
 const identityOf = (request: Request, asked: string) =>
