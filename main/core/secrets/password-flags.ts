@@ -4,21 +4,26 @@ import { matchAt, matchesIn } from './span';
 const PASSWORD_FLAGS = [
   {
     programs: /curl/,
-    flag: /(?:-[#A-Za-z]{0,8}[uU][ \t]{0,16}|--(?:proxy-)?user[ \t=]{1,16})["']?[^\s:"']{0,128}:/y,
+    flag: /(?:-[#\w]{0,8}[uU][ \t]{0,16}|--(?:proxy-)?user[ \t=]{1,16})["']?[^\s:"']{0,128}["']?:/y,
     repeats: true,
   },
-  { programs: /mysql\w{0,8}|mariadb(?:-\w{1,8})?/, flag: /-p/y },
-  { programs: /sshpass|(?:docker|podman) login|mongosh/, flag: /-p[ \t]{0,16}/y },
+  { programs: /mysql|mariadb/, flag: /-p/y },
+  { programs: /(?:docker|podman)(?: --\S{1,256}(?: \S{1,256})?)? login|mongosh/, flag: /-p[ \t]{0,16}/y },
+  { programs: /sshpass/, flag: /-p[ \t]{0,16}/y, instead: /-[efd]/y },
   { programs: /redis-cli/, flag: /-a[ \t]{1,16}/y },
 ];
+/** With the rest of its word, as in `mysqldump`, `curl.exe` or `$(which curl)`. */
 const PROGRAM = new RegExp(
-  String.raw`\b(?:${PASSWORD_FLAGS.map(({ programs }) => `(${programs.source})`).join('|')})(?:\.exe)?["']?(?=[ \t\\])`,
+  String.raw`\b(?:${PASSWORD_FLAGS.map(({ programs }) => `(${programs.source})`).join('|')})[^\s|;&\\]{0,32}(?=[ \t\\])`,
   'g',
 );
+/** What follows these is the name of a container or a folder. */
+const AS_A_NAME = /(?<=-(?:i?name|path)[ =]["']?[\w./*]{0,32})/y;
 /** What stands between the words of a command, which may go on in the next line. */
 const GAP = /(?:[ \t]|\\\r?\n){1,1024}/y;
-/** A quote that nothing closes counts as a letter, since it may end a string that the command stands in. */
-const WORD = /(?:[^\s|;&\\'"]{1,8192}|'[^']{0,8192}'|"(?:[^"\\]|\\[^]){0,8192}"|\\[^\r\n]|['"]){1,32}/y;
+/** A quote counts as a letter if it ends its word or nothing closes it: it may end a string that the command stands in. */
+const WORD =
+  /(?:[^\s|;&\\'"]{1,8192}|(?<=\S)['"](?=[\s|;&)])|'[^']{0,8192}'|"(?:[^"\\]|\\[^]){0,8192}"|\\[^\r\n]|['"]){1,32}/y;
 const SQL_PASSWORD = /\bIDENTIFIED BY (?=')/g;
 
 /** Where the passwords start that the commands in a text are given. */
@@ -27,8 +32,9 @@ export function afterPasswordFlags(text: string): number[] {
   // For each place, a bit for each kind of program that has read on from there. None does so twice.
   let read: Uint8Array | undefined;
   for (const named of matchesIn(text, PROGRAM)) {
+    if (matchAt(AS_A_NAME, text, named.index) !== undefined) continue;
     read ??= new Uint8Array(text.length);
-    for (const [kind, { flag, repeats }] of PASSWORD_FLAGS.entries()) {
+    for (const [kind, { flag, repeats, instead }] of PASSWORD_FLAGS.entries()) {
       if (!named[kind + 1]) continue;
       for (const at of wordsFrom(text, named.index + named[0].length)) {
         const readers = read[at] ?? 0;
@@ -37,7 +43,7 @@ export function afterPasswordFlags(text: string): number[] {
         const found = matchAt(flag, text, at);
         if (found) starts.push(at + found.length);
         // In `sshpass -p … ssh -p 22`, the second is a port.
-        if (found && !repeats) break;
+        if (found ? !repeats : instead && matchAt(instead, text, at)) break;
       }
     }
   }
