@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { linkSync, readFileSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RESULT_BUDGET } from '../../main/entries/mcp/budget.ts';
@@ -198,8 +198,8 @@ describe('calling', () => {
   });
 
   test.each([
-    ['a known value', 'pw: correct horse batt', ''],
-    ['a token', 'pw: ghp_q7Zk2Vd9xLm4Tn8Rb3Wc', ''],
+    ['a known value', 'pw: correct horse batt', 'pw: [reins-masked:unfinished]'],
+    ['a token', 'pw: ghp_q7Zk2Vd9xLm4Tn8Rb3Wc', 'pw: [reins-masked:unfinished]'],
     ['no secret', 'Overwrite everything? ', 'Overwrite everything? '],
   ])('G7 a command that is stopped in the middle of %s', async (_, unfinished, shown) => {
     const files = { '.env': 'DB_PASSWORD="correct horse battery staple"\n', out: `one\n${unfinished}` };
@@ -215,6 +215,29 @@ describe('calling', () => {
     expect(await agent.call('approval_status', { approval_id, wait_s: 30 })).toMatchObject({
       code: 'TIMEOUT',
       stdout: `one\n${shown}`,
+    });
+  });
+
+  test.each([
+    [124, '[reins-masked:unfinished]'],
+    [1, 'q7Zk2Vd9xLm4Tn8Rb3Wc'],
+  ])('G7 a random last word is hidden only if the command was killed: exit %i', async (code, shown) => {
+    const { agent } = await startReins({ mode: 'auto', files: { out: 'id q7Zk2Vd9xLm4Tn8Rb3Wc' } });
+    for (const background of [false, true])
+      expect(await agent.call('run_shell', { command: `cat out; exit ${code}`, background })).toMatchObject({
+        stdout: `id ${shown}`,
+      });
+  });
+
+  test('G7 a background command that ends politely when stopped shows no half token', async () => {
+    const files = { out: 'one\nghp_q7Zk2Vd9xLm4Tn8Rb3Wc' };
+    const { agent, clock, workspace } = await startReins({ mode: 'bypassPermissions', files });
+    const command = `trap 'exit 0' TERM; cat out; touch printed; sleep 600 & wait`;
+    const starting = agent.call('run_shell', { command, background: true });
+    await expect.poll(() => existsSync(join(workspace, 'printed'))).toBe(true);
+    clock.advance(SECOND);
+    expect(await agent.call('shell_stop', { handle: (await starting).handle })).toMatchObject({
+      stdout: 'one\n[reins-masked:unfinished]',
     });
   });
 

@@ -80,8 +80,8 @@ export class Account {
     return [...this.values.find(text), ...beside];
   }
 
-  isCutOffIn(text: string): boolean {
-    return this.values.isCutOffIn(text);
+  begunAtEndOf(text: string): number {
+    return this.values.begunAtEndOf(text);
   }
 
   private change(change: Change): void {

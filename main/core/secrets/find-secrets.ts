@@ -3,11 +3,12 @@ import { Account } from './account';
 import { holdingsOf } from './file-secrets';
 import { SHORTEST_VALUE } from './known-values';
 import { findLabelled, isPlainlyCredential } from './labels';
-import { cover, type Span, spanOf } from './span';
+import { cover, finishedLength, type Span, spanOf } from './span';
 import { findPrivateKeys, findSignedTokens, findTokens, findUrlPasswords } from './token-formats';
 import { lookOf } from './value-looks';
 
 export const DIFF_HEADER = /^diff --git .{1,4096}$/gm;
+const LONGEST_TOKEN = 8192;
 
 /** Masks what these accounts know, and what is a secret by its shape. Each finder makes one pass. */
 export function maskText(text: string, accounts: Account[]): string {
@@ -26,14 +27,19 @@ export function maskText(text: string, accounts: Account[]): string {
   ]);
 }
 
-/** Whether a text that was cut off may end in the start of a secret, which masking would not recognise. */
-export function endsInSecret(text: string, accounts: Account[]): boolean {
-  const lastWord =
-    text
-      .slice(-256)
-      .split(/[^\w+/=.-]/)
-      .at(-1) ?? '';
-  return lookOf(lastWord) === 'random' || accounts.some((account) => account.isCutOffIn(text));
+/**
+ * The end of a program's output that may be the start of a secret, which masking would not recognise. Hashes and ids
+ * look as random as any token, so a word counts by its look only if the output was cut off.
+ */
+export function halfSecretIn(output: string, cutOff: boolean, accounts: Account[]): string {
+  const end = output.slice(-LONGEST_TOKEN);
+  const line = end.slice(finishedLength(end));
+  const word = line.split(/[^\w+/=.-]/).at(-1) ?? '';
+  const length = Math.max(
+    cutOff && lookOf(word) === 'random' ? word.length : 0,
+    ...accounts.map((account) => account.begunAtEndOf(line)),
+  );
+  return line.slice(line.length - length);
 }
 
 /** Git's history holds secret files that are gone, and earlier values of those that are not. */

@@ -56,17 +56,17 @@ export class KnownValues {
     return spans;
   }
 
-  /** Whether the text ends in the first `SHORTEST_VALUE` or more characters of a value, and lacks the rest. */
-  isCutOffIn(text: string): boolean {
+  /** How many characters of a value the text ends in, if it lacks the rest. Fewer than `SHORTEST_VALUE` count as none. */
+  begunAtEndOf(text: string): number {
     const endings: string[] = [];
-    for (let length = SHORTEST_VALUE; length < LONGEST_PIECE && length <= text.length; length++) {
+    for (let length = Math.min(text.length, LONGEST_PIECE - 1); length >= SHORTEST_VALUE; length--) {
       const ending = text.slice(-length);
       if (this.openings.mayHave(hashOf(ending.slice(0, SHORTEST_VALUE), roll))) endings.push(ending);
     }
-    if (endings.length === 0) return false;
-    for (const piece of this.names.keys())
-      if (endings.some((ending) => piece.length > ending.length && piece.startsWith(ending))) return true;
-    return false;
+    for (const ending of endings)
+      for (const piece of this.names.keys())
+        if (piece.length > ending.length && piece.startsWith(ending)) return ending.length;
+    return 0;
   }
 
   private admitFrom(first: number): void {

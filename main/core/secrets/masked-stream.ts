@@ -1,7 +1,7 @@
 import { KiB } from '../../../shared/limits';
 import { DIFF_HEADER } from './find-secrets';
 import type { Masker } from './redactor';
-import { finishedLength } from './span';
+import { coverEnd, finishedLength } from './span';
 import { KEY_HEADER } from './token-formats';
 
 /** A line that grows past this is passed on in parts. */
@@ -32,8 +32,8 @@ export class MaskedStream {
 
   /** Gives the rest. */
   end({ cutOff = false } = {}): string {
-    if (cutOff) this.held = this.mask.lessHalfSecret(this.held);
-    return this.release(this.held.length);
+    const half = this.mask.halfSecretIn(this.held, cutOff);
+    return coverEnd(this.release(this.held.length), half);
   }
 
   private release(length: number): string {

@@ -1,9 +1,8 @@
 import { ReinsError } from '../../../shared/errors';
 import { type Aside, isLarge, type Job, job } from '../../base/aside';
 import { Account } from './account';
-import { endsInSecret, maskText } from './find-secrets';
+import { halfSecretIn, maskText } from './find-secrets';
 import { isLabel } from './labels';
-import { finishedLength } from './span';
 
 export type Mask = (text: string) => string;
 
@@ -19,8 +18,8 @@ export interface Masker extends Mask {
     args: NoInfer<Args>,
     large?: boolean,
   ): Promise<Result>;
-  /** A text that was cut off, less its unfinished line if that may end in the start of a secret. It masks nothing. */
-  lessHalfSecret(text: string): string;
+  /** The end of a program's output that may be the start of a secret. `coverEnd` hides it. */
+  halfSecretIn(output: string, cutOff: boolean): string;
   /** Lets go of the texts that it remembers having masked. */
   release(): void;
 }
@@ -62,8 +61,7 @@ export class Maskers {
     return Object.assign(mask, {
       run,
       all: <T>(value: T) => run(MASK_ALL, [value]) as Promise<T>,
-      lessHalfSecret: (text: string) =>
-        endsInSecret(text, accounts) ? text.slice(0, finishedLength(text)) : text,
+      halfSecretIn: (output: string, cutOff: boolean) => halfSecretIn(output, cutOff, accounts),
     });
   }
 

@@ -101,9 +101,16 @@ describe('masking', () => {
     return fc.assert(property, SEEDED);
   });
 
-  test('leaves out half a secret at the end of a stream that is cut off', () => {
-    const stream = new MaskedStream(knowing(RANDOM));
-    expect(stream.write(`a\nb ${RANDOM.slice(0, 9)}`) + stream.end({ cutOff: true })).toBe('a\n');
+  test.each([false, true])('shows at most seven characters of a value that a stream ends in', (cutOff) => {
+    const value = Array.from({ length: 9 }, (_, n) => `${n}${RANDOM} `)
+      .join('')
+      .trim();
+    const mask = knowing(value);
+    for (let length = 8; length <= value.length; length++) {
+      const stream = new MaskedStream(mask);
+      const shown = stream.write(`a\nb ${value.slice(0, length)}`) + stream.end({ cutOff });
+      expect(unmarked(shown)).toMatch(/^a\nb █+[^█]{0,7}$/);
+    }
   });
 
   test('finds a secret that a very long line of a stream is cut in', () => {

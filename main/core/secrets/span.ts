@@ -50,3 +50,10 @@ export function cover(text: string, spans: Span[]): string {
   }
   return covered + text.slice(at);
 }
+
+/** Hides what masking has left of a text's `end`. To hide it first would break up the secrets that reach into it. */
+export function coverEnd(masked: string, end: string): string {
+  let left = 0;
+  while (left < end.length && masked.at(-1 - left) === end.at(-1 - left)) left++;
+  return left === 0 ? masked : masked.slice(0, -left) + marker('unfinished');
+}

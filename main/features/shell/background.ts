@@ -10,7 +10,7 @@ import type { Session } from '../../core/sessions/session';
 import { ProcessGroup } from '../../platform/process-group';
 import type { PortForwarding } from '../../platform/sandbox/back-end';
 import type { PreparedCommand } from './launch';
-import { outputBlocks } from './outcome';
+import { outputBlocks, wasKilled } from './outcome';
 import { RollingOutput } from './rolling-output';
 
 const RUNNING_PER_AGENT = 8;
@@ -23,6 +23,7 @@ const EARLY_END_MS = SECOND;
 class BackgroundCommand {
   readonly ended: Promise<void>;
   exitCode?: number;
+  private stopped = false;
   private readonly group: ProcessGroup;
   private readonly output: Record<'stdout' | 'stderr', RollingOutput>;
   private readonly ports?: PortForwarding;
@@ -46,14 +47,16 @@ class BackgroundCommand {
   }
 
   stop(): Promise<void> {
+    this.stopped ||= this.exitCode === undefined;
     this.group.stop();
     return this.ended;
   }
 
   async report(mask: Masker): Promise<Outcome> {
     const ports = await this.ports?.list();
-    const running = this.exitCode === undefined;
-    const state = running ? 'running' : this.exitCode === 0 ? 'finished' : 'cut off';
+    const { exitCode } = this;
+    const running = exitCode === undefined;
+    const state = running ? 'running' : this.stopped || wasKilled(exitCode) ? 'cut off' : 'finished';
     const [out, err] = [this.output.stdout.take(state, mask), this.output.stderr.take(state, mask)];
     const streams = { stdout: out.text, stderr: err.text };
     const { killedBy } = this.prepared.launch;
@@ -61,7 +64,7 @@ class BackgroundCommand {
     const data = {
       handle: this.view.handle,
       running,
-      exit_code: this.exitCode,
+      exit_code: exitCode,
       ...streams,
       dropped_characters: out.dropped + err.dropped || undefined,
       ports,
@@ -73,7 +76,7 @@ class BackgroundCommand {
   }
 
   private async finish(): Promise<void> {
-    const stop = () => this.group.stop();
+    const stop = () => void this.stop();
     this.session.ended.addEventListener('abort', stop);
     if (this.session.ended.aborted) stop();
     // 127 is what a shell gives for a command that it could not start.

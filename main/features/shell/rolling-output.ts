@@ -2,42 +2,42 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Clock } from '../../../shared/clock';
 import { KiB } from '../../../shared/limits';
 import type { Masker } from '../../core/secrets/redactor';
-import { finishedLength } from '../../core/secrets/span';
+import { coverEnd, finishedLength } from '../../core/secrets/span';
 
 const KEPT = 256 * KiB;
-/** A line that grew this recently is likely to be finished soon. */
-const QUIET_MS = 250;
+/** A line that began this recently is likely to be finished soon. */
+const YOUNG_MS = 250;
 const WORD_END = /[\s"',]/;
 
 /** The newest unread output of one stream. */
 export class RollingOutput {
   private readonly decoder = new StringDecoder();
   private text = '';
-  /** `text` is an unfinished line that has been given. If it grows it is given anew, so that it is masked as one. */
-  private given = false;
+  /** The unfinished line, as it was given. If it grows it is given anew, so that it is masked as one. */
+  private given = '';
   private dropped = 0;
-  private wroteAt = 0;
+  private lineBeganAt = -Infinity;
 
   constructor(private readonly clock: Clock) {}
 
   write(chunk: Buffer): void {
-    this.text += this.decoder.write(chunk);
-    this.given = false;
-    this.wroteAt = this.clock.elapsed();
+    const text = this.decoder.write(chunk);
+    if (!this.text || finishedLength(text) > 0) this.lineBeganAt = this.clock.elapsed();
+    this.text += text;
     if (this.text.length > 2 * KEPT) this.trim();
   }
 
   take(writer: 'running' | 'cut off' | 'finished', mask: Masker): { text: string; dropped: number } {
-    if (this.given) return { text: '', dropped: 0 };
     this.trim();
-    const { text: all, dropped } = this;
+    const { text: all, dropped, given } = this;
     const lines = all.slice(0, finishedLength(all));
-    const isGrowing = writer === 'running' && this.clock.elapsed() - this.wroteAt <= QUIET_MS;
-    const text = writer === 'finished' ? all : isGrowing ? lines : mask.lessHalfSecret(all);
+    const isYoung = writer === 'running' && this.clock.elapsed() - this.lineBeganAt <= YOUNG_MS;
+    const half = mask.halfSecretIn(all, writer !== 'finished');
+    const text = isYoung ? lines : half ? coverEnd(mask(all), half) : all;
     this.text = all.slice(lines.length);
-    this.given = text.length === all.length;
+    this.given = text.slice(finishedLength(text));
     this.dropped = 0;
-    return { text, dropped };
+    return { text: text === given ? '' : text, dropped };
   }
 
   /** It cuts after a line, or else after a word, since the end of a secret could not be masked. */

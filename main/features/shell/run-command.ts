@@ -1,12 +1,13 @@
 import { ReinsError, toReinsError } from '../../../shared/errors';
 import type { Outcome } from '../../core/gate/executor';
 import type { Masker } from '../../core/secrets/redactor';
+import { coverEnd } from '../../core/secrets/span';
 import type { Captured } from '../../platform/capture';
 import { statsOf } from '../../platform/file-probes';
 import type { ProcessSpec } from '../../platform/process-group';
 import type { Watch } from '../history/feature';
 import { type LaunchRequest, type LaunchServices, type PreparedCommand, prepareLaunch } from './launch';
-import { outcomeOf } from './outcome';
+import { outcomeOf, wasKilled } from './outcome';
 import { HalfDone } from './staging/stage';
 
 export interface CommandRequest extends LaunchRequest {
@@ -35,9 +36,12 @@ export async function runCommand(
     : undefined;
   const advice = await prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
   const stopped = breach ?? captured.stopped;
-  const shown = (text: string) => (stopped ? request.mask.lessHalfSecret(text) : text);
+  const shown = async (output: string) => {
+    const half = request.mask.halfSecretIn(output, stopped !== undefined || wasKilled(captured.exitCode));
+    return half ? coverEnd(await request.mask.all(output), half) : output;
+  };
   const outcome = outcomeOf(
-    { ...captured, stdout: shown(captured.stdout), stderr: shown(captured.stderr), stopped },
+    { ...captured, stdout: await shown(captured.stdout), stderr: await shown(captured.stderr), stopped },
     advice,
   );
   try {
