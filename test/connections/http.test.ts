@@ -3,6 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { LIMITS, SECOND } from '../../shared/limits.ts';
 import { httpServer } from '../support/http-server.ts';
 import { startReins } from '../support/plane.ts';
+import { restAt } from '../support/rest.ts';
 
 vi.mock('node:dns/promises', { spy: true });
 
@@ -97,6 +98,16 @@ describe('http_request', () => {
     expect(JSON.stringify([other.seen, await person.traces(), await person.api('origins')])).not.toMatch(
       /the-stored-key|"x-api-key"/,
     );
+  });
+
+  test('G7 shows no half token where a body is cut', async () => {
+    const { origin } = await httpServer((_, response) =>
+      response.end(`${' '.repeat(LIMITS.outputBytes - 30)}ghp_q7Zk2Vd9xLm4Tn8Rb3Wc5Ys1Hf6Gj0Pa9Ue2`),
+    );
+    const { baseUrl, tokenFor } = await start(LOOPBACK);
+    const { invoke, result } = restAt(baseUrl, await tokenFor('script'));
+    const answer = await result(await invoke(`http/request?url=${encodeURIComponent(origin)}`));
+    expect(JSON.stringify(answer).replace(/ +/g, ' ')).toContain('" [reins-masked:unfinished]"');
   });
 
   test('G8 is bounded in redirects, size and time', async () => {

@@ -28,7 +28,7 @@ export function maskText(text: string, accounts: Account[]): string {
 }
 
 /**
- * The end of a program's output that may be the start of a secret, which masking would not recognise. Hashes and ids
+ * The end of some output that may be the start of a secret, which masking would not recognise. Hashes and ids
  * look as random as any token, so a word counts by its look only if the output was cut off.
  */
 export function halfSecretIn(output: string, cutOff: boolean, accounts: Account[]): string {

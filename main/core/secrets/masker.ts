@@ -18,7 +18,7 @@ export interface Masker extends Mask {
     args: NoInfer<Args>,
     large?: boolean,
   ): Promise<Result>;
-  /** The end of a program's output that may be the start of a secret. `coverEnd` hides it. */
+  /** The end of some output that may be the start of a secret. `coverEnd` hides it. */
   halfSecretIn(output: string, cutOff: boolean): string;
   /** Lets go of the texts that it remembers having masked. */
   release(): void;

@@ -11,6 +11,7 @@ import { type Executor, type Outcome, outcomeOfChild, type Run } from '../../cor
 import { allowsByName } from '../../core/policy/decide';
 import { assertNotOurs, destinationOf, requestPart } from '../../core/policy/request-part';
 import type { Masker } from '../../core/secrets/redactor';
+import { coverEnd } from '../../core/secrets/span';
 import type { Origins } from './origins';
 import { type Reply, send, unreachable } from './send';
 
@@ -148,6 +149,7 @@ async function outcomeOf(
   const binary = !isUtf8(bytes) && (!truncated || raw.slice(0, -1).includes('\uFFFD'));
   if (binary && text !== raw)
     throw new ReinsError('SENSITIVE_CONTENT', 'The response holds a secret, which base64 would not hide.');
+  const body = truncated ? coverEnd(text, mask.halfSecretIn(raw, true)) : text;
   // A session's cookie is as good as the credential that earned it.
   const { 'set-cookie': cookies, ...shown } = headers;
   return {
@@ -155,7 +157,7 @@ async function outcomeOf(
       url: url.href,
       http_status: status,
       headers: shown,
-      ...(binary ? { body: bytes.toString('base64'), encoding: 'base64' } : { body: text }),
+      ...(binary ? { body: bytes.toString('base64'), encoding: 'base64' } : { body }),
     },
     output: [
       {
