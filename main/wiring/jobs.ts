@@ -2,6 +2,7 @@ import { JSON_BYTES } from '../base/json-bytes';
 import { DIFF_BLOCK } from '../core/approvals/diff';
 import { READ_FOLDERS } from '../core/folders/listings';
 import { DIGEST_RESULT } from '../core/gate/loop-guard';
+import { KEEP_PARTS } from '../core/gate/kept-parts';
 import { SHOW_REQUEST } from '../core/gate/shown-request';
 import { PARSE_MANAGED } from '../core/policy/managed-rules';
 import { PARSE_POLICY } from '../core/policy/policy-file';
@@ -42,4 +43,4 @@ export const JOBS = [
 ];
 
 /** These are run through a `Masker`, and are given its mask. */
-export const MASKING_JOBS = [MASK_ALL, MASKED_OUTPUT, SHOW_FILE, SHOW_MATCHES, SHOW_REQUEST];
+export const MASKING_JOBS = [KEEP_PARTS, MASK_ALL, MASKED_OUTPUT, SHOW_FILE, SHOW_MATCHES, SHOW_REQUEST];

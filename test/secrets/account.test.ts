@@ -69,6 +69,31 @@ describe('G7 one account of secrets', () => {
     ).toBeNull();
   });
 
+  test.each(['bookshop', 'Zk2Vd9xLm4Tq1'])(
+    'stores no spelling of a command with its password %s',
+    async (word) => {
+      const { agent, person, dataDir, plane } = await startReins();
+      for (const command of [
+        `curl "http://localhost/?a=1&b=2" -u me:${word}`,
+        `sudo /usr/bin/curl -H 'A: b; c' -d '{\n}' -u me:${word} localhost`,
+        `mysql -e "select 1;" -p${word}`,
+        `bash -c 'mysql -e "select 1;" -p${word}'`,
+        `cd app && timeout 5 env A=b mysql -e "select 1;" -p${word} | head`,
+        `docker login -u me -p=${word}`,
+        String.raw`bash -c "mysql -e \"select 1;\" -p${word}"`,
+        `echo $(mysql -e "select 1;" -p${word}) 'unclosed`,
+        `deploy --password=${word}`,
+        `deploy --password ${word}`,
+      ]) {
+        const pending = await agent.call('run_shell', { command });
+        await person.deny();
+        await agent.outcome(pending);
+      }
+      await plane.close();
+      expect(everythingIn(dataDir).match(new RegExp(`.{0,60}${word}`, 'g'))).toBeNull();
+    },
+  );
+
   test('G2 lets no label hide a program or an argument from a card', async () => {
     const { agent, person } = await startReins();
     for (const command of [

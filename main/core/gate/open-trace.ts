@@ -18,6 +18,7 @@ import { maskAll, type Masker, type Redactor } from '../secrets/redactor';
 import type { EncodedContent, Trail } from '../trail/trail';
 import type { Inspection, Operation, Outcome } from './executor';
 import type { Judgement } from './judge';
+import { KEEP_PARTS } from './kept-parts';
 import type { AgentRequest, PersonRequest } from './request';
 import { LONGEST_SUMMARY, type Remarks, SHOW_REQUEST } from './shown-request';
 
@@ -137,8 +138,10 @@ export class OpenTrace {
 
   async judged({ inspection, place, root = '', ruling: { verdict } }: Judgement): Promise<void> {
     const { scope = root } = inspection;
-    const kept = JSON.stringify(inspection.parts).length <= LARGEST_PARTS ? inspection.parts : undefined;
-    const [summary, parts, reason] = await this.mask.all([inspection.summary, kept, verdict.reason] as const);
+    const [summary, reason] = await this.mask.all([inspection.summary, verdict.reason] as const);
+    const isKept = JSON.stringify(inspection.parts).length <= LARGEST_PARTS;
+    // In a part, a value may stand without its label.
+    const parts = isKept ? await this.outputMask.run(KEEP_PARTS, [inspection.parts]) : undefined;
     const changed = verdict.effect !== this.trace.verdict?.effect;
     this.effect = this.effectOf(inspection);
     Object.assign(this.trace, {

@@ -7,8 +7,11 @@ const PASSWORD_FLAGS = [
     flag: /(?:-[#\w]{0,8}[uU][ \t]{0,16}|--(?:proxy-)?user[ \t=]{1,16})["']?[^\s:"']{0,128}["']?:/y,
     repeats: true,
   },
-  { programs: /mysql|mariadb/, flag: /-p/y },
-  { programs: /(?:docker|podman)(?: --\S{1,256}(?: \S{1,256})?)? login|mongosh/, flag: /-p[ \t]{0,16}/y },
+  { programs: /mysql|mariadb/, flag: /-p(?!\d+:\d)/y },
+  {
+    programs: /(?:docker|podman)(?:\.exe)?(?: -\S{1,256}(?: \S{1,256})?)?[\s\\]{1,32}login|mongosh/,
+    flag: /-p[ \t=]{0,16}/y,
+  },
   { programs: /sshpass/, flag: /-p[ \t]{0,16}/y, instead: /-[efd]/y },
   { programs: /redis-cli/, flag: /-a[ \t]{1,16}/y },
 ];
@@ -18,12 +21,17 @@ const PROGRAM = new RegExp(
   'g',
 );
 /** What follows these is the name of a container or a folder. */
-const AS_A_NAME = /(?<=-(?:i?name|path)[ =]["']?[\w./*]{0,32})/y;
+const AS_A_NAME = /(?<=-(?:i?name|path)[ =]["']?[\w./*-]{0,32})/y;
 /** What stands between the words of a command, which may go on in the next line. */
 const GAP = /(?:[ \t]|\\\r?\n){1,1024}/y;
-/** A quote counts as a letter if it ends its word or nothing closes it: it may end a string that the command stands in. */
-const WORD =
-  /(?:[^\s|;&\\'"]{1,8192}|(?<=\S)['"](?=[\s|;&)])|'[^']{0,8192}'|"(?:[^"\\]|\\[^]){0,8192}"|\\[^\r\n]|['"]){1,32}/y;
+const PIECES_OF_A_WORD = [
+  /[^\s|;&\\'"]{1,8192}|(?<=[<>])&/,
+  // A quote that ends its word may end a string that the command stands in, and so opens nothing.
+  /(?<=\S)['"](?=[\s|;&)])/,
+  /'[^']{0,8192}'|"(?:[^"\\]|\\[^]){0,8192}"|\\"(?:[^"\\]|\\[^"]){0,8192}\\"/,
+  /\\[^\r\n]|['"]/,
+];
+const WORD = new RegExp(`(?:${PIECES_OF_A_WORD.map(({ source }) => source).join('|')}){1,32}`, 'y');
 const SQL_PASSWORD = /\bIDENTIFIED BY (?=')/g;
 
 /** Where the passwords start that the commands in a text are given. */
