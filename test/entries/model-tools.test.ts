@@ -229,6 +229,12 @@ describe('calling', () => {
       });
   });
 
+  test('a command that finishes may end in a word that a secret starts with', async () => {
+    const files = { '.env': 'DB_PASSWORD=bookshop2024!\n', out: 'name: bookshop' };
+    const { agent } = await startReins({ mode: 'auto', files });
+    expect(await agent.call('run_shell', { command: 'cat out' })).toMatchObject({ stdout: files.out });
+  });
+
   test('G7 a background command that ends politely when stopped shows no half token', async () => {
     const files = { out: 'one\nghp_q7Zk2Vd9xLm4Tn8Rb3Wc' };
     const { agent, clock, workspace } = await startReins({ mode: 'bypassPermissions', files });

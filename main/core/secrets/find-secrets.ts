@@ -27,16 +27,13 @@ export function maskText(text: string, accounts: Account[]): string {
   ]);
 }
 
-/**
- * The end of some output that may be the start of a secret, which masking would not recognise. Hashes and ids
- * look as random as any token, so a word counts by its look only if the output was cut off.
- */
-export function halfSecretIn(output: string, cutOff: boolean, accounts: Account[]): string {
+/** The end of output that was cut off, if it may be the start of a secret, which masking would not recognise. */
+export function halfSecretIn(output: string, accounts: Account[]): string {
   const end = output.slice(-LONGEST_TOKEN);
   const line = end.slice(finishedLength(end));
   const word = line.split(/[^\w+/=.-]/).at(-1) ?? '';
   const length = Math.max(
-    cutOff && lookOf(word) === 'random' ? word.length : 0,
+    lookOf(word) === 'random' ? word.length : 0,
     ...accounts.map((account) => account.begunAtEndOf(line)),
   );
   return line.slice(line.length - length);

@@ -32,7 +32,7 @@ export class MaskedStream {
 
   /** Gives the rest. */
   end({ cutOff = false } = {}): string {
-    const half = this.mask.halfSecretIn(this.held, cutOff);
+    const half = cutOff ? this.mask.halfSecretIn(this.held) : '';
     return coverEnd(this.release(this.held.length), half);
   }
 

@@ -18,8 +18,8 @@ export interface Masker extends Mask {
     args: NoInfer<Args>,
     large?: boolean,
   ): Promise<Result>;
-  /** The end of some output that may be the start of a secret. `coverEnd` hides it. */
-  halfSecretIn(output: string, cutOff: boolean): string;
+  /** The end of output that was cut off, if it may be the start of a secret. `coverEnd` hides it. */
+  halfSecretIn(output: string): string;
   /** Lets go of the texts that it remembers having masked. */
   release(): void;
 }
@@ -61,7 +61,7 @@ export class Maskers {
     return Object.assign(mask, {
       run,
       all: <T>(value: T) => run(MASK_ALL, [value]) as Promise<T>,
-      halfSecretIn: (output: string, cutOff: boolean) => halfSecretIn(output, cutOff, accounts),
+      halfSecretIn: (output: string) => halfSecretIn(output, accounts),
     });
   }
 

@@ -101,14 +101,14 @@ describe('masking', () => {
     return fc.assert(property, SEEDED);
   });
 
-  test.each([false, true])('shows at most seven characters of a value that a stream ends in', (cutOff) => {
+  test('shows at most seven characters of a value that a stream is cut off in', () => {
     const value = Array.from({ length: 9 }, (_, n) => `${n}${RANDOM} `)
       .join('')
       .trim();
     const mask = knowing(value);
     for (let length = 8; length <= value.length; length++) {
       const stream = new MaskedStream(mask);
-      const shown = stream.write(`a\nb ${value.slice(0, length)}`) + stream.end({ cutOff });
+      const shown = stream.write(`a\nb ${value.slice(0, length)}`) + stream.end({ cutOff: true });
       expect(unmarked(shown)).toMatch(/^a\nb █+[^█]{0,7}$/);
     }
   });
@@ -171,6 +171,8 @@ describe('a command', () => {
     '$(which curl) -u "$USER":█ localhost',
     '${MYSQL:-mysql5.7} -p█',
     'docker --config ci login -u me -p █',
+    'docker.exe -H tcp://localhost \\\n  login -p=█',
+    'curl localhost 2>&1 -u me:█',
     'docker run --name mysql -p3306:3306 image mysql -p█',
     String.raw`bash -c 'curl -d '\''a b'\'' -u admin:█ localhost'`,
     `curl -d '{"user":"bookshop","password":"█"}' localhost`,
@@ -186,6 +188,7 @@ describe('a command', () => {
     'curl localhost; sort -u a:b && mysql shop | tar -pxf a\nmkdir -p b',
     'ssh localhost "mysql shop" && find . -name "*.sql" -print',
     'find . -path ./mysql -prune; sshpass -e ssh host mkdir -p logs',
+    'docker run -v data:/var/lib/mysql -p3306:3306 --name my-curl -u 1000:1000 alpine',
     'grep "TOKEN=" a && grep -n "password: " b',
     'git commit -m "auth: refresh the token" --author=Ann',
     'MAX_TOKENS=4096 SORT_KEY=created_at TOKEN_FILE=./token python -c "f(token=access_token)"',

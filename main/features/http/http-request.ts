@@ -149,7 +149,7 @@ async function outcomeOf(
   const binary = !isUtf8(bytes) && (!truncated || raw.slice(0, -1).includes('\uFFFD'));
   if (binary && text !== raw)
     throw new ReinsError('SENSITIVE_CONTENT', 'The response holds a secret, which base64 would not hide.');
-  const body = truncated ? coverEnd(text, mask.halfSecretIn(raw, true)) : text;
+  const body = truncated ? coverEnd(text, mask.halfSecretIn(raw)) : text;
   // A session's cookie is as good as the credential that earned it.
   const { 'set-cookie': cookies, ...shown } = headers;
   return {

@@ -25,8 +25,8 @@ test('G7 a secret is masked as one, wherever its writer pauses', () => {
   }
 });
 
-test.each(['cut off', 'finished'])('G7 half a secret stays out when its writer has %s', (last) => {
-  expect(polled([`a\n${SECRET.slice(0, -1)}`, ''], last)).toEqual([`a\n${UNFINISHED}`, '']);
+test('G7 half a secret stays out when its writer is stopped', () => {
+  expect(polled([`a\n${SECRET.slice(0, -1)}`, ''], 'cut off')).toEqual([`a\n${UNFINISHED}`, '']);
 });
 
 test('a hash that could be half a token is given once its writer has finished', () => {

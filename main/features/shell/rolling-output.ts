@@ -32,7 +32,7 @@ export class RollingOutput {
     const { text: all, dropped, given } = this;
     const lines = all.slice(0, finishedLength(all));
     const isYoung = writer === 'running' && this.clock.elapsed() - this.lineBeganAt <= YOUNG_MS;
-    const half = mask.halfSecretIn(all, writer !== 'finished');
+    const half = writer === 'finished' ? '' : mask.halfSecretIn(all);
     const text = isYoung ? lines : half ? coverEnd(mask(all), half) : all;
     this.text = all.slice(lines.length);
     this.given = text.slice(finishedLength(text));

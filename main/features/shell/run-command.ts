@@ -37,7 +37,7 @@ export async function runCommand(
   const advice = await prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
   const stopped = breach ?? captured.stopped;
   const shown = async (output: string) => {
-    const half = request.mask.halfSecretIn(output, stopped !== undefined || wasKilled(captured.exitCode));
+    const half = (stopped ?? wasKilled(captured.exitCode)) && request.mask.halfSecretIn(output);
     return half ? coverEnd(await request.mask.all(output), half) : output;
   };
   const outcome = outcomeOf(
