@@ -58,14 +58,12 @@ export class KnownValues {
 
   /** How many characters of a value the text ends in, if it lacks the rest. Fewer than `SHORTEST_VALUE` count as none. */
   begunAtEndOf(text: string): number {
-    const endings: string[] = [];
     for (let length = Math.min(text.length, LONGEST_PIECE - 1); length >= SHORTEST_VALUE; length--) {
       const ending = text.slice(-length);
-      if (this.openings.mayHave(hashOf(ending.slice(0, SHORTEST_VALUE), roll))) endings.push(ending);
-    }
-    for (const ending of endings)
+      if (!this.openings.mayHave(hashOf(ending.slice(0, SHORTEST_VALUE), roll))) continue;
       for (const piece of this.names.keys())
-        if (piece.length > ending.length && piece.startsWith(ending)) return ending.length;
+        if (piece.length > length && piece.startsWith(ending)) return length;
+    }
     return 0;
   }
 

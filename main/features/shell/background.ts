@@ -10,7 +10,7 @@ import type { Session } from '../../core/sessions/session';
 import { ProcessGroup } from '../../platform/process-group';
 import type { PortForwarding } from '../../platform/sandbox/back-end';
 import type { PreparedCommand } from './launch';
-import { outputBlocks, wasKilled } from './outcome';
+import { outputBlocks, wasCutOff } from './outcome';
 import { RollingOutput } from './rolling-output';
 
 const RUNNING_PER_AGENT = 8;
@@ -56,7 +56,7 @@ class BackgroundCommand {
     const ports = await this.ports?.list();
     const { exitCode } = this;
     const running = exitCode === undefined;
-    const state = running ? 'running' : this.stopped || wasKilled(exitCode) ? 'cut off' : 'finished';
+    const state = running ? 'running' : wasCutOff(exitCode, this.stopped) ? 'cut off' : 'finished';
     const [out, err] = [this.output.stdout.take(state, mask), this.output.stderr.take(state, mask)];
     const streams = { stdout: out.text, stderr: err.text };
     const { killedBy } = this.prepared.launch;

@@ -11,8 +11,9 @@ export function outputBlocks(streams: { stdout: string; stderr: string }): Block
 
 export const exitedWith = (exitCode: Outcome['exitCode']) => `The command exited with code ${exitCode}.`;
 
-/** Whether `timeout` or a signal ended it, rather than the program itself. */
-export const wasKilled = (exitCode: number) => exitCode === 124 || (exitCode > 128 && exitCode < 160);
+/** Whether Reins, `timeout` or a signal ended it, rather than the program itself. */
+export const wasCutOff = (exitCode: number, stopped: boolean) =>
+  stopped || exitCode === 124 || (exitCode > 128 && exitCode < 160);
 
 /** `advice` is added to the message of a failure, and is otherwise a note. */
 export function outcomeOf({ stdout, stderr, exitCode, stopped }: Captured, advice?: string): Outcome {

@@ -7,7 +7,7 @@ import { MaskedStream } from '../../core/secrets/masked-stream';
 import type { Captured } from '../../platform/capture';
 import { KeptStreams } from '../../platform/kept-output';
 import { ProcessGroup, type ProcessSpec } from '../../platform/process-group';
-import { wasKilled } from './outcome';
+import { wasCutOff } from './outcome';
 
 /**
  * Clients show both of a command's streams as one, in the order of writing, so they are joined at the source. That
@@ -41,7 +41,7 @@ export async function relayProcess(
   if (isFolder) relay.endedIn = said.replace(/\n$/, '');
   const stderr = isFolder ? '' : said;
   relay.write(
-    masked.write(decoder.end() + stderr) + masked.end({ cutOff: signal.aborted || wasKilled(exitCode) }),
+    masked.write(decoder.end() + stderr) + masked.end({ cutOff: wasCutOff(exitCode, signal.aborted) }),
   );
   const stopped = signal.aborted ? toReinsError(signal.reason) : undefined;
   return { stdout: kept.stdout.text(), stderr, exitCode, stopped };

@@ -50,7 +50,6 @@ export const relayedShell =
               shares: relay.reads.map((path) => ({ path, writable: false })),
             }),
         env: relay.env,
-        mask: run.mask,
         // Once other work has gone on beside it, putting everything back would take that work away too.
         restore: (how) =>
           watch && isAlone ? watch.restore(how) : Promise.reject(new Error('It did not run alone.')),

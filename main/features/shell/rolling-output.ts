@@ -32,8 +32,9 @@ export class RollingOutput {
     const { text: all, dropped, given } = this;
     const lines = all.slice(0, finishedLength(all));
     const isYoung = writer === 'running' && this.clock.elapsed() - this.lineBeganAt <= YOUNG_MS;
-    const half = writer === 'finished' ? '' : mask.halfSecretIn(all);
-    const text = isYoung ? lines : half ? coverEnd(mask(all), half) : all;
+    const ready = isYoung ? lines : all;
+    const half = writer === 'finished' ? '' : mask.halfSecretIn(ready);
+    const text = half ? coverEnd(mask(ready), half) : ready;
     this.text = all.slice(lines.length);
     this.given = text.slice(finishedLength(text));
     this.dropped = 0;

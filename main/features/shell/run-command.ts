@@ -1,17 +1,16 @@
 import { ReinsError, toReinsError } from '../../../shared/errors';
-import type { Outcome } from '../../core/gate/executor';
-import type { Masker } from '../../core/secrets/redactor';
+import type { Outcome, Run } from '../../core/gate/executor';
 import { coverEnd } from '../../core/secrets/span';
 import type { Captured } from '../../platform/capture';
 import { statsOf } from '../../platform/file-probes';
 import type { ProcessSpec } from '../../platform/process-group';
 import type { Watch } from '../history/feature';
 import { type LaunchRequest, type LaunchServices, type PreparedCommand, prepareLaunch } from './launch';
-import { outcomeOf, wasKilled } from './outcome';
+import { outcomeOf, wasCutOff } from './outcome';
 import { HalfDone } from './staging/stage';
 
 export interface CommandRequest extends LaunchRequest {
-  mask: Masker;
+  run: LaunchRequest['run'] & Pick<Run, 'mask'>;
   /** Puts the work tree back as it was before the command, and gives the paths for which it could not. */
   restore?: Watch['restore'];
 }
@@ -36,9 +35,10 @@ export async function runCommand(
     : undefined;
   const advice = await prepared.adviceOn(`${captured.stdout}\n${captured.stderr}`);
   const stopped = breach ?? captured.stopped;
+  const { mask } = request.run;
   const shown = async (output: string) => {
-    const half = (stopped ?? wasKilled(captured.exitCode)) && request.mask.halfSecretIn(output);
-    return half ? coverEnd(await request.mask.all(output), half) : output;
+    const half = wasCutOff(captured.exitCode, stopped !== undefined) && mask.halfSecretIn(output);
+    return half ? coverEnd(await mask.all(output), half) : output;
   };
   const outcome = outcomeOf(
     { ...captured, stdout: await shown(captured.stdout), stderr: await shown(captured.stderr), stopped },

@@ -45,8 +45,7 @@ export const runShell =
         shell,
         inspected,
         context,
-        run: { invoke, decision: run.decision },
-        mask: run.mask,
+        run: { invoke, decision: run.decision, mask: run.mask },
         restore: watch?.restore,
       };
       return runCommand(services, request, (launch) =>
